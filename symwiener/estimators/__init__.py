@@ -1,0 +1,1 @@
+"""Three criteria, the table of methods, and the Fit."""

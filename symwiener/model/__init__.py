@@ -1,0 +1,1 @@
+"""The system as data: dynamics, sensors, laws and the text grammar."""

@@ -1,0 +1,9 @@
+"""The package's own symbols. No symbol carries assumptions, so one name is one symbol."""
+
+from sympy import Function, Symbol
+
+x = Symbol("x")  # the sensor's argument
+q = Symbol("q")  # the forward shift
+m = Symbol("m")  # the sensor's noise-free input, G(q) u + offset
+t = Symbol("t")
+u = Function("u")

@@ -1,0 +1,1 @@
+"""Arrays only: filtering, quadrature, the solver and covariances."""

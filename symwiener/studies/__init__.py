@@ -1,0 +1,1 @@
+"""Accuracy, Monte Carlo, design and structure search."""

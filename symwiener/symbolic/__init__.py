@@ -1,0 +1,1 @@
+"""Expectations, and the closed forms built on them."""
