@@ -7,3 +7,7 @@ class SymwienerError(ValueError):
 
 class FitError(SymwienerError):
     """The data and the model are well formed, but no estimate could be found."""
+
+
+class FitWarning(UserWarning):
+    """A fit came back, but some of it cannot be trusted. Its standard errors say so too."""

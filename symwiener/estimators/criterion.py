@@ -1,0 +1,127 @@
+"""What a criterion is, and how one that works sample by sample is summed over a record."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from symwiener.estimators.problem import Block, Problem
+from symwiener.model.laws import Law
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.sandwich import Spread
+from symwiener.numeric.solver import Evaluation
+
+MAX_SCORES = 65536  # longer records keep sums of neighbours, which have the same long-run variance
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the indirect methods need besides the data."""
+
+    input: Law | None = None
+    lags: int | None = None
+    simulations: int | None = None
+    rng: Any = 0
+
+
+class Test(NamedTuple):
+    """A chi-square test of the model."""
+
+    name: str
+    statistic: float
+    freedom: int
+
+
+class Criterion(Protocol):
+    size: int  # it moves point[:size]: θ alone, or θ and the initial states
+
+    def __call__(self, point: Array) -> Evaluation | None: ...
+
+    def spread(self, point: Array, evaluation: Evaluation) -> Spread:
+        """The bread and meat if the model is true."""
+
+    def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]: ...
+
+
+class Rule(Protocol):
+    """A criterion for one block of samples."""
+
+    def __call__(self, theta: Array, block: Block) -> Evaluation: ...
+
+    def expected(self, theta: Array, block: Block) -> Spread:
+        """The bread and meat if y follows the model at θ."""
+
+
+class Plan(NamedTuple):
+    """An experiment that has not been run: n samples from a law, or a given input."""
+
+    n: int
+    law: Law | None  # with numbers for all its symbols
+    problem: Problem | None  # for a given input: from rest, with y = 0
+    blocks: Callable[[], Sequence[Block]]  # where m falls at the truth; the weights add up to n
+
+
+class Summed:
+    """A rule summed over the blocks of a problem."""
+
+    def __init__(self, problem: Problem, rule: Rule, first: Array, *, empirical: bool = False):
+        self.problem, self.rule, self.empirical = problem, rule, empirical
+        self.size = problem.size
+        self._group = -(-problem.n // MAX_SCORES)
+        self._prior = state_prior(problem, first) if problem.system.order else None
+
+    def __call__(self, point: Array) -> Evaluation | None:
+        theta = point[: self.problem.system.size]
+        parts = [pooled(self.rule(theta, b), self._group) for b in self.problem.blocks(point)]
+        total = parts[0] if len(parts) == 1 else _joined(parts)
+        if self._prior is None:
+            return total
+        prior = self._prior * total.unit
+        total.scores[:, 0] -= prior * point
+        cost = None if total.cost is None else total.cost + prior.dot(point**2) / 2
+        return Evaluation(cost, total.scores, total.information + np.diag(prior), total.unit)
+
+    def spread(self, point: Array, evaluation: Evaluation) -> Spread:
+        if self.empirical:
+            return Spread(evaluation.information, evaluation.information)
+        theta = point[: self.problem.system.size]
+        bread, meat = total_spread(self.rule, theta, list(self.problem.blocks(point)))
+        if self._prior is None:
+            return Spread(bread, meat)
+        prior = np.diag(self._prior * evaluation.unit)
+        return Spread(bread + prior, meat + prior * evaluation.unit)
+
+    def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]:
+        return ()
+
+
+def total_spread(rule: Rule, theta: Array, blocks: Sequence[Block]) -> Spread:
+    breads, meats = zip(*(rule.expected(theta, block) for block in blocks), strict=True)
+    return Spread(sum(breads[1:], breads[0]), sum(meats[1:], meats[0]))
+
+
+def state_prior(problem: Problem, first: Array) -> Array:
+    """A wide prior on the initial states, which a saturated sensor may hide from the data."""
+    block = next(problem.blocks(first[: problem.system.size]))
+    offset = problem.system.transfer(first[: problem.system.size])[2]
+    precision = np.full(problem.size, 0.04 / (np.mean((block.m - offset) ** 2) or 1.0))
+    precision[: problem.system.size] = 0
+    return precision
+
+
+def pooled(part: Evaluation, group: int) -> Evaluation:
+    if group == 1:
+        return part
+    starts = np.arange(0, part.scores.shape[1], group)
+    return part._replace(scores=np.add.reduceat(part.scores, starts, 1))
+
+
+def _joined(parts: Sequence[Evaluation]) -> Evaluation:
+    costs, scores, informations, units = zip(*parts, strict=True)
+    return Evaluation(
+        None if costs[0] is None else sum(costs),
+        np.hstack(scores),
+        sum(informations[1:], informations[0]),
+        float(np.average(units, weights=[part.shape[1] for part in scores])),
+    )

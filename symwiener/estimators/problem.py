@@ -1,0 +1,138 @@
+"""A system driven by a record's input: m and ∂m/∂θ, a block of samples at a time."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symwiener.estimators.record import Record
+from symwiener.estimators.system import System
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.filtering import all_pole, delayed, impulse_response
+
+BLOCK = 8192  # samples at a time, so that the work stays in cache and memory stays flat
+_TRANSIENT = 16 * BLOCK  # the longest that an initial state is followed
+
+
+class Block(NamedTuple):
+    number: int
+    m: Array
+    dm: Array  # (point, samples)
+    y: Array
+    weight: Array | float = 1.0  # how many samples each column stands for
+
+    def chain(self, static: Sequence[int], d_m: Any, d_static: Sequence[Any]) -> Array:
+        """The gradient of a function of m and of the static parameters."""
+        gradient = self.dm * d_m
+        for row, direct in zip(static, d_static, strict=True):
+            gradient[row] += direct
+        return gradient
+
+
+class Span(NamedTuple):
+    """The measured samples among `start:stop` of an experiment."""
+
+    experiment: int
+    start: int
+    stop: int
+    keep: slice | np.ndarray
+    y: Array
+
+
+class Problem:
+    """A *point* is θ followed by the initial state of each experiment.
+
+    The input before an experiment is unknown. What it leaves in the numerator is skipped with the
+    first samples; what it leaves in the denominator is the state, measured from the steady
+    state at the mean input, or from rest.
+    """
+
+    def __init__(self, system: System, record: Record, *, from_rest: bool = False) -> None:
+        self.system, self.record, self.from_rest = system, record, from_rest
+        self.skipped = max(system.memory - system.order, 0)
+        self.size = system.size + system.order * len(record.experiments)
+        self.history = max(system.memory, system.order) + 1
+        self.inputs = [self._with_history(u) for u, _ in record.experiments]
+        self.spans = list(self._spans())
+        self.n = sum(len(span.y) for span in self.spans)
+
+    def point(self, theta: Array) -> Array:
+        return np.concatenate((theta, np.zeros(self.size - len(theta))))
+
+    def blocks(self, point: Array) -> Iterator[Block]:
+        """m and its gradient. A point that stops after θ has its states at zero."""
+        system = self.system
+        table = system.coefficients(point[: system.size])
+        taps, has_offset = len(system.lags), system.model.offset != 0
+        experiment = None
+        for number, span in enumerate(self.spans):
+            if span.experiment != experiment:
+                experiment = span.experiment
+                inputs, feedback, transient = self._filtered(table, point, experiment)
+            values = table[:, :taps].dot(inputs[system.lags, span.start : span.stop])
+            if system.order:
+                values = self._with_poles(values, table, point, span, feedback, transient)
+            if has_offset:
+                values[: 1 + system.size] += table[:, -1:]
+            values = values[:, span.keep]
+            yield Block(number, values[0], values[1:], span.y)
+
+    @cached_property
+    def output_scale(self) -> float:
+        """The typical distance of y from its median, which no outlier can move."""
+        y = np.sort(np.concatenate([span.y for span in self.spans[:: 1 + len(self.spans) // 8]]))
+        tail = len(y) // 10
+        return float((y[~tail] - y[tail]) / 2 or (y[-1] - y[0]) / 2 or abs(y[0]) or 1.0)
+
+    def _with_history(self, u: Array) -> Array:
+        padded = np.empty(self.history + len(u))
+        padded[: self.history] = u.mean() if self.system.order and not self.from_rest else 0.0
+        padded[self.history :] = u
+        return padded
+
+    def _spans(self) -> Iterator[Span]:
+        for experiment, (_, y) in enumerate(self.record.experiments):
+            for start in range(self.skipped, len(y), BLOCK):
+                part = y[start : start + BLOCK]
+                keep = np.flatnonzero(~np.isnan(part)) if self.record.missing else slice(None)
+                if len(kept := part[keep]):
+                    yield Span(experiment, start, start + len(part), keep, kept)
+
+    def _states(self, experiment: int) -> slice:
+        first = self.system.size + experiment * self.system.order
+        return slice(first, first + self.system.order)
+
+    def _filtered(self, table: Array, point: Array, experiment: int) -> tuple[Array, Any, Any]:
+        """Delayed copies of u/A, of m/A, and of the impulse response of 1/A."""
+        system, padded = self.system, self.inputs[experiment]
+        if not system.order:
+            return delayed(padded, self.history), None, None
+        numerator, denominator, _ = system.transfer(point[: system.size])
+        inputs = all_pole(denominator, padded)
+        response = np.convolve(inputs, numerator)[: len(inputs)]
+        response[: self.history] = inputs[0] * numerator.sum()
+        impulse = np.zeros(min(len(padded), self.history + self.skipped + _TRANSIENT))
+        if len(impulse) > (first := self.history + self.skipped):
+            impulse[first:] = impulse_response(np.ones(1), denominator, len(impulse) - first)
+        if len(point) > system.size:
+            state = point[self._states(experiment)]
+            response[: len(impulse)] += np.convolve(impulse, state)[: len(impulse)]
+        signals = (inputs, all_pole(denominator, response), impulse)
+        delayed_inputs, feedback, transient = (delayed(one, self.history) for one in signals)
+        return delayed_inputs, feedback, transient
+
+    def _with_poles(
+        self, values: Array, table: Array, point: Array, span: Span, feedback: Array, transient: Array
+    ) -> Array:
+        """Add ∂m/∂aₖ = −q⁻ᵏ m/A, and the transient, which is linear in the state."""
+        order, window = self.system.order, slice(span.start, span.stop)
+        values[1:] -= table[1:, -1 - order : -1].dot(feedback[1 : 1 + order, window].copy())
+        if len(point) == self.system.size:
+            return values
+        values = np.vstack((values, np.zeros((self.size - self.system.size, values.shape[1]))))
+        if (modes := transient[:order, window]).size:
+            states = self._states(span.experiment)
+            values[1:][states] = modes
+            values[0] += point[states] @ modes
+        return values

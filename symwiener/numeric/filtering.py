@@ -1,0 +1,75 @@
+"""Linear filters whose coefficients are those of q⁰, q⁻¹, … and whose denominator is monic."""
+
+import math
+
+import numpy as np
+
+from symwiener.errors import SymwienerError
+from symwiener.numeric.arrays import Array
+
+MAX_SETTLING = 10**7
+
+
+def apply_filter(numerator: Array, denominator: Array, signal: Array) -> Array:
+    """The response from rest."""
+    if len(denominator) == 1:
+        return np.convolve(signal, numerator)[: len(signal)]
+    from scipy.signal import lfilter  # slow to import, and FIR models never need it
+
+    return lfilter(numerator, denominator, signal)
+
+
+def all_pole(denominator: Array, signal: Array) -> Array:
+    """The response of 1/A, taking the signal to have stood at its first value for ever."""
+    if len(denominator) == 1:
+        return signal
+    response = apply_filter(np.ones(1), denominator, signal - signal[0])
+    response += signal[0] / denominator.sum()
+    return response
+
+
+def impulse_response(numerator: Array, denominator: Array, length: int) -> Array:
+    impulse = np.zeros(length)
+    impulse[0] = 1
+    return apply_filter(numerator, denominator, impulse)
+
+
+def delayed(signal: Array, history: int) -> Array:
+    """A view whose row k is the signal delayed by k, with its first `history` values as the past."""
+    size = signal.itemsize
+    shape = (history + 1, len(signal) - history)
+    return np.ndarray(shape, np.float64, signal, history * size, (-size, size))
+
+
+def is_stable(denominator: Array) -> bool:
+    """Schur and Cohn's test that every pole lies inside the unit circle."""
+    a = denominator.tolist()
+    while len(a) > 1:
+        reflection = a[-1] / a[0]
+        if not abs(reflection) < 1:
+            return False
+        a = [p - reflection * r for p, r in zip(a[:-1], a[:0:-1], strict=True)]
+    return True
+
+
+def settling_time(denominator: Array, level: float = 1e-9) -> int:
+    """The number of samples in which a transient falls to `level` of its size."""
+    order = len(denominator) - 1
+    radius = max(np.abs(np.roots(denominator)), default=0.0) if order else 0.0
+    if radius == 0:
+        return order
+    if radius > level ** (1 / MAX_SETTLING):
+        raise SymwienerError(
+            f"A pole of size {radius:.9g} takes more than the limit of {MAX_SETTLING:,} samples to "
+            "settle. Give the input as an array, which starts from rest, or sample more slowly."
+        )
+    return order + math.ceil(math.log(level) / math.log(radius) * (1 + (order - 1) / 8))
+
+
+def stabilised(denominator: Array) -> Array:
+    """The denominator with any unstable pole mirrored into the unit circle."""
+    if is_stable(denominator):
+        return denominator
+    poles = np.roots(denominator)
+    radii = np.maximum(np.abs(poles), 1e-12)
+    return np.poly(poles / radii * np.minimum(np.minimum(radii, 1 / radii), 0.995)).real

@@ -1,0 +1,76 @@
+"""Covariances of estimates that set a sum of scores to zero."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from symwiener.numeric.arrays import Array
+
+_UNSEEN = 1e-10  # relative information below which rounding, not data, would set the error
+
+
+class Spread(NamedTuple):
+    bread: Array  # minus the derivative of the summed score
+    meat: Array  # the covariance of the summed score
+
+
+class Inverse(NamedTuple):
+    matrix: Array  # a generalised inverse of the bread
+    unseen: Array  # (directions, parameters): the moves that change no score, on a common scale
+
+
+def invert(bread: Array) -> Inverse:
+    diagonal = np.abs(bread.diagonal())
+    scale = np.where(diagonal > 1e-280, diagonal, np.inf) ** -0.5
+    left, values, right = np.linalg.svd(scale[:, None] * bread * scale)
+    rank = np.count_nonzero(values > _UNSEEN)
+    inverse = (right[:rank].T / values[:rank]).dot(left.T[:rank])
+    return Inverse(scale[:, None] * inverse * scale, right[rank:])
+
+
+def sandwich(inverse: Array, meat: Array) -> Array:
+    """A⁻¹ B A⁻ᵀ: equation (18) of the 2018 paper, and (12) of the 2015 one."""
+    return inverse.dot(meat).dot(inverse.T)
+
+
+def long_run_covariance(scores: Array) -> Array:
+    """The covariance of the sum of serially correlated scores, (parameters, samples).
+
+    Each row is prewhitened by its own AR(1) fit, which takes out the slow correlation that
+    Bartlett's window alone would cut short, and the result is coloured again.
+    """
+    centred = scores - scores.mean(1, keepdims=True)
+    n = centred.shape[1]
+    if n < 4:
+        return scores @ scores.T
+    now, before = centred[:, 1:], centred[:, :-1]
+    power = np.maximum((centred**2).sum(1), 1e-300)
+    pole = np.clip((now * before).sum(1) / power, 0, 0.97)[:, None]
+    white = np.hstack([centred[:, :1], now - pole * before]) / (1 - pole)
+    width = round(1.5 * n ** (1 / 3))
+    running = np.pad(white, ((0, 0), (width, width - 1))).cumsum(1)
+    windows = running[:, width:] - running[:, :-width]
+    # Centring takes one window's worth of power out of the sum.
+    return windows @ windows.T / width * (n / (n - width))
+
+
+def measured_bread(score: Callable[[Array], Array | None], point: Array, expected: Array) -> Array:
+    """The bread by differences of the score, for when its expected value cannot be trusted.
+
+    The differences follow the principal axes of the expected bread, so that correlated parameters
+    lose no digits. An axis along which the score cannot be evaluated keeps its expected value.
+    """
+    scale = np.maximum(expected.diagonal(), 1e-280) ** -0.5
+    _, values, axes = np.linalg.svd(scale[:, None] * expected * scale)
+    bread, centre = expected.copy(), score(point)
+    for value, axis in zip(values, axes, strict=True):
+        if value < _UNSEEN:
+            break
+        for length in np.array([1e-2, -1e-2, 1e-4, -1e-4]) / np.sqrt(value):
+            step = length * axis * scale
+            moved = score(point + step)
+            if moved is not None and centre is not None and np.isfinite(moved).all():
+                bread += np.outer(centre - moved - expected @ step, axis / scale / length)
+                break
+    return bread
