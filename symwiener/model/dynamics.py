@@ -1,0 +1,134 @@
+"""A rational transfer function G(q) as two lists of coefficients."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, reduce
+
+from sympy import Add, Expr, S
+
+from symwiener.errors import SymwienerError
+from symwiener.model import limits
+from symwiener.model.symbols import q
+
+Polynomial = tuple[Expr, ...]  # the coefficients of q**0, q**-1, ...
+Factors = Counter[Polynomial]  # polynomial -> its power, negative in the denominator
+
+_DELAY = (S.Zero, S.One)
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """G = numerator/denominator in powers of q**-1, with denominator[0] == 1."""
+
+    numerator: Polynomial
+    denominator: Polynomial = (S.One,)
+
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def of(expr: Expr) -> "Transfer":
+        """The coefficients of a causal, stable, rational expression in q."""
+        factors = _factorise(expr)
+        if factors[_DELAY] < 0:
+            raise SymwienerError(
+                f"it needs a future input, u(t + {-factors[_DELAY]}); q is the forward shift, so "
+                "write a delay as q**-1"
+            )
+        poles = -factors
+        limits.POLES.check(_degree(poles))
+        numerator, denominator = _multiply_out(+factors), _multiply_out(poles)
+        if not all(map(_may_be_stable, poles)):
+            raise SymwienerError(
+                "it is unstable, with a pole on or outside the unit circle; every pole must lie "
+                "inside (for an integrator, sum the input first)"
+            )
+        lead = denominator[0]
+        return Transfer(
+            tuple(b / lead for b in numerator), (S.One, *(a / lead for a in denominator[1:]))
+        )
+
+    @property
+    def is_fir(self) -> bool:
+        return len(self.denominator) == 1
+
+    def impulse_response(self, n: int) -> tuple[Expr, ...]:
+        """The first n taps, by g_k = b_k - a_1 g_(k-1) - a_2 g_(k-2) - ..."""
+        taps: list[Expr] = []
+        for b in (*self.numerator, *[S.Zero] * n)[:n]:
+            # Term by term, so that like terms merge and the taps do not nest ever deeper.
+            past = zip(self.denominator[1:], reversed(taps), strict=False)
+            taps.append(Add(b, *(-a * term for a, g in past for term in Add.make_args(g))))
+        return tuple(taps)
+
+
+def _factorise(expr: Expr) -> Factors:
+    """Keeping factors apart lets those that repeat cancel, as in the loop G/(1 + G)."""
+    if not expr.has(q):
+        return Counter({(expr,): 1})
+    if expr == q:
+        return Counter({_DELAY: -1})
+    if expr.is_Pow and expr.exp.is_Integer:
+        return Counter({p: n * int(expr.exp) for p, n in _factorise(expr.base).items()})
+    if expr.is_Add:
+        return _add([_factorise(term) for term in expr.args])
+    if not expr.is_Mul:
+        raise SymwienerError("it must be a ratio of polynomials in q, with whole powers of q")
+    factors: Factors = Counter()
+    for factor in expr.args:
+        factors.update(_factorise(factor))
+    return factors
+
+
+def _add(terms: list[Factors]) -> Factors:
+    common: Factors = Counter()  # the least common denominator
+    for term in terms:
+        common |= Counter({p: -n for p, n in term.items() if len(p) > 1})
+    for term in terms:
+        term.update(common)
+    total = _collect(pair for term in terms for pair in enumerate(_multiply_out(term)))
+    delay = next((k for k, c in enumerate(total) if c != 0), None)
+    if delay is None:
+        raise SymwienerError("part of it cancels to zero; remove that part")
+    factors = Counter({_DELAY: delay})
+    factors[total[delay:]] += 1
+    factors.subtract(common)
+    return factors
+
+
+def _degree(factors: Factors) -> int:
+    return sum((len(p) - 1) * n for p, n in factors.items())
+
+
+def _multiply_out(factors: Factors) -> Polynomial:
+    limits.TAPS.check(_degree(factors) + 1)
+    gains = [(p[0] ** n,) for p, n in factors.items() if len(p) == 1]
+    rest = [p for p, n in factors.items() if len(p) > 1 and p != _DELAY for _ in range(n)]
+    return (S.Zero,) * factors[_DELAY] + reduce(_convolve, rest + gains, (S.One,))
+
+
+def _convolve(left: Polynomial, right: Polynomial) -> Polynomial:
+    return _collect((i + j, a * b) for i, a in enumerate(left) for j, b in enumerate(right))
+
+
+def _collect(terms: Iterable[tuple[int, Expr]]) -> Polynomial:
+    """The polynomial with these (lag, coefficient) terms, without trailing zeros."""
+    by_lag = defaultdict(list)
+    for lag, term in terms:
+        if term is not S.Zero:
+            by_lag[lag].append(term)
+    sums = {lag: total for lag, parts in by_lag.items() if not (total := Add(*parts)).is_zero}
+    return tuple(sums.get(lag, S.Zero) for lag in range(max(sums, default=0) + 1))
+
+
+def _may_be_stable(denominator: Polynomial) -> bool:
+    """The Schur-Cohn test in exact arithmetic. Poles that depend on parameters pass."""
+    if not all(c.is_number for c in denominator):
+        return True
+    a = [Fraction(c.p, c.q) if c.is_Rational else Fraction(float(c)) for c in denominator]
+    while len(a) > 1:
+        reflection = a[-1] / a[0]
+        if abs(reflection) >= 1:
+            return False
+        a = [c - reflection * mirrored for c, mirrored in zip(a[:-1], a[:0:-1], strict=True)]
+    return True

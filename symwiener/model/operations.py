@@ -1,0 +1,141 @@
+"""The allow-list: every operation that a model may use, with the checks that keep it cheap.
+
+Text, SymPy input and substitution all build their expressions here, from the leaves up, so a
+number such as 9**9**9 is refused before SymPy starts to compute it.
+"""
+
+import math
+from collections.abc import Callable
+
+import sympy
+from sympy import Add, Expr, Float, Integer, Mul, Pow, Rational, Symbol
+from sympy.logic.boolalg import Boolean
+
+from symwiener.errors import SymwienerError
+from symwiener.model import limits
+from symwiener.model.sensors import Block, deadzone, quantize, relu, sat
+
+
+def checked(expr: Expr) -> Expr:
+    """The expression, once its constant part is known to be real, finite and of modest size."""
+    for term in Add.make_args(expr):
+        for factor in Mul.make_args(term):
+            if factor.is_Rational:
+                limits.DIGITS.check(math.log10(max(abs(factor.p), factor.q)))
+            elif factor.is_number:
+                _check_constant(factor)
+    return expr
+
+
+def _check_constant(constant: Expr) -> None:
+    value = constant.evalf()
+    if not (value.is_Number and value.is_finite):
+        raise SymwienerError(
+            "part of it is not a finite real number; look for a division by zero, or a root or "
+            "logarithm of a negative number"
+        )
+    limits.DIGITS.check(math.log10(max(abs(float(value)), 1)))
+
+
+def power(base: Expr, exponent: Expr) -> Expr:
+    if exponent.is_Float and float(exponent).is_integer():
+        exponent = Integer(int(exponent))
+    limits.EXPONENT.check(_largest_number(exponent))
+    if exponent.is_Rational and base.as_coeff_Mul()[0] != 1:
+        # SymPy takes a root of a number through the number's power of the same order.
+        coefficient = Rational(base.as_coeff_Mul()[0])
+        digits = math.log10(max(abs(coefficient.p), coefficient.q))
+        limits.DIGITS.check(digits * min(exponent.q, 10**9) / 100)
+    return checked(Pow(base, exponent))
+
+
+def _largest_number(expr: Expr) -> float:
+    return max((abs(float(number)) for number in expr.atoms(sympy.Number)), default=0)
+
+
+def _exp(argument: Expr) -> Expr:
+    if argument.has(sympy.log):  # SymPy turns exp(n*log(a)) into a**n
+        limits.EXPONENT.check(_largest_number(argument))
+    return sympy.exp(argument)
+
+
+def _abs(argument: Expr) -> Expr:
+    # Symbols carry no assumptions, so SymPy's own rules would bring in re() and im().
+    result = sympy.Abs(argument)
+    return sympy.Abs(argument, evaluate=False) if result.has(sympy.re, sympy.im) else result
+
+
+def _sat(z: Expr, *edges: Expr) -> Expr:
+    return _block(sat, z, *(edges if len(edges) == 2 else (-edges[0], edges[0])))
+
+
+def _block(kind: type[Block], *args: Expr) -> Expr:
+    block = kind(*args, evaluate=False)
+    if any(setting.has(Symbol("x")) for setting in args[1:]):
+        raise SymwienerError(f"only the first argument of {kind.__name__} may depend on x")
+    if any(condition.is_negative for condition in block.conditions()):
+        rule = "lo <= hi" if kind is sat else "a width that is not negative"
+        raise SymwienerError(f"{block} needs {rule}")
+    if kind is quantize and args[1].is_zero:
+        raise SymwienerError(f"{block} needs a step above zero")
+    return kind(*args)
+
+
+def _poly(z: Expr, degree: Expr) -> Expr:
+    if not (degree.is_Integer and degree >= 0):
+        raise SymwienerError("poly(x, d) needs a whole number for the degree d")
+    limits.DEGREE.check(int(degree))
+    return Add(*(Symbol(f"c{k}") * power(z, Integer(k)) for k in range(degree + 1)))
+
+
+def _float(number: Expr) -> Expr:
+    if not number.is_Rational:
+        raise SymwienerError("Float takes a plain number")
+    return Float(number.p / number.q)
+
+
+_UNARY = ("sign", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
+
+# Name -> (constructor, the numbers of arguments that it takes).
+FUNCTIONS: dict[str, tuple[Callable[..., Expr], range]] = {
+    **{name: (getattr(sympy, name), range(1, 2)) for name in _UNARY},
+    "abs": (_abs, range(1, 2)),
+    "exp": (_exp, range(1, 2)),
+    "sqrt": (lambda z: power(z, Rational(1, 2)), range(1, 2)),
+    "relu": (relu, range(1, 2)),
+    "sat": (_sat, range(2, 4)),
+    "deadzone": (lambda z, a: _block(deadzone, z, a), range(2, 3)),
+    "quantize": (lambda z, step: _block(quantize, z, step), range(2, 3)),
+    "poly": (_poly, range(2, 3)),
+    "min": (sympy.Min, range(2, 9)),
+    "max": (sympy.Max, range(2, 9)),
+    "float": (_float, range(1, 2)),
+}
+_ALIASES = {"sgn": "sign", "ln": "log", "arctan": "atan", "clip": "sat", "quantise": "quantize"}
+
+
+def function_name(word: str) -> str | None:
+    """The entry of FUNCTIONS that a word calls, in any letter case."""
+    name = _ALIASES.get(word.lower(), word.lower())
+    return name if name in FUNCTIONS else None
+
+
+def call(word: str, args: list[Expr]) -> Expr:
+    name = function_name(word)
+    if name is None:
+        known = ", ".join(sorted(FUNCTIONS.keys() - {"float"}))
+        raise SymwienerError(
+            f"{word} is not a known function; write {word}*(...) for a product, or use one of "
+            f"{known}, Piecewise"
+        )
+    build, counts = FUNCTIONS[name]
+    if len(args) not in counts:
+        wanted = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
+        raise SymwienerError(f"{word} takes {wanted} argument(s), not {len(args)}")
+    return checked(build(*args))
+
+
+def piecewise(cases: list[tuple[Expr, Boolean]]) -> Expr:
+    if all(condition is sympy.false for _, condition in cases):
+        raise SymwienerError("no case of Piecewise applies; end it with (value, True)")
+    return checked(sympy.Piecewise(*cases))

@@ -1,0 +1,72 @@
+"""The sensor blocks that SymPy lacks. They keep their names until their arguments are numbers."""
+
+from typing import Any
+
+from sympy import Expr, Function, Piecewise, S, floor
+
+
+class Block(Function):
+    """A named nonlinearity of its first argument. The other arguments are its settings."""
+
+    @classmethod
+    def eval(cls, *args: Expr) -> Expr | None:
+        if all(arg.is_comparable for arg in args):
+            return cls(*args, evaluate=False).definition()
+        return None
+
+    def definition(self) -> Expr:
+        """The same function in Piecewise and floor, one level deep."""
+        return self.formula(*self.args)
+
+    def conditions(self) -> tuple[Expr, ...]:
+        """The expressions in the settings that must not be negative."""
+        return self.args[1:]
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        arguments = ", ".join(printer._print(arg) for arg in self.args)
+        power = f"^{{{exp}}}" if exp else ""
+        return rf"\operatorname{{{type(self).__name__}}}{power}\left({arguments}\right)"
+
+
+class sat(Block):
+    """z clipped to [lo, hi]."""
+
+    nargs = 3
+
+    @staticmethod
+    def formula(z: Expr, lo: Expr, hi: Expr) -> Expr:
+        return Piecewise((lo, z < lo), (z, z < hi), (hi, True))
+
+    def conditions(self) -> tuple[Expr, ...]:
+        _, lo, hi = self.args
+        return (hi - lo,)
+
+
+class deadzone(Block):
+    """Zero on [-a, a], with slope one outside."""
+
+    nargs = 2
+
+    @staticmethod
+    def formula(z: Expr, a: Expr) -> Expr:
+        return Piecewise((z + a, z < -a), (0, z < a), (z - a, True))
+
+
+class relu(Block):
+    """The rectifier max(z, 0)."""
+
+    nargs = 1
+
+    @staticmethod
+    def formula(z: Expr) -> Expr:
+        return Piecewise((0, z < 0), (z, True))
+
+
+class quantize(Block):
+    """The multiple of step nearest to z. Ties go up."""
+
+    nargs = 2
+
+    @staticmethod
+    def formula(z: Expr, step: Expr) -> Expr:
+        return step * floor(z / step + S.Half)
