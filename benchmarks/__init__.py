@@ -1,0 +1,1 @@
+"""Timings beside the best alternative. Run one with `python -m benchmarks.NAME`."""
