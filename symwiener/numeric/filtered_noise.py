@@ -1,0 +1,121 @@
+"""The law of m = Σ aᵢ wᵢ for white w, with the moments of other filtered signals given m.
+
+Generating functions multiply over the taps, so one inverse FFT gives the weights of a rule in m,
+whatever the number of taps. Transforming the density times exp(λm) in place of the density keeps
+the far tail above round-off, and the symmetry of the four laws gives the other tail.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
+
+Spectrum = NDArray[np.complex128]
+Generating = tuple[Spectrum, Spectrum, Spectrum]
+
+TAIL = 50.0  # the grid reaches to where the density has fallen by exp(-TAIL)
+MARGIN = 64  # nodes beyond that, over which the taper spreads a sharp edge
+ROUND_OFF = 36.0  # -log of the precision of a float
+
+
+def _gaussian(s: Spectrum) -> Generating:
+    return np.exp(s * s / 2), s, np.ones_like(s)
+
+
+def _binary(s: Spectrum) -> Generating:
+    slope = np.tanh(s)
+    return np.cosh(s), slope, 1 - slope * slope
+
+
+def _laplace(s: Spectrum) -> Generating:
+    value = 1 / (1 - s * s / 2)
+    return value, s * value, value * (2 * value - 1)
+
+
+def _uniform(s: Spectrum) -> Generating:
+    t = UNIFORM_EDGE * s
+    square = t * t
+    small = np.abs(t) < 0.05  # where the closed expressions cancel
+    t = np.where(small, 1, t)
+    rising = np.exp(t)
+    falling = 1 / rising
+    value = np.where(
+        small, 1 + square / 6 * (1 + square / 20 * (1 + square / 42)), (rising - falling) / (2 * t)
+    )
+    ratio = np.where(
+        small,
+        1 - square / 15 * (1 - square * (2 / 21 - square / 105)),
+        3 * ((rising + falling) / (rising - falling) - 1 / t) / t,
+    )
+    return value, s * ratio, 3 - (s * ratio) ** 2 - 2 * ratio
+
+
+@dataclass(frozen=True)
+class _Law:
+    generating: Callable[[Spectrum], Generating]  # M(s) = E exp(s w), (log M)′ and (log M)″
+    edge: float = math.inf  # of the support
+    tail_scale: float = 0.0  # of an exponential tail
+
+
+_LAWS = {
+    "gaussian": _Law(_gaussian),
+    "uniform": _Law(_uniform, edge=UNIFORM_EDGE),
+    "binary": _Law(_binary, edge=1.0),
+    "laplace": _Law(_laplace, tail_scale=LAPLACE_SCALE),
+}
+
+
+class FilteredNoise:
+    """A rule on equally spaced `nodes` for E h(m), E[h(m) x] and E[h(m) x y].
+
+    `taps` and the rows that describe x and y are impulse responses from white noise of unit
+    variance. `order` is that of the taper on the spectrum: 2 gives positive weights, which bin m
+    softly, and 8 gives signed weights that are exact to round-off for a smooth h.
+    """
+
+    def __init__(self, taps: Array, law_name: str, size: int, order: int = 8) -> None:
+        law = _LAWS[law_name]
+        if not taps.any():
+            law = _LAWS["gaussian"]  # m is constant, so only the variance of w matters
+        std = math.sqrt(taps @ taps) or 1.0
+        tail_scale = law.tail_scale * np.abs(taps).max()
+        reach = math.hypot(math.sqrt(2 * TAIL) * std, TAIL * tail_scale)
+        reach = min(reach, law.edge * (np.abs(taps).sum() or std))
+        self._half = size // 2
+        step = reach / (self._half - MARGIN)
+        tilt = 1 / max(std / 3, 2 * tail_scale)
+        s = tilt - 2j * np.pi * np.fft.rfftfreq(size, step)
+        taper = np.exp(-ROUND_OFF * (1j * s * step / np.pi) ** order)
+
+        # The largest taps show which frequencies matter, which is few when there are many taps.
+        largest = np.sort(np.abs(taps))[-16:, None]
+        envelope = np.abs(law.generating(largest * s)[0].prod(axis=0) * taper)
+        self._s = s[: np.flatnonzero(envelope > 1e-18)[-1] + 1]
+        value, self._slopes, self._curvatures = law.generating(taps[:, None] * self._s)
+        self._spectrum = value.prod(axis=0) * taper[: self._s.size]
+        self.nodes: Array = step * np.arange(1 - self._half, self._half)
+        self.untilt: Array = np.exp(-tilt * np.abs(self.nodes))
+
+    def weights(self, derivative: int = 0) -> Array:
+        """The weights that turn h at the nodes into the mean of that derivative of h."""
+        return self._invert(self._s**derivative, derivative)
+
+    def first(self, rows: Array, derivative: int = 0) -> Array:
+        """Likewise for E[h(m) x], with one row of weights for each signal x."""
+        return self._invert(rows @ self._slopes * self._s**derivative, derivative + 1)
+
+    def second(self, rows: Array, columns: Array, derivative: int = 0) -> Array:
+        """Likewise for E[h(m) x y], with the shape (rows, columns, nodes)."""
+        means = (rows @ self._slopes)[:, None] * (columns @ self._slopes)
+        covariances = np.array([(row * columns) @ self._curvatures for row in rows])
+        return self._invert((means + covariances) * self._s**derivative, derivative)
+
+    def _invert(self, factor: Spectrum, parity: int) -> Array:
+        right = np.fft.irfft(factor * self._spectrum, 2 * self._half)[..., : self._half]
+        left = (-1) ** parity * right[..., :0:-1]
+        return np.concatenate([left, right], axis=-1) * self.untilt

@@ -1,0 +1,103 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+from scipy import integrate, special
+
+from symwiener.numeric.filtered_noise import FilteredNoise
+from symwiener.numeric.input_average import input_points
+
+
+def gauss_rule(law, order=10):
+    if law == "binary":
+        return np.array([-1.0, 1.0]), np.array([0.5, 0.5])
+    if law == "laplace":
+        nodes, weights = special.roots_laguerre(order)
+        return np.r_[-nodes, nodes] / math.sqrt(2), np.r_[weights, weights] / 2
+    if law == "uniform":
+        nodes, weights = special.roots_legendre(order)
+        return math.sqrt(3) * nodes, weights / 2
+    nodes, weights = special.roots_hermitenorm(order)
+    return nodes, weights / weights.sum()
+
+
+def tensor_points(responses, law):
+    nodes, weights = gauss_rule(law)
+    index = np.array(list(itertools.product(range(len(nodes)), repeat=responses.shape[1]))).T
+    return responses @ nodes[index], weights[index].prod(axis=0)
+
+
+def moments(h, values, weights):
+    signals = np.vstack([np.ones_like(weights), values])
+    return (signals * weights * h(values[0])) @ signals.T
+
+
+def assert_close(found, exact, tolerance):
+    scale = np.sqrt(np.outer(np.diag(exact), np.diag(exact)))
+    assert np.abs((found - exact) / scale).max() < tolerance
+
+
+LAWS = ["gaussian", "uniform", "binary", "laplace"]
+
+
+@pytest.mark.parametrize("law", LAWS)
+@pytest.mark.parametrize("taps", [1, 2, 3])
+def test_heavy_tailed_polynomial_matches_a_tensor_gauss_rule(law, taps):
+    responses = np.random.default_rng(taps).normal(size=(3, taps)) * [[1], [1e-6], [1e6]]
+
+    def h(m):
+        return (m + 0.3) ** 14 + 1
+
+    values, weights = input_points(responses, law)
+    assert weights.min() > 0
+    assert len(np.unique(values[0])) < 800
+    assert_close(moments(h, values, weights), moments(h, *tensor_points(responses, law)), 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("law", "density", "edge"),
+    [
+        ("gaussian", lambda w: math.exp(-w * w / 2) / math.sqrt(2 * math.pi), 9),
+        ("uniform", lambda w: 0.5 / math.sqrt(3), math.sqrt(3)),
+        ("laplace", lambda w: math.exp(-math.sqrt(2) * abs(w)) / math.sqrt(2), 25),
+    ],
+)
+def test_kinked_function_matches_adaptive_quadrature(law, density, edge):
+    def inner(w0):
+        kink = np.clip(0.4 - 0.5 * w0, -edge, edge)
+        return integrate.quad(lambda w1: (0.5 * w0 + w1 - 0.4) * density(w1), kink, edge)[0]
+
+    exact = integrate.quad(lambda w: w * w * inner(w) * density(w), -edge, edge, epsabs=1e-6)[0]
+    values, weights = input_points(np.array([[0.5, 1.0], [1.0, 0.0]]), law)
+    found = weights @ (np.maximum(values[0] - 0.4, 0) * values[1] ** 2)
+    assert found == pytest.approx(exact, rel=1e-3)
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_long_memory_matches_the_product_of_generating_functions(law):
+    taps = 0.3 * (-0.95) ** np.arange(400)
+    nodes, weights = gauss_rule(law, 30)
+    tilted = weights * np.exp(np.outer(taps, nodes))
+    exact = tilted.sum(axis=1).prod() * (tilted[3] @ nodes**2) / tilted[3].sum()
+    values, weights = input_points(np.array([taps, np.arange(400) == 3]), law)
+    assert weights @ (np.exp(values[0]) * values[1] ** 2) == pytest.approx(exact, rel=1e-4)
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_constant_m_and_a_zero_signal(law):
+    values, weights = input_points(np.array([[0.0, 0.0], [3.0, 4.0], [0.0, 0.0]]), law)
+    assert not values[[0, 2]].any()
+    assert weights @ values[1] ** 2 == pytest.approx(25)
+
+
+@pytest.mark.parametrize("law", LAWS)
+def test_signed_rule_is_exact_for_a_smooth_function_and_its_derivative(law):
+    responses = np.array([[0.5, 1.0, 1e-3], [1.0, -2.0, 0.7]])
+    (m, s), weights = tensor_points(responses, law)
+    noise = FilteredNoise(responses[0], law, 512)
+    h, rows = (noise.nodes + 0.5) ** 7, responses[1:]
+    for order, exact in enumerate([(m + 0.5) ** 7, 7 * (m + 0.5) ** 6]):
+        found = noise.weights(order), noise.first(rows, order), noise.second(rows, rows, order)
+        for power, rule in enumerate(found):
+            assert (rule @ h).item() == pytest.approx(weights @ (exact * s**power), rel=1e-9)
