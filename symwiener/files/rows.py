@@ -1,0 +1,71 @@
+"""Cutting text into cells, a block of lines at a time.
+
+A block becomes one flat list in which END follows each row. Python then makes no list per row,
+which is what lets this keep pace with `numpy.loadtxt`, and a column is a slice.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symwiener.files.cells import SPREADSHEET_ERROR
+
+END = "\x01"
+QUOTED = "\0"  # stands in for a quoted cell while its line is cut
+SPACES = " "
+BLOCK_CHARACTERS = 1 << 16
+COMMENT = re.compile(rf"\s*(?!{SPREADSHEET_ERROR})(?:[#%]+|//|```)")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    extra_lines: int  # line breaks inside quoted cells
+
+    @property
+    def is_blank(self) -> bool:
+        return not "".join(self.cells).strip()
+
+    @property
+    def is_comment(self) -> bool:
+        return bool(self.cells and COMMENT.match(self.cells[0] + ","))
+
+    @property
+    def width(self) -> int:
+        """The number of cells, without the empty ones at the end."""
+        return max((at + 1 for at, cell in enumerate(self.cells) if cell.strip()), default=0)
+
+
+def blocks(text: str, start: int, stop: int, size: int = BLOCK_CHARACTERS) -> Iterator[str]:
+    """Runs of whole lines from `text[start:stop]`, which must end with a line break."""
+    while start < stop:
+        end = text.find("\n", min(start + size, stop - 1)) + 1
+        if text.find('"', start, end) >= 0 and text.count('"', start, end) % 2:
+            closing = text.find('"', end, min(end + size, stop))
+            end = text.find("\n", closing) + 1 if closing >= 0 else end
+        yield text[start:end]
+        start = end
+
+
+def split_cells(block: str, delimiter: str) -> list[str]:
+    """Every cell of the block, without its quotes, and END after each row."""
+    edge = r" \t\n" if delimiter == SPACES else rf"\n{re.escape(delimiter)}"
+    quoted_cell = rf'"(?<![^ {edge}]")((?:[^"]++|"")*+)"(?= *[{edge}])'
+    parts = re.split(quoted_cell, block) if '"' in block else [block]
+    bare = QUOTED.join(parts[::2]).replace("\n", delimiter + END + delimiter)
+    cells = bare.split() if delimiter == SPACES else bare[:-1].split(delimiter)
+    if len(parts) == 1:
+        return cells
+    contents = (part.replace('""', '"') for part in parts[1::2])
+    return [cell.replace(QUOTED, next(contents)) if QUOTED in cell else cell for cell in cells]
+
+
+def split_rows(cells: list[str], line: int = 1) -> Iterator[Row]:
+    """The rows of `split_cells`, numbered from `line`."""
+    start = 0
+    while start < len(cells):
+        end = cells.index(END, start)
+        row = cells[start:end]
+        extra_lines = "".join(row).count("\n")
+        yield Row(line, row, extra_lines)
+        start, line = end + 1, line + 1 + extra_lines
