@@ -80,7 +80,7 @@ def signal(data: Any, name: str, *, missing: bool = False) -> Array:
         values = np.asanyarray(data)
         if values.dtype.kind in "cmM":
             raise TypeError(f"it has type {values.dtype}")
-        values = np.ma.filled(values.astype(np.float64, copy=False), np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     except (TypeError, ValueError) as error:
         raise SymwienerError(f"{name} must be a sequence of real numbers: {error}") from None
     if values.ndim == 0 or values.size == 0:

@@ -112,6 +112,11 @@ class System:
     def variances(self) -> list[int]:
         return self._noise_factors(1)
 
+    @cached_property
+    def nonnegative(self) -> list[int]:
+        found = {*self._conditions[0], *(self.symbols[index] for index in self.variances)}
+        return [index for index, symbol in enumerate(self.symbols) if symbol in found]
+
     def _noise_factors(self, power: int) -> list[int]:
         laws = (self.model.v, self.model.e)
         return [

@@ -24,7 +24,8 @@ class Evaluation(NamedTuple):
 
 class Solution(NamedTuple):
     point: Array
-    evaluation: Evaluation  # at the last point tried, which is within the tolerance of `point`
+    last_tried: Array  # within the tolerance of `point`
+    evaluation: Evaluation  # there
     converged: bool
 
 
@@ -48,33 +49,38 @@ def minimise(
     if here is None or (score := _total_score(here)) is None:
         return None
     secants: deque[tuple[Array, Array]] = deque(maxlen=min(len(start), 6))
-    damping = 0.0
+    damping, stride = 0.0, 1.0
     for _ in range(max_evaluations):
         curvature = _corrected(here.information, secants)
         step = _step(curvature, score, point, bounds, 0.0)
         distance = abs(step.dot(score)) / here.unit
         if distance < tolerance**2:
-            return Solution(_inside(point + step, bounds), here, True)
+            return Solution(_inside(point + step, bounds), point, here, True)
         if damping:
             step = _step(curvature, score, point, bounds, damping)
-        trial = _inside(point + step, bounds)
+        trial = _inside(point + stride * step, bounds)
         step = trial - point
         there = objective(trial)
         new_score = None if there is None else _total_score(there)
         if there is None or new_score is None or not _better(here, there, score, new_score, step):
             secants.clear()
-            damping = max(8 * damping, 1e-3 if distance > 1 else 0.1)
+            if stride == 1:
+                damping = max(8 * damping, 1e-3 if distance > 1 else 0.1)
+            stride = 1.0
             if damping > 1e6:
                 # No step helps: a kink or rounding, harmless if the optimum is this close.
-                return Solution(point, here, distance < 0.25)
+                return Solution(point, point, here, distance < 0.25)
             continue
-        if abs(step.dot(score)) < _LOCAL * here.unit:
+        slope = step.dot(score)
+        # If the cost falls as steeply as before, the information overstates the curvature.
+        stride = 3 * stride if step.dot(new_score) > 0.8 * slope > 0 and not damping else 1.0
+        if abs(slope) < _LOCAL * here.unit and stride == 1:
             secants.append((step, score - new_score))
         else:
             secants.clear()
         point, here, score = trial, there, new_score
         damping = damping / 8 if damping > 1e-9 else 0.0
-    return Solution(point, here, False)
+    return Solution(point, point, here, False)
 
 
 def _total_score(evaluation: Evaluation) -> Array | None:

@@ -1,0 +1,61 @@
+"""Prediction errors, and whether they bear the model out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from symwiener.estimators.matching import ROUNDING
+from symwiener.estimators.moments import moments_of
+from symwiener.estimators.problem import Problem
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.residual_tests import chi_square_deviate, level, whiteness
+
+LEVEL_DEVIATE = 4.0  # squares are skewed, so this is passed more often than a normal law suggests
+WHITENESS_DEVIATE = 2.33  # one white record in a hundred
+
+
+class Errors(NamedTuple):
+    """ε and C at the samples that a fit uses."""
+
+    values: Array
+    variances: Array
+    floor: float
+
+    def scaled(self) -> tuple[Array, Array]:
+        """ε/√C and its variance, tempered where C is so small that one rare error would swamp all."""
+        slack = 0.02 * float(np.add.reduce(self.variances)) / len(self.values) + self.floor
+        precision = 1 / (self.variances + slack)
+        return self.values * np.sqrt(precision), self.variances * precision
+
+
+class Verdict(NamedTuple):
+    ratio: float  # of the squared errors to the model's variance
+    level_deviate: float
+    whiteness: tuple[float, int]
+
+    @property
+    def has_right_size(self) -> bool:
+        return abs(self.level_deviate) < LEVEL_DEVIATE
+
+    @property
+    def is_white(self) -> bool:
+        return chi_square_deviate(*self.whiteness) < WHITENESS_DEVIATE
+
+
+def prediction_errors(problem: Problem, point: Array) -> Errors:
+    moments, theta = moments_of(problem.system), point[: problem.system.size]
+    values, variances, start = np.empty(problem.n), np.empty(problem.n), 0
+    for block in problem.blocks(point):
+        here = slice(start, start := start + len(block.y))
+        mean, variances[here] = moments.values(block.m, *theta)
+        values[here] = block.y - mean
+    return Errors(values, variances, 1e4 * ROUNDING * problem.output_scale**2)
+
+
+def judge(errors: Errors) -> Verdict:
+    scaled, expected = errors.scaled()
+    # Errors at the level of rounding, as from data with no noise, are neither large nor coloured.
+    rounding = 1e-4
+    squares = scaled * scaled
+    serial = whiteness(scaled * (np.add.reduce(squares) > rounding * len(scaled)))
+    return Verdict(*level(squares + rounding, expected + rounding), serial)

@@ -1,0 +1,71 @@
+"""Quick linear models of a nonlinear record, as places to start from."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.filtering import apply_filter, delayed, stabilised
+
+_ONE = np.ones(1)
+
+
+class Shape(NamedTuple):
+    """A transfer function that is known only up to its gain."""
+
+    taps: Array
+    denominator: Array
+    explained: float  # its share of the power of the target
+
+
+def linear_fit(
+    u: Array, target: Array, lags: np.ndarray, denominator: Array, iterations: int = 0
+) -> Shape:
+    """The best taps over `denominator`, after Steiglitz and McBride's iterations have moved it."""
+    order = len(denominator) - 1
+    for _ in range(iterations if order else 0):
+        inputs = _lagged(apply_filter(_ONE, denominator, u), lags)
+        outputs = _lagged(apply_filter(_ONE, denominator, target), np.arange(order + 1))
+        coefficients, _ = regress(np.vstack((-outputs[1:], inputs)), outputs[0])
+        denominator = stabilised(np.concatenate((_ONE, coefficients[:order])))
+    filtered = apply_filter(_ONE, denominator, u) if order else u
+    taps, explained = regress(_lagged(filtered, lags), target)
+    return Shape(taps, denominator, explained)
+
+
+def curved_signal(u: Array, target: Array, lags: np.ndarray, pole: float = 0.0) -> Array:
+    """The filtered input along which the target curves most: Li's principal Hessian direction.
+
+    An even sensor has no linear approximation, but it has this.
+    """
+    filtered = apply_filter(_ONE, np.array([1, -pole]), u) if pole else u
+    regressors = _lagged(filtered, lags)
+    power, axes = np.linalg.eigh(regressors @ regressors.T)
+    kept = power > 1e-4 * power[-1]
+    white = (axes[:, kept] / np.sqrt(power[kept])).T @ regressors
+    if not len(white):
+        return u
+    curvature, directions = np.linalg.eigh((white * target) @ white.T)
+    return directions[:, np.abs(curvature).argmax()] @ white
+
+
+def regress(regressors: Array, target: Array) -> tuple[Array, float]:
+    """Least squares on the rows of `regressors`, and the share of the target that it explains."""
+    gram, moment = regressors.dot(regressors.T), regressors.dot(target)
+    gram.flat[:: len(gram) + 1] = gram.diagonal() * (1 + 1e-10) + 1e-300
+    coefficients = np.linalg.solve(gram, moment)
+    return coefficients, float(coefficients.dot(moment) / (target.dot(target) + 1e-300))
+
+
+def random_denominator(rng: np.random.Generator, order: int) -> Array:
+    """Stable poles, real or in pairs, and more of them slow than fast."""
+    pairs = rng.integers(order // 2 + 1)
+    radii = 1 - 0.04 * 20 ** rng.random(order - pairs)
+    pair_poles = radii[:pairs] * np.exp(1j * np.pi * rng.random(pairs) ** 1.5)
+    real_poles = radii[pairs:] * rng.choice([1, 1, -1], order - 2 * pairs)
+    return np.atleast_1d(np.poly([*pair_poles, *pair_poles.conj(), *real_poles]).real)
+
+
+def _lagged(signal: Array, lags: np.ndarray) -> Array:
+    history = int(lags[-1])
+    return delayed(np.concatenate((np.zeros(history), signal)), history)[lags]
