@@ -1,0 +1,84 @@
+"""A sensor expression as the numeric curve that the likelihood integrates along."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+import sympy as sp
+
+from symwiener.compile import compile_function
+from symwiener.model.symbols import x
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.curve import Curve, Edges
+from symwiener.symbolic.calculus import derivative, pointwise, taylor_coefficients
+from symwiener.symbolic.pieces import CELL, split
+
+Compiled = Callable[..., tuple[Any, ...]]
+
+
+class SensorCurve:
+    """Compiles a sensor once. Calling it with values of `symbols` gives their curve."""
+
+    def __init__(self, sensor: sp.Expr, symbols: tuple[sp.Symbol, ...]) -> None:
+        self.symbols = symbols
+        value = pointwise(sensor)
+        slope = derivative(value, x)
+        groups = (
+            (value,),
+            (slope,),
+            tuple(derivative(value, symbol) for symbol in symbols),
+            tuple(derivative(slope, symbol) for symbol in (x, *symbols)),
+        )
+        self._functions = [compile_function((x, *symbols), group) for group in groups]
+
+        pieces = split(sensor)
+        families = [(edge, sp.S.One) for edge in pieces.edges]
+        self._extent = np.zeros(len(families))
+        if pieces.lattice:
+            families.append((pieces.lattice.origin, pieces.lattice.step))
+            self._extent = np.append(self._extent, np.inf)
+        places = [place for family in families for place in family]
+        places += [derivative(place, symbol) for symbol in symbols for place in places]
+        self._places = compile_function(symbols, tuple(places))
+
+        slopes = {derivative(formula, x) for formula in pieces.formulas}
+        series = [None if s.has(CELL) else taylor_coefficients(s) for s in slopes if s.has(x)]
+        self._slope_series = None
+        if None not in series:
+            self._slope_series = [compile_function((x, *symbols), tuple(s or ())) for s in series]
+
+    def __call__(self, values: Sequence[float]) -> Curve:
+        value, slope, gradient, slope_gradient = (
+            partial(_evaluate, function, values) for function in self._functions
+        )
+        stationary = None
+        if self._slope_series is not None:
+            stationary = lru_cache(maxsize=8)(partial(_roots, self._slope_series, values))
+        return Curve(
+            lambda z: value(z)[0],
+            lambda z: slope(z)[0],
+            gradient,
+            slope_gradient,
+            self._edges(values) if self._extent.size else None,
+            stationary,
+        )
+
+    def _edges(self, values: Sequence[float]) -> Edges:
+        origin, step = np.reshape(self._places(*values), (-1, self._extent.size, 2)).T
+        return Edges(origin[:, 0], step[:, 0], self._extent, origin[:, 1:].T, step[:, 1:].T)
+
+
+def _evaluate(function: Compiled, values: Sequence[float], z: Array) -> list[Array]:
+    results = function(z, *values)
+    return [r if getattr(r, "shape", None) == z.shape else np.full(z.shape, r) for r in results]
+
+
+def _roots(series: list[Compiled], values: Sequence[float], centre: float) -> Array:
+    """The real parts of the roots of polynomials, expanded about `centre` to keep them exact."""
+    roots = [np.empty(0)]
+    for function in series:
+        coefficients = np.trim_zeros(np.array(function(centre, *values)[::-1], float), "f")
+        if np.isfinite(coefficients / coefficients[:1]).all():
+            roots.append(centre + np.roots(coefficients).real)
+    return np.concatenate(roots)

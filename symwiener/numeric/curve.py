@@ -1,0 +1,172 @@
+"""A sensor at fixed parameters: its edges, its monotone branches and their inverses."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from symwiener.numeric.arrays import Array, Indices
+
+EPSILON = float(np.finfo(float).eps)
+MAX_BRANCHES = 128
+MAX_EDGES = 2**18  # in all the intervals of one search
+_HUGE = 1e300
+_NEWTON_STEPS = 100
+# Unevenly spaced on [-1, 1], so that a fast periodic sensor cannot alias into a slow one.
+_GRID = np.sinh(np.linspace(-1, 1, 1025)) / np.sinh(1)
+
+
+@dataclass(frozen=True)
+class Edges:
+    """Kinks and jumps. Family j lies at `origin[j] + k * step[j]` for |k| <= `extent[j]`."""
+
+    origin: Array
+    step: Array
+    extent: Array  # 0 for a single edge, infinite for a quantiser
+    origin_gradient: Array  # (parameters, families)
+    step_gradient: Array
+
+    def within(self, lo: Array, hi: Array) -> tuple[Indices, Array, Array]:
+        """The edges inside each interval: which interval, where, and the gradient of where.
+
+        When there are too many, the most crowded intervals list none: their steps are so fine
+        that the sensor passes for smooth.
+        """
+        first = np.maximum(np.ceil((lo[:, None] - self.origin) / self.step), -self.extent)
+        last = np.minimum(np.floor((hi[:, None] - self.origin) / self.step), self.extent)
+        counts = np.where(last >= first, last - first + 1, 0).ravel()
+        if counts.sum() > MAX_EDGES:
+            counts[counts > max(MAX_EDGES / counts.size, 1)] = 0
+        cell = np.repeat(np.arange(counts.size), counts.astype(int))
+        k = np.arange(cell.size) + (first.ravel() + counts - np.cumsum(counts))[cell]
+        interval, family = np.divmod(cell, self.origin.size)
+        gradient = self.origin_gradient[:, family] + k * self.step_gradient[:, family]
+        return interval, self.origin[family] + k * self.step[family], gradient
+
+
+@dataclass(frozen=True)
+class Curve:
+    """f(z) and its derivatives, valid between the edges. Each result has the shape of z."""
+
+    value: Callable[[Array], Array]
+    slope: Callable[[Array], Array]
+    gradient: Callable[[Array], Sequence[Array]]  # of f, in the sensor's parameters
+    slope_gradient: Callable[[Array], Sequence[Array]]  # of f′, in z and then the parameters
+    edges: Edges | None
+    # Points that include every root of f′, most exactly near the argument. None: search for them.
+    stationary: Callable[[float], Array] | None
+
+    def rounding(self, z: Array, level: Array) -> Array:
+        """A bound on the rounding error of f(z), where f is near `level`."""
+        return 16 * EPSILON * (np.abs(level) + np.abs(z * self.slope(z)))
+
+
+def nudge(z: Array, scale: float) -> Array:
+    """The least distance that is sure to lead from an edge at z to one side of it."""
+    return 16 * EPSILON * (np.abs(z) + scale)
+
+
+@dataclass(frozen=True)
+class Branches:
+    """A table of f, cut into stretches on which it only rises or only falls, jumps included."""
+
+    curve: Curve
+    scale: float
+    z: Array
+    f: Array
+    bounds: Indices  # branch b runs from row bounds[b] to row bounds[b + 1]
+
+    def ends(self, column: Array) -> tuple[Array, Array]:
+        """`z` or `f` at the start and the end of each branch, as (branches, 1)."""
+        values = column[self.bounds, None]
+        return values[:-1], values[1:]
+
+    def attainable(self, level: Array) -> Array:
+        """The nearest level that each branch spans, as (branches, levels)."""
+        first, last = self.ends(self.f)
+        return np.minimum(np.maximum(level, np.minimum(first, last)), np.maximum(first, last))
+
+    def invert(self, level: Array, tolerance: float) -> Array:
+        """Where on each branch f is nearest to `level`, or within `tolerance` of the nearest."""
+        level = np.broadcast_to(level, (self.bounds.size - 1, level.shape[-1]))
+        z = np.empty(level.shape)
+        for branch, (first, last) in enumerate(pairwise(self.bounds)):
+            order = 1 if self.f[last] >= self.f[first] else -1
+            rows = slice(first, last + 1)
+            z[branch] = np.interp(level[branch], self.f[rows][::order], self.z[rows][::order])
+        level = self.attainable(level)
+        missed = np.abs(self.curve.value(z) - level) > tolerance
+        if missed.any():
+            z[missed] = self._solve(np.nonzero(missed)[0], z[missed], level[missed], tolerance)
+        return z
+
+    def _solve(self, branch: Indices, z: Array, level: Array, tolerance: float) -> Array:
+        """Newton's method inside a cell of the table, bisecting when it leaves or stalls."""
+        first, last = self.bounds[branch], self.bounds[branch + 1]
+        is_rising = self.f[last] >= self.f[first]
+        lo = self.z[np.maximum(np.searchsorted(self.z, z, "left") - 1, first)]
+        hi = self.z[np.minimum(np.searchsorted(self.z, z, "right"), last)]
+        roots, rows, previous = z.copy(), np.arange(z.size), hi - lo
+        for _ in range(_NEWTON_STEPS):
+            excess = self.curve.value(z) - level
+            is_past = (excess > 0) == is_rising
+            lo, hi = np.where(is_past, lo, z), np.where(is_past, z, hi)
+            step = excess / self.curve.slope(z)
+            is_open = (np.abs(excess) > tolerance) & ~(np.abs(step) <= 2 * EPSILON * np.abs(z))
+            is_jump = is_open & (hi - lo <= 4 * nudge(z, self.scale)) & ~(np.abs(step) < hi - lo)
+            roots[rows] = z
+            if is_jump.any():
+                roots[rows[is_jump]] = self._nearer(lo[is_jump], hi[is_jump], level[is_jump])
+            is_open &= ~is_jump
+            if not is_open.any():
+                break
+            is_sound = (z - step > lo) & (z - step < hi) & (np.abs(step) < 0.5 * previous)
+            moved = np.where(is_sound, z - step, 0.5 * (lo + hi))
+            rows, z, lo, hi, level, is_rising, previous = (
+                array[is_open] for array in (rows, moved, lo, hi, level, is_rising, abs(moved - z))
+            )
+        return roots
+
+    def _nearer(self, lo: Array, hi: Array, level: Array) -> Array:
+        value = self.curve.value
+        return np.where(np.abs(value(lo) - level) < np.abs(value(hi) - level), lo, hi)
+
+
+def tabulate(curve: Curve, lo: float, hi: float, scale: float) -> Branches | None:
+    """The branches of f on [lo, hi], or None if they are too many or f is undefined there."""
+    z = 0.5 * (lo + hi) + 0.5 * (hi - lo) * _GRID
+    unit = 2 ** np.ceil(np.log2(hi - lo))  # a round centre is found in the cache again
+    marks = [curve.stationary(unit * np.round(0.5 * (lo + hi) / unit))] if curve.stationary else []
+    if curve.edges is not None:
+        edges = curve.edges.within(z[:1], z[-1:])[1]
+        marks += [edges - nudge(edges, scale), edges + nudge(edges, scale)]
+    if marks:
+        z = np.unique(np.clip(np.concatenate([z, *marks]), z[0], z[-1]))
+    f = np.clip(curve.value(z), -_HUGE, _HUGE)
+    before, after = _turns(f)
+    if before.size >= MAX_BRANCHES or np.isnan(f).any():
+        return None
+    if before.size and curve.stationary is None:
+        z = np.union1d(z, _extremes(curve, z[before], z[after + 1], f[before + 1] > f[before]))
+        f = np.clip(curve.value(z), -_HUGE, _HUGE)
+        before, after = _turns(f)
+    return Branches(curve, scale, z, f, np.concatenate([[0], after, [z.size - 1]]))
+
+
+def _turns(f: Array) -> tuple[Indices, Indices]:
+    """The cells before and after each change of direction. Flat cells lie between them."""
+    change = f[1:] - f[:-1]
+    (moving,) = np.nonzero(np.abs(change) > 4 * EPSILON * np.abs(f[1:]))
+    is_rising = change[moving] > 0
+    (turn,) = np.nonzero(is_rising[1:] != is_rising[:-1])
+    return moving[turn], moving[turn + 1]
+
+
+def _extremes(curve: Curve, lo: Array, hi: Array, is_peak: np.ndarray) -> Array:
+    """The peak or trough of f in each interval, by ever finer grids."""
+    sign, steps = np.where(is_peak, 1.0, -1.0), np.linspace(0, 1, 65)[:, None]
+    for _ in range(5):
+        best = np.argmax(sign * curve.value(lo + (hi - lo) * steps), axis=0).clip(1, 63)
+        lo, hi = (lo + (hi - lo) * steps[best + side, 0] for side in (-1, 1))
+    return 0.5 * (lo + hi)

@@ -1,0 +1,172 @@
+"""Adaptive quadrature of exp(-cost) on many intervals at once, without overflow."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.polynomial import legendre
+
+from symwiener.numeric.arrays import Array, Indices
+
+_STRETCH = 0.92
+_BLOCK = 12_288  # nodes evaluated together: the temporaries stay in the cache
+_ROUNDS = 64
+_GROWTH = 16  # of the unfinished panels; beyond it the integrand is rounding noise
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Nodes on [-1, 1], and the accuracy that they can deliver."""
+
+    basis: Array  # (nodes, 2): ones and the nodes
+    weights: Array  # (3, nodes): the integral and the two top Legendre coefficients
+    depth: float  # mass below exp(-depth) of the whole is neglected
+    tolerance: float  # on the top coefficients; the integral's error is nearer its square
+
+
+def stretched_gauss(order: int, depth: float, tolerance: float) -> Rule:
+    """Gauss-Legendre under an arcsine map, which moves nodes from the ends to the middle."""
+    t, weights = legendre.leggauss(order)
+    nodes = np.arcsin(_STRETCH * t) / np.arcsin(_STRETCH)
+    weights = weights * _STRETCH / np.sqrt(1 - (_STRETCH * t) ** 2) / np.arcsin(_STRETCH)
+    top = legendre.legvander(t, order - 1)[:, -2:].T * np.sqrt(2 * order)
+    basis = np.column_stack([np.ones(order), nodes])
+    return Rule(basis, np.vstack([weights, top * weights]), depth, tolerance)
+
+
+QUICK = stretched_gauss(24, depth=14, tolerance=5e-3)
+EXACT = stretched_gauss(64, depth=38, tolerance=1e-9)
+
+
+class Panels(NamedTuple):
+    """Intervals `anchor + [lo, hi]`. Offsets resolve features narrower than the anchor's ulp."""
+
+    owner: Indices  # the integral that each panel is part of
+    anchor: Array
+    lo: Array
+    hi: Array
+
+    def take(self, rows: Any) -> "Panels":
+        return Panels(self.owner[rows], self.anchor[rows], self.lo[rows], self.hi[rows])
+
+    def nodes(self, rule: Rule) -> Array:
+        """The offsets of the nodes, as (nodes, panels)."""
+        return rule.basis @ (0.5 * np.array([self.hi + self.lo, self.hi - self.lo]))
+
+    def cut(self, rows: Indices, offsets: Array) -> "Panels":
+        """Divide panel `rows[i]` at `offsets[i]`, for each i."""
+        offsets = np.clip(offsets, self.lo[rows], self.hi[rows])
+        whole = np.arange(self.lo.size)
+        rows, offsets = np.r_[whole, rows, whole], np.r_[self.lo, offsets, self.hi]
+        order = np.lexsort((offsets, rows))
+        rows, offsets = rows[order], offsets[order]
+        (left,) = np.nonzero((rows[1:] == rows[:-1]) & (offsets[1:] > offsets[:-1]))
+        parent = rows[left]
+        return Panels(self.owner[parent], self.anchor[parent], offsets[left], offsets[left + 1])
+
+
+class Values(NamedTuple):
+    """An integrand at the nodes of some panels."""
+
+    cost: Array
+    probe: Array  # shows changes that the cost hides, so it too must be resolved
+    weighted: Callable[[Array], Iterable[Array]]  # weight -> weight * each function to average
+
+
+class Sums(NamedTuple):
+    """`exp(log_unit) * totals`: each panel's integral, then its integral of each function."""
+
+    panels: Panels
+    log_unit: Array
+    totals: Array
+
+    def take(self, rows: Any) -> "Sums":
+        return Sums(self.panels.take(rows), self.log_unit[rows], self.totals[:, rows])
+
+
+Integrand = Callable[[Panels, Array], Values]
+
+
+def joined(parts: Sequence[Any]) -> Any:
+    """Arrays, or named tuples of them, joined along the last axis."""
+    if len(parts) == 1:
+        return parts[0]
+    if isinstance(parts[0], tuple):
+        return type(parts[0])(*map(joined, zip(*parts, strict=True)))
+    return np.concatenate(parts, axis=-1)
+
+
+def integrate(panels: Panels, integrand: Integrand, rule: Rule, finer: Rule) -> Sums:
+    """Apply `rule`; zoom in on the panels that it cannot resolve, and go on with `finer`."""
+    depth, most = rule.depth, _GROWTH * (panels.lo.size + 64)
+    sums, error, cost = _apply(panels, integrand, rule)
+    finished, best = [], np.full(panels.owner.max(initial=0) + 1, -np.inf)
+    for _ in range(_ROUNDS):
+        (rough,) = np.nonzero(error > rule.tolerance)
+        if not 0 < rough.size <= most:
+            break
+        np.maximum.at(best, sums.panels.owner, sums.log_unit)
+        finished.append(sums.take(~(error > rule.tolerance)))
+        panels = sums.panels.take(rough)
+        panels = _zoom(panels, cost, rule, depth - best[panels.owner])
+        rule = finer
+        sums, error, cost = _apply(panels, integrand, rule)
+    return joined([*finished, sums])
+
+
+def _apply(panels: Panels, integrand: Integrand, rule: Rule) -> tuple[Sums, Array, Array]:
+    """The sums, their relative errors, and the costs on the panels whose error is too large."""
+    size = _BLOCK // len(rule.basis)
+    blocks = []
+    for start in range(0, max(panels.lo.size, 1), size):
+        block = panels.take(slice(start, start + size))
+        cost, probe, weighted = integrand(block, block.nodes(rule))
+        least = cost.min(axis=0)
+        weight = np.subtract(least, cost)
+        np.exp(weight, out=weight)
+        mass, probed = rule.weights @ weight, np.abs(rule.weights @ (weight * probe))
+        error = np.abs(mass[1:]).max(axis=0) / mass[0]
+        error = np.maximum(error, 0.25 * probed[1:].max(axis=0) / (mass[0] + probed[0]))
+        totals = np.array([mass[0], *(rule.weights[0] @ array for array in weighted(weight))])
+        (rough,) = np.nonzero(error > rule.tolerance)
+        if rough.size:
+            is_noise = _is_noise(cost[:, rough], error[rough])
+            error[rough[is_noise]] = 0
+            rough = rough[~is_noise]
+        blocks.append((least, totals, error, cost[:, rough]))
+    least, totals, error, cost = map(joined, zip(*blocks, strict=True))
+    return Sums(panels, np.log(0.5 * (panels.hi - panels.lo)) - least, totals), error, cost
+
+
+def _is_noise(cost: Array, error: Array) -> np.ndarray:
+    """Whether an outlier's cost is so large that its own rounding explains the error."""
+    least = cost.min(axis=0)
+    noise = 1e-13 * np.abs(least)
+    return (error < np.minimum(noise, 1e-3)) | (cost.max(axis=0) - least < 10 * noise)
+
+
+def _zoom(panels: Panels, cost: Array, rule: Rule, ceiling: Array) -> Panels:
+    """Shrink each panel to the nodes that matter, and halve it."""
+    padded = np.pad(cost, ((1, 1), (0, 0)), mode="reflect")
+    below, above = padded[:-2], padded[2:]
+    # Beside a local minimum the cost may fall by as much as it is seen to rise.
+    hope = np.where(cost <= np.minimum(below, above), 2 * cost - np.maximum(below, above), cost)
+    ceiling = ceiling + 1e-13 * np.abs(ceiling) + np.log(0.5 * (panels.hi - panels.lo))
+    matters = hope < ceiling
+    fence = np.vstack([panels.lo, panels.nodes(rule), panels.hi])
+    columns = np.arange(panels.lo.size)
+    lo = fence[np.argmax(matters, axis=0), columns]
+    hi = fence[-1 - np.argmax(matters[::-1], axis=0), columns]
+    panels = panels._replace(lo=lo, hi=hi).take(matters.any(axis=0))
+    middle = 0.5 * (panels.lo + panels.hi)
+    return joined([panels._replace(hi=middle), panels._replace(lo=middle)])
+
+
+def averages(owner: Indices, log_unit: Array, totals: Array, count: int) -> tuple[Array, Array]:
+    """For each owner, the log of its first total and the ratio of the others to it."""
+    largest = np.full(count, -np.finfo(float).max)
+    np.maximum.at(largest, owner, np.where(totals[0] == 0, -np.inf, log_unit))
+    unit = np.exp(log_unit - largest[owner])
+    sums = np.array([np.bincount(owner, unit * row, count) for row in totals])
+    return largest + np.log(sums[0]), sums[1:] / sums[0]
