@@ -65,8 +65,8 @@ class Plan(NamedTuple):
 class Summed:
     """A rule summed over the blocks of a problem."""
 
-    def __init__(self, problem: Problem, rule: Rule, first: Array, *, empirical: bool = False):
-        self.problem, self.rule, self.empirical = problem, rule, empirical
+    def __init__(self, problem: Problem, rule: Rule, first: Array, *, efficient: bool = False):
+        self.problem, self.rule, self.efficient = problem, rule, efficient
         self.size = problem.size
         self._group = -(-problem.n // MAX_SCORES)
         self._prior = state_prior(problem, first) if problem.system.order else None
@@ -83,7 +83,7 @@ class Summed:
         return Evaluation(cost, total.scores, total.information + np.diag(prior), total.unit)
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
-        if self.empirical:
+        if self.efficient:
             return Spread(evaluation.information, evaluation.information)
         theta = point[: self.problem.system.size]
         bread, meat = total_spread(self.rule, theta, list(self.problem.blocks(point)))

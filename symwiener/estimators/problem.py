@@ -79,11 +79,21 @@ class Problem:
             yield Block(number, values[0], values[1:], span.y)
 
     @cached_property
+    def output_centre(self) -> float:
+        return float(self._sorted_output[len(self._sorted_output) // 2])
+
+    @cached_property
     def output_scale(self) -> float:
         """The typical distance of y from its median, which no outlier can move."""
-        y = np.sort(np.concatenate([span.y for span in self.spans[:: 1 + len(self.spans) // 8]]))
+        y = self._sorted_output
         tail = len(y) // 10
         return float((y[~tail] - y[tail]) / 2 or (y[-1] - y[0]) / 2 or abs(y[0]) or 1.0)
+
+    @cached_property
+    def _sorted_output(self) -> Array:
+        y = np.concatenate([span.y for span in self.spans[:: 1 + len(self.spans) // 16]])
+        y.sort()
+        return y
 
     def _with_history(self, u: Array) -> Array:
         padded = np.empty(self.history + len(u))

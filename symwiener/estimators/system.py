@@ -36,6 +36,7 @@ class System:
         self.static = self.indices_in([model.sensor, *noises])
         signal = self.indices_in([*self.linear_part, model.sensor, model.v.mean, model.e.mean])
         self.noise = tuple(index for index in self.static if index not in signal)
+        self.has_coloured_noise = not (model.v.is_white and model.e.is_white)
 
     def indices_in(self, expressions: Iterable[sp.Expr]) -> tuple[int, ...]:
         found = set().union(*(expression.free_symbols for expression in expressions))

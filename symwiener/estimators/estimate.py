@@ -1,0 +1,134 @@
+"""From a first estimate to a method's own, and its covariance."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from symwiener.errors import FitError
+from symwiener.estimators.criterion import Criterion, Options, Test
+from symwiener.estimators.methods import METHODS, Method
+from symwiener.estimators.problem import Problem
+from symwiener.estimators.residuals import Verdict, judge, prediction_errors
+from symwiener.estimators.space import Space
+from symwiener.estimators.start import Start
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.sandwich import (
+    Spread,
+    invert,
+    long_run_covariance,
+    measured_bread,
+    sandwich,
+)
+from symwiener.numeric.solver import Solution
+
+_CONTENDERS = 25.0  # nats behind the best rival, beyond which another is not pursued
+
+
+class Uncertainty(NamedTuple):
+    cov: Array  # infinite on the diagonal for what cannot be identified
+    confounded: tuple[tuple[int, ...], ...]  # the groups that cannot be told apart
+
+
+@dataclass(frozen=True)
+class Estimate:
+    point: Array
+    uncertainty: Uncertainty
+    converged: bool
+    is_robust: bool  # whether the covariance rests on the residuals, and not on the model
+    tests: tuple[Test, ...]
+
+
+def estimate(problem: Problem, start: Start, method: Method, options: Options) -> Estimate:
+    criterion, solution = optimum(problem, start, method, options)
+    point = np.concatenate((solution.point, start.first[criterion.size :]))
+    verdict = start.verdict or judge(prediction_errors(problem, point))
+    biased = method.approximation != "exact"
+    is_robust = biased or problem.system.has_coloured_noise or not verdict.is_white
+    is_robust |= not verdict.has_right_size
+    if is_robust:
+        spread = _measured_spread(criterion, solution, start.space, verdict, biased)
+    else:
+        spread = criterion.spread(solution.last_tried, solution.evaluation)
+    return Estimate(
+        point,
+        uncertainty(spread, problem.system.size),
+        solution.converged,
+        is_robust,
+        tuple(criterion.tests(solution.last_tried, solution.evaluation)),
+    )
+
+
+def optimum(
+    problem: Problem, start: Start, method: Method, options: Options
+) -> tuple[Criterion, Solution]:
+    criterion = method.criterion(problem, start.first, options)
+    solution = None
+    if method.via and start.rivals:
+        solution = _best_rival(start, method, options)
+    if solution is None or start.excerpt is not problem:
+        point = start.first
+        if solution:
+            point = np.concatenate((solution.point[: problem.system.size], point[problem.system.size :]))
+        elif method.via:
+            nearer = METHODS[method.via].criterion(problem, point, options)
+            point = found.point if (found := start.space.solve(nearer, point, tolerance=1)) else point
+        solution = start.space.solve(criterion, point)
+    if solution is None:
+        raise FitError(
+            f"The criterion of {method.title} is not finite at the first estimate: the model makes "
+            "some sample impossible. Leave the noise variances unknown, or use method 'pem'."
+        )
+    return criterion, solution
+
+
+def _best_rival(start: Start, method: Method, options: Options) -> Solution | None:
+    criterion = method.criterion(start.excerpt, start.rivals[0], options)
+    tried = (start.space.solve(criterion, point, max_evaluations=4) for point in start.rivals)
+    leading = sorted(filter(None, tried), key=_cost)
+    finished = (
+        one if one.converged else start.space.solve(criterion, one.point)
+        for one in leading
+        if _cost(one) < _cost(leading[0]) + _CONTENDERS
+    )
+    return min(filter(None, finished), key=_cost, default=None)
+
+
+def _cost(solution: Solution) -> float:
+    return solution.evaluation.cost or 0.0
+
+
+def _measured_spread(
+    criterion: Criterion, solution: Solution, space: Space, verdict: Verdict, biased: bool
+) -> Spread:
+    """The sandwich of a model that is, or may be, wrong."""
+    here = solution.evaluation
+    bread = here.information
+    if biased or not verdict.has_right_size:
+
+        def score(point: Array) -> Array | None:
+            there = criterion(point) if space.holds(point) else None
+            return None if there is None else there.scores.sum(1) / here.unit
+
+        bread = here.unit * measured_bread(score, solution.last_tried, bread / here.unit)
+    return Spread(bread, long_run_covariance(here.scores))
+
+
+def uncertainty(spread: Spread, size: int) -> Uncertainty:
+    """The covariance of the first `size` parameters."""
+    if not np.isfinite(spread.bread + spread.meat).all():
+        return Uncertainty(np.full((size, size), np.nan), ())
+    inverse = invert(spread.bread)
+    cov = sandwich(inverse.matrix[:size], spread.meat)
+    if not len(inverse.unseen):
+        return Uncertainty(cov, ())
+    linked = np.abs(inverse.unseen.T @ inverse.unseen)[:size, :size] > 1e-7
+    unseen = np.flatnonzero(linked.diagonal())
+    cov[unseen], cov[:, unseen] = np.nan, np.nan
+    cov[unseen, unseen] = np.inf
+    groups: list[set[int]] = []
+    for index in unseen:
+        members = {int(other) for other in unseen if linked[index, other]}
+        touching = [group for group in groups if group & members]
+        groups = [group for group in groups if not group & members] + [members.union(*touching)]
+    return Uncertainty(cov, tuple(tuple(sorted(group)) for group in groups))

@@ -1,0 +1,115 @@
+"""Rough values of θ from the data alone: the BLA first, then seeded alternatives."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from symwiener.estimators.moments import moments_of
+from symwiener.estimators.problem import Problem
+from symwiener.estimators.realise import has_free_gain, realise
+from symwiener.estimators.scan import scan
+from symwiener.estimators.space import Space
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.filtering import apply_filter
+from symwiener.numeric.linear_fit import Shape, curved_signal, linear_fit, random_denominator
+
+_ITERATIONS = 8
+
+
+class Guesses:
+    def __init__(self, problem: Problem, space: Space) -> None:
+        self.problem, self.space, self.system = problem, space, problem.system
+        experiments = problem.record.experiments
+        u, self.y = map(np.concatenate, zip(*experiments, strict=True))
+        self.level = u.sum() / len(u)
+        self.u = u - self.level
+        self.measured = ~np.isnan(self.y) if problem.record.missing else slice(None)
+        # Squashing y keeps its best linear approximation in shape, and tames heavy tails.
+        squashed = np.tanh((self.y - problem.output_centre) / (2 * problem.output_scale))
+        self.target = np.zeros(len(u))
+        self.target[self.measured] = squashed[self.measured] - squashed[self.measured].sum() / (
+            len(u) - problem.record.missing
+        )
+        self._no_poles = np.zeros(self.system.order + 1)
+        self._no_poles[0] = 1
+
+    @cached_property
+    def bla(self) -> Shape:
+        return self._fit(self.target, self._no_poles, _ITERATIONS)
+
+    def first(self) -> Array:
+        return self._complete(self.bla, has_free_gain(self.system), 0)
+
+    def alternatives(self) -> Iterator[Array]:
+        """Where the model fixes the gain, every other guess lets it go, in case that tap is weak."""
+        free = has_free_gain(self.system)
+        for seed, shape in enumerate(self._shapes(), 1):
+            yield self._complete(shape, free or seed % 2 == 1, seed)
+
+    def _shapes(self) -> Iterator[Shape]:
+        system, rng = self.system, np.random.default_rng(0)
+        yield from [self.bla] * (1 + 3 * (len(system.static) > len(system.noise)))
+        reach = system.memory + min(24, len(self.u) // 25 + system.order)
+        lags = np.arange(system.lags[0], reach + 1) if system.order else system.lags
+        targets = [self.target]
+        for pole in (0.0, 0.8) if system.order else (0.0,):
+            targets.append(curved_signal(self.u, self.target, lags, pole))
+            yield from [self._fit(targets[-1], self._no_poles, _ITERATIONS)] * 2
+        for _ in range(4):
+            taps = rng.standard_normal(len(system.lags))
+            yield Shape(taps, random_denominator(rng, system.order), 0.0)
+        for attempt in range(5 * system.order):
+            poles = random_denominator(rng, system.order)
+            target = self.target if attempt % 2 else curved_signal(self._over(poles), self.target, system.lags)
+            yield self._fit(target, poles, _ITERATIONS * (attempt % 4 == 1))
+
+    def _over(self, denominator: Array) -> Array:
+        return apply_filter(np.ones(1), denominator, self.u)
+
+    def _fit(self, target: Array, denominator: Array, iterations: int) -> Shape:
+        shape = linear_fit(self.u, target, self.system.lags, denominator, iterations)
+        if shape.explained > 1e-12:
+            return shape
+        return Shape(np.ones(len(shape.taps)), shape.denominator, 0.0)  # as for a constant input
+
+    def _complete(self, shape: Shape, free_gain: bool, seed: int) -> Array:
+        system, space = self.system, self.space
+        if free_gain and not system.model.offset.free_symbols and system.is_affine:
+            theta, offset = np.zeros(system.size), float(system.model.offset)
+            numerator = np.zeros(system.memory + 1)
+            numerator[system.lags], denominator = shape.taps, shape.denominator
+        else:
+            theta = realise(space, shape, 0.0, any_gain=not free_gain)
+            numerator, denominator, offset = system.transfer(theta)
+        if len(system.static) > len(system.noise) or free_gain or system.model.offset.free_symbols:
+            signal = apply_filter(numerator, denominator, self.u)
+            signal += self.level * numerator.sum() / denominator.sum()
+            known_offset = None if system.model.offset.free_symbols else offset
+            measured = signal[self.measured], self.y[self.measured]
+            gain, offset, theta = scan(space, theta, *measured, known_offset, free_gain, seed)
+            scaled = Shape(gain * numerator[system.lags], denominator, 0.0)
+            moved = list(system.indices_in(system.linear_part))
+            theta[moved] = realise(space, scaled, offset)[moved]
+        return theta
+
+
+def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:
+    """The point with a guess at each noise parameter.
+
+    Once the signal has been `fitted`, v and e each take half of the errors.
+    """
+    system, point = problem.system, point.copy()
+    point[list(system.noise)] = 0.5
+    theta, block = point[: system.size], next(problem.blocks(point))
+    var_v = 0.04 * (block.m.var() or block.m[0] ** 2 or 1.0)
+    var_e = 0.04 * problem.output_scale**2
+    process = [index for index in system.variances if system.names[index] in system.model.v.parameters]
+    theta[system.variances], theta[process] = var_e, var_v
+    if fitted:
+        mean, slope, *_ = moments_of(system).mean_jet(block.m, *theta)
+        squares = (block.y - mean) ** 2 + 1e-24 * problem.output_scale**2
+        var_e, steepness = np.median(squares), np.mean(np.abs(slope))
+        var_v = min(np.sqrt(squares).mean() ** 2 / (steepness**2 + 1e-300), 100 * var_v)
+        theta[system.variances], theta[process] = var_e, var_v
+    return point

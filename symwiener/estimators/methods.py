@@ -1,0 +1,111 @@
+"""The table of methods. A method is a criterion, and what it promises before any data."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from symwiener.errors import SymwienerError
+from symwiener.estimators.criterion import Criterion, Options, Plan, Rule, Summed, total_spread
+from symwiener.estimators.likelihood import Likelihood
+from symwiener.estimators.matching import (
+    ROUNDING,
+    GaussianCost,
+    LeastSquares,
+    OptimalQuadratic,
+    StackedLeastSquares,
+    variances,
+)
+from symwiener.estimators.moments import Approximation, Moments, moments_of
+from symwiener.estimators.problem import Block, Problem
+from symwiener.estimators.system import System
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.sandwich import Spread
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    criterion: Callable[[Problem, Array, Options], Criterion]  # given a first estimate
+    asymptotics: Callable[[System, Array, Plan, Options], Spread]  # given the truth
+    approximation: Approximation = "exact"  # any other biases the estimate
+    via: str | None = None  # a cheaper method that ends nearer than the first estimate
+
+
+RuleMaker = Callable[[Moments, Array, Iterable[Block], float], Rule]
+
+
+def _per_sample(
+    title: str,
+    make: RuleMaker,
+    approximation: Approximation = "exact",
+    *,
+    efficient: bool = False,
+    via: str | None = None,
+) -> Method:
+    """A method from its rule. An `efficient` rule's information is its scores' covariance too."""
+
+    def criterion(problem: Problem, first: Array, options: Options) -> Criterion:
+        moments, theta = moments_of(problem.system, approximation), first[: problem.system.size]
+        rule = make(moments, theta, problem.blocks(first), problem.output_scale)
+        stacked = isinstance(rule, StackedLeastSquares)
+        return Summed(problem, rule, first, efficient=efficient and not stacked)
+
+    def asymptotics(system: System, theta: Array, plan: Plan, options: Options) -> Spread:
+        moments, blocks = moments_of(system, approximation), plan.blocks()
+        scale = float(np.sqrt(np.median(variances(moments_of(system), theta, blocks[:1])[0])))
+        return total_spread(make(moments, theta, blocks, scale), theta, blocks)
+
+    return Method(title, criterion, asymptotics, approximation, via)
+
+
+def _likelihood(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    return Likelihood(moments.system)
+
+
+def _gaussian(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    return GaussianCost(moments, _slack(scale))
+
+
+def _quadratic(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    return OptimalQuadratic(moments, _slack(scale))
+
+
+def _weighted(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    weights = [1 / (variance + _slack(scale)) for variance in variances(moments, theta, blocks)]
+    return _squares(moments, scale, weights)
+
+
+def _unweighted(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    if not moments.system.noise:
+        return LeastSquares(moments, scale)
+    means = [variance.mean() for variance in variances(moments_of(moments.system), theta, blocks)]
+    return _squares(moments, scale, [1 / (np.mean(means) + _slack(scale))] * len(means))
+
+
+def _squares(moments: Moments, scale: float, weights: Sequence[Array]) -> Rule:
+    if moments.system.noise:
+        return StackedLeastSquares(moments, _slack(scale), weights)
+    return LeastSquares(moments, scale, weights)
+
+
+def _slack(scale: float) -> float:
+    return ROUNDING * scale**2
+
+
+METHODS = {
+    "ml": _per_sample("exact maximum likelihood", _likelihood, efficient=True, via="pem"),
+    "qef": _per_sample("optimal quadratic estimating function", _quadratic, efficient=True),
+    "qml": _per_sample("Gaussian cost on the exact moments", _gaussian),
+    "qml-taylor1": _per_sample("Gaussian cost on first-order moments", _gaussian, "taylor1"),
+    "qml-taylor2": _per_sample("Gaussian cost on second-order moments", _gaussian, "taylor2"),
+    "pem": _per_sample("weighted prediction errors", _weighted, efficient=True),
+    "pem-unweighted": _per_sample("unweighted prediction errors", _unweighted),
+    "oe": _per_sample("output error", _unweighted, "noise-free"),
+}
+
+
+def method_named(name: str) -> Method:
+    if not isinstance(name, str) or name not in METHODS:
+        raise SymwienerError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    return METHODS[name]

@@ -1,0 +1,126 @@
+"""The search for a consistent first estimate, from which every method sets out."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from symwiener.errors import FitError
+from symwiener.estimators.criterion import Summed
+from symwiener.estimators.guesses import Guesses, with_noise
+from symwiener.estimators.matching import ROUNDING, GaussianCost, LeastSquares
+from symwiener.estimators.moments import moments_of
+from symwiener.estimators.problem import Problem
+from symwiener.estimators.residuals import Verdict, judge, prediction_errors
+from symwiener.estimators.space import Space
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.solver import Solution
+
+SEARCH_SAMPLES = 16000
+_ROUGH = 0.3  # standard errors
+_RIVALS = 4
+
+
+@dataclass(frozen=True)
+class Start:
+    first: Array  # unweighted least squares, or the Gaussian cost if the noise is unknown
+    space: Space
+    excerpt: Problem  # the part of the record that was searched
+    rivals: tuple[Array, ...] = ()  # optima on the excerpt that the likelihood may prefer
+    verdict: Verdict | None = None  # on the errors at `first`, if that has been needed
+
+
+def find_start(problem: Problem, space: Space, given: Mapping[int, float]) -> Start:
+    """`given` holds the user's starting values by position."""
+    record = problem.record.excerpt(SEARCH_SAMPLES)
+    if record is problem.record:
+        return _Search(problem, space, given).run()
+    start = _Search(Problem(problem.system, record), space, given).run()
+    first = problem.point(start.first[: problem.system.size])
+    if problem.system.order and (polished := least_squares(problem, start.space, first)):
+        first = polished.point
+    return replace(start, first=first, verdict=None)
+
+
+def least_squares(problem: Problem, space: Space, point: Array, limit: int = 60) -> Solution | None:
+    rule = LeastSquares(moments_of(problem.system), problem.output_scale)
+    return space.solve(Summed(problem, rule, point), point, tolerance=_ROUGH, max_evaluations=limit)
+
+
+class _Search:
+    def __init__(self, problem: Problem, space: Space, given: Mapping[int, float]) -> None:
+        self.problem, self.space, self.given, self.system = problem, space, given, problem.system
+
+    def run(self) -> Start:
+        problem, system = self.problem, self.system
+        if all(index in self.given or index in system.noise for index in range(system.size)):
+            point = self._point(np.zeros(system.size))
+            start = self._settle(self._descend([point], 60))
+            return replace(start, rivals=(*start.rivals, point)) if not system.noise else start
+        guesses = Guesses(problem, self.space)
+        found = self._descend([self._point(guesses.first())], 60)
+        # Taps under a known sensor have one good optimum if the BLA is strong, and the size of
+        # the errors shows whether this is it.
+        is_simple = not (system.order or system.static) and guesses.bla.explained > 0.25
+        if found and found[0].converged and is_simple:
+            verdict = judge(prediction_errors(problem, found[0].point))
+            if verdict.has_right_size:
+                return Start(found[0].point, self.space, problem, verdict=verdict)
+        others = self._descend(map(self._point, guesses.alternatives()), 12)
+        found += self._descend((one.point for one in _distinct(others)[: 2 * _RIVALS]), 60)
+        return self._settle(found)
+
+    def _point(self, theta: Array) -> Array:
+        theta[list(self.given)] = list(self.given.values())
+        point = self.problem.point(self.space.clip(theta))
+        return self._with_noise(point, fitted=False)
+
+    def _with_noise(self, point: Array, *, fitted: bool) -> Array:
+        if self.system.noise:
+            point = with_noise(self.problem, point, fitted=fitted)
+            for index in self.system.noise:
+                point[index] = self.given.get(index) or point[index]
+        return point
+
+    def _descend(self, points: Iterable[Array], limit: int) -> list[Solution]:
+        solutions = (least_squares(self.problem, self.space, point, limit) for point in points)
+        return [solution for solution in solutions if solution]
+
+    def _settle(self, found: list[Solution]) -> Start:
+        """Rank the optima by the Gaussian cost, which heavy tails mislead less than the squares."""
+        if not found:
+            raise FitError(
+                "The model could not be evaluated at any starting point: it is unstable or "
+                "overflows there. Give start= or bounds= nearer the truth."
+            )
+        problem, system, found = self.problem, self.system, _distinct(found)
+        points = [self._with_noise(one.point, fitted=True) for one in found[:_RIVALS]]
+        guess, space = points[0][: system.size], self.space.above(1e-8 * points[0])
+        # The likelihood cannot leave a variance of zero quickly, so its starts stay clear of that.
+        interior = self.space.above(1e-2 * guess)
+        errors = prediction_errors(problem, points[0]).values
+        slack = 0.01 * float(np.median(errors**2)) + ROUNDING * problem.output_scale**2
+        criterion = Summed(problem, GaussianCost(moments_of(system), slack), points[0])
+        solutions = (interior.solve(criterion, p, tolerance=_ROUGH, max_evaluations=40) for p in points)
+        ranked = _distinct([solution for solution in solutions if solution]) or found[:1]
+        best = ranked[0].point
+        if system.noise:
+            polished = space.solve(criterion, best, tolerance=_ROUGH)
+        else:
+            polished = least_squares(problem, space, best)
+        rivals = tuple(solution.point for solution in ranked)
+        return Start(polished.point if polished else best, space, problem, rivals)
+
+
+def _distinct(solutions: list[Solution]) -> list[Solution]:
+    """The solutions from best to worst, less any within a standard error of a better one."""
+    kept: list[Solution] = []
+    for solution in sorted(solutions, key=lambda solution: solution.evaluation.cost or 0.0):
+        if not any(_is_near(solution.point, better) for better in kept):
+            kept.append(solution)
+    return kept
+
+
+def _is_near(point: Array, solution: Solution) -> bool:
+    gap, there = point - solution.point, solution.evaluation
+    return bool(gap @ there.information @ gap < len(gap) * there.unit)

@@ -1,0 +1,45 @@
+"""The sign of m, which an even or a free sensor hides."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from symwiener.estimators.realise import probe
+from symwiener.estimators.system import System
+from symwiener.numeric.arrays import Array
+
+_POINTS = np.concatenate([side * np.geomspace(1e-6, 1e6, 97) for side in (1, -1)])
+
+
+@lru_cache(maxsize=256)
+def mirror(system: System) -> Array | None:
+    """Signs for θ that turn m into −m and leave the law of y as it was, if there are any."""
+    if system.model.v.mean != 0:
+        return None
+    theta, taps = probe(system.size), len(system.lags)
+    table = system.coefficients(theta)
+    negated = -table[0]
+    negated[taps:-1] *= -1
+    gains = [i for i in range(system.size) if table[1 + i].any() and not table[1 + i, taps:-1].any()]
+    offsets = [index for index in gains if table[1 + index, -1]]
+    for flipped in (gains, *([index, *offsets] for index in gains)):
+        signs = np.ones(system.size)
+        signs[flipped] = -1
+        if flipped and np.allclose(system.coefficients(theta * signs)[0], negated, 1e-12, 0):
+            return _mirror_sensor(system, theta, signs)
+    return None
+
+
+def _mirror_sensor(system: System, theta: Array, signs: Array) -> Array | None:
+    def sensed(z: Array, theta: Array) -> Array:
+        return np.asarray(system.sensor(z, *theta)[0])
+
+    for index in set(system.static) - set(system.noise) - set(system.nonnegative):
+        moved = theta.copy()
+        moved[index] *= 2
+        near = _POINTS[(np.abs(_POINTS) > 0.1) & (np.abs(_POINTS) < 10)]
+        right, left = (sensed(z, moved) - sensed(z, theta) for z in (near, -near))
+        if right.any() and np.allclose(left, -right):
+            signs[index] = -1
+    same = np.allclose(sensed(-_POINTS, theta * signs), sensed(_POINTS, theta), 1e-9, 0, True)
+    return signs if same else None
