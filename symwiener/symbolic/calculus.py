@@ -1,0 +1,147 @@
+"""Derivatives and Taylor coefficients that visit each shared subexpression once."""
+
+from collections.abc import Callable
+from functools import cache, reduce
+from itertools import zip_longest
+from math import comb
+
+from sympy import (
+    Abs,
+    Add,
+    Expr,
+    Ge,
+    Integral,
+    Max,
+    Min,
+    Mul,
+    Piecewise,
+    S,
+    Sum,
+    Symbol,
+    ceiling,
+    cosh,
+    exp,
+    floor,
+    log,
+    oo,
+    sign,
+    tanh,
+)
+from sympy.codegen.cfunctions import expm1
+
+from symwiener.model.sensors import Block
+from symwiener.model.symbols import x
+
+
+def pointwise(sensor: Expr) -> Expr:
+    """The sensor in SymPy's own functions."""
+    return sensor.replace(lambda node: isinstance(node, Block), lambda node: node.definition())
+
+
+def derivative(expr: Expr, symbol: Symbol) -> Expr:
+    """The derivative of a form, or of a sensor between its jumps. Every symbol counts as real."""
+
+    @cache
+    def prime(node: Expr) -> Expr:
+        if not node.args:
+            return S.One if node == symbol else S.Zero
+        return _chain_rule(node, prime)
+
+    return prime(expr)
+
+
+def _chain_rule(node: Expr, prime: Callable[[Expr], Expr]) -> Expr:
+    if isinstance(node, Block):
+        return prime(node.definition())
+    if isinstance(node, Piecewise):
+        return _choice([(prime(value), condition) for value, condition in node.args])
+    if isinstance(node, Integral):
+        return _leibniz(node, prime)
+    if isinstance(node, Sum):
+        term = prime(node.function)
+        return term if term is S.Zero else Sum(term, *node.limits)
+    args = node.args
+    rates = [(i, rate) for i, rate in enumerate(map(prime, args)) if rate is not S.Zero]
+    if not rates or isinstance(node, sign | floor | ceiling):
+        return S.Zero
+    if node.is_Add:
+        return Add(*(rate for _, rate in rates))
+    if node.is_Mul:
+        return Add(*(Mul(*args[:i], rate, *args[i + 1 :]) for i, rate in rates))
+    if isinstance(node, Max | Min):
+        first, rest = args[0], node.func(*args[1:], evaluate=False)
+        leads = Ge(*((first, rest) if isinstance(node, Max) else (rest, first)), evaluate=False)
+        return _choice([(prime(first), leads), (prime(rest), S.true)])
+    return Add(*(_partial(node, i) * rate for i, rate in rates))
+
+
+def _partial(node: Expr, index: int) -> Expr:
+    if node.is_Pow:
+        return node * log(node.base) if index else node.exp * node.base ** (node.exp - 1)
+    if isinstance(node, Abs):
+        return sign(node.args[0])
+    if isinstance(node, tanh):  # 1 - tanh² would cancel in the tails
+        return cosh(node.args[0]) ** -2
+    if isinstance(node, expm1):
+        return exp(node.args[0])
+    return node.fdiff(index + 1)
+
+
+def _choice(branches: list[tuple[Expr, Expr]]) -> Expr:
+    values = {value for value, _ in branches}
+    return values.pop() if len(values) == 1 else Piecewise(*branches, evaluate=False)
+
+
+def _leibniz(integral: Integral, prime: Callable[[Expr], Expr]) -> Expr:
+    variable, lower, upper = integral.limits[0]
+    inside = prime(integral.function)
+    terms = [] if inside is S.Zero else [Integral(inside, *integral.limits)]
+    for side, limit in ((-1, lower), (1, upper)):
+        if limit not in (oo, -oo) and prime(limit) is not S.Zero:
+            terms.append(side * integral.function.xreplace({variable: limit}) * prime(limit))
+    return Add(*terms)
+
+
+def convolve(left: list[Expr], right: list[Expr]) -> list[Expr]:
+    """The coefficients of the product of two polynomials."""
+    return [
+        Add(*(a * right[n - k] for k, a in enumerate(left) if 0 <= n - k < len(right)))
+        for n in range(len(left) + len(right) - 1)
+    ]
+
+
+def taylor_coefficients(expr: Expr, at: Expr = x) -> list[Expr] | None:
+    """f⁽ᵏ⁾(at)/k! for a polynomial f in x, with nothing expanded. None for any other f."""
+    if expr == x:
+        return [at, S.One]
+    if not expr.has(x):
+        return [expr]
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0:
+        base = taylor_coefficients(expr.base, at)
+        return base and _power(base, int(expr.exp))
+    if isinstance(expr, Piecewise) and not any(test.has(x) for _, test in expr.args):
+        operands, tests = zip(*expr.args, strict=True)
+    elif expr.is_Add or expr.is_Mul:
+        operands = expr.args
+    else:
+        return None
+    parts = [part for operand in operands if (part := taylor_coefficients(operand, at))]
+    if len(parts) < len(operands):
+        return None
+    if expr.is_Mul:
+        return reduce(convolve, parts)
+    columns = zip_longest(*parts, fillvalue=S.Zero)
+    if expr.is_Add:
+        return [Add(*column) for column in columns]
+    return [_choice(list(zip(column, tests, strict=True))) for column in columns]
+
+
+def _power(base: list[Expr], n: int) -> list[Expr]:
+    """(a + d)ⁿ = Σ C(n, j) aⁿ⁻ʲ dʲ, where d is the base without its constant term a."""
+    columns: list[list[Expr]] = [[] for _ in range((len(base) - 1) * n + 1)]
+    rise = [S.One]
+    for j in range(n + 1):
+        for k, coefficient in enumerate(rise):
+            columns[j + k].append(Mul(comb(n, j), base[0] ** (n - j), coefficient))
+        rise = convolve(rise, base[1:])
+    return [Add(*column) for column in columns]

@@ -1,0 +1,145 @@
+"""The forms of one sample, as functions of m = G(q) u + offset."""
+
+from functools import cached_property, lru_cache
+from math import comb
+
+from sympy import Add, Expr, S, factor_terms, fraction
+
+from symwiener.errors import SymwienerError
+from symwiener.model.symbols import m, t, u, x
+from symwiener.model.wiener import Wiener
+from symwiener.symbolic.calculus import derivative, pointwise
+from symwiener.symbolic.expectation import route
+from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.routes.base import Route
+from symwiener.symbolic.routes.polynomial import Polynomial
+
+MAX_EXPANDED_TERMS = 10  # a longer predictor reads better in powers of G(q) u
+
+
+class ConditionalForms:
+    """Moments of y = f(m + v) + e, and what the 2018 paper builds on them. All are lazy."""
+
+    def __init__(self, model: Wiener) -> None:
+        self.model = model
+        self._v, self._e = Noise.of(model.v), Noise.of(model.e)
+
+    @cached_property
+    def _sensor(self) -> Route:
+        return route(self.model.sensor, self._v)
+
+    @property
+    def route(self) -> str:
+        """How the expectations over v are taken."""
+        return self._sensor.name
+
+    @cached_property
+    def mean(self) -> Expr:
+        return self._sensor.mean + self._e.mean
+
+    @cached_property
+    def variance(self) -> Expr:
+        return self._sensor.variance + self._e.variance
+
+    @cached_property
+    def third_moment(self) -> Expr:
+        return self._sensor.central(3)  # every law of e is symmetric
+
+    @cached_property
+    def fourth_moment(self) -> Expr:
+        cross = 6 * self._sensor.variance * self._e.variance
+        cross = cross.expand(deep=False) if isinstance(self._sensor, Polynomial) else cross
+        return self._sensor.central(4) + cross + self._e.fourth_moment()
+
+    @cached_property
+    def _slopes(self) -> tuple[Expr, Expr]:
+        return self._sensor.slopes()
+
+    @cached_property
+    def fim(self) -> Expr:
+        return _information(*self._slopes, self.variance)
+
+    @cached_property
+    def fim_taylor1(self) -> Expr:
+        return self._taylor_information(1)
+
+    @cached_property
+    def fim_taylor2(self) -> Expr:
+        return self._taylor_information(2)
+
+    @cached_property
+    def kappa(self) -> Expr:
+        """κ = D/(2C²), where D = M₄ - C² is the variance of the squared error."""
+        return self.fourth_moment / (2 * _nonzero(self.variance) ** 2) - S.Half
+
+    @cached_property
+    def gamma(self) -> Expr:
+        return self._gamma(self.third_moment)
+
+    @cached_property
+    def gamma_no_skew(self) -> Expr:
+        """γ as the 2018 paper has it, which is right where the third moment vanishes."""
+        return self._gamma(S.Zero)
+
+    @cached_property
+    def predictor(self) -> Expr:
+        """The mean in u(t), u(t - 1), …, as in equation (15) of the 2015 paper."""
+        transfer = self.model.transfer
+        if not transfer.is_fir:
+            raise SymwienerError(
+                "the predictor of dynamics with poles depends on every past input; "
+                "use `mean`, with m = G(q) u + offset"
+            )
+        taps = [g * u(t - lag) for lag, g in enumerate(transfer.numerator)]
+        linear = Add(*taps, self.model.offset)
+        predictor = self.mean.xreplace({m: linear})
+        if isinstance(self._sensor, Polynomial) and self.mean.atoms(Add) <= {self.mean}:
+            degree = len(self._sensor.coefficients) - 1
+            if comb(len(Add.make_args(linear)) + degree, degree) <= MAX_EXPANDED_TERMS:
+                return predictor.expand(power_exp=False, power_base=False)
+        return predictor
+
+    def taylor(self, order: int) -> tuple[Expr, Expr]:
+        """The mean and variance with the sensor replaced by its Taylor polynomial about m."""
+        terms = [pointwise(self.model.sensor)]
+        for k in range(1, order + 1):
+            terms.append(derivative(terms[-1], x) / k)
+        centre = m + self._v.mean
+        truncated = Polynomial([term.xreplace({x: centre}) for term in terms], self._v)
+        return truncated.mean + self._e.mean, truncated.variance + self._e.variance
+
+    def _taylor_information(self, order: int) -> Expr:
+        mean, variance = self.taylor(order)
+        return _information(derivative(mean, m), derivative(variance, m), variance)
+
+    def _gamma(self, third_moment: Expr) -> Expr:
+        """γ = J/FIM, where J = μ′²/C + κ C′²/(2C²) + μ′C′M₃/C³ is the variance of the score."""
+        mean_slope, variance_slope = self._slopes
+        if self.fim == 0:
+            raise SymwienerError("γ does not exist, because the output does not depend on m")
+        if isinstance(self._sensor, Polynomial) and variance_slope != 0:
+            # Only the ratio of the slopes matters. Cancelling it spares even sensors 0/0 at m = 0.
+            ratio = factor_terms(mean_slope) / factor_terms(variance_slope)
+            mean_slope, variance_slope = fraction(ratio)
+        # J and FIM, each times 2C².
+        location, spread = 2 * mean_slope**2 * self.variance, variance_slope**2
+        skew = 2 * mean_slope * variance_slope * third_moment / self.variance
+        return (location + self.kappa * spread + skew) / (location + spread)
+
+
+def _information(mean_slope: Expr, variance_slope: Expr, variance: Expr) -> Expr:
+    """FIM = μ′²/C + C′²/(2C²), the information about m in a Gaussian with these moments."""
+    return mean_slope**2 / _nonzero(variance) + variance_slope**2 / (2 * variance**2)
+
+
+def _nonzero(variance: Expr) -> Expr:
+    if variance.is_Number and variance.is_zero:
+        raise SymwienerError(
+            "this form divides by the output's variance, which is zero; give var_e a positive value"
+        )
+    return variance
+
+
+@lru_cache(maxsize=256)
+def conditional_forms(model: Wiener) -> ConditionalForms:
+    return ConditionalForms(model)

@@ -1,0 +1,44 @@
+"""The expectation operator, E g(m + v), and the choice of its route."""
+
+from sympy import Expr
+
+from symwiener.errors import SymwienerError
+from symwiener.model.symbols import m
+from symwiener.symbolic.calculus import taylor_coefficients
+from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.pieces import split
+from symwiener.symbolic.routes.base import Route
+from symwiener.symbolic.routes.exponential import Exponential, separate
+from symwiener.symbolic.routes.integral import Integrals
+from symwiener.symbolic.routes.piecewise import GaussianPieces
+from symwiener.symbolic.routes.polynomial import Polynomial
+from symwiener.symbolic.routes.two_point import TwoPoint
+
+__all__ = ["Noise", "expectation", "route"]
+
+
+def expectation(g: Expr, noise: Noise) -> Expr:
+    """E g(m + v) as an expression in m, for g in x."""
+    return route(g, noise).mean
+
+
+def route(g: Expr, noise: Noise) -> Route:
+    """The most explicit way to take the moments of g(m + v)."""
+    centre = m + noise.mean
+    if coefficients := taylor_coefficients(g, centre):
+        return Polynomial(coefficients, noise)
+    if noise.is_zero or noise.shape == "binary":
+        return TwoPoint(g, noise)
+    if noise.shape == "filtered":
+        raise SymwienerError(
+            "filtered process noise has a known density only if it is Gaussian, and the sensor "
+            f"{g} needs one; make v Gaussian or white, or use a polynomial sensor"
+        )
+    pieces = split(g)
+    if noise.shape == "gaussian" and not pieces.lattice:
+        series = [s for formula in pieces.formulas if (s := taylor_coefficients(formula, centre))]
+        if len(series) == len(pieces.formulas):
+            return GaussianPieces(pieces, series, noise)
+        if waves := separate(g, centre):
+            return Exponential(waves, noise)
+    return Integrals(g, pieces, noise)

@@ -1,0 +1,107 @@
+"""The standard normal density and masses, as SymPy functions that stay accurate in both tails.
+
+SymPy turns erfc(-a) into 2 - erfc(a), which rounds a lower tail to zero.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import mpmath
+from sympy import Add, Expr, Function, Max, Mul, S, erfc, exp, oo, pi, sqrt
+from sympy.printing.pretty.stringpict import prettyForm
+
+
+class _Normal(Function):
+    """Printers of code, and `rewrite(erfc)`, see the function in elementary terms."""
+
+    def elementary(self) -> Expr:
+        return _DEFINITIONS[type(self)](*self.args)
+
+    def _eval_rewrite(self, rule: type, args: tuple[Expr, ...], **hints: Any) -> Expr:
+        return _DEFINITIONS[type(self)](*args)
+
+    def _code(self, printer: Any) -> str:
+        return f"({printer._print(self.elementary())})"
+
+    _lambdacode = _pythoncode = _numpycode = _mpmathcode = _ccode = _octave = _code
+
+
+class phi(_Normal):
+    """The density φ(z)."""
+
+    @classmethod
+    def eval(cls, z: Expr) -> Expr | None:
+        if z in (oo, -oo):
+            return S.Zero
+        if z == 0:
+            return 1 / sqrt(2 * pi)
+        return cls(-z) if z.could_extract_minus_sign() else None
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return -self.args[0] * self
+
+    def _eval_mpmath(self) -> tuple[Callable[..., Any], tuple[Expr, ...]]:
+        return mpmath.npdf, self.args
+
+
+class Phi(_Normal):
+    """The distribution function Φ(z)."""
+
+    @classmethod
+    def eval(cls, z: Expr) -> Expr | None:
+        return {-oo: S.Zero, S.Zero: S.Half, oo: S.One}.get(z)
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return phi(self.args[0])
+
+    def _eval_mpmath(self) -> tuple[Callable[..., Any], tuple[Expr, ...]]:
+        return mpmath.ncdf, self.args
+
+
+class NormalMass(_Normal):
+    """Φ(b) - Φ(a), taken in whichever tail keeps its digits."""
+
+    @classmethod
+    def eval(cls, a: Expr, b: Expr) -> Expr | None:
+        if a == b:
+            return S.Zero
+        if a == -oo:
+            return Phi(b)
+        return Phi(-a) if b == oo else None
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        return -phi(self.args[0]) if argindex == 1 else phi(self.args[1])
+
+    def _eval_mpmath(self) -> tuple[Callable[..., Any], tuple[Expr, ...]]:
+        return lambda a, b: mpmath.ncdf(min(b, -a)) - mpmath.ncdf(min(a, -b)), self.args
+
+    def _difference(self) -> Expr:
+        return Add(Phi(self.args[1]), -Phi(self.args[0]), evaluate=False)
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"({printer._print(self._difference())})"
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        power = f"^{{{exp}}}" if exp else ""
+        return rf"\left[{printer._print(self._difference())}\right]{power}"
+
+    def _pretty(self, printer: Any) -> prettyForm:
+        return prettyForm(*printer._print(self._difference()).parens())
+
+
+def _upper_tail(z: Expr) -> Expr:
+    return Mul(S.Half, erfc(z / sqrt(2), evaluate=False))
+
+
+_DEFINITIONS: dict[type, Callable[..., Expr]] = {
+    phi: lambda z: exp(-(z**2) / 2) / sqrt(2 * pi),
+    Phi: lambda z: _upper_tail(-z),
+    NormalMass: lambda a, b: (
+        _upper_tail(Max(a, -b, evaluate=False)) - _upper_tail(Max(b, -a, evaluate=False))
+    ),
+}
+
+
+def elementary(expr: Expr) -> Expr:
+    """The expression in erfc and exp, which every language and any SymPy can read."""
+    return expr.xreplace({node: node.elementary() for node in expr.atoms(_Normal)})

@@ -1,0 +1,1 @@
+"""The ways to take E g(m + v), one to a file."""

@@ -1,0 +1,37 @@
+"""What every route provides."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+
+from sympy import Expr
+
+from symwiener.model.symbols import m
+from symwiener.symbolic.calculus import derivative
+from symwiener.symbolic.noise import Noise
+
+
+class Route(ABC):
+    """The moments of f(m + v), as expressions in m."""
+
+    name: str
+
+    def __init__(self, noise: Noise) -> None:
+        self.noise = noise
+        self.centre = m + noise.mean
+
+    @property
+    @abstractmethod
+    def mean(self) -> Expr:
+        """E f."""
+
+    @abstractmethod
+    def central(self, order: int) -> Expr:
+        """E (f - E f)ʳ, written so that it does not cancel when the noise is small."""
+
+    @cached_property
+    def variance(self) -> Expr:
+        return self.central(2)
+
+    def slopes(self) -> tuple[Expr, Expr]:
+        """The derivatives of the mean and the variance in m."""
+        return derivative(self.mean, m), derivative(self.variance, m)

@@ -1,0 +1,100 @@
+"""Everything else: forms that hold an integral over the noise, or a sum over a quantiser's cells."""
+
+from functools import cache, cached_property
+from math import comb
+
+from sympy import (
+    Abs,
+    Add,
+    Dummy,
+    Expr,
+    Integral,
+    Max,
+    Min,
+    S,
+    Sum,
+    exp,
+    expand_mul,
+    floor,
+    oo,
+    sqrt,
+)
+
+from symwiener.model.symbols import x
+from symwiener.symbolic.calculus import pointwise, taylor_coefficients
+from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.normal import phi
+from symwiener.symbolic.pieces import CELL, Lattice, Pieces
+from symwiener.symbolic.routes.base import Route
+from symwiener.symbolic.routes.piecewise import partial_average, series_power, standardise
+
+# Fixed indices keep these symbols equal to themselves in another process.
+W = Dummy("w", dummy_index=2)  # the noise over its standard deviation
+J = Dummy("j", dummy_index=3)  # a cell, counted from the one nearest to m
+
+# The density of W, and how far it reaches.
+DENSITIES = {
+    "gaussian": (phi(W), oo),
+    "uniform": (1 / (2 * sqrt(3)), sqrt(3)),
+    "laplace": (exp(-sqrt(2) * Abs(W)) / sqrt(2), oo),
+}
+
+
+class Integrals(Route):
+    """Moments are taken about f(m). That is close to the mean, so little cancels afterwards."""
+
+    def __init__(self, sensor: Expr, pieces: Pieces, noise: Noise) -> None:
+        super().__init__(noise)
+        self.pieces = pieces
+        self.at_centre = pointwise(sensor).xreplace({x: self.centre})
+        self._about = cache(self._moment_about)
+        exact = noise.shape == "gaussian" and all(map(taylor_coefficients, pieces.formulas))
+        self.name = "lattice sum" if exact else "quadrature"
+
+    @cached_property
+    def mean(self) -> Expr:
+        return self._about(S.Zero, 1)
+
+    def central(self, order: int) -> Expr:
+        shift = self._about(self.at_centre, 1)
+        raw = {j: self._about(self.at_centre, j) for j in range(2, order + 1)}
+        terms = (comb(order, j) * moment * (-shift) ** (order - j) for j, moment in raw.items())
+        return Add(*terms, (1 - order) * (-shift) ** order)
+
+    def _moment_about(self, level: Expr, order: int) -> Expr:
+        """E (f - level)ʳ."""
+        lattice, parts = self.pieces.lattice, []
+        for lower, upper, formula in self.pieces.intervals():
+            if lattice and formula.has(CELL):
+                cell, start, end = self._cell(lattice, lower, upper)
+                terms = Add.make_args(formula.xreplace({CELL: cell}) - level)
+                deviation = Add(*(expand_mul(term, deep=False) for term in terms))
+                parts.append(Sum(self._partial(deviation, order, start, end), (J, -oo, oo)))
+            else:
+                parts.append(self._partial(formula - level, order, lower, upper))
+        return Add(*parts)
+
+    def _cell(self, lattice: Lattice, lower: Expr, upper: Expr) -> tuple[Expr, Expr, Expr]:
+        """The number and the two edges of cell J, within one piece."""
+        nearest = _clip(self.centre, lower, upper)
+        cell = floor(expand_mul((nearest - lattice.origin) / lattice.step, deep=False)) + J
+        start, end = (lattice.origin + lattice.step * n for n in (cell, cell + 1))
+        return cell, _clip(start, lower, upper), _clip(end, lower, upper)
+
+    def _partial(self, g: Expr, order: int, lower: Expr, upper: Expr) -> Expr:
+        """E[g(m + v)ʳ; lower < m + v < upper]."""
+        std = self.noise.std
+        a, b = (standardise(edge, self.centre, self.noise) for edge in (lower, upper))
+        if self.noise.shape == "gaussian" and (series := taylor_coefficients(g, self.centre)):
+            return partial_average(series_power(series, order), a, b, std)
+        density, reach = DENSITIES[self.noise.shape]
+        integrand = pointwise(g).xreplace({x: self.centre + std * W}) ** order * density
+        limits = (_clip(limit, -reach, reach) for limit in (a, b))
+        return S.Zero if integrand is S.Zero else Integral(integrand, (W, *limits))
+
+
+def _clip(value: Expr, lower: Expr, upper: Expr) -> Expr:
+    if value in (oo, -oo):
+        return upper if value == oo else lower
+    value = value if lower == -oo else Max(value, lower, evaluate=False)
+    return value if upper == oo else Min(value, upper, evaluate=False)

@@ -1,0 +1,87 @@
+"""Piecewise polynomials under Gaussian noise: partial moments on each piece."""
+
+from functools import cached_property, reduce
+from itertools import pairwise
+
+from sympy import Add, Expr, Mul, S, factorial2, oo
+
+from symwiener.model.symbols import x
+from symwiener.symbolic.calculus import convolve
+from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.normal import NormalMass, phi
+from symwiener.symbolic.pieces import Pieces
+from symwiener.symbolic.routes.base import Route
+
+
+def standardise(edge: Expr, centre: Expr, noise: Noise) -> Expr:
+    return edge if edge in (oo, -oo) else (edge - centre) / noise.std
+
+
+def partial_average(series: list[Expr], a: Expr, b: Expr, std: Expr) -> Expr:
+    """E[Σ cₙ vⁿ; a < v/σ < b] for Gaussian v.
+
+    By parts, ∫ wⁿ φ = (n - 1) ∫ wⁿ⁻² φ - wⁿ⁻¹ φ, which ends in the interval's mass if n is even.
+    """
+
+    def boundary(n: int, z: Expr) -> Expr:
+        if z in (oo, -oo):
+            return S.Zero
+        ratios = ((factorial2(n - 1) / factorial2(k), k) for k in range(n - 1, -1, -2))
+        return Add(*(Mul(ratio, std**n, z**k) for ratio, k in ratios)) * phi(z)
+
+    def moment(n: int) -> Expr:
+        whole = S.Zero if n % 2 else factorial2(n - 1) * std**n * NormalMass(a, b)
+        return whole + boundary(n, a) - boundary(n, b)
+
+    return Add(*(c * moment(n) for n, c in enumerate(series) if c is not S.Zero))
+
+
+def series_power(series: list[Expr], order: int) -> list[Expr]:
+    return reduce(convolve, [series] * order)
+
+
+class GaussianPieces(Route):
+    name = "partial moments"
+
+    def __init__(self, pieces: Pieces, series: list[list[Expr]], noise: Noise) -> None:
+        """`series` has the Taylor coefficients of each piece about the centre."""
+        super().__init__(noise)
+        self.pieces, self.series = pieces, series
+        self.edges = [standardise(edge, self.centre, noise) for edge in (-oo, *pieces.edges, oo)]
+
+    @cached_property
+    def mean(self) -> Expr:
+        return self._average(self.series)
+
+    def central(self, order: int) -> Expr:
+        return self._average([series_power(series, order) for series in self._deviations])
+
+    def slopes(self) -> tuple[Expr, Expr]:
+        """d/dm E g = E g′ + Σ (jump of g) × (density at the edge), for g = f and (f - E f)²."""
+        rates = [[k * a for k, a in enumerate(series)][1:] or [S.Zero] for series in self.series]
+        mean = self._average(rates)
+        variance = 2 * self._average(list(map(convolve, self._deviations, rates)))
+        for i, edge in enumerate(self.pieces.edges):
+            left, right = (_at(formula, edge) for formula in self.pieces.formulas[i : i + 2])
+            flux = (right - left).expand() * phi(self.edges[i + 1]) / self.noise.std
+            mean += flux
+            if flux is not S.Zero:
+                variance += flux * (self._less_mean(left) + self._less_mean(right))
+        return mean, variance
+
+    @cached_property
+    def _deviations(self) -> list[list[Expr]]:
+        """The series of f - E f on each piece."""
+        return [[self._less_mean(value), *rest] for value, *rest in self.series]
+
+    def _less_mean(self, value: Expr) -> Expr:
+        """value - E f, subtracted piece by piece so that what is equal cancels exactly."""
+        return -self._average([[first - value, *rest] for first, *rest in self.series])
+
+    def _average(self, series: list[list[Expr]]) -> Expr:
+        parts = zip(series, pairwise(self.edges), strict=True)
+        return Add(*(partial_average(part, a, b, self.noise.std) for part, (a, b) in parts))
+
+
+def _at(formula: Expr, point: Expr) -> Expr:
+    return formula.xreplace({x: point})
