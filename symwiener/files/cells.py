@@ -19,7 +19,7 @@ _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 # A mark is certainly decimal unless one to three digits precede it and exactly three follow.
 _DECIMAL_MARK = re.compile(r"[.,](?:(?=\d)(?!\d{3}(?![\deE]))|(?<=\d{4}.)|(?<=(?<![\d.,])0.))")
 _SWAP_MARKS = str.maketrans(",.", ".,")
-_SPELLINGS = str.maketrans("−–Dd", "--ee")  # typeset minus signs and Fortran's exponent
+_SPELLINGS = str.maketrans("−–－．Dd", "---.ee")  # typeset and wide signs; Fortran's exponent
 
 
 def is_number(cell: str) -> bool:

@@ -71,8 +71,17 @@ def find_layout(head: str, where: str, delimiters: str = "".join(DELIMITERS)) ->
 
 def _sample(rows: list[Row]) -> list[Row]:
     """The last rows with digits, which lie below any title and export details."""
-    wanted = (row for row in reversed(rows) if re.search(r"\d", "".join(row.cells)))
-    return list(islice((row for row in wanted if not row.is_comment), SAMPLE_ROWS))[::-1]
+    sample: list[Row] = []
+    for row in reversed(rows):
+        if row.is_comment:
+            continue
+        if re.search(r"\d", "".join(row.cells)):
+            sample.insert(0, row)
+        elif len(sample) > 2 and sum(map(is_word, row.cells)) >= sample[-1].width:
+            break  # the header of a short table
+        if len(sample) == SAMPLE_ROWS:
+            break
+    return sample
 
 
 def _evidence(rows: list[Row], delimiter: str) -> int:
@@ -106,12 +115,24 @@ def _header_and_first_row(rows: list[Row], numeric: list[int]) -> tuple[list[Row
     if complete is None:
         complete = max(range(len(rows)), key=lambda at: numbers(rows[at]))
     wordy = [at for at in range(complete) if any(map(is_word, cells(rows[at])))]
+    if not wordy and _is_numbering(rows[0], rows[1:]):
+        return [], rows[1]
     if not wordy:
         return [], next(row for row in rows if numbers(row) or any(map(is_missing, cells(row))))
     last = max(wordy, key=lambda at: (not numbers(rows[at]), at))
     header = [row for row in rows[: last + 1][-HEADER_ROWS:] if row.width > min(1, max(numeric))]
     adjoining = [row for row in header if _adjoins(row, rows[last], rows)]
-    return adjoining, rows[last + 1]
+    has_no_units = {cell.strip() for cell in rows[last + 1].cells} <= {"", "-", "[-]", "(-)"}
+    return adjoining, rows[last + 1 + has_no_units]
+
+
+def _is_numbering(first: Row, others: list[Row]) -> bool:
+    """Whether a first row 0, 1, ... is what pandas writes for columns without names."""
+    cells = first.cells if first.cells[0] else first.cells[1:]
+    if len(cells) < 2 or cells != [str(at) for at in range(len(cells))] or not others:
+        return False
+    # pandas writes 1.0 for a float, so a whole number further down shows that these are samples.
+    return not any(cell.isdigit() for row in others for cell in row.cells[-len(cells) :])
 
 
 def _adjoins(upper: Row, lower: Row, rows: list[Row]) -> bool:

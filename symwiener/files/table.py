@@ -38,7 +38,7 @@ class Table:
         sheet, chosen = self._choose(u, y, need_y)
         labels = {role: label(sheet.columns, at) for role, at in chosen.items()}
         reading = sheet.read(list(chosen.values()))
-        present = np.isfinite(reading.values)
+        present = np.array([np.isfinite(column) for column in reading.values])
         for role, has_number in zip(chosen, present, strict=True):
             if not has_number.any() and (role == "u" or need_y):
                 raise SymwienerError(f"{self.source}: {labels[role]} holds no numbers.")

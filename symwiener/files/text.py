@@ -124,7 +124,7 @@ class _Body:
                 f"{self.where} {row.line} has {row.width} cells, but the table has {width} "
                 f"columns. {advice}."
             )
-        return (row.cells + [""] * stride)[:stride] + [END]
+        return [*row.cells[:stride], *[""] * (stride - len(row.cells)), END]
 
 
 def _is_footer(row: Row) -> bool:

@@ -1,0 +1,212 @@
+"""Text as people save it gives what the clean file gives, or a message with the line."""
+
+import io
+import random
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from symwiener import SymwienerError
+from symwiener.files.table import read_table
+
+U, Y = [0.5, -1.25, 2.0, 0.125, 3.5], [1.25, 1234.5, -0.75, 4.0, 6.5]
+BODY = "".join(f"{u},{y}\n" for u, y in zip(U, Y, strict=True))
+CLEAN = "u,y\n" + BODY
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def each_line(template, text=BODY):
+    return "".join(template.format(line, n=n) + "\n" for n, line in enumerate(text.splitlines()))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, *columns, **options):
+        path = tmp_path / "log.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(path).signals(*columns, **options)
+
+    return read
+
+
+SAME = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", " | "),
+    "spaces": each_line("  {} ", CLEAN).replace(",", "   "),
+    "space after comma": CLEAN.replace(",", ", "),
+    "decimal commas": EUROPEAN,
+    "decimal commas and tabs": EUROPEAN.replace(";", "\t"),
+    "decimal commas and spaces": EUROPEAN.replace(";", " "),
+    "quoted decimal commas": each_line('"{}"', EUROPEAN).replace(";", '","'),
+    "thousands commas": CLEAN.replace("1234.5", '"1,234.5"'),
+    "thousands points": EUROPEAN.replace("1234", "1.234"),
+    "thousands spaces": EUROPEAN.replace("1234", "1\xa0234"),
+    "typeset minus": CLEAN.replace("-", "−"),
+    "fortran exponent": CLEAN.replace("0.125", "1.25D-01"),
+    "title": "Run 3, bench B\n\n" + CLEAN,
+    "export details": "Rate,100\nOperator,Ann\nChannels,2\n" + CLEAN,
+    "more details than data": each_line("Setting {n}:,{n}", BODY * 3) + "\n" + CLEAN,
+    "separator line": "sep=;\n" + EUROPEAN,
+    "units row": "u,y\nV,m/s2\n" + BODY,
+    "dashes for units": "u,y\n-,-\n" + BODY,
+    "groups row": "Signals,\n" + CLEAN,
+    "units in names": "U (V),Y [rpm]\n" + BODY,
+    "units in spaced names": "u (V) y (rpm)\n" + BODY.replace(",", " "),
+    "line break in a name": 'u,"y\n(rpm)"\n' + BODY,
+    "windows-1252": ("u,y (°C)\n" + BODY).encode("cp1252"),
+    "savetxt header": "# made today\n# u y\n" + BODY.replace(",", " "),
+    "savetxt header over commas": "# u y\n" + BODY,
+    "timestamps": "time,u,y\n" + each_line("2024-01-31 12:00:0{n}.5,{}"),
+    "spelled dates": "date\tu\ty\n" + each_line("{n} Jan 2024,{}").replace(",", "\t"),
+    "dotted dates": "date;u;y\n" + each_line("31.01.2024;{}", EUROPEAN[4:]),
+    "notes": "u,y,note\n" + each_line('{},"run {n}, of ""9""; ok"'),
+    "inch marks": "u,y,pipe\n" + each_line('{},{n}" wide'),
+    "trailing commas": each_line("{},", CLEAN),
+    "trailing commas below the header": "u,y\n" + each_line("{},"),
+    "blank lines": "\n" + CLEAN.replace("\n", "\n \n"),
+    "bare separators": CLEAN.replace("\n2.0", "\n,\n2.0") + ",\n,\n",
+    "comments": CLEAN.replace("\n2.0", "\n#9,9\n2.0"),
+    "totals": "day,u,y\n" + each_line("Mon,{}") + "Total,4.875,1245.5\n",
+    "closing remark": CLEAN + "End of log\n",
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "no last line break": CLEAN.strip(),
+    "pandas": pd.DataFrame({"u": U, "y": Y}).to_csv(),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+@pytest.mark.parametrize("columns", [("u", "Y"), ()])
+def test_same_as_the_clean_file(read, name, columns):
+    signals = read(SAME[name], *columns)
+    assert (signals.u.tolist(), signals.y.tolist()) == (U, Y)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
+@pytest.mark.parametrize("name", ["T (°C)", "Größe µm", "débit"])
+def test_accented_names_survive(read, encoding, name):
+    assert read(f"u,{name}\n{BODY}".encode(encoding), "u", name).y.tolist() == Y
+
+
+@pytest.mark.parametrize("text", [BODY, EUROPEAN[4:], "My rig\n" + BODY, "0,1\n" + BODY])
+def test_without_names_every_sample_is_read(read, text):
+    signals = read(text, 2, "1")
+    assert (signals.u.tolist(), signals.y.tolist()) == (Y, U)
+
+
+def test_a_first_sample_of_zero_and_one_is_no_header(read):
+    assert read("0,1\n1,2\n0,0.5\n").y.tolist() == [1, 2, 0.5]
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#N/A", "NaN", "", "n/a", "inf", "OVER"])
+@pytest.mark.parametrize("at", [0, 2, 4])
+def test_a_missing_cell_is_counted_in_y_and_refused_in_u(read, cell, at):
+    def table(template):
+        rows = [template.format(u, cell if n == at else Y[n]) for n, u in enumerate(U)]
+        return "\n".join([template.format("a", "b"), *rows])
+
+    for template in ("{0},{1}", "{1},{0}"):
+        signals = read(table(template), "a", "b")
+        assert_array_equal(signals.y, [*Y[:at], np.nan, *Y[at + 1 :]])
+        assert f"missing in 1 of 5 samples: line {at + 2}." in signals.report
+        with pytest.raises(SymwienerError, match=f"line {at + 2}: the input"):
+            read(table(template), "b", "a")
+
+
+def test_the_report_accounts_for_every_line(read):
+    text = 'Rig 4\nt,Volts,rpm,note\n0,1,2,"a\nb"\n\n# pause\n1,3,\n2,5,6\n3,,\nTotal,9,8\n'
+    assert read(text, "volts", 3).report.partition("log.csv ")[2].splitlines() == [
+        "(text separated by commas, names in line 2): read 3 samples, "
+        "u from column 2 ('Volts') and y from column 3 ('rpm').",
+        "Skipped line 1: above the table.",
+        "Skipped line 4: inside quotes.",
+        "Skipped line 5: blank.",
+        "Skipped line 6: comments.",
+        "Skipped line 10: below the table.",
+        "Skipped line 9: empty, at the end.",
+        "y is missing in 1 of 3 samples: line 7.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "message"),
+    [
+        (CLEAN.replace(".", ","), (), "line 1 names 2 columns.*decimal marks"),
+        (CLEAN.replace("1234", "1,234"), (), "line 3 has 3 cells"),
+        (CLEAN.replace("1234.5", '"1,234"'), (), "line 3: '1,234' could have a decimal mark"),
+        (EUROPEAN.replace("1234,5", "1.234"), (), "line 3: '1.234' could have a decimal mark"),
+        (EUROPEAN.replace("4,0", "4.0"), (), "line 5: '4.0' has another decimal mark"),
+        (CLEAN.replace("4.0", "about 4"), (), "line 5: 'about 4' is not a number"),
+        (CLEAN.replace(",4.0", "").replace(",", " "), (), "line 5 has 1 cell.*NaN"),
+        (CLEAN + CLEAN, (), "line 7: the input"),
+        (CLEAN, ("u", "speed"), "no column 'speed'. The columns are 1 'u', 2 'y'"),
+        (BODY, (0, 1), "run from 1 to 2"),
+        (CLEAN, ("u", 1), "both column 1"),
+        ("a,a\n" + BODY, ("a", 2), "could be column 1.*and column 2"),
+        ("a,b,c\n" + each_line("{},{n}"), (), "choose with --u and --y"),
+        ("time,speed\n" + BODY, (), "choose with --u and --y"),
+        ("u,y\n1,on\n2,off\n", (), r"column 2 \('y'\) holds no numbers"),
+        ("u,y\n", (), "no table of numbers"),
+        ("", (), "is empty"),
+    ],
+)
+def test_what_is_ambiguous_is_named(read, text, columns, message):
+    with pytest.raises(SymwienerError, match=message):
+        read(text, *columns)
+
+
+def test_exact_case_decides_between_two_names(read):
+    assert read("V,v\n" + BODY, "v", "V").y.tolist() == U
+
+
+def test_an_input_alone(read):
+    signals = read("volts\n1.5\n2.5\n", need_y=False)
+    assert (signals.u.tolist(), signals.y) == ([1.5, 2.5], None)
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode())))
+    assert read_table("-").signals().y.tolist() == Y
+
+
+def test_a_long_file_is_exact_and_keeps_its_line_numbers(read):
+    data = np.random.default_rng(0).normal(size=(20_000, 2))
+    lines = [f'{u!r};{y!r};"a\nb"'.replace(".", ",") for u, y in data.tolist()]
+    lines[:2000] = ['0;0;"a\nb"'] * 2000  # no decimal mark until far down
+    data[:2000] = 0
+    assert_array_equal(read("\n".join(lines), 1, 2).y, data[:, 1])
+    lines[15_000] = ";1"
+    with pytest.raises(SymwienerError, match="line 30001:"):
+        read("\n".join(lines), 1, 2)
+
+
+def test_a_missing_or_huge_file_is_refused_unread(tmp_path):
+    path = tmp_path / "log.csv"
+    with pytest.raises(SymwienerError, match=r"Cannot read .*log\.csv"):
+        read_table(path)
+    with path.open("wb") as sparse:
+        sparse.truncate(2 * 10**9 + 1)
+    with pytest.raises(SymwienerError, match="limit of 2 GB"):
+        read_table(path)
+
+
+def test_damaged_text_gives_a_result_or_our_own_error(read):
+    rng = random.Random(0)
+    samples = [text if isinstance(text, bytes) else text.encode() for text in SAME.values()]
+    pieces = [bytes([byte]) for byte in b'\n\n\r,,;\t "".#-e05\0\x01\xb0\xff'] + [b"", b"NaN"]
+    for _ in range(1000):
+        data = rng.choice(samples)
+        for _ in range(rng.randint(1, 6)):
+            at = rng.randrange(len(data) + 1)
+            data = data[:at] + rng.choice(pieces) + data[at + rng.choice([0, 0, 1, 3, 40]) :]
+        try:
+            signals = read(data, *rng.choice([(), (1, 2), ("u", "y")]))
+        except SymwienerError as error:
+            assert re.search(r"log\.csv", str(error))
+        else:
+            assert np.isfinite(signals.u).all() and len(signals.u) == len(signals.y) > 0
