@@ -43,7 +43,7 @@ class Table:
             if not has_number.any() and (role == "u" or need_y):
                 raise SymwienerError(f"{self.source}: {labels[role]} holds no numbers.")
         # An experiment may be shorter than those in the columns beside it.
-        n = present.shape[1] - int(present.any(axis=0)[::-1].argmax())
+        n = present.shape[1] - int(np.flip(present.any(axis=0)).argmax())
         if not present[0, :n].all():
             raise SymwienerError(
                 f"{self.source}, {listed(sheet.unit, reading.lines[:n][~present[0, :n]])}: the "
