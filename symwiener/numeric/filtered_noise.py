@@ -92,12 +92,10 @@ class FilteredNoise:
         s = tilt - 2j * np.pi * np.fft.rfftfreq(size, step)
         taper = np.exp(-ROUND_OFF * (1j * s * step / np.pi) ** order)
 
-        # The largest taps show which frequencies matter, which is few when there are many taps.
-        largest = np.sort(np.abs(taps))[-16:, None]
-        envelope = np.abs(law.generating(largest * s)[0].prod(axis=0) * taper)
-        self._s = s[: np.flatnonzero(envelope > 1e-18)[-1] + 1]
+        self._live = _live_frequencies(law, taps, s, taper)
+        self._s = s[self._live]
         value, self._slopes, self._curvatures = law.generating(taps[:, None] * self._s)
-        self._spectrum = value.prod(axis=0) * taper[: self._s.size]
+        self._spectrum = value.prod(axis=0) * taper[self._live]
         self.nodes: Array = step * np.arange(1 - self._half, self._half)
         self.untilt: Array = np.exp(-tilt * np.abs(self.nodes))
 
@@ -116,6 +114,18 @@ class FilteredNoise:
         return self._invert((means + covariances) * self._s**derivative, derivative)
 
     def _invert(self, factor: Spectrum, parity: int) -> Array:
-        right = np.fft.irfft(factor * self._spectrum, 2 * self._half)[..., : self._half]
+        spectrum = np.zeros((*factor.shape[:-1], self._half + 1), complex)
+        spectrum[..., self._live] = factor * self._spectrum
+        right = np.fft.irfft(spectrum)[..., : self._half]
         left = (-1) ** parity * right[..., :0:-1]
         return np.concatenate([left, right], axis=-1) * self.untilt
+
+
+def _live_frequencies(law: _Law, taps: Array, s: Spectrum, taper: Spectrum) -> np.ndarray:
+    """Those that the largest taps do not extinguish, which are few when there are many taps."""
+    sizes, live, envelope = np.sort(np.abs(taps))[::-1, None], np.arange(len(s)), np.abs(taper)
+    for start, stop in ((0, 8), (8, 32), (32, 256)):
+        if len(taps) > stop:
+            envelope *= np.abs(law.generating(sizes[start:stop] * s[live])[0].prod(axis=0))
+            live, envelope = live[envelope > 1e-19], envelope[envelope > 1e-19]
+    return live

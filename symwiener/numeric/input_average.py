@@ -29,16 +29,13 @@ def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array]:
     noise = FilteredNoise(signals[0], law_name, GRID, order=2)
     labels = np.round(2 * np.arcsinh(noise.nodes / 2) / BIN_WIDTH)
     starts = np.unique(labels, return_index=True)[1]
-    round_off, mass, first, second = (
-        np.add.reduceat(weights.T, starts)
-        for weights in (
-            1e-16 * noise.untilt,
-            noise.weights(),
-            noise.first(signals),
-            noise.second(signals, signals),
-        )
-    )
-    kept = mass > 1e4 * round_off
+
+    def binned(weights: Array) -> Array:
+        return np.add.reduceat(weights, starts, axis=-1).T
+
+    mass, first = binned(noise.weights()), binned(noise.first(signals))
+    second = np.dstack([binned(noise.second(row[None], signals)) for row in signals])
+    kept = mass > binned(1e-12 * noise.untilt)  # the rest is round-off
     mass = mass[kept]
     mean = first[kept] / mass[:, None]
     return mass, mean, second[kept] / mass[:, None, None] - mean[:, :, None] * mean[:, None, :]

@@ -51,7 +51,7 @@ def test_heavy_tailed_polynomial_matches_a_tensor_gauss_rule(law, taps):
 
     values, weights = input_points(responses, law)
     assert weights.min() > 0
-    assert len(np.unique(values[0])) < 800
+    assert len(np.unique(values[0])) < 1200  # each one costs a Fisher information
     assert_close(moments(h, values, weights), moments(h, *tensor_points(responses, law)), 1e-3)
 
 

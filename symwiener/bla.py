@@ -1,0 +1,110 @@
+"""The forms that are averaged over the input: closed where they can be, and numerical otherwise."""
+
+from functools import cached_property, lru_cache, partial
+from itertools import product
+from math import prod
+from typing import Any
+
+from sympy import Expr, ImmutableMatrix, Symbol
+from sympy.utilities.lambdify import implemented_function
+
+from symwiener.errors import SymwienerError
+from symwiener.model import limits
+from symwiener.model.laws import Law
+from symwiener.model.wiener import Wiener
+from symwiener.symbolic.bla import ClosedBla
+from symwiener.symbolic.sums import NoClosedForm
+
+GRID = 16384  # nodes in m: enough for six digits at a kink
+INVERSE_FILTER = 200  # lags that stand in for the endless inverse of the input's filter
+MAX_ARGUMENTS = 300_000  # in all the entries of a numerical form
+
+
+class BlaForms:
+    """A form with no closed expression has entries such as `bla(0, theta, sigma_v)`.
+
+    Each takes its index and the symbols, and evaluates through `lambdify` or `subs` and `evalf`.
+    """
+
+    def __init__(self, model: Wiener, law: Law, lags: int | None = None) -> None:
+        if law.var == 0 or law.filter == 0:
+            raise SymwienerError("The input does not vary, so it has no BLA. Give it a variance.")
+        numerator, denominator = model.transfer.numerator, model.transfer.denominator
+        self.model, self.law = model, law
+        self.lags = lags or len(numerator) + 2 * (len(denominator) - 1)
+        limits.TAPS.check(self.lags)
+        self._closed = ClosedBla(model, law, self.lags)
+        self._numerical: set[str] = set()
+        self._symbols = tuple(map(Symbol, dict.fromkeys(model.parameters + law.parameters)))
+
+    @cached_property
+    def bla(self) -> ImmutableMatrix:
+        """β: the first `lags` terms of the impulse response of the best linear approximation."""
+        return self._form("bla", self.lags)
+
+    @cached_property
+    def bla_gain(self) -> Expr:
+        """Bussgang's b₀ = E f′(z)."""
+        return self._form("bla_gain")
+
+    @cached_property
+    def bla_jacobian(self) -> ImmutableMatrix:
+        """∂β/∂θ, with a column for each of the model's parameters in turn."""
+        return self._form("bla_jacobian", self.lags, len(self.model.parameters))
+
+    @cached_property
+    def bla_cov(self) -> ImmutableMatrix:
+        """The long-run covariance of √N β̂, for a regression on `lags` inputs and a constant."""
+        return self._form("bla_cov", self.lags, self.lags)
+
+    def is_closed(self, name: str) -> bool:
+        getattr(self, name)
+        return name not in self._numerical
+
+    def _form(self, name: str, *shape: int) -> Any:
+        try:
+            return getattr(self._closed, name)
+        except NoClosedForm:
+            self._numerical.add(name)
+        if prod(shape) * len(self._symbols) > MAX_ARGUMENTS:
+            raise SymwienerError(
+                f"{name} has no closed form here, and is too large to write out with {self.lags} "
+                f"lags and {len(self._symbols)} symbols. Ask for fewer lags, or fix some symbols."
+            )
+        entry = implemented_function(name, partial(_evaluate, self, name, len(shape)))
+        if not shape:
+            return entry(*self._symbols)
+        entries = [entry(*index, *self._symbols) for index in product(*map(range, shape))]
+        return ImmutableMatrix(*(*shape, 1)[:2], entries)
+
+
+def _evaluate(forms: BlaForms, name: str, indices: int, *arguments: Any) -> Any:
+    import numpy as np
+
+    def entry(values: np.ndarray) -> float:
+        if not np.isfinite(values).all():
+            return np.nan
+        numbers = _numbers(forms, name, tuple(values[indices:]))
+        return np.asarray(numbers)[tuple(values[:indices].astype(int))]
+
+    points = np.stack(np.broadcast_arrays(0, *arguments), axis=-1).astype(float)[..., 1:]
+    return np.apply_along_axis(entry, -1, points)[()]
+
+
+@lru_cache(maxsize=4096)
+def _numbers(forms: BlaForms, name: str, point: tuple[float, ...]) -> Any:
+    from symwiener.bla_numbers import BlaPoint, bla_numbers
+
+    # With a coloured input, a short regression would absorb the lags that it leaves out.
+    reach = forms.lags
+    if name in ("bla", "bla_jacobian") and not forms.law.is_white:
+        reach += len(forms.model.transfer.numerator) + INVERSE_FILTER
+    at = BlaPoint(bla_numbers(forms.model, forms.law), point, range(reach), GRID)
+    if name == "bla_gain":
+        return at.gain
+    if name == "bla_cov":
+        return at.covariance[1:, 1:]
+    return (at.coefficients if name == "bla" else at.jacobian)[1 : 1 + forms.lags]
+
+
+bla_forms = lru_cache(maxsize=256)(BlaForms)

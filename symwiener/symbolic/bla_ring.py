@@ -1,0 +1,32 @@
+"""A sparse polynomial ring whose generators stand for a model's expressions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from sympy import QQ, Dummy, Expr, S, ring
+
+Polynomial = Any  # an element of the ring
+
+
+class Ring:
+    """Each value is a rational multiple of one generator, so none is ever multiplied out."""
+
+    def __init__(self, values: Iterable[Expr]) -> None:
+        atoms = (value.as_coeff_Mul(rational=True)[1] for value in values)
+        self.atoms = [atom for atom in dict.fromkeys(atoms) if atom != 1]
+        self._ring, *generators = ring([Dummy() for _ in self.atoms], QQ)
+        self.zero, self.one = self._ring.zero, self._ring.one
+        self._generators = dict(zip([S.One, *self.atoms], [self.one, *generators], strict=True))
+
+    def __call__(self, value: Expr) -> Polynomial:
+        number, atom = value.as_coeff_Mul(rational=True)
+        return self._generators[atom].mul_ground(QQ(number.p, number.q))
+
+    def expression(self, polynomial: Polynomial) -> Expr:
+        """Back to SymPy, with the factor that all terms share in front."""
+        if len(polynomial) < 2:
+            return polynomial.as_expr(*self.atoms)
+        shared = self._ring({tuple(map(min, *polynomial)): 1})
+        content, rest = polynomial.quo_term(shared.LT).primitive()
+        front = shared.mul_ground(content).as_expr(*self.atoms)
+        return front * rest.as_expr(*self.atoms)
