@@ -126,18 +126,8 @@ class Forms:
         if name not in self._functions:
             from symwiener.compile.keywords import FormFunction  # loads NumPy
 
-            self._functions[name] = FormFunction(self, name, self._noise_free(name))
+            self._functions[name] = FormFunction(self, name)
         return self._functions[name]
-
-    def _noise_free(self, name: str) -> "Forms | None":
-        """The forms to use where σᵥ = 0, if this one divides by it."""
-        model = self.model
-        if name in AVERAGED or model.v.var.is_number or self.route in ("moments", "two points"):
-            return None
-        silent = type(model.v)(var=0, mean=model.v.mean)
-        return derive(
-            Wiener(model.dynamics, model.sensor, offset=model.offset, v=silent, e=model.e)
-        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return derive, (self.model, self.input, self._lags)

@@ -140,10 +140,10 @@ class _Program:
         self.quiet = True
         result = self.constant(math.nan)
         for value, test in reversed(node.args):
-            chosen = self.name(value)
-            result = (
-                chosen if test == S.true else self.call(np.where, self.name(test), chosen, result)
-            )
+            if test == S.true:
+                result = self.name(value)
+            else:
+                result = self.call(np.where, self.name(test), self.name(value), result)
         return result
 
     def _fold(self, symbol: str, operands: Iterable[str]) -> str:
@@ -181,8 +181,9 @@ class _Program:
         """Horner's rule in the signal."""
         signal = m if m in self.names else x
         by_power = defaultdict(list)
-        for factors in map(Mul.make_args, terms):
-            powers = [f for f in factors if _degree(f, signal)]
+        for term in terms:
+            factors = (term,) if term in self.names else Mul.make_args(term)
+            powers = [f for f in factors if signal in self.names and _degree(f, signal)]
             rest = [f for f in factors if f not in powers]
             by_power[sum(_degree(f, signal) for f in powers)].append(rest)
         result, previous = "", 0

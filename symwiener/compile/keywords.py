@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Dummy, Expr, MatrixBase, Symbol
+from sympy import Expr, MatrixBase
 
-from symwiener.compile.emit import compile_function
+from symwiener.compile.evaluate import evaluate, evaluate_all, evaluate_conditional, symbol_names
 from symwiener.errors import SymwienerError
-from symwiener.model.symbols import t, u
 from symwiener.numeric.arrays import Array
+from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.pieces import conditions
 
 if TYPE_CHECKING:
@@ -25,21 +25,16 @@ class FormFunction:
     as `u`, with time along the last axis, and starts from rest.
     """
 
-    def __init__(self, forms: "Forms", name: str, noise_free: "Forms | None") -> None:
-        """`noise_free` stands in where the variance of v is zero."""
-        self._forms, self.__name__, self._noise_free = forms, name, noise_free
-        form = getattr(forms, name)
-        self._shape = form.shape if isinstance(form, MatrixBase) else ()
-        self._lags = {Dummy(): int(t - sample.args[0]) for sample in form.atoms(u)}
-        if self._lags:
-            form = form.xreplace({u(t - lag): sample for sample, lag in self._lags.items()})
-        symbols = sorted(form.free_symbols - set(self._lags), key=str)
-        self._symbols = [symbol.name for symbol in symbols]
-        entries = tuple(form) if self._shape else (form,)
-        self._compiled = compile_function((*self._lags, *symbols), entries)
-        signal = "u" if name == "predictor" else "m"
-        self.required = (*(["u"] if self._lags else []), *self._symbols)
-        self._accepted = tuple(dict.fromkeys((signal, *forms.symbols)))
+    def __init__(self, forms: "Forms", name: str) -> None:
+        self._forms, self.__name__ = forms, name
+        self._conditional = conditional_forms(forms.model)
+        if name == "predictor":
+            parts = (self._conditional.linear_output, forms.mean)
+            needed = {"u", *(s.name for part in parts for s in part.free_symbols)} - {"m", "t"}
+        else:
+            needed = set(symbol_names(getattr(forms, name)))
+        self.required = tuple(sorted(needed))
+        self._accepted = {"u" if name == "predictor" else "m", *forms.symbols}
 
     def __call__(self, /, *positional: Any, **keywords: ArrayLike) -> Array:
         values = self._read(positional, keywords)
@@ -50,7 +45,8 @@ class FormFunction:
             raise SymwienerError(f"the arguments do not broadcast together: {shapes}") from None
         with np.errstate(all="ignore"):
             for quantity, meaning in self._conditions:
-                if np.any(_evaluate(quantity, values) < 0):
+                given = values.keys() >= set(symbol_names(quantity))
+                if given and np.any(evaluate(quantity, values) < 0):
                     raise SymwienerError(f"{quantity} must not be negative: it is {meaning}")
             return self._evaluate(values, shape)[()]
 
@@ -65,27 +61,32 @@ class FormFunction:
         return {key: _real_array(key, value) for key, value in keywords.items()}
 
     def _evaluate(self, values: dict[str, Array], shape: tuple[int, ...]) -> Array:
-        samples = [_delayed(values["u"], lag) for lag in self._lags.values()]
-        entries = self._compiled(*samples, *(values[key] for key in self._symbols))
-        result = np.empty((*shape, len(entries)))
-        for i, entry in enumerate(entries):
-            result[..., i] = entry
-        if self._noise_free:
-            silent = _evaluate(self._forms.model.v.var, values) == 0
-            if np.any(silent):
-                exact = self._noise_free.lambdify(self.__name__)._evaluate(values, shape)
-                result[..., 0] = np.where(silent, exact, result[..., 0])
-        for value in (*samples, *values.values()):
+        name = self.__name__
+        if name == "predictor":
+            name, values = "mean", values | {"m": self._linear_output(values)}
+        form = getattr(self._forms, name)
+        if isinstance(form, MatrixBase):
+            entries = [np.broadcast_to(entry, shape) for entry in evaluate_all(tuple(form), values)]
+            result = np.stack(entries, axis=-1, dtype=float).reshape(shape + form.shape)
+        elif hasattr(type(self._conditional), name):
+            result = evaluate_conditional(self._conditional, name, values, shape)
+        else:
+            result = np.full(shape, evaluate(form, values), dtype=float)
+        for value in values.values():
             if np.any(missing := np.isnan(value)):
                 result[np.broadcast_to(missing, shape)] = np.nan
-        return result.reshape(shape + self._shape)
+        return result
+
+    def _linear_output(self, values: dict[str, Array]) -> Array:
+        model = self._forms.model
+        offset, *taps = evaluate_all((model.offset, *model.transfer.numerator), values)
+        lags = [lag for lag, tap in enumerate(model.transfer.numerator) if tap != 0]
+        return sum((taps[lag] * _delayed(values["u"], lag) for lag in lags), np.asarray(offset))
 
     @cached_property
     def _conditions(self) -> list[tuple[Expr, str]]:
         model = self._forms.model
-        found = [
-            (c, f"a width or step of the sensor {model.sensor}") for c in conditions(model.sensor)
-        ]
+        found = [(c, "a width or a step of the sensor") for c in conditions(model.sensor)]
         for name, law in (("v", model.v), ("e", model.e), ("u", self._forms.input)):
             if law is not None:
                 found.append((law.var, f"the variance of {name}"))
@@ -97,12 +98,6 @@ class FormFunction:
 
     def __repr__(self) -> str:
         return f"<function {self.__name__}(*, {', '.join(self.required)})>"
-
-
-def _evaluate(expr: Expr, values: Mapping[str, Array]) -> Array:
-    """The value of a small expression, or NaN if one of its symbols was not given."""
-    symbols: tuple[Symbol, ...] = tuple(sorted(expr.free_symbols, key=str))
-    return compile_function(symbols, (expr,))(*(values.get(s.name, np.nan) for s in symbols))[0]
 
 
 def _real_array(name: str, value: Any) -> Array:

@@ -11,8 +11,11 @@ from symwiener.model.wiener import Wiener
 from symwiener.symbolic.calculus import derivative, pointwise
 from symwiener.symbolic.expectation import route
 from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.pieces import split
 from symwiener.symbolic.routes.base import Route
+from symwiener.symbolic.routes.integral import Integrals
 from symwiener.symbolic.routes.polynomial import Polynomial
+from symwiener.symbolic.routes.two_point import TwoPoint
 
 MAX_EXPANDED_TERMS = 10  # a longer predictor reads better in powers of G(q) u
 
@@ -20,18 +23,34 @@ MAX_EXPANDED_TERMS = 10  # a longer predictor reads better in powers of G(q) u
 class ConditionalForms:
     """Moments of y = f(m + v) + e, and what the 2018 paper builds on them. All are lazy."""
 
-    def __init__(self, model: Wiener) -> None:
-        self.model = model
+    def __init__(self, model: Wiener, sensor: Route | None = None) -> None:
+        self.model, self._given = model, sensor
         self._v, self._e = Noise.of(model.v), Noise.of(model.e)
 
     @cached_property
     def _sensor(self) -> Route:
-        return route(self.model.sensor, self._v)
+        return self._given or route(self.model.sensor, self._v)
 
     @property
     def route(self) -> str:
         """How the expectations over v are taken."""
         return self._sensor.name
+
+    @cached_property
+    def without_noise(self) -> "ConditionalForms | None":
+        """The forms at σᵥ = 0, if these divide by it."""
+        if not self._sensor.divides_by_noise:
+            return None
+        silent = Noise("gaussian", S.Zero, S.Zero, self._v.mean)
+        return ConditionalForms(self.model, TwoPoint(self.model.sensor, silent))
+
+    @cached_property
+    def as_integrals(self) -> "ConditionalForms | None":
+        """The same forms by quadrature, if these can lose their digits in floats."""
+        if not self._sensor.may_cancel:
+            return None
+        sensor = self.model.sensor
+        return ConditionalForms(self.model, Integrals(sensor, split(sensor), self._v))
 
     @cached_property
     def mean(self) -> Expr:
@@ -82,16 +101,21 @@ class ConditionalForms:
         return self._gamma(S.Zero)
 
     @cached_property
-    def predictor(self) -> Expr:
-        """The mean in u(t), u(t - 1), …, as in equation (15) of the 2015 paper."""
+    def linear_output(self) -> Expr:
+        """m in u(t), u(t - 1), …"""
         transfer = self.model.transfer
         if not transfer.is_fir:
             raise SymwienerError(
                 "the predictor of dynamics with poles depends on every past input; "
                 "use `mean`, with m = G(q) u + offset"
             )
-        taps = [g * u(t - lag) for lag, g in enumerate(transfer.numerator)]
-        linear = Add(*taps, self.model.offset)
+        taps = (g * u(t - lag) for lag, g in enumerate(transfer.numerator))
+        return Add(*taps, self.model.offset)
+
+    @cached_property
+    def predictor(self) -> Expr:
+        """The mean in u(t), u(t - 1), …, as in equation (15) of the 2015 paper."""
+        linear = self.linear_output
         predictor = self.mean.xreplace({m: linear})
         if isinstance(self._sensor, Polynomial) and self.mean.atoms(Add) <= {self.mean}:
             degree = len(self._sensor.coefficients) - 1

@@ -140,9 +140,8 @@ class Region:
 def above(value: Expr, level: Expr, strict: bool, case: Case) -> Region:
     """Where value > level (or >=, which differs on a flat stretch), by undoing each operation."""
     if not value.has(x):
-        return Region(
-            (), not case.at_least(level, value) if strict else case.at_least(value, level)
-        )
+        holds = not case.at_least(level, value) if strict else case.at_least(value, level)
+        return Region((), holds)
     if value == x:
         return Region((level,), True)
     constant, rest = value.as_independent(x, as_Add=True)
@@ -166,14 +165,16 @@ def above(value: Expr, level: Expr, strict: bool, case: Case) -> Region:
         return above(value.args[0], inverse(level), strict, case)
     if value.is_Pow and value.exp.is_Integer and value.exp > 0:
         return _power_above(value.base, int(value.exp), level, strict, case)
-    if value.is_polynomial(x):
-        return _polynomial_above(Poly(value - level, x), strict, case)
     if value.is_Mul and level == 0 and not value.has(floor):
         return reduce(Region.agrees, (above(f, level, strict, case) for f in value.args))
+    if value.is_polynomial(x):
+        return _polynomial_above(Poly(value - level, x), strict, case)
     raise NoFormula
 
 
 def _power_above(base: Expr, power: int, level: Expr, strict: bool, case: Case) -> Region:
+    if power % 2 == 0 and not base.has(floor) and not case.precedes(S.Zero, level):
+        return Region((), True)
     if case.at_least(level):
         root = level ** Rational(1, power)
     elif power % 2:
@@ -185,24 +186,22 @@ def _power_above(base: Expr, power: int, level: Expr, strict: bool, case: Case) 
 
 
 def _polynomial_above(polynomial: Poly, strict: bool, case: Case) -> Region:
-    lead, degree = polynomial.LC(), polynomial.degree()
-    if degree <= 1:
-        return above(polynomial.as_expr(), S.Zero, strict, case)
-    sign = case.sign(lead)
-    if sign == 0:
-        return above((polynomial - Poly(lead * x**degree, x)).as_expr(), S.Zero, strict, case)
     coefficients = polynomial.all_coeffs()
+    if polynomial.degree() <= 1:
+        return above(polynomial.as_expr(), S.Zero, strict, case)
     if all(c.is_Number for c in coefficients):
         exact = Poly([Rational(c) for c in coefficients], x)
-        return Region(tuple(exact.real_roots()), sign > 0)
-    factors = factor(polynomial.as_expr()).as_independent(x, as_Add=False)
-    if not factors[1].is_Add:
-        parts = (above(f, S.Zero, strict, case) for f in factors[1].as_ordered_factors())
-        return Region(reduce(Region.agrees, parts).roots, sign > 0)
-    if degree > 2:
+        return Region(tuple(exact.real_roots()), bool(coefficients[0] > 0))
+    factored = factor(polynomial.as_expr())
+    if not factored.as_independent(x, as_Add=False)[1].is_Add:
+        return above(factored, S.Zero, strict, case)
+    if polynomial.degree() > 2:
         raise NoFormula
     a, b, c = coefficients
+    sign = case.sign(a)
+    if sign == 0:
+        return above(b * x + c, S.Zero, strict, case)
     discriminant = (b**2 - 4 * a * c).expand()
-    if not case.at_least(discriminant):
+    if not case.precedes(S.Zero, discriminant):
         return Region((), sign > 0)
     return Region(tuple((-b + side * sqrt(discriminant)) / (2 * a) for side in (-1, 1)), sign > 0)

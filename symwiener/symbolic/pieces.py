@@ -80,13 +80,11 @@ def conditions(sensor: Expr) -> tuple[Expr, ...]:
 def split(sensor: Expr) -> Pieces:
     """The sensor's pieces, right for every valid value of its parameters.
 
-    Where the order of the edges depends on the parameters, edges and formulas are Piecewise in them.
+    Where the parameters decide the order of the edges, edges and formulas are Piecewise in them.
     """
     steps = tuple(node.args[1].expand() for node in sensor.atoms(quantize))
-    case = Case(tuple(c.expand() for c in conditions(sensor)), steps)
-    return _split_cases(
-        sensor.replace(quantize, lambda *a: quantize(*a).definition()), case, count()
-    )
+    case = Case(tuple(c.expand().primitive()[1] for c in conditions(sensor)), steps)
+    return _split_cases(sensor.replace(quantize, quantize.formula), case, count())
 
 
 def _split_cases(sensor: Expr, case: Case, tally: Iterator[int]) -> Pieces:
@@ -187,9 +185,8 @@ def _range(expr: Expr, lower: Expr, upper: Expr) -> list[Expr] | None:
         return [lower, upper]
     varying = [arg for arg in expr.args if arg.has(x)]
     odd_power = expr.is_Pow and expr.exp.is_odd and expr.exp.is_positive
-    if len(varying) != 1 or not (
-        expr.is_Add or expr.is_Mul or odd_power or expr.func in INCREASING
-    ):
+    monotone = expr.is_Add or expr.is_Mul or odd_power or expr.func in INCREASING
+    if len(varying) != 1 or not monotone:
         return None
     ends = _range(varying[0], lower, upper)
     return ends and [expr.xreplace({varying[0]: end}).expand() for end in ends]
@@ -246,8 +243,6 @@ def _either(condition: Relational, first: Pieces, second: Pieces) -> Pieces:
         a, b = ((*v, *(v[-1:] or (S.Zero,)) * (size - len(v))) for v in (a, b))
         return tuple(map(choose, a, b))
 
-    one, other = first.lattice or second.lattice, second.lattice or first.lattice
-    lattice = (
-        one and other and Lattice(choose(one.origin, other.origin), choose(one.step, other.step))
-    )
+    a, b = first.lattice, second.lattice
+    lattice = Lattice(choose(a.origin, b.origin), choose(a.step, b.step)) if a and b else a or b
     return Pieces(merge(first.edges, second.edges), merge(first.formulas, second.formulas), lattice)

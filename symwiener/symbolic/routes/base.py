@@ -14,6 +14,8 @@ class Route(ABC):
     """The moments of f(m + v), as expressions in m."""
 
     name: str
+    divides_by_noise = False  # so its forms say nothing at σᵥ = 0
+    may_cancel = False  # far in a tail, say, where floats then need the integral instead
 
     def __init__(self, noise: Noise) -> None:
         self.noise = noise

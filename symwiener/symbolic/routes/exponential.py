@@ -67,6 +67,7 @@ def _gather(terms: list[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
 
 class Exponential(Route):
     name = "Gaussian identities"
+    may_cancel = True
 
     def __init__(self, waves: Waves, noise: Noise) -> None:
         super().__init__(noise)

@@ -1,4 +1,4 @@
-"""Everything else: forms that hold an integral over the noise, or a sum over a quantiser's cells."""
+"""Everything else: forms that hold an integral over the noise, or a sum over quantiser cells."""
 
 from functools import cache, cached_property
 from math import comb
@@ -43,13 +43,15 @@ DENSITIES = {
 class Integrals(Route):
     """Moments are taken about f(m). That is close to the mean, so little cancels afterwards."""
 
+    divides_by_noise = True
+
     def __init__(self, sensor: Expr, pieces: Pieces, noise: Noise) -> None:
         super().__init__(noise)
         self.pieces = pieces
         self.at_centre = pointwise(sensor).xreplace({x: self.centre})
         self._about = cache(self._moment_about)
         exact = noise.shape == "gaussian" and all(map(taylor_coefficients, pieces.formulas))
-        self.name = "lattice sum" if exact else "quadrature"
+        self.name = "lattice sum" if exact and pieces.lattice else "quadrature"
 
     @cached_property
     def mean(self) -> Expr:
@@ -85,7 +87,8 @@ class Integrals(Route):
         """E[g(m + v)ʳ; lower < m + v < upper]."""
         std = self.noise.std
         a, b = (standardise(edge, self.centre, self.noise) for edge in (lower, upper))
-        if self.noise.shape == "gaussian" and (series := taylor_coefficients(g, self.centre)):
+        series = taylor_coefficients(g, self.centre) if self.noise.shape == "gaussian" else None
+        if series and (len(series) == 1 or self.pieces.lattice):
             return partial_average(series_power(series, order), a, b, std)
         density, reach = DENSITIES[self.noise.shape]
         integrand = pointwise(g).xreplace({x: self.centre + std * W}) ** order * density

@@ -42,6 +42,7 @@ def series_power(series: list[Expr], order: int) -> list[Expr]:
 
 class GaussianPieces(Route):
     name = "partial moments"
+    divides_by_noise = may_cancel = True
 
     def __init__(self, pieces: Pieces, series: list[list[Expr]], noise: Noise) -> None:
         """`series` has the Taylor coefficients of each piece about the centre."""
