@@ -9,6 +9,7 @@ from symwiener.errors import SymwienerError
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.conditional import conditional_forms
+from symwiener.symbolic.pieces import conditions
 
 if TYPE_CHECKING:
     from symwiener.bla import BlaForms
@@ -107,6 +108,17 @@ class Forms:
     def lags(self) -> int | None:
         """The number of entries of the BLA."""
         return self.averaged.lags if self.input else self._lags
+
+    @cached_property
+    def conditions(self) -> tuple[tuple[Expr, str], ...]:
+        """What must not be negative for the forms to hold, and what each such quantity is."""
+        model = self.model
+        found = [(c, "a width or a step of the sensor") for c in conditions(model.sensor)]
+        for name, law in (("v", model.v), ("e", model.e), ("u", self.input)):
+            if law is not None:
+                found.append((law.var, f"the variance of {name}"))
+                found.append((law.std, f"the standard deviation of {name}"))
+        return tuple(item for item in found if not item[0].is_number)
 
     @cached_property
     def averaged(self) -> "BlaForms":

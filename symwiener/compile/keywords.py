@@ -1,18 +1,16 @@
 """A form as a NumPy function for users: keywords, checks and broadcasting."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Expr, MatrixBase
+from sympy import MatrixBase
 
 from symwiener.compile.evaluate import evaluate, evaluate_all, evaluate_conditional, symbol_names
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 from symwiener.symbolic.conditional import conditional_forms
-from symwiener.symbolic.pieces import conditions
 
 if TYPE_CHECKING:
     from symwiener.forms import Forms
@@ -44,7 +42,7 @@ class FormFunction:
             shapes = ", ".join(f"{key} {value.shape}" for key, value in values.items())
             raise SymwienerError(f"the arguments do not broadcast together: {shapes}") from None
         with np.errstate(all="ignore"):
-            for quantity, meaning in self._conditions:
+            for quantity, meaning in self._forms.conditions:
                 given = values.keys() >= set(symbol_names(quantity))
                 if given and np.any(evaluate(quantity, values) < 0):
                     raise SymwienerError(f"{quantity} must not be negative: it is {meaning}")
@@ -82,16 +80,6 @@ class FormFunction:
         offset, *taps = evaluate_all((model.offset, *model.transfer.numerator), values)
         lags = [lag for lag, tap in enumerate(model.transfer.numerator) if tap != 0]
         return sum((taps[lag] * _delayed(values["u"], lag) for lag in lags), np.asarray(offset))
-
-    @cached_property
-    def _conditions(self) -> list[tuple[Expr, str]]:
-        model = self._forms.model
-        found = [(c, "a width or a step of the sensor") for c in conditions(model.sensor)]
-        for name, law in (("v", model.v), ("e", model.e), ("u", self._forms.input)):
-            if law is not None:
-                found.append((law.var, f"the variance of {name}"))
-                found.append((law.std, f"the standard deviation of {name}"))
-        return [(quantity, meaning) for quantity, meaning in found if not quantity.is_number]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self._forms).lambdify, (self._forms, self.__name__)

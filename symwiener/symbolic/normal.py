@@ -7,11 +7,11 @@ from collections.abc import Callable
 from typing import Any
 
 import mpmath
-from sympy import Add, Expr, Function, Max, Mul, S, erfc, exp, oo, pi, sqrt
+from sympy import Add, Expr, Function, Max, Min, Mul, S, erfc, exp, oo, pi, sign, sqrt
 from sympy.printing.pretty.stringpict import prettyForm
 
 
-class _Normal(Function):
+class _Named(Function):
     """Printers of code, and `rewrite(erfc)`, see the function in elementary terms."""
 
     def elementary(self) -> Expr:
@@ -26,7 +26,7 @@ class _Normal(Function):
     _lambdacode = _pythoncode = _numpycode = _mpmathcode = _ccode = _octave = _code
 
 
-class phi(_Normal):
+class phi(_Named):
     """The density φ(z)."""
 
     @classmethod
@@ -44,7 +44,7 @@ class phi(_Normal):
         return mpmath.npdf, self.args
 
 
-class Phi(_Normal):
+class Phi(_Named):
     """The distribution function Φ(z)."""
 
     @classmethod
@@ -58,7 +58,7 @@ class Phi(_Normal):
         return mpmath.ncdf, self.args
 
 
-class NormalMass(_Normal):
+class NormalMass(_Named):
     """Φ(b) - Φ(a), taken in whichever tail keeps its digits."""
 
     @classmethod
@@ -89,12 +89,37 @@ class NormalMass(_Normal):
         return prettyForm(*printer._print(self._difference()).parens())
 
 
+class Clip(_Named):
+    """z held within [lower, upper]. SymPy's Min and Max spend seconds on long arguments."""
+
+    @classmethod
+    def eval(cls, z: Expr, lower: Expr, upper: Expr) -> Expr | None:
+        if z == -oo or z == oo:
+            return lower if z == -oo else upper
+        if (lower, upper) == (-oo, oo):
+            return z
+        numeric = all(arg.is_comparable for arg in (z, lower, upper))
+        return min(max(z, lower), upper) if numeric else None
+
+    def fdiff(self, argindex: int = 1) -> Expr:
+        z, lower, upper = self.args
+        above = S.One if lower == -oo else sign(z - lower, evaluate=False)
+        below = S.One if upper == oo else sign(upper - z, evaluate=False)
+        return (above + below, 1 - above, 1 - below)[argindex - 1] / 2
+
+
+def _clip(z: Expr, lower: Expr, upper: Expr) -> Expr:
+    z = z if lower == -oo else Max(z, lower, evaluate=False)
+    return z if upper == oo else Min(z, upper, evaluate=False)
+
+
 def _upper_tail(z: Expr) -> Expr:
     return Mul(S.Half, erfc(z / sqrt(2), evaluate=False))
 
 
 _DEFINITIONS: dict[type, Callable[..., Expr]] = {
     phi: lambda z: exp(-(z**2) / 2) / sqrt(2 * pi),
+    Clip: _clip,
     Phi: lambda z: _upper_tail(-z),
     NormalMass: lambda a, b: (
         _upper_tail(Max(a, -b, evaluate=False)) - _upper_tail(Max(b, -a, evaluate=False))
@@ -104,4 +129,4 @@ _DEFINITIONS: dict[type, Callable[..., Expr]] = {
 
 def elementary(expr: Expr) -> Expr:
     """The expression in erfc and exp, which every language and any SymPy can read."""
-    return expr.xreplace({node: node.elementary() for node in expr.atoms(_Normal)})
+    return expr.replace(lambda node: isinstance(node, _Named), _Named.elementary)

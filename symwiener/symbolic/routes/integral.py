@@ -9,8 +9,6 @@ from sympy import (
     Dummy,
     Expr,
     Integral,
-    Max,
-    Min,
     S,
     Sum,
     exp,
@@ -23,7 +21,7 @@ from sympy import (
 from symwiener.model.symbols import x
 from symwiener.symbolic.calculus import pointwise, taylor_coefficients
 from symwiener.symbolic.noise import Noise
-from symwiener.symbolic.normal import phi
+from symwiener.symbolic.normal import Clip, phi
 from symwiener.symbolic.pieces import CELL, Lattice, Pieces
 from symwiener.symbolic.routes.base import Route
 from symwiener.symbolic.routes.piecewise import partial_average, series_power, standardise
@@ -78,10 +76,10 @@ class Integrals(Route):
 
     def _cell(self, lattice: Lattice, lower: Expr, upper: Expr) -> tuple[Expr, Expr, Expr]:
         """The number and the two edges of cell J, within one piece."""
-        nearest = _clip(self.centre, lower, upper)
+        nearest = Clip(self.centre, lower, upper)
         cell = floor(expand_mul((nearest - lattice.origin) / lattice.step, deep=False)) + J
         start, end = (lattice.origin + lattice.step * n for n in (cell, cell + 1))
-        return cell, _clip(start, lower, upper), _clip(end, lower, upper)
+        return cell, Clip(start, lower, upper), Clip(end, lower, upper)
 
     def _partial(self, g: Expr, order: int, lower: Expr, upper: Expr) -> Expr:
         """E[g(m + v)ʳ; lower < m + v < upper]."""
@@ -92,12 +90,5 @@ class Integrals(Route):
             return partial_average(series_power(series, order), a, b, std)
         density, reach = DENSITIES[self.noise.shape]
         integrand = pointwise(g).xreplace({x: self.centre + std * W}) ** order * density
-        limits = (_clip(limit, -reach, reach) for limit in (a, b))
+        limits = (Clip(limit, -reach, reach) for limit in (a, b))
         return S.Zero if integrand is S.Zero else Integral(integrand, (W, *limits))
-
-
-def _clip(value: Expr, lower: Expr, upper: Expr) -> Expr:
-    if value in (oo, -oo):
-        return upper if value == oo else lower
-    value = value if lower == -oo else Max(value, lower, evaluate=False)
-    return value if upper == oo else Min(value, upper, evaluate=False)
