@@ -7,11 +7,12 @@ from numpy.polynomial.polynomial import polyval
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtered_noise import FilteredNoise
+from symwiener.numeric.filtered_noise import FilteredNoise, cancelled
 from symwiener.numeric.lagged_scores import Polynomial, Source, summed_over_lags
 
 MAX_DEGREE = 11  # of the polynomial that stands in for the mean between different samples
 CUMULANTS = 2 * MAX_DEGREE + 3
+MAX_LAGS = 256
 MAX_MEMORY = 3000  # samples over which the scores may be correlated
 
 
@@ -34,22 +35,19 @@ class Regression:
         self.nodes = self._noise.nodes
 
     def coefficients(self, mean: Array) -> Array:
-        level = self._rule[0] @ mean
-        return np.concatenate(([level], weighted_sum(self._rule[1:], mean - level)))
+        return _sum(self._rule, mean)
 
     def gain(self, mean: Array) -> float:
         """E μ′(m), integrated by parts so that a jump counts too."""
-        return float(weighted_sum(self._noise.weights(1), mean))
+        return float(_sum(self._noise.weights(1), mean))
 
     def jacobian(self, mean: Array, d_mean: Array, d_centre: Array, d_taps: Array) -> Array:
         """The chain rule through μ at fixed m, through E m, and through the taps."""
-        mean, noise = mean - self._rule[0] @ mean, self._noise
-        by_taps = [noise.first(d_taps, 1), *noise.second(self._dual, d_taps, 1)]
-        return (
-            weighted_sum(self._rule, d_mean.T)
-            + np.outer(weighted_sum(self._weights(1), mean), d_centre)
-            + weighted_sum(np.array(by_taps), mean)
-        )
+        noise = self._noise
+        level = _sum(noise.first(d_taps, 1), mean)
+        by_taps = np.vstack((level, noise.second_mean(mean, self._dual, d_taps, 1)))
+        by_centre = np.outer(_sum(self._weights(1), mean), d_centre)
+        return _sum(self._rule, d_mean.T) + by_centre + by_taps
 
     def covariance(self, mean: Array, variance: Array, noises: Noises) -> Array:
         """The long-run covariance of √N times the coefficients: (9) and (11) of the 2015 paper.
@@ -57,6 +55,11 @@ class Regression:
         What one sample contributes is exact. What different samples share is exact for a
         polynomial mean up to MAX_DEGREE, and is otherwise that of the closest such polynomial.
         """
+        if len(self._dual) > MAX_LAGS:
+            raise SymwienerError(
+                f"The covariance of the BLA over {len(self._dual)} lags is past the limit of "
+                f"{MAX_LAGS}. Use fewer lags, or fit with method='ii-conditional'."
+            )
         taps, coefficients = self._signal.taps, self.coefficients(mean)
         std = float(np.linalg.norm(taps)) or 1.0
         x, centred, linear = (
@@ -71,7 +74,7 @@ class Regression:
         rows = np.pad(self._dual, [(1, 0), (0, 0)])
         constants = np.eye(len(rows))[0]
         crossed = np.outer(constants, self._noise.first(rows) @ missed)
-        total = np.array([self._noise.second(row[None], rows)[0] @ missed for row in rows])
+        total = self._noise.second_mean(missed, rows, rows)
         total += crossed + crossed.T + np.diag(constants) * (self._rule[0] @ missed)
 
         length = _memory(np.vstack((taps, self._regressors, noises.v.taps, noises.e.taps)))
@@ -92,10 +95,8 @@ class Regression:
         )
 
 
-def weighted_sum(weights: Array, values: Array) -> Array:
-    """weights @ values, and exactly zero where symmetry leaves only round-off."""
-    total = weights @ values
-    return total * (np.abs(total) > 1e-11 * (np.abs(weights) @ np.abs(values)))
+def _sum(weights: Array, values: Array) -> Array:
+    return cancelled(weights @ values, np.abs(weights) @ np.abs(values))
 
 
 def _closest_polynomial(x: Array, values: Array, weights: Array, signal: Source) -> Array:

@@ -107,11 +107,21 @@ class FilteredNoise:
         """Likewise for E[h(m) x], with one row of weights for each signal x."""
         return self._invert(rows @ self._slopes * self._s**derivative, derivative + 1)
 
-    def second(self, rows: Array, columns: Array, derivative: int = 0) -> Array:
-        """Likewise for E[h(m) x y], with the shape (rows, columns, nodes)."""
-        means = (rows @ self._slopes)[:, None] * (columns @ self._slopes)
-        covariances = np.array([(row * columns) @ self._curvatures for row in rows])
-        return self._invert((means + covariances) * self._s**derivative, derivative)
+    def second(self, row: Array, columns: Array) -> Array:
+        """The weights for E[h(m) x y], for one signal x and each signal y."""
+        means = (row @ self._slopes) * (columns @ self._slopes)
+        return self._invert(means + (row * columns) @ self._curvatures, 0)
+
+    def second_mean(self, h: Array, rows: Array, columns: Array, derivative: int = 0) -> Array:
+        """E[h(m) x y] for every pair, by transforming h once in place of every pair's weights."""
+        right, left = h[self._half - 1 :], (-1) ** derivative * h[self._half - 1 :: -1]
+        folded = cancelled(right + left, np.abs(right)) * self.untilt[self._half - 1 :]
+        folded[0] /= 2
+        transform = np.fft.rfft(folded, 2 * self._half).conj() / self._half
+        transform[0] /= 2
+        kernel = transform[self._live] * self._spectrum * self._s**derivative
+        means = (rows @ self._slopes * kernel) @ (columns @ self._slopes).T
+        return means.real + (rows * (self._curvatures @ kernel).real) @ columns.T
 
     def _invert(self, factor: Spectrum, parity: int) -> Array:
         spectrum = np.zeros((*factor.shape[:-1], self._half + 1), complex)
@@ -119,6 +129,11 @@ class FilteredNoise:
         right = np.fft.irfft(spectrum)[..., : self._half]
         left = (-1) ** parity * right[..., :0:-1]
         return np.concatenate([left, right], axis=-1) * self.untilt
+
+
+def cancelled(total: Array, terms: Array) -> Array:
+    """Exactly zero where symmetry has left only the round-off of terms of that size."""
+    return total * (np.abs(total) > 1e-11 * terms)
 
 
 def _live_frequencies(law: _Law, taps: Array, s: Spectrum, taper: Spectrum) -> np.ndarray:

@@ -34,7 +34,7 @@ def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array]:
         return np.add.reduceat(weights, starts, axis=-1).T
 
     mass, first = binned(noise.weights()), binned(noise.first(signals))
-    second = np.dstack([binned(noise.second(row[None], signals)) for row in signals])
+    second = np.dstack([binned(noise.second(row, signals)) for row in signals])
     kept = mass > binned(1e-12 * noise.untilt)  # the rest is round-off
     mass = mass[kept]
     mean = first[kept] / mass[:, None]

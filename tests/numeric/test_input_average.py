@@ -98,6 +98,6 @@ def test_signed_rule_is_exact_for_a_smooth_function_and_its_derivative(law):
     noise = FilteredNoise(responses[0], law, 512)
     h, rows = (noise.nodes + 0.5) ** 7, responses[1:]
     for order, exact in enumerate([(m + 0.5) ** 7, 7 * (m + 0.5) ** 6]):
-        found = noise.weights(order), noise.first(rows, order), noise.second(rows, rows, order)
-        for power, rule in enumerate(found):
-            assert (rule @ h).item() == pytest.approx(weights @ (exact * s**power), rel=1e-9)
+        means = noise.weights(order) @ h, noise.first(rows, order) @ h
+        for power, found in enumerate([*means, noise.second_mean(h, rows, rows, order)]):
+            assert found.item() == pytest.approx(weights @ (exact * s**power), rel=1e-9)

@@ -1,0 +1,228 @@
+"""Indirect inference: fit an auxiliary model, then find the θ that would have given that fit."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from symwiener.errors import SymwienerError
+from symwiener.estimators import auxiliary_binding as bindings
+from symwiener.estimators.auxiliary_binding import Binding, LawBla
+from symwiener.estimators.auxiliary_input import checked_variance, stated_law
+from symwiener.estimators.auxiliary_model import (
+    Auxiliary,
+    conditional_covariance,
+    linear,
+    output_error,
+    without_states,
+)
+from symwiener.estimators.auxiliary_samples import Measured, Samples, Stationary
+from symwiener.estimators.criterion import Options, Plan, Test
+from symwiener.estimators.matching import ROUNDING
+from symwiener.estimators.moments import moments_of
+from symwiener.estimators.problem import Block, Problem
+from symwiener.estimators.system import System
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.filtered_noise import cancelled
+from symwiener.numeric.filtering import impulse_response
+from symwiener.numeric.sandwich import Spread, invert, long_run_covariance
+from symwiener.numeric.solver import Evaluation
+
+SIMULATIONS = 10
+MAX_DEFAULT_LAGS = 50
+
+Covariance = Callable[[Array], Array]
+Weighting = Callable[[Array], Array]
+
+
+class Matching:
+    """Equation (7) of the 2015 paper: the least (β̂ − β(θ))ᵀ W (β̂ − β(θ))/2."""
+
+    def __init__(
+        self,
+        first: Array,
+        binding: Binding,
+        covariance: Covariance,
+        weighting: Weighting | None,
+        *,
+        has_cost: bool = True,
+    ) -> None:
+        self.size, self._covariance, self._has_cost = len(first), covariance, has_cost
+        self._gap = lru_cache(maxsize=2)(lambda key: binding(np.frombuffer(key)))
+        sigma = covariance(first)
+        self._optimal = invert(np.nan_to_num(sigma))
+        self._weight = weighting(sigma) if weighting else self._optimal.matrix
+
+    def __call__(self, point: Array) -> Evaluation | None:
+        try:
+            shares, jacobian = self._gap(point.tobytes())
+        except SymwienerError:  # a pole so slow that β(θ) is past its limits
+            return None
+        gap, weighted = np.add.reduce(shares, 1), jacobian.T.dot(self._weight)
+        cost = gap.dot(self._weight).dot(gap) / 2 if self._has_cost else None
+        return Evaluation(cost, weighted.dot(shares), weighted.dot(jacobian))
+
+    def spread(self, point: Array, evaluation: Evaluation) -> Spread:
+        return _spread(self._gap(point.tobytes()).jacobian, self._weight, self._covariance(point))
+
+    def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]:
+        """Hansen's statistic: the part of the gap that no change of θ would close."""
+        shares, jacobian = self._gap(point.tobytes())
+        gap, weight = np.add.reduce(shares, 1), self._optimal.matrix
+        weighted = jacobian.T.dot(weight)
+        inverse, score = invert(weighted.dot(jacobian)), weighted.dot(gap)
+        freedom = len(gap) - len(self._optimal.unseen) - self.size + len(inverse.unseen)
+        statistic = float(gap.dot(weight).dot(gap) - score.dot(inverse.matrix).dot(score))
+        return [Test("over-identification", max(statistic, 0.0), freedom)] if freedom > 0 else []
+
+
+def _spread(jacobian: Array, weight: Array, sigma: Array) -> Spread:
+    """GᵀWG and GᵀWΣWG, whose sandwich is equation (12) when W = Σ⁻¹."""
+    weighted = jacobian.T.dot(weight)
+    return Spread(weighted.dot(jacobian), weighted.dot(sigma).dot(weighted.T))
+
+
+@dataclass(frozen=True)
+class Indirect:
+    """One method: a binding function, an auxiliary model and a weighting."""
+
+    binding: Literal["law", "conditional", "simulated"]
+    auxiliary: Literal["bla", "shortest bla", "oe"] = "bla"
+    weighted: bool = True
+
+    def criterion(self, problem: Problem, first: Array, options: Options) -> Matching:
+        system, bla = problem.system, None
+        law = stated_law(options.input) if self.binding == "law" else None
+        samples = Measured(problem, first, law and float(law.mean))
+        auxiliary = self._auxiliary(samples, options, measured=True)
+        if law:
+            variance = checked_variance(law, [u for u, _ in problem.record.experiments])
+            used = sum(np.add.reduce(one.stretch.regressors[0]) for one in auxiliary.instruments())
+            _check_count(used, auxiliary.lags)
+            bla = LawBla(system, law, variance, auxiliary, used)
+            binding = bindings.averaged(samples, auxiliary, bla)
+        elif self.binding == "simulated":
+            mean = bindings.simulated_mean(system, options.simulations or SIMULATIONS, options.rng)
+            binding = bindings.conditional(samples, auxiliary, mean)
+        else:
+            binding = bindings.conditional(samples, auxiliary)
+        binding = bindings.with_noise(samples, auxiliary, binding)
+
+        def covariance(theta: Array) -> Array:
+            if system.has_coloured_noise:
+                return long_run_covariance(binding(theta).shares)
+            blocks, scale = samples.blocks(theta), problem.output_scale
+            return self._covariance(system, theta, blocks, auxiliary, bla, options, scale)
+
+        # G is that of the exact mean, so it is not quite the gradient of a simulated one.
+        has_cost = self.binding != "simulated"
+        weighting = self._weighting(auxiliary)
+        return Matching(samples.theta, binding, covariance, weighting, has_cost=has_cost)
+
+    def asymptotics(self, system: System, theta: Array, plan: Plan, options: Options) -> Spread:
+        samples: Samples
+        if plan.problem and self.binding != "law":
+            samples = Measured(plan.problem, plan.problem.point(theta))
+        else:
+            samples = Stationary(system, theta, law := stated_law(plan.law), plan.n)
+        auxiliary, bla = self._auxiliary(samples, options, measured=False), None
+        jacobian = _expected_jacobian(system, theta, auxiliary)
+        if self.binding == "law":
+            bla = LawBla(system, law, float(law.var), auxiliary, plan.n)
+            jacobian[: len(jacobian) - len(system.noise)] = bla.jet(theta)[1]
+        blocks = [one.stretch.block for one in auxiliary.instruments()]
+        scale = float(np.median(np.abs(moments_of(system).mean(blocks[0].m, *theta)[0])))
+        sigma = self._covariance(system, theta, blocks, auxiliary, bla, options, scale)
+        weighting = self._weighting(auxiliary)
+        weight = weighting(sigma) if weighting else invert(np.nan_to_num(sigma)).matrix
+        return _spread(jacobian, weight, sigma)
+
+    def _auxiliary(self, samples: Samples, options: Options, *, measured: bool) -> Auxiliary:
+        system, lags = samples.system, self._lags(samples, options.lags)
+        _check_count(samples.n, lags)
+        if self.auxiliary == "oe":
+            auxiliary = output_error(samples, lags, measured=measured)
+        else:
+            auxiliary = linear(samples, lags)
+        if system.order and self.binding != "law":
+            size = samples.n * (len(lags) + 3 * system.size)
+            return without_states(system, samples.theta, auxiliary, size)
+        return auxiliary
+
+    def _lags(self, samples: Samples, stop: int | None) -> range:
+        """From the system's delay up to `stop`, which by default covers its memory."""
+        system = samples.system
+        delay = int(system.lags[0])
+        if stop is not None and stop <= delay:
+            raise SymwienerError(
+                f"lags={stop} ends before the system responds, at lag {delay}. Ask for more."
+            )
+        if stop is not None or self.auxiliary == "oe":
+            return range(delay, stop or delay)
+        if self.auxiliary == "shortest bla":
+            count = max(system.size - len(system.noise), 1)
+            taps = system.lags[:count]
+            return range(delay, int(taps[-1]) + 1 + count - len(taps))
+        stop = system.memory + 1 + 2 * system.order
+        if system.order:
+            longest = delay + min(MAX_DEFAULT_LAGS, samples.n // 20 + 1)
+            energy = np.cumsum(impulse_response(*system.transfer(samples.theta)[:2], longest) ** 2)
+            stop = max(stop, 1 + int(np.searchsorted(energy, 0.999 * energy[-1])))
+        return range(delay, stop)
+
+    def _covariance(
+        self,
+        system: System,
+        theta: Array,
+        blocks: Iterable[Block],
+        auxiliary: Auxiliary,
+        bla: LawBla | None,
+        options: Options,
+        scale: float,
+    ) -> Array:
+        """Σ/N: that of β̂ − β(θ) at the true θ."""
+        if bla and not system.noise:
+            return bla.covariance(theta)
+        sigma = conditional_covariance(system, theta, blocks, auxiliary, ROUNDING * scale**2)
+        signal = slice(len(sigma) - len(system.noise))
+        if bla:
+            sigma[signal, signal] = bla.covariance(theta)
+        elif self.binding == "simulated":
+            sigma[signal, signal] *= 1 + 1 / (options.simulations or SIMULATIONS)
+        return sigma
+
+    def _weighting(self, auxiliary: Auxiliary) -> Weighting | None:
+        """None for W = Σ⁻¹. Otherwise W is a multiple of I on the lags, in their own units."""
+        if self.weighted:
+            return None
+
+        def equal(sigma: Array) -> Array:
+            variances = np.maximum(sigma.diagonal(), 1e-280)
+            lags = variances[auxiliary.has_level :][: len(auxiliary.lags)]
+            lags[:] = lags.mean()
+            return np.diag(1 / variances)
+
+        return equal
+
+
+def _expected_jacobian(system: System, theta: Array, auxiliary: Auxiliary) -> Array:
+    total, terms = 0.0, 0.0
+    for (block, _, _), signal, noise in auxiliary.instruments():
+        _, _, *gradients = moments_of(system).gradients(theta, block)
+        pairs = [
+            (instruments * block.weight, gradient[: system.size].T)
+            for instruments, gradient in zip((signal, noise), gradients, strict=True)
+        ]
+        total = total + np.vstack([a @ b for a, b in pairs])
+        terms = terms + np.vstack([np.abs(a) @ np.abs(b) for a, b in pairs])
+    return cancelled(total, 1e3 * terms)
+
+
+def _check_count(n: float, lags: range) -> None:
+    if n < (needed := 2 * len(lags) + 2):
+        raise SymwienerError(
+            f"Too few samples: an auxiliary model of {len(lags)} lags needs at least {needed} "
+            f"usable ones, and there are {n:.0f}. Give a longer record or fewer lags."
+        )

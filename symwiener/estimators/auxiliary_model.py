@@ -1,0 +1,136 @@
+"""Auxiliary models. Each comes down to instruments Z, which make the statistics Σ Z y."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from symwiener.estimators.auxiliary_samples import Passes, Samples, Stretch, passes
+from symwiener.estimators.matching import ROUNDING
+from symwiener.estimators.moments import moments_of
+from symwiener.estimators.problem import Block
+from symwiener.estimators.system import System
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.sandwich import invert
+from symwiener.numeric.solver import Evaluation, minimise
+
+
+class Instruments(NamedTuple):
+    """For one stretch. `noise` weighs the first estimate's squared errors, a row a variance."""
+
+    stretch: Stretch
+    signal: Array
+    noise: Array
+
+
+class Auxiliary(NamedTuple):
+    instruments: Passes[Instruments]
+    lags: range
+    has_level: bool = False  # whether the first statistic is the regression's constant
+
+
+def linear(samples: Samples, lags: range) -> Auxiliary:
+    """The BLA, equation (6): Z = (ΦᵀΦ)⁻¹Φᵀ.
+
+    The constant is always fitted. It is matched as well if it may be all that shows a parameter:
+    one of the sensor or the offset, or any under an input too poor for the regression.
+    """
+    system, size = samples.system, samples.n * (len(lags) + samples.system.size)
+    stretches = passes(lambda: samples(lags), size)
+    gram = invert(sum((s.regressors * s.block.weight).dot(s.regressors.T) for s in stretches()))
+    has_level = system.size > len(system.noise) and (
+        len(system.static) > len(system.noise)
+        or bool(system.model.offset.free_symbols)
+        or len(gram.unseen) > 0
+    )
+    projector = gram.matrix[0 if has_level else 1 :]
+
+    def instruments() -> Iterator[Instruments]:
+        return (_with_noise(samples, s, projector.dot(s.regressors)) for s in stretches())
+
+    return Auxiliary(passes(instruments, size), lags, has_level)
+
+
+def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
+    """The fit that ignores v, section 3.4 of the 2015 paper: Z is its gradient at its optimum.
+
+    Solving Z(y − μ(θ)) = 0 is the same as matching its estimate, with no fit inside the fit.
+    Each of `lags` adds the gradient for one more free tap.
+    """
+    system = samples.system
+    moving = [index for index in range(system.size) if index not in system.noise]
+
+    def output(beta: Array, stretch: Stretch) -> tuple[Array, Array, Array]:
+        block = stretch.moved
+        value, slope, *direct = moments_of(system, "noise-free").mean_jet(block.m, *beta)
+        return value, slope, block.chain(system.static, slope, direct)[: system.size]
+
+    def squares(beta: Array) -> Evaluation | None:
+        if system.is_constrained and system.fault(beta):
+            return None
+        total, score, information = 0.0, np.zeros(system.size), np.zeros((system.size,) * 2)
+        for stretch in samples(range(1), beta):
+            block, (value, _, gradient) = stretch.block, output(beta, stretch)
+            y = block.y if measured else moments_of(system).mean(block.m, *samples.theta)[0]
+            error, counted = y - value, gradient * block.weight
+            total += float((error * block.weight).dot(error))
+            score, information = score + counted.dot(error), information + counted.dot(gradient.T)
+        return Evaluation(total / 2, score[:, None], information, total / samples.n + ROUNDING)
+
+    # Any instruments give a consistent estimate, so a rough optimum, or none, will do.
+    solution = minimise(squares, samples.theta, tolerance=0.3, max_evaluations=20)
+    beta = solution.last_tried if solution else samples.theta
+
+    def instruments() -> Iterator[Instruments]:
+        for stretch in samples(lags or range(1), beta):
+            _, slope, gradient = output(beta, stretch)
+            taps = slope * stretch.regressors[1 : 1 + len(lags)]
+            yield _with_noise(samples, stretch, np.vstack((gradient[moving], taps)))
+
+    return Auxiliary(passes(instruments, samples.n * (len(lags) + 3 * system.size)), lags)
+
+
+def _with_noise(samples: Samples, stretch: Stretch, signal: Array) -> Instruments:
+    """The mean says little about σᵥ and nothing about σₑ, so the errors' size is matched too."""
+    system = samples.system
+    if not system.noise:
+        return Instruments(stretch, signal, signal[:0])
+    _, variance, _, d_variance = moments_of(system).gradients(samples.theta, stretch.block)
+    typical = np.average(variance, weights=stretch.block.weight + 0 * variance)
+    noise = d_variance[list(system.noise)] / (variance + 0.01 * typical) ** 2
+    return Instruments(stretch, signal, noise)
+
+
+def without_states(system: System, theta: Array, auxiliary: Auxiliary, size: int) -> Auxiliary:
+    """Make the statistics blind to the initial states, which are then no longer unknowns."""
+
+    def instruments() -> Iterator[Instruments]:
+        for one in auxiliary.instruments():
+            block = one.stretch.block
+            states = block.dm[system.size :]
+            states = states[states.any(axis=1)] * moments_of(system).mean_jet(block.m, *theta)[1]
+            if len(states):
+                overlap = one.signal.dot(states.T).dot(invert(states.dot(states.T)).matrix)
+                one = one._replace(signal=one.signal - overlap.dot(states))
+            yield one
+
+    return auxiliary._replace(instruments=passes(instruments, size))
+
+
+def conditional_covariance(
+    system: System, theta: Array, blocks: Iterable[Block], auxiliary: Auxiliary, floor: float
+) -> Array:
+    """That of the statistics given the input: Z diag(C) Zᵀ, with M₃ and D for the squares."""
+    moments, parts = moments_of(system), []
+    for block, (_, signal, noise) in zip(blocks, auxiliary.instruments(), strict=True):
+        variance = moments.values(block.m, *theta)[1] + floor
+        part = (signal * (variance * block.weight)).dot(signal.T)
+        if len(noise):
+            third, fourth = moments.shape(block.m, *theta)
+            crossed = (noise * (third * block.weight)).dot(signal.T)
+            squares = (noise * (np.maximum(fourth - variance**2, floor**2) * block.weight)).dot(
+                noise.T
+            )
+            part = np.block([[part, crossed.T], [crossed, squares]])
+        parts.append(part)
+    return sum(parts[1:], parts[0])
