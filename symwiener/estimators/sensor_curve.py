@@ -1,7 +1,7 @@
 """A sensor expression as the numeric curve that the likelihood integrates along."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -54,7 +54,7 @@ class SensorCurve:
         )
         stationary = None
         if self._slope_series is not None:
-            stationary = lru_cache(maxsize=8)(partial(_roots, self._slope_series, values))
+            stationary = partial(_roots, self._slope_series, values)
         return Curve(
             lambda z: value(z)[0],
             lambda z: slope(z)[0],

@@ -13,14 +13,14 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.curve import Curve, nudge
+from symwiener.numeric.curve import Curve, nudge, rounding
 from symwiener.numeric.panels import EXACT, QUICK, Panels, Rule, Values, averages, integrate, joined
 from symwiener.numeric.windows import Noise, Windows, find_windows
 
 # The coordinates of a score. The sensor's parameters follow, from SENSOR on.
 M, Y, LOG_STD_V, LOG_STD_E, SENSOR = range(5)
 
-_MAX_AMPLIFICATION = 300  # of the quick rule's error by a score
+_MAX_AMPLIFICATION = 100  # of the quick rule's error by a score
 _SECANT_NODES, _SECANT_WEIGHTS = legendre.leggauss(4)
 
 
@@ -143,7 +143,7 @@ class Channel:
         return parts.take(parts.hi - parts.lo > sliver)
 
     def _integral(self, panels: Panels, m: Array, y: Array, rule: Rule) -> Terms:
-        sums = integrate(panels, partial(self._integrand, m, y, rule is EXACT), rule, EXACT)
+        sums = integrate(panels, partial(self._integrand, m, y), rule, EXACT)
         totals, std_v, std_e = sums.totals, self.v.std, self.e.std
         for row, coordinate in enumerate(self.wanted, 1):
             if coordinate in (LOG_STD_V, LOG_STD_E):
@@ -153,18 +153,14 @@ class Channel:
         log_peak = np.log(self.v.unit.peak / std_v) + np.log(self.e.unit.peak / std_e)
         return Terms(sums.panels.owner, sums.log_unit + log_peak, totals)
 
-    def _integrand(
-        self, m: Array, y: Array, is_exact: bool, panels: Panels, offsets: Array
-    ) -> Values:
+    def _integrand(self, m: Array, y: Array, panels: Panels, rule: Rule) -> Values:
         """The cost in a = v/σv and r = e/σe, and the scores up to constant factors."""
-        z, level = offsets + panels.anchor, y[panels.owner]
+        z, level = panels.nodes(rule, panels.anchor), y[panels.owner]
+        a = panels.nodes(rule, panels.anchor - m[panels.owner], self.v.std)
         r = level - self.curve.value(z)
-        if is_exact:
-            self._sharpen(r, level, panels.anchor, offsets)
+        if rule is EXACT:
+            self._sharpen(r, level, panels.anchor, panels.nodes(rule))
         r *= 1 / self.e.std
-        a = offsets
-        a += panels.anchor - m[panels.owner]
-        a *= 1 / self.v.std
         cost = self.v.unit.cost(a)
         cost += self.e.unit.cost(r)
 
@@ -176,23 +172,25 @@ class Channel:
             for first, *others in (factors[coordinate] for coordinate in self.wanted):
                 yield first * others[0] if others else first
 
-        return Values(cost, r, weighted)
+        # Only a sensor that is no polynomial can take a whole step between two nodes.
+        return Values(cost, None if self.curve.stationary else r, weighted)
 
     def _sharpen(self, residual: Array, level: Array, anchor: Array, offsets: Array) -> None:
         """Where the rounding of y - f(z) shows against σe, integrate f′ from the anchor instead.
 
         The one rounding left, at the anchor, acts as a change of y in its last digits.
         """
-        rounding = self.curve.rounding(anchor, level)
-        (noisy,) = np.nonzero(rounding > 1e-12 * self.e.std)
+        noise = rounding(anchor, level, self.curve.slope(anchor))
+        (noisy,) = np.nonzero(noise > 1e-12 * self.e.std)
         if noisy.size:
             anchor, half, direct = anchor[noisy], 0.5 * offsets[:, noisy], residual[:, noisy]
             rise = half * sum(
                 weight * self.curve.slope(anchor + (1 + node) * half)
                 for node, weight in zip(_SECANT_NODES, _SECANT_WEIGHTS, strict=True)
             )
-            sharp = level[noisy] - self.curve.value(anchor) - rise
-            residual[:, noisy] = np.where(np.abs(sharp - direct) <= rounding[noisy], sharp, direct)
+            start, noise = level[noisy] - self.curve.value(anchor), noise[noisy]
+            sharp = np.where(np.abs(start) > noise, start, 0) - rise
+            residual[:, noisy] = np.where(np.abs(sharp - direct) <= 2 * noise, sharp, direct)
 
     def _limits_of_e(self, panels: Panels, m: Array, y: Array) -> tuple[Panels, Terms]:
         """Place the ends at which a bounded e runs out exactly, and differentiate them."""
@@ -203,7 +201,7 @@ class Channel:
         self._sharpen(residual, level, panels.anchor, offsets)
         side = np.sign(slope) * [[1], [-1]]
         excess = residual - side * limit
-        is_limit = (slope != 0) & (np.abs(excess) <= self.curve.rounding(z, abs(level) + limit))
+        is_limit = (slope != 0) & (np.abs(excess) <= 2 * rounding(z, abs(level) + limit, slope))
         offsets += np.where(is_limit, excess / slope, 0)
         owner, z, side = panels.owner[np.nonzero(is_limit)[1]], z[is_limit], side[is_limit]
         log_unit = self.v.log(z - m[owner]) - np.log(2 * limit * np.abs(slope[is_limit]))

@@ -1,7 +1,9 @@
 """A sensor at fixed parameters: its edges, its monotone branches and their inverses."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -45,7 +47,7 @@ class Edges:
         return interval, self.origin[family] + k * self.step[family], gradient
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Curve:
     """f(z) and its derivatives, valid between the edges. Each result has the shape of z."""
 
@@ -57,9 +59,10 @@ class Curve:
     # Points that include every root of f′, most exactly near the argument. None: search for them.
     stationary: Callable[[float], Array] | None
 
-    def rounding(self, z: Array, level: Array) -> Array:
-        """A bound on the rounding error of f(z), where f is near `level`."""
-        return 16 * EPSILON * (np.abs(level) + np.abs(z * self.slope(z)))
+
+def rounding(z: Array, level: Array, slope: Array) -> Array:
+    """A bound on the rounding error of f(z), where f is near `level` and has this slope."""
+    return 16 * EPSILON * (np.abs(level) + np.abs(z * slope))
 
 
 def nudge(z: Array, scale: float) -> Array:
@@ -77,29 +80,45 @@ class Branches:
     f: Array
     bounds: Indices  # branch b runs from row bounds[b] to row bounds[b + 1]
 
-    def ends(self, column: Array) -> tuple[Array, Array]:
-        """`z` or `f` at the start and the end of each branch, as (branches, 1)."""
-        values = column[self.bounds, None]
-        return values[:-1], values[1:]
+    @cached_property
+    def domain(self) -> tuple[Array, Array]:
+        """The start and the end of each branch, as (branches, 1)."""
+        return self.z[self.bounds[:-1], None], self.z[self.bounds[1:], None]
+
+    @cached_property
+    def _range(self) -> tuple[Array, Array]:
+        first, last = self.f[self.bounds[:-1], None], self.f[self.bounds[1:], None]
+        return np.minimum(first, last), np.maximum(first, last)
+
+    @cached_property
+    def _inverses(self) -> list[tuple[Array, Array]]:
+        """For each branch, f in rising order and its z."""
+        rows = [
+            np.arange(first, last + 1)[:: 1 if self.f[last] >= self.f[first] else -1]
+            for first, last in pairwise(self.bounds)
+        ]
+        return [(self.f[row], self.z[row]) for row in rows]
 
     def attainable(self, level: Array) -> Array:
         """The nearest level that each branch spans, as (branches, levels)."""
-        first, last = self.ends(self.f)
-        return np.minimum(np.maximum(level, np.minimum(first, last)), np.maximum(first, last))
+        return np.minimum(np.maximum(level, self._range[0]), self._range[1])
 
     def invert(self, level: Array, tolerance: float) -> Array:
-        """Where on each branch f is nearest to `level`, or within `tolerance` of the nearest."""
-        level = np.broadcast_to(level, (self.bounds.size - 1, level.shape[-1]))
-        z = np.empty(level.shape)
-        for branch, (first, last) in enumerate(pairwise(self.bounds)):
-            order = 1 if self.f[last] >= self.f[first] else -1
-            rows = slice(first, last + 1)
-            z[branch] = np.interp(level[branch], self.f[rows][::order], self.z[rows][::order])
+        """Where on each branch f is nearest to `level`, or within `tolerance` of the nearest.
+
+        `level` is one row for all the branches, or one for each.
+        """
+        rows = level if level.ndim == 2 else [level] * len(self._inverses)
+        z = np.array([np.interp(row, *zf) for row, zf in zip(rows, self._inverses, strict=True)])
         level = self.attainable(level)
         missed = np.abs(self.curve.value(z) - level) > tolerance
         if missed.any():
             z[missed] = self._solve(np.nonzero(missed)[0], z[missed], level[missed], tolerance)
         return z
+
+    def widened(self, lo: float, hi: float) -> "Branches | None":
+        """A table of [lo, hi] that keeps the detail of this one."""
+        return _branches(self.curve, lo, hi, self.scale, self.z)
 
     def _solve(self, branch: Indices, z: Array, level: Array, tolerance: float) -> Array:
         """Newton's method inside a cell of the table, bisecting when it leaves or stalls."""
@@ -134,10 +153,17 @@ class Branches:
 
 
 def tabulate(curve: Curve, lo: float, hi: float, scale: float) -> Branches | None:
-    """The branches of f on [lo, hi], or None if they are too many or f is undefined there."""
+    """The branches of f around [lo, hi], or None if they are too many or f is undefined there."""
+    if not hi - lo < _HUGE:
+        return None
+    # Round limits find the table in the cache while a fit moves m.
+    unit = 2.0 ** math.frexp(max(hi - lo, 1e-12 * abs(hi)))[1] / 8
+    return _cached_branches(curve, unit * math.floor(lo / unit), unit * (hi // unit + 1), scale)
+
+
+def _branches(curve: Curve, lo: float, hi: float, scale: float, *known: Array) -> Branches | None:
     z = 0.5 * (lo + hi) + 0.5 * (hi - lo) * _GRID
-    unit = 2 ** np.ceil(np.log2(hi - lo))  # a round centre is found in the cache again
-    marks = [curve.stationary(unit * np.round(0.5 * (lo + hi) / unit))] if curve.stationary else []
+    marks = [*known, curve.stationary(0.5 * (lo + hi))] if curve.stationary else [*known]
     if curve.edges is not None:
         edges = curve.edges.within(z[:1], z[-1:])[1]
         marks += [edges - nudge(edges, scale), edges + nudge(edges, scale)]
@@ -152,6 +178,9 @@ def tabulate(curve: Curve, lo: float, hi: float, scale: float) -> Branches | Non
         f = np.clip(curve.value(z), -_HUGE, _HUGE)
         before, after = _turns(f)
     return Branches(curve, scale, z, f, np.concatenate([[0], after, [z.size - 1]]))
+
+
+_cached_branches = lru_cache(maxsize=8)(_branches)
 
 
 def _turns(f: Array) -> tuple[Indices, Indices]:

@@ -1,5 +1,6 @@
 """Integrals over y given m: the Fisher information and the quantiles."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations_with_replacement
 
@@ -13,6 +14,7 @@ from symwiener.numeric.laws import GAUSSIAN
 from symwiener.numeric.panels import (
     QUICK,
     Panels,
+    Rule,
     Sums,
     Values,
     averages,
@@ -22,13 +24,14 @@ from symwiener.numeric.panels import (
 )
 from symwiener.numeric.windows import Noise
 
-_RULE = stretched_gauss(14, depth=30, tolerance=1e-2)
+_RULE = stretched_gauss(14, stretch=0.5, depth=25, tolerance=1e-2)
 _V_COSTS = np.array([2.0, 8.0, 22.0])  # panels in y start at the images of these values of v
 _E_COST = 22.0
 _FAINT_E = 1e-8  # of the spread of y: stands in for an absent e, and smooths its point masses
+_POLE_SCALES = 8.0 ** np.arange(12)
 _BATCH = 64  # values of m
 _MIDPOINTS = 64
-_QUANTILE_TOLERANCE = 1e-3  # of the distance between neighbouring deciles or so
+_QUANTILE_TOLERANCE = 1e-3  # of the mean deviation of y
 
 
 def information(channel: Channel, m: Array) -> Array:
@@ -47,7 +50,7 @@ def information(channel: Channel, m: Array) -> Array:
 
 def quantile(channel: Channel, m: Array, probability: float) -> Array:
     """Exact on a few values of m, and on more wherever interpolation between them fails."""
-    channel = _with_density(channel.without_scores(), m)
+    has_atoms, channel = channel.e.std == 0, _with_density(channel.without_scores(), m)
     grid, rows = np.unique(m, return_inverse=True)
     exact = np.full(grid.size, np.nan)
     new = np.unique(np.searchsorted(grid, np.linspace(grid[0], grid[-1], 33)))
@@ -62,15 +65,21 @@ def quantile(channel: Channel, m: Array, probability: float) -> Array:
         is_open = (is_near[:-1] | is_near[1:]) & (np.diff(known) > 1)
         lo, hi = known[:-1][is_open], known[1:][is_open]
         new = np.searchsorted(grid, 0.5 * (grid[lo] + grid[hi])).clip(lo + 1, hi - 1)
-    return guess[rows]
+    # An interval that ends on a point mass must hold all of it.
+    return guess[rows] + has_atoms * np.sign(probability - 0.5) * 10 * channel.e.std
 
 
 def _quantile(channel: Channel, m: Array, probability: float) -> Array:
-    """The quantile, and the density's length scale about it: its smaller tail over the density."""
+    """The quantile, and a rough mean deviation of y."""
     sums = _over_outputs(channel, m)
     panels, log_unit, totals = sums.take(np.lexsort((sums.panels.lo, sums.panels.owner)))
     mass = np.exp(log_unit) * totals[0]
     mass /= np.bincount(panels.owner, mass)[panels.owner]
+    middle = 0.5 * (panels.lo + panels.hi)
+    mean = np.bincount(panels.owner, mass * middle)[panels.owner]
+    spread = np.bincount(
+        panels.owner, mass * (np.abs(middle - mean) + 0.25 * (panels.hi - panels.lo))
+    )
     below = np.cumsum(mass) - mass  # each m adds exactly one
     wanted = np.arange(m.size) + probability
     rows = np.searchsorted(below, wanted, "right") - 1
@@ -81,21 +90,21 @@ def _quantile(channel: Channel, m: Array, probability: float) -> Array:
     log_p = channel.evaluate(np.tile(m, _MIDPOINTS), y.ravel(), QUICK)[0].reshape(y.shape)
     parts = np.exp(log_p) / np.exp(log_p).sum(axis=0) + 1e-300
     filled = np.clip((share - np.cumsum(parts, axis=0) + parts) / parts, 0, 1).sum(axis=0)
-    local = parts[np.minimum(filled.astype(int), _MIDPOINTS - 1), np.arange(m.size)] * mass[rows]
-    return np.array([panels.lo + width * filled, min(probability, 1 - probability) * width / local])
+    return np.array([panels.lo + width * filled, spread])
 
 
 def _over_outputs(channel: Channel, m: Array) -> Sums:
     """The integral of p(y | m), and of each product of two scores, on panels in y."""
     rule = channel.rule_for_scores(m) if channel.wanted else QUICK
 
-    def integrand(panels: Panels, y: Array) -> Values:
+    def integrand(panels: Panels, outer: Rule) -> Values:
+        y = panels.nodes(outer)
         log_p, scores = channel.evaluate(np.tile(m[panels.owner], len(y)), y.ravel(), rule)
         scores = np.where(log_p > -np.inf, scores, 0).reshape(len(scores), *y.shape)
         pairs = list(combinations_with_replacement(scores, 2))
         return Values(
             np.minimum(-log_p, 1e300).reshape(y.shape),
-            scores[0] * channel.v.std if pairs else np.zeros(y.shape),
+            scores[0] * channel.v.std if pairs else None,
             lambda weight: (weight * first * second for first, second in pairs),
         )
 
@@ -107,12 +116,16 @@ def _first_panels(channel: Channel, m: Array) -> Panels:
     value, e = channel.curve.value, channel.e
     blur = e.std * e.unit.reach(np.float64(_E_COST))
     images = value(m + _offsets(channel)[:, None])
-    every = np.arange(m.size)
-    owner, z = _singular_points(channel, m)
-    owner = np.r_[owner, every, every]
-    sharp = np.r_[value(z), images.min(axis=0), images.max(axis=0)]
-    owner = np.r_[np.tile(every, len(images)), np.tile(owner, 3)]
-    y = np.r_[images.ravel(), sharp - blur, sharp, sharp + blur]
+    every, lowest, highest = np.arange(m.size), images.min(axis=0), images.max(axis=0)
+    cuts = [(every, level) for level in images]
+    for owner, level in ((every, lowest), (every, highest), *_steps(channel, m)):
+        cuts += [(owner, level + side * blur) for side in (-1, 0, 1)]
+    # Where f′ = 0 the density of f(z) has a pole, which decays over many multiples of the blur.
+    owner, level = _poles(channel, m)
+    for distance in (0, *blur * _POLE_SCALES, *-blur * _POLE_SCALES):
+        is_inside = np.abs(distance) <= blur + 0.01 * (highest - lowest)[owner]
+        cuts.append((owner[is_inside], level[is_inside] + distance))
+    owner, y = map(np.concatenate, zip(*cuts, strict=True))
     if not (e.unit.is_bounded or e.unit.has_cusp):
         y = np.round(y / (2 * e.std)) * (2 * e.std)  # nothing is sharper than e: merge close cuts
     whole = Panels(every, 0.0 * every, np.full(m.size, -np.inf), np.full(m.size, np.inf))
@@ -128,28 +141,30 @@ def _offsets(channel: Channel) -> Array:
     return np.r_[-reach[::-1], 0, reach]
 
 
-def _singular_points(channel: Channel, m: Array) -> tuple[Indices, Array]:
-    """The z within reach of each m at which the law of f(z) has an atom, a peak or a step."""
-    offsets, v = _offsets(channel), channel.v
-    every = np.arange(m.size)
-    if channel.atoms:
-        return np.tile(every, offsets.size), (m + offsets[:, None]).ravel()
-    own = offsets[[0, -1]] if v.unit.is_bounded else np.zeros(int(v.unit.has_cusp))
-    points = [(every, m + offset) for offset in own]
+def _steps(channel: Channel, m: Array) -> Iterator[tuple[Indices, Array]]:
+    """The levels at which the law of f(m + v) has an atom, a step or a cusp, and for which m."""
+    offsets, v, curve = _offsets(channel), channel.v, channel.curve
+    if channel.atoms or v.unit.has_cusp:
+        for offset in offsets if channel.atoms else [0.0]:
+            yield np.arange(m.size), curve.value(m + offset)
+    elif v.unit.is_bounded:
+        yield from ((np.arange(m.size), curve.value(m + offset)) for offset in offsets[[0, -1]])
+    if curve.edges is not None and not channel.atoms:
+        owner, z, _ = curve.edges.within(m + offsets[0], m + offsets[-1])
+        yield from ((owner, curve.value(z + side * nudge(z, v.std))) for side in (-1, 1))
+
+
+def _poles(channel: Channel, m: Array) -> tuple[Indices, Array]:
+    """The levels of the stationary points within reach of each m, and for which m."""
+    curve, offsets = channel.curve, _offsets(channel)
     lo, hi = m + offsets[0], m + offsets[-1]
-    turns = _turning_points(channel, lo.min(), hi.max())
-    owner, column = np.nonzero((lo[:, None] < turns) & (turns < hi[:, None]))
-    points.append((owner, turns[column]))
-    if channel.curve.edges is not None:
-        owner, z, _ = channel.curve.edges.within(lo, hi)
-        points += [(owner, z + side * nudge(z, v.std)) for side in (-1, 1)]
-    owner, z = map(np.concatenate, zip(*points, strict=True))
-    return owner, z
-
-
-def _turning_points(channel: Channel, lo: float, hi: float) -> Array:
-    table = tabulate(channel.curve, lo, hi, channel.v.std)
-    return np.empty(0) if table is None else table.z[table.bounds[1:-1]]
+    if curve.stationary:
+        z = curve.stationary(m.mean())
+    else:
+        table = tabulate(curve, lo.min(), hi.max(), channel.v.std)
+        z = np.empty(0) if table is None else table.z[table.bounds[1:-1]]
+    owner, column = np.nonzero((lo[:, None] < z) & (z < hi[:, None]))
+    return owner, curve.value(z[column])
 
 
 def _with_density(channel: Channel, m: Array) -> Channel:
@@ -161,7 +176,7 @@ def _with_density(channel: Channel, m: Array) -> Channel:
 
 
 def _require_regular(channel: Channel, m: Array) -> None:
-    """Refuse a model in which the parameters move the limits of the possible outputs."""
+    """Refuse a model in which the parameters move a step or a pole of the density."""
     if channel.e.std > 0 and not channel.e.unit.is_bounded:
         return
     if not (channel.atoms or channel.v.unit.is_bounded):
@@ -170,11 +185,11 @@ def _require_regular(channel: Channel, m: Array) -> None:
         offsets = _offsets(channel)
         table = tabulate(channel.curve, m.min() + offsets[0], m.max() + offsets[-1], channel.v.std)
         if table is not None and table.bounds.size == 2:
-            is_apart = np.diff(table.z) > 8 * nudge(table.z[1:], channel.v.std)
-            if np.diff(table.f)[is_apart].all():
+            slope = np.abs(channel.curve.slope(table.z))
+            if slope.min() > (1e-12 * np.median(slope) if channel.curve.stationary else 0):
                 return
     raise SymwienerError(
-        "The Fisher information is infinite: e is bounded or absent, so the parameters move the "
-        "limits of the outputs that are possible, and the Cramér-Rao bound does not apply. "
+        "The Fisher information is infinite: e is bounded or absent, so the parameters move a "
+        "sharp edge of the output's density, and the Cramér-Rao bound does not apply. "
         "Use method='qef' or 'pem', or give e a Gaussian or Laplace law."
     )

@@ -9,10 +9,13 @@ from numpy.polynomial import legendre
 
 from symwiener.numeric.arrays import Array, Indices
 
-_STRETCH = 0.92
-_BLOCK = 12_288  # nodes evaluated together: the temporaries stay in the cache
+_BLOCK = 2**15  # nodes evaluated together: the temporaries stay in the cache
 _ROUNDS = 64
 _GROWTH = 16  # of the unfinished panels; beyond it the integrand is rounding noise
+
+# Until it has seen one large array freed, glibc hands the temporaries of every block back to the
+# system and faults them in again, which doubles the cost of the integral.
+np.empty(2**20)
 
 
 @dataclass(frozen=True)
@@ -24,19 +27,27 @@ class Rule:
     depth: float  # mass below exp(-depth) of the whole is neglected
     tolerance: float  # on the top coefficients; the integral's error is nearer its square
 
+    @property
+    def exp_type(self) -> type:
+        """Single precision is several times faster, and enough for a loose rule."""
+        return np.float32 if self.tolerance > 1e-3 else np.float64
 
-def stretched_gauss(order: int, depth: float, tolerance: float) -> Rule:
-    """Gauss-Legendre under an arcsine map, which moves nodes from the ends to the middle."""
+
+def stretched_gauss(order: int, stretch: float, depth: float, tolerance: float) -> Rule:
+    """Gauss-Legendre under an arcsine map, which moves nodes from the ends to the middle.
+
+    The map has its own singularity, so the more exact a rule must be, the less it may stretch.
+    """
     t, weights = legendre.leggauss(order)
-    nodes = np.arcsin(_STRETCH * t) / np.arcsin(_STRETCH)
-    weights = weights * _STRETCH / np.sqrt(1 - (_STRETCH * t) ** 2) / np.arcsin(_STRETCH)
+    nodes = np.arcsin(stretch * t) / np.arcsin(stretch)
+    weights = weights * stretch / np.sqrt(1 - (stretch * t) ** 2) / np.arcsin(stretch)
     top = legendre.legvander(t, order - 1)[:, -2:].T * np.sqrt(2 * order)
     basis = np.column_stack([np.ones(order), nodes])
     return Rule(basis, np.vstack([weights, top * weights]), depth, tolerance)
 
 
-QUICK = stretched_gauss(24, depth=14, tolerance=5e-3)
-EXACT = stretched_gauss(64, depth=38, tolerance=1e-9)
+QUICK = stretched_gauss(32, stretch=0.95, depth=12, tolerance=3e-2)
+EXACT = stretched_gauss(64, stretch=0.9, depth=38, tolerance=1e-8)
 
 
 class Panels(NamedTuple):
@@ -50,9 +61,10 @@ class Panels(NamedTuple):
     def take(self, rows: Any) -> "Panels":
         return Panels(self.owner[rows], self.anchor[rows], self.lo[rows], self.hi[rows])
 
-    def nodes(self, rule: Rule) -> Array:
-        """The offsets of the nodes, as (nodes, panels)."""
-        return rule.basis @ (0.5 * np.array([self.hi + self.lo, self.hi - self.lo]))
+    def nodes(self, rule: Rule, shift: Array | float = 0.0, scale: float = 1.0) -> Array:
+        """(shift + the offsets of the nodes) / scale, as (nodes, panels)."""
+        half = 0.5 * (self.hi - self.lo)
+        return (rule.basis / scale) @ np.array([self.lo + half + shift, half])
 
     def cut(self, rows: Indices, offsets: Array) -> "Panels":
         """Divide panel `rows[i]` at `offsets[i]`, for each i."""
@@ -70,7 +82,7 @@ class Values(NamedTuple):
     """An integrand at the nodes of some panels."""
 
     cost: Array
-    probe: Array  # shows changes that the cost hides, so it too must be resolved
+    probe: Array | None  # shows changes that the cost hides, so it too must be resolved
     weighted: Callable[[Array], Iterable[Array]]  # weight -> weight * each function to average
 
 
@@ -85,7 +97,7 @@ class Sums(NamedTuple):
         return Sums(self.panels.take(rows), self.log_unit[rows], self.totals[:, rows])
 
 
-Integrand = Callable[[Panels, Array], Values]
+Integrand = Callable[[Panels, Rule], Values]
 
 
 def joined(parts: Sequence[Any]) -> Any:
@@ -98,18 +110,21 @@ def joined(parts: Sequence[Any]) -> Any:
 
 
 def integrate(panels: Panels, integrand: Integrand, rule: Rule, finer: Rule) -> Sums:
-    """Apply `rule`; zoom in on the panels that it cannot resolve, and go on with `finer`."""
+    """Apply `rule`, then `finer` where it fails, zooming in until every panel is resolved."""
     depth, most = rule.depth, _GROWTH * (panels.lo.size + 64)
     sums, error, cost = _apply(panels, integrand, rule)
-    finished, best = [], np.full(panels.owner.max(initial=0) + 1, -np.inf)
+    finished: list[Sums] = []
     for _ in range(_ROUNDS):
-        (rough,) = np.nonzero(error > rule.tolerance)
-        if not 0 < rough.size <= most:
+        is_rough = error > rule.tolerance
+        if not 0 < cost.shape[1] <= most:
             break
-        np.maximum.at(best, sums.panels.owner, sums.log_unit)
-        finished.append(sums.take(~(error > rule.tolerance)))
-        panels = sums.panels.take(rough)
-        panels = _zoom(panels, cost, rule, depth - best[panels.owner])
+        finished.append(sums.take(~is_rough))
+        panels = sums.panels.take(is_rough)
+        if rule is finer:
+            seen = joined([*finished, sums])
+            best = np.full(seen.panels.owner.max() + 1, -np.inf)
+            np.maximum.at(best, seen.panels.owner, seen.log_unit)
+            panels = _zoom(panels, cost, rule, depth - best[panels.owner])
         rule = finer
         sums, error, cost = _apply(panels, integrand, rule)
     return joined([*finished, sums])
@@ -121,13 +136,15 @@ def _apply(panels: Panels, integrand: Integrand, rule: Rule) -> tuple[Sums, Arra
     blocks = []
     for start in range(0, max(panels.lo.size, 1), size):
         block = panels.take(slice(start, start + size))
-        cost, probe, weighted = integrand(block, block.nodes(rule))
+        cost, probe, weighted = integrand(block, rule)
         least = cost.min(axis=0)
         weight = np.subtract(least, cost)
-        np.exp(weight, out=weight)
-        mass, probed = rule.weights @ weight, np.abs(rule.weights @ (weight * probe))
-        error = np.abs(mass[1:]).max(axis=0) / mass[0]
-        error = np.maximum(error, 0.25 * probed[1:].max(axis=0) / (mass[0] + probed[0]))
+        np.exp(weight, out=weight, dtype=rule.exp_type)
+        mass = rule.weights @ weight
+        error = np.maximum(np.abs(mass[1]), np.abs(mass[2])) / mass[0]
+        if probe is not None:
+            probed = np.abs(rule.weights @ (weight * probe))
+            error = np.maximum(error, 2 * (probed[1] + probed[2]) / (mass[0] + probed[0]))
         totals = np.array([mass[0], *(rule.weights[0] @ array for array in weighted(weight))])
         (rough,) = np.nonzero(error > rule.tolerance)
         if rough.size:

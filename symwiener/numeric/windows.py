@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.curve import EPSILON, Branches, Curve, tabulate
+from symwiener.numeric.curve import EPSILON, Branches, Curve, rounding, tabulate
 from symwiener.numeric.laws import UnitDensity
 from symwiener.numeric.panels import joined
 
 _USUAL_COST = 30  # the first table serves every sample whose best point costs less
-_WIDENINGS = 30
+_WIDENINGS = 20  # each bolder than the last, to 1e63 times the first table
+_SPLITS = 7
 _SLACK = 0.1  # of σe: how exactly a soft window is placed
 _SAME_LEVEL = 1e-12  # with no e, outputs that agree this well are equal
 
@@ -53,30 +54,32 @@ def _search(
     y: Array,
     depth: float,
     radius: float,
+    splits: int = _SPLITS,
 ) -> Iterator[Windows]:
     """Tabulate f around the samples, and ever more widely around those that need it."""
     table = tabulate(curve, m.min() - radius, m.max() + radius, v.std)
     if table is None:
-        if np.ptp(m) > radius:  # each half of the samples may see few enough branches
-            is_low = m < 0.5 * m.min() + 0.5 * m.max()
-            for half in (is_low, ~is_low) if is_low.any() else ():
-                yield from _search(curve, v, e, owner[half], m[half], y[half], depth, radius)
+        is_low = m < 0.5 * m.min() + 0.5 * m.max()
+        if splits and is_low.any() and np.ptp(m) > radius:  # each half may see few enough branches
+            for half in (is_low, ~is_low):
+                samples = owner[half], m[half], y[half]
+                yield from _search(curve, v, e, *samples, depth, radius, splits - 1)
         else:
             yield Windows(owner, m, m, m, np.full(m.size, np.nan))
         return
     for attempt in range(_WIDENINGS + 1):
         windows, needed = _windows(table, v, e, m, y, depth)
         is_short = needed > np.minimum(m - table.z[0], table.z[-1] - m)
-        table = None
+        wider = None
         if is_short.any() and attempt < _WIDENINGS:
-            m, y, radius = m[is_short], y[is_short], 4 * radius
-            table = tabulate(curve, m.min() - radius, m.max() + radius, v.std)
-        if table is None:
+            m, y, radius = m[is_short], y[is_short], 2 ** (attempt + 1) * radius
+            wider = table.widened(m.min() - radius, m.max() + radius)
+        if wider is None:
             yield windows._replace(owner=owner[windows.owner])
             return
         windows = Windows(*(array[~is_short[windows.owner]] for array in windows))
         yield windows._replace(owner=owner[windows.owner])
-        owner = owner[is_short]
+        owner, table = owner[is_short], wider
 
 
 def _windows(
@@ -87,7 +90,7 @@ def _windows(
     Any one point bounds the least cost from above. Where either noise alone costs `depth` more
     than that bound, the integrand is negligible, and on a monotone branch the rest is an interval.
     """
-    lo, hi = table.ends(table.z)
+    lo, hi = table.domain
     if v.unit.is_bounded:
         lo = np.maximum(lo, m - v.unit.support * v.std)
         hi = np.minimum(hi, m + v.unit.support * v.std)
@@ -98,9 +101,9 @@ def _windows(
         budget = np.where(lo <= hi, cost, np.inf).min(axis=0) + depth + (e.std == 0) * depth
     else:
         budget = _cost_bound(table, v, e, m, y, lo, hi) + depth
-        reach = e.std * (e.unit.reach(budget) + _SLACK) + 4 * EPSILON * np.abs(y)
+        reach = e.std * (e.unit.reach(budget) + _SLACK) + 32 * EPSILON * np.abs(y)
         first, last = _preimage(table, y, reach, _SLACK * e.std)
-        pad = 4 * EPSILON * np.abs(first)
+        pad = 32 * EPSILON * np.minimum(np.abs(first), np.abs(last))
         is_met = np.abs(table.attainable(y) - y) <= reach
         lo, hi = np.maximum(lo, first - pad), np.where(is_met, np.minimum(hi, last + pad), -np.inf)
     radius = v.std * v.unit.reach(budget)
@@ -123,7 +126,7 @@ def _possible(table: Branches, e: Noise, y: Array, lo: Array, hi: Array) -> tupl
     reach = e.unit.support * e.std if e.std else _SAME_LEVEL * np.abs(y) + 1e-300
     first, last = _preimage(table, y, reach + 0 * y, 0.0)
     middle = 0.5 * (first + last)
-    miss = np.abs(table.curve.value(middle) - y) - table.curve.rounding(middle, y)
+    miss = np.abs(table.curve.value(middle) - y) - rounding(middle, y, table.curve.slope(middle))
     return np.maximum(lo, first), np.where(miss <= reach, np.minimum(hi, last), -np.inf)
 
 
@@ -137,7 +140,9 @@ def _cost_bound(
     level += np.minimum(np.maximum(curve.value(m) - level, -0.5 * e.std), 0.5 * e.std)
     z = np.minimum(np.maximum(table.invert(level, _SLACK * e.std), lo), hi)
     z = np.concatenate([np.where(lo <= hi, z, m), m[None]])
+    slope = curve.slope(z)
+    miss = np.maximum(np.abs(y - curve.value(z)) - rounding(z, y, slope), 0)
+    cost = v.unit.cost((z - m) / v.std) + e.unit.cost(miss / e.std)
     # A narrow spike holds little mass, so that dearer points can rival it.
-    steepness = curve.slope(z) * (v.std / e.std)
-    cost = v.unit.cost((z - m) / v.std) + e.unit.cost((y - curve.value(z)) / e.std)
-    return np.fmin.reduce(cost + 0.5 * np.log(1 + steepness * steepness)) * (1 + 1e-13)
+    cost += np.log(np.maximum(np.abs(slope) * (v.std / e.std), 1))
+    return np.fmin.reduce(cost) * (1 + 1e-13)
