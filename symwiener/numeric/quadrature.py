@@ -4,9 +4,9 @@ An integrand is called as f(points, *arguments), with one row of points for each
 arguments, and returns a tuple of arrays. All its entries share the points.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss, legvander
@@ -16,34 +16,75 @@ from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 
 Integrand = Callable[..., tuple[Array, ...]]
+Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
-ORDER = 40
-WIDTH = 9.0  # of the first panel on each side, in standard deviations
-TOLERANCE = 1e-11  # on the interpolant, relative to ∫|f|; the integral itself is far better
+ORDER = 48
+WIDTH = 9.5  # of the first panel on each side, in standard deviations
+TOLERANCE = 1e-10  # on the interpolant, relative to ∫|f|; the integral itself is far better
 NEGLIGIBLE = 1e-14  # an integrand this small, relative to ∫|f|, has died away
 MAX_ROUNDS = 50
-MAX_PANELS = 512  # at once, for each sample
-MAX_TERMS = 10**6
+ROUNDING_NOISE = 1e-5  # the largest relative error that may be put down to rounding
+MAX_PANELS = 256  # rough ones at once, for each sample
+MAX_DOUBLINGS = 30
+HORIZON = 40.0  # how far to look for an integrand that is zero near the centre
 CHUNK = 256  # samples that are refined together
 BLOCK = 2**14  # points in one call, which then works inside the processor's cache
 
 
-def _rule() -> tuple[Array, Array, Array]:
-    """Gauss-Legendre nodes and weights on [0, 1], and four tests that a resolved panel passes.
+@dataclass(frozen=True)
+class _Rule:
+    """Nodes and weights on [0, 1], and as columns the tests that a resolved integrand passes."""
 
-    Two tests are the last Legendre coefficients. The others compare the interpolant with two extra
-    points at the very ends, and so see a step that hides outside the outermost nodes.
-    """
-    nodes, weights = leggauss(ORDER)
-    ends = np.array([-1.0, 1.0]) * (1 - 1e-10)
-    coefficients = np.linalg.inv(legvander(nodes, ORDER - 1))
-    inner = np.vstack([coefficients[-2:], legvander(ends, ORDER - 1) @ coefficients])
-    tests = np.hstack([inner, np.vstack([np.zeros((2, 2)), -np.eye(2)])])
-    return (np.append(nodes, ends) + 1) / 2, np.append(weights / 2, [0, 0]), tests.T
+    nodes: Array
+    weights: Array
+    tests: Array
+
+    @classmethod
+    def gauss(cls, nodes: Array, weights: Array, end: float) -> "_Rule":
+        """From a rule on [-1, 1]. Two tests are the last Legendre coefficients.
+
+        Two more compare the interpolant with extra points at ±end, and so see a step that hides
+        outside the outermost nodes.
+        """
+        ends = np.array([-end, end])
+        coefficients = np.linalg.inv(legvander(nodes, ORDER - 1))
+        inner = np.vstack([coefficients[-2:], legvander(ends, ORDER - 1) @ coefficients])
+        tests = np.hstack([inner, np.vstack([np.zeros((2, 2)), -np.eye(2)])])
+        return cls((np.append(nodes, ends) + 1) / 2, np.append(weights / 2, [0, 0]), tests.T)
+
+    def measure(
+        self, f: Integrand, rows: Rows, start: Array, width: Array, arguments: Sequence[Array]
+    ) -> Array:
+        """∫f, ∫|f|, an error bound and |f| at the far end, as (4, integrands, panels)."""
+        step, blocks = BLOCK // len(self.nodes), []
+        for first in range(0, max(len(rows), 1), step):
+            block = slice(first, first + step)
+            points = start[block, None] + width[block, None] * self.nodes
+            values = f(points, *_take(arguments, rows[block, None]))
+            blocks.append([self._summary(np.broadcast_to(v, points.shape)) for v in values])
+        return np.concatenate(blocks, axis=-1).swapaxes(0, 1) * np.abs(width)
+
+    def _summary(self, values: Array) -> tuple[Array, ...]:
+        size, errors = np.abs(values), np.abs(self.tests.T @ values.T).max(axis=0)
+        return values @ self.weights, size @ self.weights, errors, size[:, -1]
 
 
-NODES, WEIGHTS, TESTS = _rule()
+_LEGENDRE = _Rule.gauss(*leggauss(ORDER), end=1 - 1e-10)
+
+
+@cache
+def _integer_rule(count: int) -> _Rule:
+    """The mean over `count` equally spaced points: term by term, or by Gauss's rule for sums."""
+    if count <= 2 * ORDER:
+        return _Rule(
+            (np.arange(count) + 0.5) / count, np.full(count, 1 / count), np.zeros((count, 1))
+        )
+    k = np.arange(1.0, ORDER)  # the Jacobi matrix of the discrete Chebyshev polynomials
+    nodes, vectors = np.linalg.eigh(
+        np.diag(k * np.sqrt((1 - (k / count) ** 2) / (4 * k**2 - 1)), -1)
+    )
+    return _Rule.gauss(nodes, 2 * vectors[0] ** 2, end=1 - 1 / count)
 
 
 @dataclass(frozen=True)
@@ -58,11 +99,12 @@ class _Panels:
 
 def integrate(f: Integrand, lower: Array, upper: Array, *arguments: Array) -> tuple[Array, ...]:
     """∫ f from lower to upper, for integrands that hold a density of unit scale about zero."""
-    return _by_chunks(partial(_integrate, f), lower, upper, *arguments)
+    with np.errstate(invalid="ignore"):  # 0/0, in the relative error of a vanishing integrand
+        return _by_chunks(partial(_integrate, f), lower, upper, *arguments)
 
 
 def sum_integers(f: Integrand, *arguments: Array) -> tuple[Array, ...]:
-    """Σ f(j) over all integers, for terms that die away from j = 0."""
+    """Σ f(j) over all integers, for terms that die away from j = 0. f must accept any real j."""
     return _by_chunks(partial(_sum_integers, f), *arguments)
 
 
@@ -81,15 +123,6 @@ def _take(arguments: Sequence[Array], rows: Rows) -> list[Array]:
     return [a[rows] if np.ndim(a) else a for a in arguments]
 
 
-def _blocks(f: Integrand, points: Array, rows: Rows, arguments: Sequence[Array]) -> Iterator[Array]:
-    """f on a few rows of points at a time, as (integrands, rows, points)."""
-    step = max(BLOCK // points.shape[1], 1)
-    for first in range(0, max(len(rows), 1), step):
-        block = slice(first, first + step)
-        values = f(points[block], *_take(arguments, rows[block, None]))
-        yield np.stack(np.broadcast_arrays(points[block], *values)[1:])
-
-
 def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: Array) -> Array:
     lower, upper = np.broadcast_to(lower, size), np.broadcast_to(upper, size)
     start, limit = np.tile(np.clip(0.0, lower, upper), 2), np.concatenate([lower, upper])
@@ -98,13 +131,20 @@ def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: 
     used = start != end
     panels = _Panels(row[used], start[used], end[used], limit[used])
     total = settled = np.zeros((1, size))
+    before = np.zeros((2, size))
     for remaining in reversed(range(MAX_ROUNDS)):
-        value, magnitude, error, edge = _measure(f, panels, arguments)
+        width = panels.end - panels.start
+        value, magnitude, error, edge = _LEGENDRE.measure(
+            f, panels.row, panels.start, width, arguments
+        )
         scale = (settled + _per_row(magnitude, panels.row, size))[:, panels.row]
-        rough = (error > TOLERANCE * scale).any(axis=0)
-        crowded = np.bincount(panels.row, rough, size) > MAX_PANELS / 2
-        rough &= ~crowded[panels.row] & (remaining > 0)
-        alive = (edge > NEGLIGIBLE * scale).any(axis=0) & (panels.end != panels.limit)
+        relative = np.fmax.reduce(error / scale, axis=0, initial=0.0)
+        rough = relative > TOLERANCE
+        state = _per_row(np.array([rough, rough * relative]), panels.row, size)
+        rough &= ~_hopeless(*state, *before)[panels.row] & (remaining > 0)
+        before = state
+        unseen = (scale == 0).any(axis=0) & (np.abs(panels.end) < HORIZON)
+        alive = ((edge > NEGLIGIBLE * scale).any(axis=0) | unseen) & (panels.end != panels.limit)
         total = total + _per_row(value[:, ~rough], panels.row[~rough], size)
         settled = settled + _per_row(magnitude[:, ~rough], panels.row[~rough], size)
         if not (rough.any() or alive.any()):
@@ -113,18 +153,13 @@ def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: 
     return total
 
 
-def _measure(f: Integrand, panels: _Panels, arguments: Sequence[Array]) -> Array:
-    """Each panel's ∫f, ∫|f|, error bound and size at its far end, for each integrand."""
-    width = panels.end - panels.start
-    points = panels.start[:, None] + width[:, None] * NODES
-    measures = [
-        (v @ WEIGHTS, np.abs(v) @ WEIGHTS, np.abs(v @ TESTS).max(axis=-1), np.abs(v[..., -1]))
-        for v in _blocks(f, points, panels.row, arguments)
-    ]
-    return np.concatenate(measures, axis=-1) * np.abs(width)
+def _hopeless(count: Array, error: Array, last_count: Array, last_error: Array) -> Mask:
+    """The samples whose integrand is rounding noise: rough panels multiply, and nothing improves."""
+    stalled = (count >= np.maximum(8, 1.5 * last_count)) & (error > 0.7 * last_error)
+    return (stalled & (error < ROUNDING_NOISE)) | (count > MAX_PANELS)
 
 
-def _refine(panels: _Panels, rough: NDArray[np.bool_], alive: NDArray[np.bool_]) -> _Panels:
+def _refine(panels: _Panels, rough: Mask, alive: Mask) -> _Panels:
     """Halve the rough panels, and add one twice as wide beyond each that has not died away."""
     row, start, end, limit = panels.row, panels.start, panels.end, panels.limit
     middle, reach = (start + end) / 2, 2 * np.abs(end - start)
@@ -142,23 +177,35 @@ def _per_row(values: Array, row: Rows, size: int) -> Array:
 
 
 def _sum_integers(f: Integrand, size: int, *arguments: Array) -> Array:
-    rows, indices, reach = np.arange(size), np.arange(-3.0, 4.0), 3
-    sums = None
-    while reach < MAX_TERMS:
-        points = np.broadcast_to(indices, (len(rows), len(indices)))
-        measures = [
-            (v.sum(axis=-1), np.abs(v).sum(axis=-1), np.abs(v[..., [0, 1, -2, -1]]).sum(axis=-1))
-            for v in _blocks(f, points, rows, arguments)
-        ]
-        *parts, outermost = np.concatenate(measures, axis=-1)
-        sums = np.zeros((2, len(outermost), size)) if sums is None else sums
-        sums[..., rows] += parts
-        rows = rows[(reach * outermost > NEGLIGIBLE * sums[1][:, rows]).any(axis=0)]
+    """Work outwards in runs of doubling length, on both sides, until the terms have died away."""
+    rows, reach = np.arange(size), 0.5
+    total, scale = _sum_run(f, rows, -reach, 1, np.zeros(1), arguments)[:2]
+    for count in 2 ** np.arange(2, MAX_DOUBLINGS):
+        runs = (_sum_run(f, rows, s * reach, s * count, scale[:, rows], arguments) for s in (-1, 1))
+        value, magnitude, _, edge = sum(runs, np.zeros(1))
+        total[:, rows] += value
+        scale[:, rows] += magnitude
+        rows, reach = rows[(edge > NEGLIGIBLE * scale[:, rows]).any(axis=0)], reach + count
         if not len(rows):
-            return sums[0]
-        beyond = np.arange(reach + 1.0, reach + min(reach, BLOCK) + 1)
-        indices, reach = np.concatenate([-beyond[::-1], beyond]), int(beyond[-1])
+            return total
     raise SymwienerError(
-        f"the noise spans more than {MAX_TERMS} steps of the quantiser; "
+        f"the noise spans more than 2**{MAX_DOUBLINGS} steps of the quantiser; "
         "leave the quantiser out, and add step**2/12 to var_e"
     )
+
+
+def _sum_run(
+    f: Integrand, rows: Rows, start: float, count: int, scale: Array, arguments: Sequence[Array]
+) -> Array:
+    """The measures of the integers between start and start + count, halved until resolved."""
+    ones = np.ones(len(rows))
+    measures = _integer_rule(abs(count)).measure(f, rows, start * ones, count * ones, arguments)
+    tolerance = TOLERANCE + 1e-14 * abs(start)  # a narrow cell's mass is a difference, and rounded
+    rough = (measures[2] > tolerance * (scale + measures[1])).any(axis=0)
+    if rough.any():
+        half, scale = count // 2, (scale + measures[1])[:, rough]
+        near, far = (
+            _sum_run(f, rows[rough], start + k * half, half, scale, arguments) for k in (0, 1)
+        )
+        measures[:2, :, rough] = near[:2] + far[:2]
+    return measures

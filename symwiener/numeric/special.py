@@ -29,8 +29,9 @@ def erf_difference(a: Array, b: Array) -> Array:
 
 
 def tanh_difference(a: Array, b: Array) -> Array:
-    """tanh(a) - tanh(b) = sinh(a - b)/(cosh a cosh b), scaled so that nothing overflows."""
-    gap, left, right = np.abs(a - b), np.abs(a), np.abs(b)
-    scale = np.where(a * b > 0, np.exp(-2 * np.minimum(left, right)), 1.0)
-    sinh = np.copysign(np.expm1(-2 * gap), a - b)
-    return 2 * scale * sinh / ((1 + np.exp(-2 * left)) * (1 + np.exp(-2 * right)))
+    """tanh(a) - tanh(b), mirrored so that b >= 0, where tanh(b) = (1 - e)/(1 + e)."""
+    side = np.copysign(1.0, b)
+    a, b = np.clip(side * a, -20, 300), np.minimum(side * b, 300)  # so that nothing overflows
+    e = np.exp(-2 * b)
+    gap = e * np.expm1(2 * (b - a))
+    return -2 * side / (1 + e) * gap / (1 + e + gap)

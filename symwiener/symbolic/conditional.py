@@ -145,10 +145,13 @@ class ConditionalForms:
             # Only the ratio of the slopes matters. Cancelling it spares even sensors 0/0 at m = 0.
             ratio = factor_terms(mean_slope) / factor_terms(variance_slope)
             mean_slope, variance_slope = fraction(ratio)
-        # J and FIM, each times 2C².
-        location, spread = 2 * mean_slope**2 * self.variance, variance_slope**2
-        skew = 2 * mean_slope * variance_slope * third_moment / self.variance
-        return (location + self.kappa * spread + skew) / (location + spread)
+        C = self.variance
+        J = (
+            mean_slope**2 / C
+            + self.kappa * variance_slope**2 / (2 * C**2)
+            + mean_slope * variance_slope * third_moment / C**3
+        )
+        return J / _information(mean_slope, variance_slope, C)
 
 
 def _information(mean_slope: Expr, variance_slope: Expr, variance: Expr) -> Expr:

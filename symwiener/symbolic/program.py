@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial, reduce
+from itertools import chain
 from typing import Any
 
 from sympy import Basic, Expr, Integral, Mul, Piecewise, S, Sum, erf, tanh
@@ -97,14 +98,24 @@ class Program(ABC):
         for factor in factors:
             base, exponent = factor.args if factor.is_Pow else (factor, S.One)
             if factor.is_number or not factor.is_Pow or factor in self.names:
-                above.append(self.name(factor))
-            elif exponent.is_Rational and exponent.is_negative:
-                below.append(self._power(base, -exponent))
+                above.append([self.name(factor)])
             else:
-                above.append(self._power(base, exponent))
-        result = self._fold("*", above or ["1.0"])
-        # One by one, because the product of small divisors may underflow.
-        return reduce(partial(self.step, "/"), below, result)
+                side = below if exponent.is_Rational and exponent.is_negative else above
+                power = -exponent if side is below else exponent
+                is_short = power in (2, 3) and not base.is_Symbol
+                side.append(
+                    [self.name(base)] * int(power) if is_short else [self._power(base, power)]
+                )
+        if not below:
+            return self._fold("*", [self._fold("*", group) for group in above] or ["1.0"])
+        # As (a/b)(a/b): in a tail, a² and b² underflow long before their ratio does.
+        tops, bottoms = (
+            sorted(chain(*side), key=self.varying.__contains__) for side in (above, below)
+        )
+        ratios = []
+        while tops and bottoms:
+            ratios.append(self.step("/", tops.pop(), bottoms.pop()))
+        return reduce(partial(self.step, "/"), bottoms, self._fold("*", tops + ratios or ["1.0"]))
 
     def _power(self, base: Expr, exponent: Expr) -> str:
         if exponent.is_Rational and exponent.q <= 2 and exponent.p <= MAX_MULTIPLIED_POWER:
