@@ -11,3 +11,7 @@ class FitError(SymwienerError):
 
 class FitWarning(UserWarning):
     """A fit came back, but some of it cannot be trusted. Its standard errors say so too."""
+
+
+class MissingExtra(SymwienerError, ImportError):
+    """An optional library is not installed. The message has the command that installs it."""

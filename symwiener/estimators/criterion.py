@@ -7,11 +7,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from symwiener.estimators.problem import Block, Problem
+from symwiener.estimators.simulation import count
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
 from symwiener.numeric.solver import Evaluation
 
+MAX_LAGS = 1000
+MAX_SIMULATIONS = 10_000
 MAX_SCORES = 65536  # longer records keep sums of neighbours, which have the same long-run variance
 
 
@@ -23,6 +26,16 @@ class Options:
     lags: int | None = None
     simulations: int | None = None
     rng: Any = 0
+
+    @classmethod
+    def of(cls, input: Any, lags: Any, simulations: Any, rng: Any) -> "Options":
+        """Checked options. An input that is an array is no law, and the data hold it already."""
+        return cls(
+            input.as_input() if isinstance(input, Law) else None,
+            None if lags is None else count(lags, "lags", MAX_LAGS),
+            None if simulations is None else count(simulations, "simulations", MAX_SIMULATIONS),
+            rng,
+        )
 
 
 class Test(NamedTuple):

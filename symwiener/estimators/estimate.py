@@ -9,7 +9,7 @@ from symwiener.errors import FitError
 from symwiener.estimators.criterion import Criterion, Options, Test
 from symwiener.estimators.methods import METHODS, Method
 from symwiener.estimators.problem import Problem
-from symwiener.estimators.residuals import Verdict, judge, prediction_errors
+from symwiener.estimators.residuals import judge, prediction_errors
 from symwiener.estimators.space import Space
 from symwiener.estimators.start import Start
 from symwiener.numeric.arrays import Array
@@ -47,7 +47,8 @@ def estimate(problem: Problem, start: Start, method: Method, options: Options) -
     is_robust = biased or problem.system.has_coloured_noise or not verdict.is_white
     is_robust |= not verdict.has_right_size
     if is_robust:
-        spread = _measured_spread(criterion, solution, start.space, verdict, biased)
+        bread = biased or not verdict.has_right_size
+        spread = measured_spread(criterion, solution, start.space, bread=bread)
     else:
         spread = criterion.spread(solution.last_tried, solution.evaluation)
     return Estimate(
@@ -69,10 +70,14 @@ def optimum(
     if solution is None or start.excerpt is not problem:
         point = start.first
         if solution:
-            point = np.concatenate((solution.point[: problem.system.size], point[problem.system.size :]))
+            point = np.concatenate(
+                (solution.point[: problem.system.size], point[problem.system.size :])
+            )
         elif method.via:
             nearer = METHODS[method.via].criterion(problem, point, options)
-            point = found.point if (found := start.space.solve(nearer, point, tolerance=1)) else point
+            point = (
+                found.point if (found := start.space.solve(nearer, point, tolerance=1)) else point
+            )
         solution = start.space.solve(criterion, point)
     if solution is None:
         raise FitError(
@@ -98,20 +103,18 @@ def _cost(solution: Solution) -> float:
     return solution.evaluation.cost or 0.0
 
 
-def _measured_spread(
-    criterion: Criterion, solution: Solution, space: Space, verdict: Verdict, biased: bool
-) -> Spread:
-    """The sandwich of a model that is, or may be, wrong."""
-    here = solution.evaluation
-    bread = here.information
-    if biased or not verdict.has_right_size:
+def measured_spread(criterion: Criterion, at: Solution, space: Space, *, bread: bool) -> Spread:
+    """The sandwich of a model that may be wrong: the meat from the data, and the `bread` too."""
+    here = at.evaluation
 
-        def score(point: Array) -> Array | None:
-            there = criterion(point) if space.holds(point) else None
-            return None if there is None else there.scores.sum(1) / here.unit
+    def score(point: Array) -> Array | None:
+        there = criterion(point) if space.holds(point) else None
+        return None if there is None else there.scores.sum(1) / here.unit
 
-        bread = here.unit * measured_bread(score, solution.last_tried, bread / here.unit)
-    return Spread(bread, long_run_covariance(here.scores))
+    curvature = here.information
+    if bread:
+        curvature = here.unit * measured_bread(score, at.last_tried, curvature / here.unit)
+    return Spread(curvature, long_run_covariance(here.scores))
 
 
 def uncertainty(spread: Spread, size: int) -> Uncertainty:

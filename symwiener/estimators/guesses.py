@@ -1,7 +1,6 @@
 """Rough values of θ from the data alone: the BLA first, then seeded alternatives."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -20,23 +19,19 @@ _ITERATIONS = 8
 class Guesses:
     def __init__(self, problem: Problem, space: Space) -> None:
         self.problem, self.space, self.system = problem, space, problem.system
-        experiments = problem.record.experiments
-        u, self.y = map(np.concatenate, zip(*experiments, strict=True))
-        self.level = u.sum() / len(u)
+        u, self.y = map(np.concatenate, zip(*problem.record.experiments, strict=True))
+        self.level = np.add.reduce(u) / len(u)
         self.u = u - self.level
         self.measured = ~np.isnan(self.y) if problem.record.missing else slice(None)
-        # Squashing y keeps its best linear approximation in shape, and tames heavy tails.
-        squashed = np.tanh((self.y - problem.output_centre) / (2 * problem.output_scale))
-        self.target = np.zeros(len(u))
-        self.target[self.measured] = squashed[self.measured] - squashed[self.measured].sum() / (
-            len(u) - problem.record.missing
+        # Clipping y leaves the shape of its best linear approximation, and tames heavy tails.
+        reach = 2 * problem.output_scale
+        clipped = self.y[self.measured].clip(
+            problem.output_centre - reach, problem.output_centre + reach
         )
-        self._no_poles = np.zeros(self.system.order + 1)
-        self._no_poles[0] = 1
-
-    @cached_property
-    def bla(self) -> Shape:
-        return self._fit(self.target, self._no_poles, _ITERATIONS)
+        self.target = np.zeros(len(u))
+        self.target[self.measured] = clipped - np.add.reduce(clipped) / len(clipped)
+        self._no_poles = np.array([1.0] + [0.0] * self.system.order)
+        self.bla = self._fit(self.target, self._no_poles, _ITERATIONS)
 
     def first(self) -> Array:
         return self._complete(self.bla, has_free_gain(self.system), 0)
@@ -61,7 +56,11 @@ class Guesses:
             yield Shape(taps, random_denominator(rng, system.order), 0.0)
         for attempt in range(5 * system.order):
             poles = random_denominator(rng, system.order)
-            target = self.target if attempt % 2 else curved_signal(self._over(poles), self.target, system.lags)
+            target = (
+                self.target
+                if attempt % 2
+                else curved_signal(self._over(poles), self.target, system.lags)
+            )
             yield self._fit(target, poles, _ITERATIONS * (attempt % 4 == 1))
 
     def _over(self, denominator: Array) -> Array:
@@ -75,22 +74,25 @@ class Guesses:
 
     def _complete(self, shape: Shape, free_gain: bool, seed: int) -> Array:
         system, space = self.system, self.space
-        if free_gain and not system.model.offset.free_symbols and system.is_affine:
-            theta, offset = np.zeros(system.size), float(system.model.offset)
-            numerator = np.zeros(system.memory + 1)
-            numerator[system.lags], denominator = shape.taps, shape.denominator
+        known_offset = system.model.offset.is_number
+        if free_gain and known_offset and system.is_affine:
+            theta, offset = np.zeros(system.size), float(system.has_offset and system.model.offset)
         else:
             theta = realise(space, shape, 0.0, any_gain=not free_gain)
+            if known_offset and not free_gain and len(system.static) == len(system.noise):
+                return theta
             numerator, denominator, offset = system.transfer(theta)
-        if len(system.static) > len(system.noise) or free_gain or system.model.offset.free_symbols:
-            signal = apply_filter(numerator, denominator, self.u)
-            signal += self.level * numerator.sum() / denominator.sum()
-            known_offset = None if system.model.offset.free_symbols else offset
-            measured = signal[self.measured], self.y[self.measured]
-            gain, offset, theta = scan(space, theta, *measured, known_offset, free_gain, seed)
-            scaled = Shape(gain * numerator[system.lags], denominator, 0.0)
-            moved = list(system.indices_in(system.linear_part))
-            theta[moved] = realise(space, scaled, offset)[moved]
+            shape = Shape(numerator[system.lags], denominator, 0.0)
+        numerator = np.zeros(system.memory + 1)
+        numerator[system.lags] = shape.taps
+        signal = apply_filter(numerator, shape.denominator, self.u)
+        signal += self.level * sum(shape.taps.tolist()) / sum(shape.denominator.tolist())
+        measured = signal[self.measured], self.y[self.measured]
+        gain, offset, theta = scan(
+            space, theta, *measured, offset if known_offset else None, free_gain, seed
+        )
+        scaled = realise(space, shape._replace(taps=gain * shape.taps), offset)
+        theta[system.dynamic] = scaled[system.dynamic]
         return theta
 
 
@@ -104,7 +106,9 @@ def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:
     theta, block = point[: system.size], next(problem.blocks(point))
     var_v = 0.04 * (block.m.var() or block.m[0] ** 2 or 1.0)
     var_e = 0.04 * problem.output_scale**2
-    process = [index for index in system.variances if system.names[index] in system.model.v.parameters]
+    process = [
+        index for index in system.variances if system.names[index] in system.model.v.parameters
+    ]
     theta[system.variances], theta[process] = var_e, var_v
     if fitted:
         mean, slope, *_ = moments_of(system).mean_jet(block.m, *theta)

@@ -127,4 +127,4 @@ class StackedLeastSquares(GaussianCost):
 
 
 def variances(moments: Moments, theta: Array, blocks: Iterable[Block]) -> list[Array]:
-    return [moments.values(block.m, *theta)[1] + np.zeros_like(block.m) for block in blocks]
+    return [moments.values(block.m, *theta)[1] + np.zeros(len(block.m)) for block in blocks]

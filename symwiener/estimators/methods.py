@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from symwiener.errors import SymwienerError
+from symwiener.estimators.auxiliary import Indirect
 from symwiener.estimators.criterion import Criterion, Options, Plan, Rule, Summed, total_spread
 from symwiener.estimators.likelihood import Likelihood
 from symwiener.estimators.matching import (
@@ -93,6 +94,10 @@ def _slack(scale: float) -> float:
     return ROUNDING * scale**2
 
 
+def _indirect(title: str, method: Indirect) -> Method:
+    return Method(title, method.criterion, method.asymptotics)
+
+
 METHODS = {
     "ml": _per_sample("exact maximum likelihood", _likelihood, efficient=True, via="pem"),
     "qef": _per_sample("optimal quadratic estimating function", _quadratic, efficient=True),
@@ -101,6 +106,14 @@ METHODS = {
     "qml-taylor2": _per_sample("Gaussian cost on second-order moments", _gaussian, "taylor2"),
     "pem": _per_sample("weighted prediction errors", _weighted, efficient=True),
     "pem-unweighted": _per_sample("unweighted prediction errors", _unweighted),
+    "ii": _indirect("weighted indirect inference", Indirect("law")),
+    "ii-unweighted": _indirect("unweighted indirect inference", Indirect("law", weighted=False)),
+    "ii-zero": _indirect(
+        "indirect inference on the fewest lags", Indirect("law", "shortest bla", weighted=False)
+    ),
+    "ii-conditional": _indirect("indirect inference given the input", Indirect("conditional")),
+    "ii-simulated": _indirect("indirect inference by simulation", Indirect("simulated")),
+    "ii-oe": _indirect("indirect inference on the output error", Indirect("conditional", "oe")),
     "oe": _per_sample("output error", _unweighted, "noise-free"),
 }
 

@@ -1,7 +1,6 @@
 """A system driven by a record's input: m and ∂m/∂θ, a block of samples at a time."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,17 +54,29 @@ class Problem:
         self.history = max(system.memory, system.order) + 1
         self.inputs = [self._with_history(u) for u, _ in record.experiments]
         self.spans = list(self._spans())
-        self.n = sum(len(span.y) for span in self.spans)
+        self.n = sum([len(span.y) for span in self.spans])
+        self.output_centre, self.output_scale = self._locate_output() if self.n else (0.0, 1.0)
+        self._latest: tuple[bytes | None, list[Block]] = None, []
 
     def point(self, theta: Array) -> Array:
-        return np.concatenate((theta, np.zeros(self.size - len(theta))))
+        point = np.zeros(self.size)
+        point[: len(theta)] = theta
+        return point
 
     def blocks(self, point: Array) -> Iterator[Block]:
         """m and its gradient. A point that stops after θ has its states at zero."""
+        if len(self.spans) > 1:
+            return self._blocks(point)
+        # One stage of a fit sets out from where the last one stopped.
+        key, blocks = self._latest
+        if key != (key := point.tobytes()):
+            self._latest = key, (blocks := [*self._blocks(point)])
+        return iter(blocks)
+
+    def _blocks(self, point: Array) -> Iterator[Block]:
         system = self.system
         table = system.coefficients(point[: system.size])
-        taps, has_offset = len(system.lags), system.model.offset != 0
-        experiment = None
+        taps, experiment = len(system.lags), None
         for number, span in enumerate(self.spans):
             if span.experiment != experiment:
                 experiment = span.experiment
@@ -73,27 +84,18 @@ class Problem:
             values = table[:, :taps].dot(inputs[system.lags, span.start : span.stop])
             if system.order:
                 values = self._with_poles(values, table, point, span, feedback, transient)
-            if has_offset:
+            if system.has_offset:
                 values[: 1 + system.size] += table[:, -1:]
             values = values[:, span.keep]
             yield Block(number, values[0], values[1:], span.y)
 
-    @cached_property
-    def output_centre(self) -> float:
-        return float(self._sorted_output[len(self._sorted_output) // 2])
-
-    @cached_property
-    def output_scale(self) -> float:
-        """The typical distance of y from its median, which no outlier can move."""
-        y = self._sorted_output
-        tail = len(y) // 10
-        return float((y[~tail] - y[tail]) / 2 or (y[-1] - y[0]) / 2 or abs(y[0]) or 1.0)
-
-    @cached_property
-    def _sorted_output(self) -> Array:
+    def _locate_output(self) -> tuple[float, float]:
+        """The median of y and its typical distance from there, which no outlier can move."""
         y = np.concatenate([span.y for span in self.spans[:: 1 + len(self.spans) // 16]])
         y.sort()
-        return y
+        tail = len(y) // 10
+        scale = (y[~tail] - y[tail]) / 2 or (y[-1] - y[0]) / 2 or abs(y[0]) or 1.0
+        return float(y[len(y) // 2]), float(scale)
 
     def _with_history(self, u: Array) -> Array:
         padded = np.empty(self.history + len(u))
@@ -133,7 +135,13 @@ class Problem:
         return delayed_inputs, feedback, transient
 
     def _with_poles(
-        self, values: Array, table: Array, point: Array, span: Span, feedback: Array, transient: Array
+        self,
+        values: Array,
+        table: Array,
+        point: Array,
+        span: Span,
+        feedback: Array,
+        transient: Array,
     ) -> Array:
         """Add ∂m/∂aₖ = −q⁻ᵏ m/A, and the transient, which is linear in the state."""
         order, window = self.system.order, slice(span.start, span.stop)

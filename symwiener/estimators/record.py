@@ -1,7 +1,5 @@
 """Measured data, checked once and held as float64."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,9 +15,11 @@ class Experiment(NamedTuple):
     y: Array  # NaN marks a missing sample
 
 
-@dataclass(frozen=True, eq=False)
 class Record:
-    experiments: tuple[Experiment, ...]
+    def __init__(self, experiments: tuple[Experiment, ...]) -> None:
+        self.experiments = experiments
+        self.length = sum([len(u) for u, _ in experiments])
+        self.missing = sum([int(np.count_nonzero(np.isnan(y))) for _, y in experiments])
 
     @classmethod
     def of(cls, u: Any, y: Any) -> "Record":
@@ -38,13 +38,8 @@ class Record:
                 )
         return cls(tuple(map(Experiment, inputs, outputs)))
 
-    @cached_property
-    def length(self) -> int:
-        return sum(len(experiment.u) for experiment in self.experiments)
-
-    @cached_property
-    def missing(self) -> int:
-        return sum(int(np.count_nonzero(np.isnan(y))) for _, y in self.experiments)
+    def without_gaps(self) -> "Record":
+        return Record(tuple(Experiment(u, np.nan_to_num(y)) for u, y in self.experiments))
 
     def excerpt(self, length: int, parts: int = 4) -> "Record":
         """About `length` samples: the liveliest stretch of each part of the record."""
@@ -91,7 +86,7 @@ def signal(data: Any, name: str, *, missing: bool = False) -> Array:
             "Give several experiments as a list of signals."
         )
     values = np.asarray(values).ravel()
-    if not np.maximum.reduce(np.abs(values)) <= MAX_MAGNITUDE:
+    if not np.vdot(values, values) <= MAX_MAGNITUDE**2:
         _check_each(values, name, missing)
     return values
 

@@ -21,6 +21,11 @@ class Errors(NamedTuple):
     variances: Array
     floor: float
 
+    @property
+    def are_rounding(self) -> bool:
+        """As from data with no noise: such errors are neither large nor coloured."""
+        return bool(self.values.dot(self.values) < self.floor * len(self.values))
+
     def scaled(self) -> tuple[Array, Array]:
         """ε/√C and its variance, tempered where C is so small that one rare error would swamp all."""
         slack = 0.02 * float(np.add.reduce(self.variances)) / len(self.values) + self.floor
@@ -53,9 +58,7 @@ def prediction_errors(problem: Problem, point: Array) -> Errors:
 
 
 def judge(errors: Errors) -> Verdict:
+    if errors.are_rounding:
+        return Verdict(1.0, 0.0, (0.0, 1))
     scaled, expected = errors.scaled()
-    # Errors at the level of rounding, as from data with no noise, are neither large nor coloured.
-    rounding = 1e-4
-    squares = scaled * scaled
-    serial = whiteness(scaled * (np.add.reduce(squares) > rounding * len(scaled)))
-    return Verdict(*level(squares + rounding, expected + rounding), serial)
+    return Verdict(*level(scaled * scaled, expected + 1e-12), whiteness(scaled))

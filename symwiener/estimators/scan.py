@@ -33,12 +33,13 @@ class Scanned(NamedTuple):
 @lru_cache(maxsize=256)
 def sensor_of(system: System) -> Sensor:
     f = pointwise(system.model.sensor).xreplace({x: m}) + system.model.e.mean
-    elsewhere = system.indices_in(system.linear_part)
-    own = [index for index in system.indices_in([f]) if index not in elsewhere]
+    own = [index for index in system.indices_in([f]) if index not in system.dynamic]
     basis: dict[sp.Symbol, sp.Expr] = {}
     for symbol in (system.symbols[index] for index in own):
         slope = derivative(f, symbol)
-        if not (slope.has(symbol, *basis) or slope == 0 or any(b.has(symbol) for b in basis.values())):
+        if not (
+            slope.has(symbol, *basis) or slope == 0 or any(b.has(symbol) for b in basis.values())
+        ):
             basis[symbol] = slope
     linear = [index for index in own if system.symbols[index] in basis]
     parts = system.compile(f.xreplace(dict.fromkeys(basis, sp.S.Zero)), *basis.values())

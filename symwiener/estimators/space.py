@@ -47,7 +47,9 @@ class Coordinates:
 @lru_cache(maxsize=256)
 def coordinates(system: System) -> Coordinates:
     roots = {system.names[index]: sp.sqrt(system.symbols[index]) for index in system.deviations}
-    return Coordinates(system_of(system.model.subs(**roots)) if roots else system, system.deviations)
+    return Coordinates(
+        system_of(system.model.subs(**roots)) if roots else system, system.deviations
+    )
 
 
 @dataclass(frozen=True)

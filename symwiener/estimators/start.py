@@ -17,7 +17,7 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Solution
 
 SEARCH_SAMPLES = 16000
-_ROUGH = 0.3  # standard errors
+_ROUGH = 1.0  # standard errors
 _RIVALS = 4
 
 
@@ -71,7 +71,8 @@ class _Search:
         return self._settle(found)
 
     def _point(self, theta: Array) -> Array:
-        theta[list(self.given)] = list(self.given.values())
+        for index, value in self.given.items():
+            theta[index] = value
         point = self.problem.point(self.space.clip(theta))
         return self._with_noise(point, fitted=False)
 
@@ -101,7 +102,9 @@ class _Search:
         errors = prediction_errors(problem, points[0]).values
         slack = 0.01 * float(np.median(errors**2)) + ROUNDING * problem.output_scale**2
         criterion = Summed(problem, GaussianCost(moments_of(system), slack), points[0])
-        solutions = (interior.solve(criterion, p, tolerance=_ROUGH, max_evaluations=40) for p in points)
+        solutions = (
+            interior.solve(criterion, p, tolerance=_ROUGH, max_evaluations=40) for p in points
+        )
         ranked = _distinct([solution for solution in solutions if solution]) or found[:1]
         best = ranked[0].point
         if system.noise:

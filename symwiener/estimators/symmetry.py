@@ -20,7 +20,9 @@ def mirror(system: System) -> Array | None:
     table = system.coefficients(theta)
     negated = -table[0]
     negated[taps:-1] *= -1
-    gains = [i for i in range(system.size) if table[1 + i].any() and not table[1 + i, taps:-1].any()]
+    gains = [
+        i for i in range(system.size) if table[1 + i].any() and not table[1 + i, taps:-1].any()
+    ]
     offsets = [index for index in gains if table[1 + index, -1]]
     for flipped in (gains, *([index, *offsets] for index in gains)):
         signs = np.ones(system.size)

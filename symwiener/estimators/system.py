@@ -33,10 +33,15 @@ class System:
         self.order = len(denominator) - 1
         self.linear_part = (*(numerator[lag] for lag in self.lags), *denominator[1:], model.offset)
         noises = [part for law in (model.v, model.e) for part in (law.var, law.mean, law.filter)]
+        self.dynamic = list(self.indices_in(self.linear_part))
         self.static = self.indices_in([model.sensor, *noises])
         signal = self.indices_in([*self.linear_part, model.sensor, model.v.mean, model.e.mean])
         self.noise = tuple(index for index in self.static if index not in signal)
+        self.has_offset = model.offset != 0
         self.has_coloured_noise = not (model.v.is_white and model.e.is_white)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return system_of, (self.model,)
 
     def indices_in(self, expressions: Iterable[sp.Expr]) -> tuple[int, ...]:
         found = set().union(*(expression.free_symbols for expression in expressions))
@@ -197,6 +202,8 @@ def named(names: Sequence[str], items: Mapping[Any, Any] | None) -> dict[str, An
         raise SymwienerError(f"Give values as a dict by name, like {{'theta': …}}, not {items!r}.")
     given = {str(name): value for name, value in (items or {}).items()}
     if unknown := [name for name in given if name not in names]:
-        known = f"Its parameters are {', '.join(dict.fromkeys(names))}." if names else "It has none."
+        known = (
+            f"Its parameters are {', '.join(dict.fromkeys(names))}." if names else "It has none."
+        )
         raise SymwienerError(f"The model has no parameter {unknown[0]!r}. {known}")
     return given

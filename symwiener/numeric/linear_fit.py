@@ -6,6 +6,7 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter, delayed, stabilised
+from symwiener.numeric.solver import damped_solve
 
 _ONE = np.ones(1)
 
@@ -51,9 +52,8 @@ def curved_signal(u: Array, target: Array, lags: np.ndarray, pole: float = 0.0) 
 
 def regress(regressors: Array, target: Array) -> tuple[Array, float]:
     """Least squares on the rows of `regressors`, and the share of the target that it explains."""
-    gram, moment = regressors.dot(regressors.T), regressors.dot(target)
-    gram.flat[:: len(gram) + 1] = gram.diagonal() * (1 + 1e-10) + 1e-300
-    coefficients = np.linalg.solve(gram, moment)
+    moment = regressors.dot(target)
+    coefficients = damped_solve(regressors.dot(regressors.T), moment, 1e-10)
     return coefficients, float(coefficients.dot(moment) / (target.dot(target) + 1e-300))
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from symwiener.numeric.arrays import Array
 
 LAGS = 10
+_ONES = np.ones(LAGS)
 
 
 def level(squares: Array, expected: Array) -> tuple[float, float]:
@@ -23,9 +24,11 @@ def level(squares: Array, expected: Array) -> tuple[float, float]:
 
 def correlations(later: Array, earlier: Array, lags: int) -> Array:
     """Σ later(t) earlier(t − k) for k = 0 … lags, each as a normal deviate."""
-    padded = np.concatenate((later, np.zeros(lags)))
-    products = np.correlate(padded, earlier)
-    return products / np.sqrt(np.correlate(padded * padded, earlier * earlier) + 1e-300)
+    if len(later) <= lags:
+        return np.zeros(lags + 1)
+    earlier = earlier[:-lags]
+    products = np.correlate(later, earlier)
+    return products / np.sqrt(np.correlate(later * later, earlier * earlier) + 1e-300)
 
 
 def whiteness(errors: Array) -> tuple[float, int]:
@@ -34,9 +37,18 @@ def whiteness(errors: Array) -> tuple[float, int]:
     It adds Box and Pierce's sum over the first lags to the same for sums of as many samples,
     which sees a drift too faint to show at any one lag.
     """
-    sums = np.add.reduceat(errors, np.arange(0, len(errors), LAGS))
+    sums = errors[len(errors) % LAGS :].reshape(-1, LAGS).dot(_ONES)
     near, far = correlations(errors, errors, LAGS)[1:], correlations(sums, sums, LAGS // 2)[1:]
     return float(near.dot(near) + far.dot(far)), len(near) + len(far)
+
+
+def innovations(signal: Array) -> Array:
+    """What an autoregression on the signal's own past cannot predict."""
+    signal = signal - signal.mean()
+    autocovariance = np.correlate(np.concatenate((signal, np.zeros(LAGS))), signal)
+    lags = np.abs(np.arange(LAGS)[:, None] - np.arange(LAGS))
+    weights = np.linalg.lstsq(autocovariance[lags], autocovariance[1:])[0]
+    return np.convolve(signal, [1, *-weights])[: len(signal)]
 
 
 def chi_square_deviate(statistic: float, freedom: int) -> float:

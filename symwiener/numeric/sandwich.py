@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 
 from symwiener.numeric.arrays import Array
 
@@ -21,12 +22,13 @@ class Inverse(NamedTuple):
 
 
 def invert(bread: Array) -> Inverse:
-    diagonal = np.abs(bread.diagonal())
-    scale = np.where(diagonal > 1e-280, diagonal, np.inf) ** -0.5
-    left, values, right = np.linalg.svd(scale[:, None] * bread * scale)
-    rank = np.count_nonzero(values > _UNSEEN)
-    inverse = (right[:rank].T / values[:rank]).dot(left.T[:rank])
-    return Inverse(scale[:, None] * inverse * scale, right[rank:])
+    scale = np.array(
+        [abs(d) ** -0.5 if abs(d) > 1e-280 else 0.0 for d in bread.diagonal().tolist()]
+    )
+    scales = scale[:, None] * scale
+    left, values, right, _ = lapack.dgesvd(scales * bread)
+    rank = sum(value > _UNSEEN for value in values.tolist())
+    return Inverse(scales * (right[:rank].T / values[:rank]).dot(left.T[:rank]), right[rank:])
 
 
 def sandwich(inverse: Array, meat: Array) -> Array:

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack  # a fifth of the time that NumPy takes on small matrices
 
 from symwiener.numeric.arrays import Array
 
 _RIDGE = 1e-12  # keeps the step finite along directions that the data cannot see
+_NOTHING = 1e-280
 _LOCAL = 25.0  # a step of under five standard errors measures the curvature at the optimum
 
 
@@ -38,7 +40,7 @@ def minimise(
     start: Array,
     bounds: Bounds | None = None,
     *,
-    tolerance: float = 0.01,
+    tolerance: float = 0.04,
     max_evaluations: int = 300,
 ) -> Solution | None:
     """Step until the next step is under `tolerance` standard errors, and take that one too.
@@ -95,7 +97,7 @@ def _better(here: Evaluation, there: Evaluation, score: Array, new: Array, step:
     # Without a cost, integrate the score along the step, or see that it has shrunk.
     if (score + new).dot(step) > 0:
         return True
-    weight = 1 / _diagonal(here.information)
+    weight = 1 / (here.information.diagonal() + _NOTHING)
     return bool(weight.dot(new**2) < 0.25 * weight.dot(score**2))
 
 
@@ -117,31 +119,27 @@ def _step(
     curvature: Array, score: Array, point: Array, bounds: Bounds | None, damping: float
 ) -> Array:
     """Marquardt's step, which no choice of units changes. A bound that blocks it is held."""
-    matrix = curvature.copy()
-    matrix.flat[:: len(score) + 1] = _diagonal(curvature) * (1 + _RIDGE + damping)
     if bounds is None:
-        return _solve(matrix, score)
+        return damped_solve(curvature, score, damping)
     at_lower, at_upper = point <= bounds[0], point >= bounds[1]
     free = ~(at_lower & (score <= 0) | at_upper & (score >= 0))
     while True:
         step = np.zeros_like(score)
-        step[free] = _solve(matrix[free][:, free], score[free])
+        step[free] = damped_solve(curvature[free][:, free], score[free], damping)
         blocked = at_lower & (step < 0) | at_upper & (step > 0)
         if not blocked.any():
             return step
         free &= ~blocked
 
 
-def _solve(matrix: Array, vector: Array) -> Array:
-    scale = matrix.diagonal() ** -0.5
-    try:
-        return scale * np.linalg.solve(scale[:, None] * matrix * scale, scale * vector)
-    except np.linalg.LinAlgError:
-        return scale**2 * vector
-
-
-def _diagonal(information: Array) -> Array:
-    return np.maximum(information.diagonal(), 1e-280)
+def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
+    """Solve with the diagonal raised by the share `damping`, and by enough to keep it regular."""
+    if not len(vector):
+        return vector
+    matrix = matrix.copy()
+    matrix.flat[:: len(vector) + 1] = matrix.diagonal() * (1 + _RIDGE + damping) + _NOTHING
+    _, _, solution, singular = lapack.dgesv(matrix, vector)
+    return vector / matrix.diagonal() if singular else solution
 
 
 def _inside(point: Array, bounds: Bounds | None) -> Array:

@@ -1,0 +1,169 @@
+"""`fit`: from data and a model to a Fit."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from symwiener.errors import FitError, FitWarning, SymwienerError
+from symwiener.estimators import notes
+from symwiener.estimators.criterion import Options
+from symwiener.estimators.diagnosis import Training
+from symwiener.estimators.estimate import Estimate, estimate
+from symwiener.estimators.methods import method_named
+from symwiener.estimators.problem import Problem
+from symwiener.estimators.record import Record
+from symwiener.estimators.result import Fit
+from symwiener.estimators.space import Space, coordinates
+from symwiener.estimators.start import find_start
+from symwiener.estimators.symmetry import mirror
+from symwiener.estimators.system import parameter_values, system_of
+from symwiener.model.wiener import Wiener
+from symwiener.numeric.arrays import Array
+
+
+def fit(
+    model: Wiener,
+    u: Any,
+    y: Any,
+    *,
+    method: str = "ml",
+    input: Any = None,
+    start: Mapping[str, float] | None = None,
+    bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
+    lags: int | None = None,
+    simulations: int | None = None,
+    rng: Any = 0,
+    validation: tuple[Any, Any] | None = None,
+) -> Fit:
+    """Estimate every parameter of `model` from the input `u` and the output `y`.
+
+    `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. `start` and `bounds`
+    are dicts by name, and may cover only some parameters. The indirect methods take the law of
+    the `input` and the `lags` of the auxiliary model, and `ii-simulated` its `simulations` and
+    their `rng`. `validation` is a held-out `(u, y)` to score in the summary.
+    """
+    method_named(method)
+    options = Options.of(input, lags, simulations, rng)
+    result = Fitter(model, Record.of(u, y), start, bounds).fit(method, options)
+    for fault in result.faults:
+        warnings.warn(fault, FitWarning, stacklevel=2)
+    if validation is None:
+        return result
+    if not isinstance(validation, tuple | list) or len(validation) != 2:
+        raise SymwienerError("validation must be a pair (u, y) of held-out signals.")
+    return replace(result, held_out=result.validate(*validation))
+
+
+class Fitter:
+    """One model on one record. Every method sets out from the same first estimate."""
+
+    def __init__(
+        self,
+        model: Wiener,
+        record: Record,
+        start: Mapping[str, float] | None = None,
+        bounds: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.system = system_of(model)
+        self.view = coordinates(self.system)
+        self.problem = Problem(self.view.working, record)
+        self.space = Space.of(self.view, bounds)
+        self.given = self._given(start) if start is not None else {}
+        self._check_data()
+        with np.errstate(all="ignore"):
+            self.start = find_start(self.problem, self.space, self.given)
+
+    def fit(self, method: str, options: Options) -> Fit:
+        with np.errstate(all="ignore"):
+            found = estimate(self.problem, self.start, method_named(method), options)
+            return self._result(method, found)
+
+    def _result(self, method: str, found: Estimate) -> Fit:
+        system, (cov, confounded) = self.system, found.uncertainty
+        faults = [notes.unidentified(system, method, group) for group in confounded]
+        if sum(map(len, confounded)) == system.size:
+            raise FitError(" ".join(faults))
+        remarks = notes.on_method(system, method, found.is_robust)
+        point, converged = found.point.copy(), found.converged
+        if (signs := mirror(self.view.working)) is not None:
+            remarks.append(notes.mirrored(system, signs, chosen=self._is_sign_open(point, signs)))
+            if self._is_sign_open(point, signs) and point[signs.argmin()] < 0:
+                point[: system.size] *= signs
+                point[system.size :] *= -1
+                cov = signs[:, None] * cov * signs
+        theta = point[: system.size].copy()
+        if self.space.bounds is not None:
+            remarks += self._settle_bounds(theta, confounded)
+        if not converged or np.isnan(cov.diagonal()).any():
+            faults.append(notes.unconverged(self.view.working, theta))
+            cov, converged = np.full_like(cov, np.nan), False
+        theta, cov = self.view.from_working(theta, cov)
+        record = self.problem.record
+        return Fit(
+            model=system.model,
+            method=method,
+            params=dict(zip(system.names, theta.tolist(), strict=True)),
+            cov=cov,
+            converged=converged,
+            n=record.length - record.missing,
+            missing=record.missing,
+            faults=tuple(faults),
+            notes=tuple(remarks),
+            evidence=Training(self.problem, point, found.tests),
+        )
+
+    def _is_sign_open(self, point: Array, signs: Array) -> bool:
+        """Whether the user's start and bounds leave the choice between m and −m to us."""
+        if any(signs[index] < 0 for index in self.given):
+            return False
+        mirrored = point[: len(signs)] * signs
+        return bool((self.space.clip(mirrored) == mirrored).all())
+
+    def _settle_bounds(self, theta: Array, confounded: tuple[tuple[int, ...], ...]) -> list[str]:
+        """Put a variance that the solver kept just off zero at zero, and say what is on a bound."""
+        assert self.space.bounds is not None and self.start.space.bounds is not None
+        (lower, upper), floors = self.space.bounds, self.start.space.bounds[0]
+        on_floor = theta <= floors
+        theta[on_floor] = lower[on_floor]
+        ignored = [i for i in self.view.working.variances if (i,) in confounded]
+        theta[ignored] = lower[ignored]
+        bounded = np.flatnonzero(on_floor | (theta >= upper))
+        return [notes.on_bound(self.system.names[i]) for i in bounded if i not in ignored]
+
+    def _given(self, start: Mapping[str, float]) -> dict[int, float]:
+        names = self.system.names
+        values = parameter_values(names, start, complete=False)
+        theta = np.array([values.get(name, 1.0) for name in names])
+        if len(values) == len(names):
+            self.system.theta(values)
+        working = self.view.to_working(theta)
+        for index in np.flatnonzero((self.space.clip(working) != working) | (working * theta < 0)):
+            if names[index] in values:
+                raise SymwienerError(
+                    f"The start {names[index]}={theta[index]:g} is outside its bounds. Move it in."
+                )
+        return {index: working[index] for index, name in enumerate(names) if name in values}
+
+    def _check_data(self) -> None:
+        problem = self.problem
+        if not self.system.size:
+            raise SymwienerError(
+                "The model has no parameter to estimate. Write the unknowns as symbols, as in "
+                "'theta + q**-1'."
+            )
+        if problem.n < (needed := problem.size + self.system.size + 3):
+            raise SymwienerError(
+                f"Too few samples: this model needs at least {needed} usable ones, and the data "
+                f"have {problem.n}. Give a longer record or fix some parameters."
+            )
+        level = problem.output_centre
+        if problem.output_scale == (abs(level) or 1.0) and all(
+            (span.y == level).all() for span in problem.spans
+        ):
+            raise SymwienerError(
+                f"y is constant at {level:g}, so it says nothing about the system. Check that "
+                "this is the right column, and that the sensor is not stuck."
+            )

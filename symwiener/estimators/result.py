@@ -1,0 +1,164 @@
+"""The one result type of every method."""
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+
+from symwiener.display import Report, Table
+from symwiener.errors import SymwienerError
+from symwiener.estimators import prediction, storage
+from symwiener.estimators.diagnosis import Agreement, Diagnosis, Training
+from symwiener.estimators.record import Record, is_experiment_list, signals
+from symwiener.estimators.response import response
+from symwiener.estimators.summary import fit_tables
+from symwiener.estimators.system import system_of
+from symwiener.extras import require
+from symwiener.files.atomic import write_text
+from symwiener.model.wiener import Wiener
+from symwiener.numeric.arrays import Array
+
+WARM_UP = 10  # held-out outputs that set the state, and are not scored
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Fit(Report):
+    """Estimates, their uncertainty, and the model that they complete."""
+
+    model: Wiener
+    method: str
+    params: dict[str, float]
+    cov: Array  # in the order of `params`
+    converged: bool
+    n: int  # measured outputs
+    missing: int
+    faults: tuple[str, ...]  # why some or all of the estimates cannot be trusted
+    notes: tuple[str, ...]
+    evidence: Training | Diagnosis  # the data, or what a saved fit remembers of them
+    held_out: Agreement | None = None
+    candidates: tuple[storage.Candidate, ...] = ()
+
+    @property
+    def stderr(self) -> dict[str, float]:
+        """Infinite for a parameter that is not identifiable, and NaN if the fit did not converge."""
+        return dict(zip(self.params, np.sqrt(self.cov.diagonal()).tolist(), strict=True))
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return self.evidence.diagnosis if isinstance(self.evidence, Training) else self.evidence
+
+    @property
+    def training(self) -> Training:
+        if not isinstance(self.evidence, Training):
+            raise SymwienerError("A saved fit holds no data. Use y - fit.predict(u), or fit again.")
+        return self.evidence
+
+    @property
+    def residuals(self) -> Any:
+        """y less its conditional mean, NaN where y is missing: a list for several experiments."""
+        residuals = self.training.residuals
+        return residuals[0] if len(residuals) == 1 else residuals
+
+    def conf_int(self, level: float = 0.95) -> dict[str, tuple[float, float]]:
+        z, system = NormalDist().inv_cdf((1 + _level(level)) / 2), system_of(self.model)
+        intervals = {}
+        for index, (name, error) in enumerate(self.stderr.items()):
+            value = self.params[name]
+            low = value - z * error
+            if index in system.deviations and value < 4 * z * error:
+                # Near zero it is σ² whose estimate is normal.
+                low = math.sqrt(max(value * (value - 2 * z * error), 0)) if value else 0.0
+            intervals[name] = (
+                max(low, 0.0) if index in system.nonnegative else low,
+                value + z * error,
+            )
+        return intervals
+
+    def predict(self, u: Any, y0: Any = None) -> Any:
+        """The conditional mean of y: from rest, or from the state that best explains `y0`."""
+        return self._on_input(u, y0, prediction.conditional_mean)
+
+    def predict_interval(self, u: Any, level: float = 0.95, y0: Any = None) -> Any:
+        """The lower and upper quantiles of y under the fitted model's own, skewed law."""
+        _level(level)
+        return self._on_input(u, y0, lambda *at: prediction.interval(*at, level))
+
+    def validate(self, u: Any, y: Any) -> Agreement:
+        """The fit on other data. The first ten outputs of each experiment set its state."""
+        experiments = Record.of(u, y).experiments
+        measured = np.concatenate([y[WARM_UP:] for _, y in experiments])
+        predicted = np.concatenate([self.predict(u, y[:WARM_UP])[WARM_UP:] for u, y in experiments])
+        if not (kept := ~np.isnan(measured)).any():
+            raise SymwienerError(
+                f"Held-out data need more than the {WARM_UP} samples that set the state."
+            )
+        return Agreement.of((measured - predicted)[kept], measured[kept])
+
+    def to_scipy(self, dt: float | bool = True) -> Any:
+        """The fitted dynamics as a `scipy.signal.dlti`."""
+        from scipy.signal import dlti
+
+        return dlti(*self._polynomials(), dt=dt)
+
+    def to_control(self, dt: float | bool = True) -> Any:
+        """The fitted dynamics as a python-control `TransferFunction`."""
+        return require("control", extra="control").tf(*self._polynomials(), dt)
+
+    def plot(self, axes: Any = None) -> Any:
+        """The output and its band, the sensor, the frequency response and the residuals."""
+        from symwiener.estimators.figure import draw_fit
+
+        return draw_fit(self, axes)
+
+    def tables(self) -> list[Table]:
+        return fit_tables(self)
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = "model method params stderr cov converged n missing faults notes diagnosis"
+        content = {name: getattr(self, name) for name in f"{fields} held_out candidates".split()}
+        return storage.json_ready({"format": storage.FORMAT, "version": storage.VERSION} | content)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the fit, without its data, as JSON that `load` reads back."""
+        write_text(path, json.dumps(self.to_dict(), indent=2) + "\n")
+
+    @property
+    def theta(self) -> Array:
+        return np.array(list(self.params.values()))
+
+    def _polynomials(self) -> tuple[Array, Array]:
+        """In falling powers of q."""
+        parts = system_of(self.model).transfer(self.theta)[:2]
+        numerator, denominator = (np.pad(p, (0, max(map(len, parts)) - len(p))) for p in parts)
+        return np.trim_zeros(numerator, "f"), denominator
+
+    def _on_input(self, u: Any, y0: Any, evaluate: Callable[..., Any]) -> Any:
+        system, inputs = system_of(self.model), signals(u, "u")
+        with np.errstate(all="ignore"):
+            if y0 is None or not len(y0 := y0 if np.iterable(y0) else [y0]):
+                drives = [response(system, self.theta, one) for one in inputs]
+            elif len(firsts := signals(y0, "y0", missing=True)) == len(inputs):
+                drives = [
+                    prediction.signal_after(system, self.theta, *pair, self.diagnosis.operating)
+                    for pair in zip(inputs, firsts, strict=True)
+                ]
+            else:
+                raise SymwienerError("Give one y0 for each experiment in u.")
+            results = [evaluate(system, self.theta, m) for m in drives]
+        return results if is_experiment_list(u) else results[0]
+
+
+def load(path: str | PathLike[str]) -> Fit:
+    """Read a fit that `Fit.save` wrote."""
+    return Fit(**storage.read_fields(path))
+
+
+def _level(level: float) -> float:
+    if not isinstance(level, int | float) or not 0 < level < 1:
+        raise SymwienerError(f"level must lie between 0 and 1, as 0.95 does, not {level!r}.")
+    return level
