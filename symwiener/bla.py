@@ -1,5 +1,6 @@
 """The forms that are averaged over the input: closed where they can be, and numerical otherwise."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
 from itertools import product
 from math import prod
@@ -15,7 +16,7 @@ from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bla import ClosedBla
 from symwiener.symbolic.sums import NoClosedForm
 
-GRID = 16384  # nodes in m: enough for six digits at a kink
+GRID = 16384  # nodes in m
 INVERSE_FILTER = 200  # lags that stand in for the endless inverse of the input's filter
 MAX_ARGUMENTS = 300_000  # in all the entries of a numerical form
 
@@ -35,7 +36,6 @@ class BlaForms:
         limits.TAPS.check(self.lags)
         self._closed = ClosedBla(model, law, self.lags)
         self._numerical: set[str] = set()
-        self._symbols = tuple(map(Symbol, dict.fromkeys(model.parameters + law.parameters)))
 
     @cached_property
     def bla(self) -> ImmutableMatrix:
@@ -66,45 +66,55 @@ class BlaForms:
             return getattr(self._closed, name)
         except NoClosedForm:
             self._numerical.add(name)
-        if prod(shape) * len(self._symbols) > MAX_ARGUMENTS:
-            raise SymwienerError(
-                f"{name} has no closed form here, and is too large to write out with {self.lags} "
-                f"lags and {len(self._symbols)} symbols. Ask for fewer lags, or fix some symbols."
-            )
-        entry = implemented_function(name, partial(_evaluate, self, name, len(shape)))
-        if not shape:
-            return entry(*self._symbols)
-        entries = [entry(*index, *self._symbols) for index in product(*map(range, shape))]
-        return ImmutableMatrix(*(*shape, 1)[:2], entries)
+        return numerical_form(self.model, self.law, name, shape)
 
 
-def _evaluate(forms: BlaForms, name: str, indices: int, *arguments: Any) -> Any:
+def numerical_form(model: Wiener, law: Law, name: str, shape: tuple[int, ...]) -> Any:
+    """The form as calls of one function, which works out all the entries at a point together."""
+    if name != "bla_cov":  # no other depends on e, whose parameters come last
+        model = Wiener(model.dynamics, model.sensor, offset=model.offset, v=model.v, var_e=0)
+    symbols = tuple(map(Symbol, dict.fromkeys(model.parameters + law.parameters)))
+    if prod(shape) * len(symbols) > MAX_ARGUMENTS:
+        raise SymwienerError(
+            f"{name} has no closed form here, and is too large to write out with {shape[0]} "
+            f"lags and {len(symbols)} symbols. Ask for fewer lags, or fix some symbols."
+        )
+    table = lru_cache(maxsize=4096)(partial(_numbers, model, law, name, (*shape, 1)[0]))
+    entry = implemented_function(name, partial(_evaluate, table, len(shape)))
+    if not shape:
+        return entry(*symbols)
+    width = len(model.parameters) if name == "bla_jacobian" else shape[0]
+    entries = [
+        entry(*index, *symbols) if index[-1] < width else 0 for index in product(*map(range, shape))
+    ]
+    return ImmutableMatrix(*(*shape, 1)[:2], entries)
+
+
+def _evaluate(table: Callable[[tuple[float, ...]], Any], indices: int, *arguments: Any) -> Any:
     import numpy as np
 
     def entry(values: np.ndarray) -> float:
         if not np.isfinite(values).all():
             return np.nan
-        numbers = _numbers(forms, name, tuple(values[indices:]))
-        return np.asarray(numbers)[tuple(values[:indices].astype(int))]
+        return np.asarray(table(tuple(values[indices:])))[tuple(values[:indices].astype(int))]
 
     points = np.stack(np.broadcast_arrays(0, *arguments), axis=-1).astype(float)[..., 1:]
     return np.apply_along_axis(entry, -1, points)[()]
 
 
-@lru_cache(maxsize=4096)
-def _numbers(forms: BlaForms, name: str, point: tuple[float, ...]) -> Any:
+def _numbers(model: Wiener, law: Law, name: str, lags: int, point: tuple[float, ...]) -> Any:
     from symwiener.bla_numbers import BlaPoint, bla_numbers
 
     # With a coloured input, a short regression would absorb the lags that it leaves out.
-    reach = forms.lags
-    if name in ("bla", "bla_jacobian") and not forms.law.is_white:
-        reach += len(forms.model.transfer.numerator) + INVERSE_FILTER
-    at = BlaPoint(bla_numbers(forms.model, forms.law), point, range(reach), GRID)
+    reach = lags
+    if name in ("bla", "bla_jacobian") and not law.is_white:
+        reach += len(model.transfer.numerator) + INVERSE_FILTER
+    at = BlaPoint(bla_numbers(model, law), point, range(reach), GRID)
     if name == "bla_gain":
         return at.gain
     if name == "bla_cov":
         return at.covariance[1:, 1:]
-    return (at.coefficients if name == "bla" else at.jacobian)[1 : 1 + forms.lags]
+    return (at.coefficients if name == "bla" else at.jacobian)[1 : 1 + lags].copy()
 
 
 bla_forms = lru_cache(maxsize=256)(BlaForms)

@@ -8,10 +8,17 @@ from numpy.polynomial.polynomial import polyval
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtered_noise import FilteredNoise, cancelled
-from symwiener.numeric.lagged_scores import Polynomial, Source, summed_over_lags
+from symwiener.numeric.lagged_scores import (
+    Series,
+    Source,
+    gaussian_pairs,
+    polynomial_pairs,
+    summed_over_lags,
+)
 
 MAX_DEGREE = 11  # of the polynomial that stands in for the mean between different samples
 CUMULANTS = 2 * MAX_DEGREE + 3
+HERMITE_TERMS = 200
 MAX_LAGS = 256
 MAX_MEMORY = 3000  # samples over which the scores may be correlated
 
@@ -52,42 +59,38 @@ class Regression:
     def covariance(self, mean: Array, variance: Array, noises: Noises) -> Array:
         """The long-run covariance of √N times the coefficients: (9) and (11) of the 2015 paper.
 
-        What one sample contributes is exact. What different samples share is exact for a
-        polynomial mean up to MAX_DEGREE, and is otherwise that of the closest such polynomial.
+        The residual is μ − βᵀφ plus noise. Between different samples μ is replaced by a series:
+        a long Hermite one if all is Gaussian, and otherwise the closest polynomial.
         """
-        if len(self._dual) > MAX_LAGS:
-            raise SymwienerError(
-                f"The covariance of the BLA over {len(self._dual)} lags is past the limit of "
-                f"{MAX_LAGS}. Use fewer lags, or fit with method='ii-conditional'."
-            )
-        taps, coefficients = self._signal.taps, self.coefficients(mean)
-        std = float(np.linalg.norm(taps)) or 1.0
-        x, centred, linear = (
-            self.nodes / std,
-            mean - coefficients[0],
-            coefficients[1:] @ self._regressors,
-        )
-        fit = _closest_polynomial(x, centred, self._rule[0], self._signal._replace(taps=taps / std))
-        trend = x * (linear @ taps / std)
-        missed = variance + (centred - trend) ** 2 - (polyval(x, fit) - trend) ** 2
-
-        rows = np.pad(self._dual, [(1, 0), (0, 0)])
-        constants = np.eye(len(rows))[0]
-        crossed = np.outer(constants, self._noise.first(rows) @ missed)
-        total = self._noise.second_mean(missed, rows, rows)
-        total += crossed + crossed.T + np.diag(constants) * (self._rule[0] @ missed)
-
-        length = _memory(np.vstack((taps, self._regressors, noises.v.taps, noises.e.taps)))
+        length = _memory(self._signal.taps, self._regressors, noises)
+        weights, cumulants, rows = self._rule[0], self._signal.cumulants, self._dual[:, :length]
+        coefficients = self.coefficients(mean)
+        std, taps = _normalised(self._signal.taps[:length])
+        scale, linear = _normalised((coefficients[1:] @ self._regressors)[:length])
+        x, centred = self.nodes / std, mean - coefficients[0]
         v = Source(noises.v.taps[:length] / std, noises.v.cumulants)
-        e = Source(noises.e.taps[:length], noises.e.cumulants)
-        f, line = Polynomial(fit, taps[:length] / std), Polynomial(np.arange(2.0), linear[:length])
+        e = Source(noises.e.taps[:length] / scale, noises.e.cumulants)
+        if cumulants[4] or (v.cumulants[4] and np.count_nonzero(v.taps) > 1):
+            fit = _closest_polynomial(x, centred, weights, Source(taps, cumulants))
+            pairs, smooth = polynomial_pairs, polyval(x, fit)
+        else:
+            pairs, smooth, fit = gaussian_pairs, centred, _hermite_series(x, centred, weights)
 
-        def lagged(left: Polynomial, right: Polynomial, shared: Source | None = None) -> Array:
-            cumulants = self._signal.cumulants
-            return summed_over_lags(constants, rows[:, :length], left, right, cumulants, shared)
+        f, line = Series(fit, taps), Series(np.array([0, scale]), linear)
+        between = pairs(f, f, cumulants, v)
+        between[length - 1] = 0  # a sample with itself needs no series
+        crossed = pairs(f, line, cumulants, Source(0 * taps, cumulants))
+        crossed = summed_over_lags(rows, cumulants, taps, linear, crossed)
+        total = summed_over_lags(rows, cumulants, taps, taps, between) - crossed - crossed.T
+        total += summed_over_lags(rows, cumulants, linear, linear, pairs(line, line, cumulants, e))
 
-        crossed = lagged(f, line)
-        return total + lagged(f, f, v) - crossed - crossed.T + lagged(line, line, e)
+        trend = x * scale * (linear @ taps)  # of βᵀφ in m
+        own = variance - (scale * np.linalg.norm(e.taps)) ** 2  # e is counted with the line
+        own += centred**2 - 2 * trend * (centred - smooth)
+        total[1:, 1:] += self._noise.second_mean(own, self._dual, self._dual)
+        total[0] += self._rule @ own
+        total[1:, 0] += self._rule[1:] @ own
+        return total
 
     def _weights(self, derivative: int) -> Array:
         return np.vstack(
@@ -122,13 +125,32 @@ def _closest_polynomial(x: Array, values: Array, weights: Array, signal: Source)
     return best
 
 
-def _memory(responses: Array) -> int:
+def _hermite_series(x: Array, values: Array, weights: Array) -> Array:
+    """The coefficients of the orthonormal Hermite polynomials, until only round-off is left."""
+    weighted, size = weights * values, np.sqrt(np.abs(weights) @ values**2)
+    coefficients, before, now = np.zeros(HERMITE_TERMS), 0 * x, np.ones_like(x)
+    for k in range(HERMITE_TERMS):
+        coefficients[k] = weighted @ now
+        if k > 30 and np.abs(coefficients[k - 3 : k + 1]).max() < 1e-9 * size:
+            break
+        before, now = now, (x * now - k**0.5 * before) / (k + 1) ** 0.5
+    return np.trim_zeros(coefficients * (np.abs(coefficients) > 1e-9 * size), "b")
+
+
+def _normalised(taps: Array) -> tuple[float, Array]:
+    size = float(np.linalg.norm(taps)) or 1.0
+    return size, taps / size
+
+
+def _memory(taps: Array, regressors: Array, noises: Noises) -> int:
     """The length that holds all but a billionth of the energy of every response."""
+    responses = np.vstack((taps, regressors, noises.v.taps, noises.e.taps))
     remaining = np.cumsum(responses[:, ::-1] ** 2, axis=1)[:, ::-1]
     length = int((remaining > 1e-9 * remaining[:, :1]).sum(axis=1).max())
-    if length > MAX_MEMORY:
+    if length > MAX_MEMORY or len(regressors) > MAX_LAGS:
         raise SymwienerError(
-            f"The covariance of the BLA spans {length:,} samples, past the limit of "
-            f"{MAX_MEMORY:,}. Sample more slowly, or fit with method='ii-conditional'."
+            f"The covariance of the BLA has {len(regressors)} lags and spans {length:,} samples, "
+            f"past the limit of {MAX_LAGS} and {MAX_MEMORY:,}. Sample more slowly, or fit with "
+            "method='ii-conditional'."
         )
     return length

@@ -1,4 +1,4 @@
-"""The long-run covariance of scores φ(t) F(m(t)), for a polynomial F, by cumulants.
+"""The long-run covariance of scores φ(t) F(m(t)), by cumulants.
 
 Here φ and m are filtered from one white noise. For x = Σ xᵢ wᵢ and any polynomial Q(m, m′),
 E[x Q] = E[Dₓ Q] with Dₓ = Σᵢ xᵢ K′(aᵢ ∂ + a′ᵢ ∂′), where K generates the cumulants of w. A second
@@ -22,60 +22,75 @@ class Source(NamedTuple):
     cumulants: Array
 
 
-class Polynomial(NamedTuple):
-    """F(m), with coefficients in rising powers of m = Σ aᵢ wᵢ."""
+class Series(NamedTuple):
+    """F(m) for m = Σ aᵢ wᵢ of unit variance, in powers of m or in Hermite polynomials."""
 
     coefficients: Array
     taps: Array
 
 
-def summed_over_lags(
-    constants: Array,
-    rows: Array,
-    left: Polynomial,
-    right: Polynomial,
-    cumulants: Array,
-    shared: Source | None = None,
-) -> Array:
-    """Σ_τ cov(φ(t) F(m(t)), φ(t − τ) F′(m′(t − τ))), with φ = constants + rows·w.
+def polynomial_pairs(left: Series, right: Series, cumulants: Array, shared: Source) -> Array:
+    """Entry [τ, a, b] is E[F⁽ᵃ⁾(m(t)) F′⁽ᵇ⁾(m′(t − τ))], for τ from 1 − length to length.
 
-    All responses have one length. `shared` is a noise in both arguments that F and F′ are already
-    averaged over: only what its samples at different times have in common is left to add.
+    `shared` is a noise in both arguments that F and F′ are already averaged over, so that only
+    what its two samples have in common is left to add.
     """
-    length, shape = len(left.taps), (len(left.coefficients), len(right.coefficients))
-    rows = rows[:, : np.flatnonzero(rows.any(axis=0))[-1] + 1]
-    support = np.arange(rows.shape[1])
-    a, b = np.indices(shape)
-    factorials = np.cumprod(np.maximum(np.arange(max(shape), dtype=float), 1))
-    scale = factorials[a] * factorials[b]
-
+    shape = len(left.coefficients), len(right.coefficients)
     joint = _joint_cumulants(left.taps, right.taps, cumulants, shape)
-    if shared is not None:
-        common = _joint_cumulants(shared.taps, shared.taps, shared.cumulants, shape)
-        common[length - 1] = 0
-        joint[:, 1:, 1:] += common[:, 1:, 1:]
-    moments = _series_exp(joint / scale) * scale
-    derivatives = _derivatives(left.coefficients) @ moments @ _derivatives(right.coefficients).T
-
-    first, second = cumulants[a + b + 1] / scale, cumulants[a + b + 2] / scale
-    i, j = np.nonzero((first != 0) | (a + b == 0))  # the terms of c + Dₓ, the constant first
-    derivatives = np.pad(derivatives, [(0, 0), (0, shape[0]), (0, shape[1])])
-    powers = [
-        np.pad(side.taps[:, None] ** np.arange(size), [(length, length), (0, 0)])
-        for side, size in zip((left, right), shape, strict=True)
+    joint[:, 1:, 1:] += _joint_cumulants(shared.taps, shared.taps, shared.cumulants, shape)[
+        :, 1:, 1:
     ]
-    for table in powers:
-        table[:, 0] = 1
+    scale = _factorials(shape)
+    moments = _series_exp(joint / scale) * scale
+    return _derivatives(left.coefficients) @ moments @ _derivatives(right.coefficients).T
 
-    total, diagonal = np.zeros((len(rows),) * 2), np.zeros((len(support), len(support)))
-    elements = (2 * length - 1) * len(i) * (len(i) + len(support) + len(rows))
-    for delays in np.array_split(np.arange(1 - length, length), 1 + elements // _CHUNK):
-        here, q = support + length, derivatives[delays + length - 1]
+
+def gaussian_pairs(left: Series, right: Series, cumulants: Array, shared: Source) -> Array:
+    """The same by Mehler's formula, for orthonormal Hermite series. Two derivatives suffice."""
+    correlations = sum(
+        _joint_cumulants(a.taps, b.taps, cumulants, (2, 2))[:, 1, 1]
+        for a, b in ((left, right), (shared, shared))
+    )
+    size = max(len(left.coefficients), len(right.coefficients), 3)
+    lowering = np.diag(np.sqrt(np.arange(1, size)), 1)
+    padded = (
+        np.pad(side.coefficients, (0, size - len(side.coefficients))) for side in (left, right)
+    )
+    f, g = (np.array([c, lowering @ c, lowering @ (lowering @ c)]) for c in padded)
+    return (f * np.vander(correlations, size, increasing=True)[:, None]) @ g.T
+
+
+def summed_over_lags(
+    rows: Array, cumulants: Array, left: Array, right: Array, pairs: Array
+) -> Array:
+    """Σ_τ cov(φ(t) F(m(t)), φ(t − τ) F′(m′(t − τ))), where φ is a one and then rows·w.
+
+    `left` and `right` are the taps of m and m′. All responses have one length.
+    """
+    length, shape = len(left), pairs.shape[1:]
+    rows = np.pad(rows[:, : np.flatnonzero(rows.any(axis=0))[-1] + 1], [(1, 0), (0, 0)])
+    support = np.arange(rows.shape[1])
+    orders = np.indices(shape).sum(axis=0)
+    first, second = (cumulants[orders + k] / _factorials(shape) for k in (1, 2))
+    i, j = np.nonzero((first != 0) | (orders == 0))  # the terms of Dₓ, after one for the constant
+    pairs = np.pad(pairs, [(0, 0), (0, shape[0]), (0, shape[1])])
+    # At the last delay nothing is shared, which gives the product of the means to take from all.
+    pairs[-1] *= 1 - 2 * length
+    powers = [
+        np.vander(np.pad(taps, length), size, increasing=True)
+        for taps, size in zip((left, right), shape, strict=True)
+    ]
+
+    total, diagonal = np.zeros((len(rows),) * 2), np.zeros((len(support),) * 2)
+    elements = 2 * length * len(i) * (len(i) + len(support) + len(rows))
+    chunks = min(1 + elements // _CHUNK, 2 * length)
+    for delays in np.array_split(np.arange(1 - length, length + 1), chunks):
+        here, q = support + length, pairs[delays + length - 1]
         now = powers[0][here], powers[1][here - delays[:, None]]
         before = powers[0][here + delays[:, None]], powers[1][here]
         operators = [rows @ (x[..., i] * y[..., j]) * first[i, j] for x, y in (now, before)]
         for operator in operators:
-            operator[:, :, 0] = constants
+            operator[:, 0, 0] = 1
         products = q[:, i[:, None] + i, j[:, None] + j]
         total += np.tensordot(operators[0] @ products, operators[1], [(0, 2), (0, 2)])
         # A sample of w that enters both φ(t) and φ(t − τ).
@@ -83,28 +98,19 @@ def summed_over_lags(
         partner = support - delays[:, None]
         delay, sample = np.nonzero((partner >= 0) & (partner < len(support)))
         diagonal[sample, partner[delay, sample]] = terms[delay, sample]
-
-    means = [_mean(constants, rows, side, cumulants) for side in (left, right)]
-    return total + rows @ diagonal @ rows.T - (2 * length - 1) * np.outer(*means)
+    return total + rows @ diagonal @ rows.T
 
 
-def _mean(constants: Array, rows: Array, side: Polynomial, cumulants: Array) -> Array:
-    """E[φ F(m)]."""
-    orders = np.arange(len(side.coefficients))
-    factorials = np.cumprod(np.maximum(orders, 1.0))
-    powers = side.taps[:, None] ** orders
-    series = _series_exp((cumulants[orders] * powers.sum(axis=0) / factorials)[None, :, None])
-    derivatives = _derivatives(side.coefficients) @ (series[0, :, 0] * factorials)
-    operator = rows @ powers[: rows.shape[1]] * cumulants[orders + 1] / factorials
-    return constants * derivatives[0] + operator @ derivatives
+def _factorials(shape: tuple[int, ...]) -> Array:
+    return np.outer(*(np.cumprod(np.maximum(np.arange(size), 1.0)) for size in shape))
 
 
 def _joint_cumulants(left: Array, right: Array, cumulants: Array, shape: tuple[int, int]) -> Array:
-    """Entry [τ, a, b] is the cumulant of a copies of m(t) and b of m′(t − τ), for |τ| < length."""
+    """Entry [τ, a, b] is the cumulant of a copies of m(t) and b of m′(t − τ)."""
     length, (a, b) = len(left), np.indices(shape)
     x, y = left[:, None] ** a[:, 0], right[:, None] ** b[0]
     spectra = [np.fft.rfft(powers, 2 * length, axis=0) for powers in (x, y[::-1])]
-    sums = np.fft.irfft(spectra[0][:, :, None] * spectra[1][:, None, :], axis=0)[:-1]
+    sums = np.fft.irfft(spectra[0][:, :, None] * spectra[1][:, None, :], axis=0)
     sums[:, :, 0], sums[:, 0, :] = x.sum(axis=0), y.sum(axis=0)
     return sums * cumulants[a + b]
 

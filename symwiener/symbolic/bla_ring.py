@@ -27,6 +27,6 @@ class Ring:
         if len(polynomial) < 2:
             return polynomial.as_expr(*self.atoms)
         shared = self._ring({tuple(map(min, *polynomial)): 1})
-        content, rest = polynomial.quo_term(shared.LT).primitive()
-        front = shared.mul_ground(content).as_expr(*self.atoms)
-        return front * rest.as_expr(*self.atoms)
+        if (content := polynomial.content()).denominator == 1:  # a fraction reads better inside
+            shared *= content
+        return shared.as_expr(*self.atoms) * polynomial.quo_term(shared.LT).as_expr(*self.atoms)
