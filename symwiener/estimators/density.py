@@ -24,7 +24,7 @@ from symwiener.numeric.windows import Noise
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.sums import power_sum
 
-_CHUNK = 1024  # samples that `log` integrates together
+_CHUNK = 256  # samples that `log` integrates together
 
 
 class _Setting(NamedTuple):

@@ -33,12 +33,11 @@ class SensorCurve:
         self._functions = [compile_function((x, *symbols), group) for group in groups]
 
         pieces = split(sensor)
-        families = [(edge, sp.S.One) for edge in pieces.edges]
-        self._extent = np.zeros(len(families))
-        if pieces.lattice:
-            families.append((pieces.lattice.origin, pieces.lattice.step))
-            self._extent = np.append(self._extent, np.inf)
-        places = [place for family in families for place in family]
+        places = [place for edge in pieces.edges for place in (edge, sp.S.One, edge, edge)]
+        stepped = [interval for interval in pieces.intervals() if interval[2].has(CELL)]
+        if pieces.lattice and stepped:
+            places += [pieces.lattice.origin, pieces.lattice.step, stepped[0][0], stepped[-1][1]]
+        self._families = len(places) // 4
         places += [derivative(place, symbol) for symbol in symbols for place in places]
         self._places = compile_function(symbols, tuple(places))
 
@@ -60,13 +59,14 @@ class SensorCurve:
             lambda z: slope(z)[0],
             gradient,
             slope_gradient,
-            self._edges(values) if self._extent.size else None,
+            self._edges(values) if self._families else None,
             stationary,
         )
 
     def _edges(self, values: Sequence[float]) -> Edges:
-        origin, step = np.reshape(self._places(*values), (-1, self._extent.size, 2)).T
-        return Edges(origin[:, 0], step[:, 0], self._extent, origin[:, 1:].T, step[:, 1:].T)
+        table = np.array(self._places(*values), float).reshape(-1, self._families, 4)
+        origin, step, lower, upper = table[0].T
+        return Edges(origin, step, lower, upper, table[1:, :, 0], table[1:, :, 1])
 
 
 def _evaluate(function: Compiled, values: Sequence[float], z: Array) -> list[Array]:

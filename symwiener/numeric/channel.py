@@ -14,13 +14,16 @@ from numpy.polynomial import legendre
 
 from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.curve import Curve, nudge, rounding
+from symwiener.numeric.cuts import as_panels, smooth_parts
+from symwiener.numeric.laws import GAUSSIAN
 from symwiener.numeric.panels import EXACT, QUICK, Panels, Rule, Values, averages, integrate, joined
-from symwiener.numeric.windows import Noise, Windows, find_windows
+from symwiener.numeric.windows import SAME_LEVEL, Noise, Windows, find_windows
 
 # The coordinates of a score. The sensor's parameters follow, from SENSOR on.
 M, Y, LOG_STD_V, LOG_STD_E, SENSOR = range(5)
 
 _MAX_AMPLIFICATION = 100  # of the quick rule's error by a score
+_FEWEST_STEPS, _MOST_STEPS = 64, 4096
 _SECANT_NODES, _SECANT_WEIGHTS = legendre.leggauss(4)
 
 
@@ -53,8 +56,7 @@ class Channel:
     def evaluate(self, m: Array, y: Array, rule: Rule) -> tuple[Array, Array]:
         """log p(y | m), and its derivative in each wanted coordinate."""
         order = np.argsort(y)  # tables are searched much faster in order
-        parts = list(self._all_terms(m[order], y[order], rule))
-        terms = joined(parts)
+        terms = joined(list(self._all_terms(m[order], y[order], rule)))
         return averages(order[terms.owner], terms.log_unit, terms.totals, m.size)
 
     def rule_for_scores(self, m: Array) -> Rule:
@@ -73,19 +75,20 @@ class Channel:
         windows = find_windows(self.curve, self.v, self.e, m, y, rule.depth)
         if (is_lost := np.isnan(windows.radius)).any():
             yield self._terms(windows.owner[is_lost], windows.radius[is_lost], 1.0, {})
-            windows = Windows(*(array[~is_lost] for array in windows))
+            windows = windows.take(~is_lost)
         if self.e.std == 0:
             yield from self._without_e(windows, m, y)
             return
-        panels = self._panels(windows, m)
+        panels, most = as_panels(windows, m), self._most_steps(windows, rule)
         if self.e.unit.is_bounded:
             panels, limits = self._limits_of_e(panels, m, y)
             yield limits
-        yield self._integral(self._cut(panels, windows, m), m, y, rule)
+        panels = smooth_parts(panels, windows, self.curve.edges, most, self.v, self.e, m)
+        yield self._integral(panels, m, y, rule)
         if self.v.unit.is_bounded:
             yield from (self._limit_of_v(m, y, side) for side in (-1, 1))
         if self.curve.edges is not None and self.wanted and self.wanted[-1] >= SENSOR:
-            yield from self._jumps(windows, m, y)
+            yield from self._jumps(windows, m, y, most)
 
     def _terms(
         self,
@@ -116,31 +119,16 @@ class Channel:
             (pull * row for row in self.curve.gradient(z)),
         )
 
-    def _panels(self, windows: Windows, m: Array) -> Panels:
-        """The windows as offsets, in which the limits of a narrow v are not rounded."""
-        anchor = 0.5 * (windows.lo + windows.hi)
-        centre, radius = m[windows.owner], windows.radius
-        lo = np.where(windows.lo == centre - radius, centre - anchor - radius, windows.lo - anchor)
-        hi = np.where(windows.hi == centre + radius, centre - anchor + radius, windows.hi - anchor)
-        return Panels(windows.owner, anchor, lo, hi)
+    def _most_steps(self, windows: Windows, rule: Rule) -> int:
+        """How many of a quantiser's steps to visit in one window, each for a run of neighbours.
 
-    def _cut(self, panels: Panels, windows: Windows, m: Array) -> Panels:
-        """Divide the panels wherever the integrand is not smooth."""
-        cusps = ((self.v, m[panels.owner]), (self.e, windows.root))
-        cuts = [(np.arange(z.size), z) for noise, z in cusps if noise.unit.has_cusp]
-        if self.curve.edges is not None:
-            cuts.append(self.curve.edges.within(windows.lo, windows.hi)[:2])
-        if not cuts:
-            return panels
-        rows, z = map(np.concatenate, zip(*cuts, strict=True))
-        parts = panels.cut(rows, z - panels.anchor[rows])
-        # A window that ends at a jump overshoots it by a sliver, which is on neither side.
-        widest = np.zeros(m.size)
-        np.maximum.at(widest, parts.owner, parts.hi - parts.lo)
-        sliver = np.minimum(
-            4 * nudge(parts.anchor + parts.lo, self.v.std), 1e-6 * widest[parts.owner]
-        )
-        return parts.take(parts.hi - parts.lo > sliver)
+        That is the trapezoidal rule in the step's number, which converges fast only if nothing
+        else is rough.
+        """
+        edges = self.curve.edges
+        is_smooth = self.v.unit is self.e.unit is GAUSSIAN and edges and edges.origin.size == 1
+        total = 2**16 if is_smooth and rule is QUICK else 2**20
+        return min(max(total // (windows.lo.size + 1), _FEWEST_STEPS), _MOST_STEPS)
 
     def _integral(self, panels: Panels, m: Array, y: Array, rule: Rule) -> Terms:
         sums = integrate(panels, partial(self._integrand, m, y), rule, EXACT)
@@ -156,11 +144,12 @@ class Channel:
     def _integrand(self, m: Array, y: Array, panels: Panels, rule: Rule) -> Values:
         """The cost in a = v/σv and r = e/σe, and the scores up to constant factors."""
         z, level = panels.nodes(rule, panels.anchor), y[panels.owner]
-        a = panels.nodes(rule, panels.anchor - m[panels.owner], self.v.std)
+        a = panels.nodes(rule, panels.anchor - m[panels.owner], self.v.std, rule.precision)
         r = level - self.curve.value(z)
         if rule is EXACT:
             self._sharpen(r, level, panels.anchor, panels.nodes(rule))
         r *= 1 / self.e.std
+        r = r.astype(rule.precision, copy=False)
         cost = self.v.unit.cost(a)
         cost += self.e.unit.cost(r)
 
@@ -214,20 +203,21 @@ class Channel:
         log_unit = self.e.log(y - self.curve.value(m + side * limit)) - np.log(2 * limit)
         return self._terms(np.arange(m.size), log_unit, 0.0, {M: side, LOG_STD_V: limit})
 
-    def _jumps(self, windows: Windows, m: Array, y: Array) -> Iterator[Terms]:
+    def _jumps(self, windows: Windows, m: Array, y: Array, most: int) -> Iterator[Terms]:
         """Leibniz's rule: a moving edge trades the integrand on its right for that on its left."""
         assert self.curve.edges is not None
-        owner, first = np.unique(windows.owner, return_index=True)
-        radius = windows.radius[first]
-        rows, z, gradient = self.curve.edges.within(m[owner] - radius, m[owner] + radius)
-        owner, log_v = owner[rows], self.v.log(z - m[owner[rows]])
+        lo, hi = np.full(m.size, np.inf), np.full(m.size, -np.inf)
+        np.minimum.at(lo, windows.owner, windows.lo - 8 * nudge(windows.lo, self.v.std))
+        np.maximum.at(hi, windows.owner, windows.hi + 8 * nudge(windows.hi, self.v.std))
+        owner, z, gradient, _, stride = self.curve.edges.within(lo, hi, most)
+        log_v = self.v.log(z - m[owner]) + np.log(stride)
         for side in (-1, 1):
             beside = z + side * nudge(z, self.v.std)
             residual, slope = y[owner] - self.curve.value(beside), self.curve.slope(beside)
             if self.e.std:
                 log_e = self.e.log(residual + slope * (beside - z))
             else:
-                is_on_flat = (slope == 0) & (np.abs(residual) <= 1e-12 * np.abs(y[owner]))
+                is_on_flat = (slope == 0) & (np.abs(residual) <= SAME_LEVEL * np.abs(y[owner]))
                 log_e = np.where(is_on_flat, 0, -np.inf)
             yield self._terms(owner, log_v + log_e, 0.0, {}, -side * gradient)
 
@@ -237,10 +227,10 @@ class Channel:
         is_flat = (self.curve.slope(z) == 0) & (windows.hi > windows.lo)
         is_root = ~np.isin(windows.owner, windows.owner[is_flat])
         yield self._roots(windows.owner[is_root], z[is_root], m)
-        flats = Windows(*(array[is_flat] for array in windows))
+        flats = windows.take(is_flat)
         yield self._flats(flats, m)
         if self.curve.edges is not None:
-            yield from self._jumps(flats, m, y)
+            yield from self._jumps(flats, m, y, self._most_steps(flats, EXACT))
 
     def _roots(self, owner: Indices, z: Array, m: Array) -> Terms:
         """The density p_v(z - m) / |f′(z)| at z = f⁻¹(y), as in the 2018 paper."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,39 +13,50 @@ from symwiener.numeric.arrays import Array, Indices
 
 EPSILON = float(np.finfo(float).eps)
 MAX_BRANCHES = 128
-MAX_EDGES = 2**18  # in all the intervals of one search
+_TABLE_EDGES = 2**14
 _HUGE = 1e300
 _NEWTON_STEPS = 100
 # Unevenly spaced on [-1, 1], so that a fast periodic sensor cannot alias into a slow one.
 _GRID = np.sinh(np.linspace(-1, 1, 1025)) / np.sinh(1)
 
 
+class Listed(NamedTuple):
+    """Edges that lie in some intervals."""
+
+    interval: Indices
+    z: Array
+    gradient: Array  # of z, as (parameters, edges)
+    step: Array  # to the next edge of the family
+    stride: Array  # the number of edges that each stands for: an odd run, of which it is the middle
+
+
 @dataclass(frozen=True)
 class Edges:
-    """Kinks and jumps. Family j lies at `origin[j] + k * step[j]` for |k| <= `extent[j]`."""
+    """Kinks and jumps. Family j lies at `origin[j] + k * step[j]` for integers k.
+
+    A quantiser is one family. A single edge is a family whose limits leave only k = 0.
+    """
 
     origin: Array
     step: Array
-    extent: Array  # 0 for a single edge, infinite for a quantiser
+    lower: Array
+    upper: Array
     origin_gradient: Array  # (parameters, families)
     step_gradient: Array
 
-    def within(self, lo: Array, hi: Array) -> tuple[Indices, Array, Array]:
-        """The edges inside each interval: which interval, where, and the gradient of where.
-
-        When there are too many, the most crowded intervals list none: their steps are so fine
-        that the sensor passes for smooth.
-        """
-        first = np.maximum(np.ceil((lo[:, None] - self.origin) / self.step), -self.extent)
-        last = np.minimum(np.floor((hi[:, None] - self.origin) / self.step), self.extent)
-        counts = np.where(last >= first, last - first + 1, 0).ravel()
-        if counts.sum() > MAX_EDGES:
-            counts[counts > max(MAX_EDGES / counts.size, 1)] = 0
-        cell = np.repeat(np.arange(counts.size), counts.astype(int))
-        k = np.arange(cell.size) + (first.ravel() + counts - np.cumsum(counts))[cell]
-        interval, family = np.divmod(cell, self.origin.size)
+    def within(self, lo: Array, hi: Array, most: int) -> Listed:
+        """The edges in each interval. Of a family with more than `most`, an even selection."""
+        first = np.ceil((np.maximum(lo[:, None], self.lower) - self.origin) / self.step).ravel()
+        last = np.floor((np.minimum(hi[:, None], self.upper) - self.origin) / self.step).ravel()
+        counts = np.where(np.isfinite(last - first), np.maximum(last - first + 1, 0), 0)
+        stride = 2 * np.maximum(np.ceil(0.5 * (counts / most - 1)), 0) + 1
+        first, counts = first + stride // 2, counts // stride
+        row = np.repeat(np.arange(counts.size), counts.astype(int))
+        k = first[row] + stride[row] * (np.arange(row.size) - (np.cumsum(counts) - counts)[row])
+        interval, family = np.divmod(row, self.origin.size)
         gradient = self.origin_gradient[:, family] + k * self.step_gradient[:, family]
-        return interval, self.origin[family] + k * self.step[family], gradient
+        step = self.step[family]
+        return Listed(interval, self.origin[family] + k * step, gradient, step, stride[row])
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +138,8 @@ class Branches:
         is_rising = self.f[last] >= self.f[first]
         lo = self.z[np.maximum(np.searchsorted(self.z, z, "left") - 1, first)]
         hi = self.z[np.minimum(np.searchsorted(self.z, z, "right"), last)]
-        roots, rows, previous = z.copy(), np.arange(z.size), hi - lo
+        rows: Indices = np.arange(z.size)
+        roots, previous = z.copy(), hi - lo
         for _ in range(_NEWTON_STEPS):
             excess = self.curve.value(z) - level
             is_past = (excess > 0) == is_rising
@@ -142,9 +155,10 @@ class Branches:
                 break
             is_sound = (z - step > lo) & (z - step < hi) & (np.abs(step) < 0.5 * previous)
             moved = np.where(is_sound, z - step, 0.5 * (lo + hi))
-            rows, z, lo, hi, level, is_rising, previous = (
-                array[is_open] for array in (rows, moved, lo, hi, level, is_rising, abs(moved - z))
-            )
+            rows, is_rising = rows[is_open], is_rising[is_open]
+            z, lo, hi, level, previous = np.array([moved, lo, hi, level, abs(moved - z)])[
+                :, is_open
+            ]
         return roots
 
     def _nearer(self, lo: Array, hi: Array, level: Array) -> Array:
@@ -165,7 +179,7 @@ def _branches(curve: Curve, lo: float, hi: float, scale: float, *known: Array) -
     z = 0.5 * (lo + hi) + 0.5 * (hi - lo) * _GRID
     marks = [*known, curve.stationary(0.5 * (lo + hi))] if curve.stationary else [*known]
     if curve.edges is not None:
-        edges = curve.edges.within(z[:1], z[-1:])[1]
+        edges = curve.edges.within(z[:1], z[-1:], _TABLE_EDGES).z
         marks += [edges - nudge(edges, scale), edges + nudge(edges, scale)]
     if marks:
         z = np.unique(np.clip(np.concatenate([z, *marks]), z[0], z[-1]))

@@ -24,11 +24,12 @@ from symwiener.numeric.panels import (
 )
 from symwiener.numeric.windows import Noise
 
-_RULE = stretched_gauss(14, stretch=0.5, depth=25, tolerance=1e-2)
+_RULE = stretched_gauss(16, stretch=0.6, depth=25, tolerance=2e-2)
 _V_COSTS = np.array([2.0, 8.0, 22.0])  # panels in y start at the images of these values of v
 _E_COST = 22.0
 _FAINT_E = 1e-8  # of the spread of y: stands in for an absent e, and smooths its point masses
 _POLE_SCALES = 8.0 ** np.arange(12)
+_MOST_STEPS = 1024
 _BATCH = 64  # values of m
 _MIDPOINTS = 64
 _QUANTILE_TOLERANCE = 1e-3  # of the mean deviation of y
@@ -102,9 +103,12 @@ def _over_outputs(channel: Channel, m: Array) -> Sums:
         log_p, scores = channel.evaluate(np.tile(m[panels.owner], len(y)), y.ravel(), rule)
         scores = np.where(log_p > -np.inf, scores, 0).reshape(len(scores), *y.shape)
         pairs = list(combinations_with_replacement(scores, 2))
+        # The sum of the squared scores, each in its own units, shows wherever one of them turns.
+        squares, mass = scores * scores, np.exp(log_p.reshape(y.shape) + panels.log_unit)
+        unit = np.tensordot(squares, mass / mass.sum())
         return Values(
             np.minimum(-log_p, 1e300).reshape(y.shape),
-            scores[0] * channel.v.std if pairs else None,
+            np.tensordot(np.where(unit > 0, 1 / unit, 0), squares, 1) if pairs else None,
             lambda weight: (weight * first * second for first, second in pairs),
         )
 
@@ -128,7 +132,7 @@ def _first_panels(channel: Channel, m: Array) -> Panels:
     owner, y = map(np.concatenate, zip(*cuts, strict=True))
     if not (e.unit.is_bounded or e.unit.has_cusp):
         y = np.round(y / (2 * e.std)) * (2 * e.std)  # nothing is sharper than e: merge close cuts
-    whole = Panels(every, 0.0 * every, np.full(m.size, -np.inf), np.full(m.size, np.inf))
+    whole = Panels(every, *np.tile([[0], [-np.inf], [np.inf], [1]], m.size))
     panels = whole.cut(owner, y)
     return panels.take(np.isfinite(panels.hi - panels.lo))
 
@@ -150,7 +154,7 @@ def _steps(channel: Channel, m: Array) -> Iterator[tuple[Indices, Array]]:
     elif v.unit.is_bounded:
         yield from ((np.arange(m.size), curve.value(m + offset)) for offset in offsets[[0, -1]])
     if curve.edges is not None and not channel.atoms:
-        owner, z, _ = curve.edges.within(m + offsets[0], m + offsets[-1])
+        owner, z, *_ = curve.edges.within(m + offsets[0], m + offsets[-1], _MOST_STEPS)
         yield from ((owner, curve.value(z + side * nudge(z, v.std))) for side in (-1, 1))
 
 

@@ -10,6 +10,8 @@ from numpy.polynomial import legendre
 from symwiener.numeric.arrays import Array, Indices
 
 _BLOCK = 2**15  # nodes evaluated together: the temporaries stay in the cache
+_SINGLE_COST = 100  # the largest that single precision holds well enough
+_PROBE_WEIGHT = 8  # a probe's features converge more slowly than a smooth bump
 _ROUNDS = 64
 _GROWTH = 16  # of the unfinished panels; beyond it the integrand is rounding noise
 
@@ -27,13 +29,12 @@ class Rule:
     depth: float  # mass below exp(-depth) of the whole is neglected
     tolerance: float  # on the top coefficients; the integral's error is nearer its square
 
-    @property
-    def exp_type(self) -> type:
-        """Single precision is several times faster, and enough for a loose rule."""
-        return np.float32 if self.tolerance > 1e-3 else np.float64
+    precision: type  # of the integrand: single precision is faster, and enough for a loose rule
 
 
-def stretched_gauss(order: int, stretch: float, depth: float, tolerance: float) -> Rule:
+def stretched_gauss(
+    order: int, stretch: float, depth: float, tolerance: float, precision: type = np.float64
+) -> Rule:
     """Gauss-Legendre under an arcsine map, which moves nodes from the ends to the middle.
 
     The map has its own singularity, so the more exact a rule must be, the less it may stretch.
@@ -43,10 +44,12 @@ def stretched_gauss(order: int, stretch: float, depth: float, tolerance: float) 
     weights = weights * stretch / np.sqrt(1 - (stretch * t) ** 2) / np.arcsin(stretch)
     top = legendre.legvander(t, order - 1)[:, -2:].T * np.sqrt(2 * order)
     basis = np.column_stack([np.ones(order), nodes])
-    return Rule(basis, np.vstack([weights, top * weights]), depth, tolerance)
+    return Rule(
+        basis, np.vstack([weights, top * weights], dtype=precision), depth, tolerance, precision
+    )
 
 
-QUICK = stretched_gauss(32, stretch=0.95, depth=12, tolerance=3e-2)
+QUICK = stretched_gauss(32, stretch=0.95, depth=12, tolerance=3e-2, precision=np.float32)
 EXACT = stretched_gauss(64, stretch=0.9, depth=38, tolerance=1e-8)
 
 
@@ -57,14 +60,22 @@ class Panels(NamedTuple):
     anchor: Array
     lo: Array
     hi: Array
+    copies: Array  # the number of like panels that each stands for
+
+    @property
+    def log_unit(self) -> Array:
+        return np.log(0.5 * (self.hi - self.lo) * self.copies)
 
     def take(self, rows: Any) -> "Panels":
-        return Panels(self.owner[rows], self.anchor[rows], self.lo[rows], self.hi[rows])
+        return Panels(*(np.asarray(column)[rows] for column in self))
 
-    def nodes(self, rule: Rule, shift: Array | float = 0.0, scale: float = 1.0) -> Array:
+    def nodes(
+        self, rule: Rule, shift: Array | float = 0.0, scale: float = 1.0, dtype: type = float
+    ) -> Array:
         """(shift + the offsets of the nodes) / scale, as (nodes, panels)."""
         half = 0.5 * (self.hi - self.lo)
-        return (rule.basis / scale) @ np.array([self.lo + half + shift, half])
+        frame = np.array([self.lo + half + shift, half]) * (1 / scale)
+        return np.matmul(rule.basis, frame, dtype=dtype)
 
     def cut(self, rows: Indices, offsets: Array) -> "Panels":
         """Divide panel `rows[i]` at `offsets[i]`, for each i."""
@@ -74,8 +85,7 @@ class Panels(NamedTuple):
         order = np.lexsort((offsets, rows))
         rows, offsets = rows[order], offsets[order]
         (left,) = np.nonzero((rows[1:] == rows[:-1]) & (offsets[1:] > offsets[:-1]))
-        parent = rows[left]
-        return Panels(self.owner[parent], self.anchor[parent], offsets[left], offsets[left + 1])
+        return self.take(rows[left])._replace(lo=offsets[left], hi=offsets[left + 1])
 
 
 class Values(NamedTuple):
@@ -139,21 +149,27 @@ def _apply(panels: Panels, integrand: Integrand, rule: Rule) -> tuple[Sums, Arra
         cost, probe, weighted = integrand(block, rule)
         least = cost.min(axis=0)
         weight = np.subtract(least, cost)
-        np.exp(weight, out=weight, dtype=rule.exp_type)
+        np.exp(weight, out=weight)
         mass = rule.weights @ weight
         error = np.maximum(np.abs(mass[1]), np.abs(mass[2])) / mass[0]
         if probe is not None:
             probed = np.abs(rule.weights @ (weight * probe))
-            error = np.maximum(error, 2 * (probed[1] + probed[2]) / (mass[0] + probed[0]))
-        totals = np.array([mass[0], *(rule.weights[0] @ array for array in weighted(weight))])
+            error = np.maximum(
+                error, _PROBE_WEIGHT * (probed[1] + probed[2]) / (mass[0] + probed[0])
+            )
+        if rule.precision is np.float32:
+            error[~(least < _SINGLE_COST)] = np.inf
+        totals = np.array(
+            [mass[0], *(rule.weights[0] @ array for array in weighted(weight))], float
+        )
         (rough,) = np.nonzero(error > rule.tolerance)
-        if rough.size:
+        if rough.size and rule.precision is np.float64:
             is_noise = _is_noise(cost[:, rough], error[rough])
             error[rough[is_noise]] = 0
             rough = rough[~is_noise]
         blocks.append((least, totals, error, cost[:, rough]))
     least, totals, error, cost = map(joined, zip(*blocks, strict=True))
-    return Sums(panels, np.log(0.5 * (panels.hi - panels.lo)) - least, totals), error, cost
+    return Sums(panels, panels.log_unit - least, totals), error, cost
 
 
 def _is_noise(cost: Array, error: Array) -> np.ndarray:
@@ -169,7 +185,7 @@ def _zoom(panels: Panels, cost: Array, rule: Rule, ceiling: Array) -> Panels:
     below, above = padded[:-2], padded[2:]
     # Beside a local minimum the cost may fall by as much as it is seen to rise.
     hope = np.where(cost <= np.minimum(below, above), 2 * cost - np.maximum(below, above), cost)
-    ceiling = ceiling + 1e-13 * np.abs(ceiling) + np.log(0.5 * (panels.hi - panels.lo))
+    ceiling = ceiling + 1e-13 * np.abs(ceiling) + panels.log_unit
     matters = hope < ceiling
     fence = np.vstack([panels.lo, panels.nodes(rule), panels.hi])
     columns = np.arange(panels.lo.size)

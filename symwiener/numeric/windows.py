@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ _USUAL_COST = 30  # the first table serves every sample whose best point costs l
 _WIDENINGS = 20  # each bolder than the last, to 1e63 times the first table
 _SPLITS = 7
 _SLACK = 0.1  # of σe: how exactly a soft window is placed
-_SAME_LEVEL = 1e-12  # with no e, outputs that agree this well are equal
+SAME_LEVEL = 1e-12  # with no e, outputs that agree this well are equal
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,9 @@ class Windows(NamedTuple):
     hi: Array
     root: Array  # for an e with a cusp, where f(z) = y; otherwise any point
     radius: Array  # no z further than this from m matters; NaN where the search gave up
+
+    def take(self, rows: Any) -> "Windows":
+        return Windows(*(np.asarray(column)[rows] for column in self))
 
 
 def find_windows(curve: Curve, v: Noise, e: Noise, m: Array, y: Array, depth: float) -> Windows:
@@ -77,7 +80,7 @@ def _search(
         if wider is None:
             yield windows._replace(owner=owner[windows.owner])
             return
-        windows = Windows(*(array[~is_short[windows.owner]] for array in windows))
+        windows = windows.take(~is_short[windows.owner])
         yield windows._replace(owner=owner[windows.owner])
         owner, table = owner[is_short], wider
 
@@ -123,7 +126,7 @@ def _preimage(table: Branches, y: Array, reach: Array, tolerance: float) -> tupl
 
 def _possible(table: Branches, e: Noise, y: Array, lo: Array, hi: Array) -> tuple[Array, Array]:
     """Narrow [lo, hi] to the z from which a bounded or absent e can reach y."""
-    reach = e.unit.support * e.std if e.std else _SAME_LEVEL * np.abs(y) + 1e-300
+    reach = e.unit.support * e.std if e.std else SAME_LEVEL * np.abs(y) + 1e-300
     first, last = _preimage(table, y, reach + 0 * y, 0.0)
     middle = 0.5 * (first + last)
     miss = np.abs(table.curve.value(middle) - y) - rounding(middle, y, table.curve.slope(middle))
