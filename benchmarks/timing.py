@@ -27,9 +27,10 @@ def best_of(
     clock: Callable[[], float] = time.process_time,
 ) -> float:
     """The least time of one call, repeated for about `seconds`. `setup` is not timed."""
-    times = []
+    times: list[float] = []
     deadline = time.perf_counter() + seconds
-    while not times or time.perf_counter() < deadline:
+    # A first call may pay for imports and compilation, so only a very slow one stands alone.
+    while (len(times) < 2 and sum(times) < 3) or time.perf_counter() < deadline:
         if setup:
             setup()
         start = clock()

@@ -10,6 +10,7 @@ import numpy as np
 from symwiener.errors import SymwienerError
 from symwiener.estimators.response import law_filter
 from symwiener.model.laws import Law
+from symwiener.model.symbols import q
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import impulse_response, settling_time
 
@@ -45,7 +46,7 @@ def stated_law(law: Law | None) -> Law:
             "This method needs the law of the input, as in input=sw.Gaussian(var=1). "
             f"For an input that is known only as a sequence, {ADVICE}."
         )
-    if law.mean.free_symbols or law.filter.free_symbols:
+    if law.mean.free_symbols or law.filter.free_symbols - {q}:
         raise SymwienerError(f"Give numbers for the mean and the filter of the input, or {ADVICE}.")
     if law.var == 0 or law.filter == 0:
         raise SymwienerError(f"The stated input does not vary. Give it a variance, or {ADVICE}.")

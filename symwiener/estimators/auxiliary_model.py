@@ -59,10 +59,13 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     """
     system = samples.system
     moving = [index for index in range(system.size) if index not in system.noise]
+    mean_jet = moments_of(system, "noise-free").mean_jet
+    if not np.any(mean_jet(next(samples(range(1))).block.m, *samples.theta)[1]):
+        mean_jet = moments_of(system).mean_jet  # a staircase has a slope only once v smooths it
 
     def output(beta: Array, stretch: Stretch) -> tuple[Array, Array, Array]:
         block = stretch.moved
-        value, slope, *direct = moments_of(system, "noise-free").mean_jet(block.m, *beta)
+        value, slope, *direct = mean_jet(block.m, *beta)
         return value, slope, block.chain(system.static, slope, direct)[: system.size]
 
     def squares(beta: Array) -> Evaluation | None:

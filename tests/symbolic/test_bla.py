@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 import sympy as sp
-from scipy import integrate, signal, special
+from scipy import integrate, ndimage, signal, special
 
 import symwiener as sw
 from symwiener.bla import bla_forms, numerical_form
@@ -182,10 +182,10 @@ def test_noise_free_relay_under_a_binary_input_is_a_majority_vote():
         ("tanh(2*x)", lambda z: np.tanh(2 * z), sw.Binary(var=1)),
     ],
 )
-def test_numerical_covariance_matches_the_spread_of_many_regressions(sensor, f, law):
+def test_numerical_covariance_matches_the_scores_of_a_long_simulation(sensor, f, law):
     v = sw.Gaussian(0.05, filter="q/(q - 0.6)")
     forms = sw.derive(sw.Wiener("q/(2*q - 1.2)", sensor, v=v, var_e=0.01), input=law, lags=3)
-    rng, shape = np.random.default_rng(1), (4000, 550)
+    rng, shape = np.random.default_rng(1), 1_000_000
     draw = {
         "gaussian": lambda: rng.normal(size=shape),
         "uniform": lambda: rng.uniform(-1, 1, shape) * 3**0.5,
@@ -195,11 +195,12 @@ def test_numerical_covariance_matches_the_spread_of_many_regressions(sensor, f, 
     colour = (np.array(part, float) for part in (law.transfer.numerator, law.transfer.denominator))
     u = signal.lfilter(*colour, draw())
     z = signal.lfilter([1], [1, -0.6], u / 2 + rng.normal(0, 0.05**0.5, shape))
-    y = (f(z) + rng.normal(0, 0.1, shape))[:, 50:, None]
-    phi = np.stack([np.ones_like(u[:, 50:]), u[:, 50:], u[:, 49:-1], u[:, 48:-2]], axis=1)
-    measured = 500 * np.cov(np.linalg.solve(phi @ phi.mT, phi @ y)[:, 1:, 0].T)
-    errors = np.sqrt(2 / 4000 * np.outer(measured.diagonal(), measured.diagonal()))
-    assert (np.abs(numbers(forms, "bla_cov") - measured) < 4 * errors).all()
+    y, phi = f(z) + rng.normal(0, 0.1, shape), np.array([np.roll(u, k) for k in range(3)])
+    dual = np.linalg.inv(phi @ phi.T / shape) @ phi
+    scores = dual * (y - y.mean() - (dual @ y / shape) @ phi)
+    measured = scores @ ndimage.uniform_filter1d(scores, 41).T * 41 / shape
+    scale = np.sqrt(np.outer(measured.diagonal(), measured.diagonal()))
+    assert (np.abs(numbers(forms, "bla_cov") - measured) < 0.05 * scale).all()
 
 
 def test_a_large_model_stays_factored_and_its_other_forms_give_numbers():
