@@ -16,7 +16,17 @@ from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.curve import Curve, nudge, rounding
 from symwiener.numeric.cuts import as_panels, smooth_parts
 from symwiener.numeric.laws import GAUSSIAN
-from symwiener.numeric.panels import EXACT, QUICK, Panels, Rule, Values, averages, integrate, joined
+from symwiener.numeric.panels import (
+    AFTER_QUICK,
+    EXACT,
+    QUICK,
+    Panels,
+    Rule,
+    Values,
+    averages,
+    integrate,
+    joined,
+)
 from symwiener.numeric.windows import SAME_LEVEL, Noise, Windows, find_windows
 
 # The coordinates of a score. The sensor's parameters follow, from SENSOR on.
@@ -131,7 +141,8 @@ class Channel:
         return min(max(total // (windows.lo.size + 1), _FEWEST_STEPS), _MOST_STEPS)
 
     def _integral(self, panels: Panels, m: Array, y: Array, rule: Rule) -> Terms:
-        sums = integrate(panels, partial(self._integrand, m, y), rule, EXACT)
+        finer = AFTER_QUICK if rule is QUICK else rule
+        sums = integrate(panels, partial(self._integrand, m, y), rule, finer)
         totals, std_v, std_e = sums.totals, self.v.std, self.e.std
         for row, coordinate in enumerate(self.wanted, 1):
             if coordinate in (LOG_STD_V, LOG_STD_E):
@@ -146,7 +157,7 @@ class Channel:
         z, level = panels.nodes(rule, panels.anchor), y[panels.owner]
         a = panels.nodes(rule, panels.anchor - m[panels.owner], self.v.std, rule.precision)
         r = level - self.curve.value(z)
-        if rule is EXACT:
+        if rule is not QUICK:
             self._sharpen(r, level, panels.anchor, panels.nodes(rule))
         r *= 1 / self.e.std
         r = r.astype(rule.precision, copy=False)

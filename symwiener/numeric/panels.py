@@ -1,7 +1,7 @@
 """Adaptive quadrature of exp(-cost) on many intervals at once, without overflow."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,6 +51,7 @@ def stretched_gauss(
 
 QUICK = stretched_gauss(32, stretch=0.95, depth=12, tolerance=3e-2, precision=np.float32)
 EXACT = stretched_gauss(64, stretch=0.9, depth=38, tolerance=1e-8)
+AFTER_QUICK = replace(EXACT, tolerance=2e-3)
 
 
 class Panels(NamedTuple):
