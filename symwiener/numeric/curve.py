@@ -74,7 +74,7 @@ class Curve:
 
 def rounding(z: Array, level: Array, slope: Array) -> Array:
     """A bound on the rounding error of f(z), where f is near `level` and has this slope."""
-    return 16 * EPSILON * (np.abs(level) + np.abs(z * slope))
+    return 16 * EPSILON * (np.abs(level) + np.fmax(np.abs(z * slope), 0))  # a cusp has no slope
 
 
 def nudge(z: Array, scale: float) -> Array:

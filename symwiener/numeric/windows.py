@@ -147,5 +147,5 @@ def _cost_bound(
     miss = np.maximum(np.abs(y - curve.value(z)) - rounding(z, y, slope), 0)
     cost = v.unit.cost((z - m) / v.std) + e.unit.cost(miss / e.std)
     # A narrow spike holds little mass, so that dearer points can rival it.
-    cost += np.log(np.maximum(np.abs(slope) * (v.std / e.std), 1))
+    cost += np.log(np.fmax(np.abs(slope) * (v.std / e.std), 1))
     return np.fmin.reduce(cost) * (1 + 1e-13)

@@ -156,6 +156,15 @@ def test_a_fine_quantiser_is_a_sum_over_its_levels(sensor, top):
     assert d_a[::50] == close((summed(1 + 1e-4) - summed(1 - 1e-4)) / 2e-4, 1e-3)
 
 
+def test_a_cusp_of_infinite_slope():
+    def root(z):
+        return abs(z) ** 0.5
+
+    cuts = np.r_[0, 0.5 ** np.arange(40), -(0.5 ** np.arange(40))]
+    expected = reference(root, 0.0, 0.02, 0.5, 0.004, kinks=cuts)
+    assert log_density("abs(x)**(1/2)", 0, 0.02, var_v=0.5, var_e=0.004) == close([expected])
+
+
 def test_a_shifted_power_keeps_its_digits():
     m, y, noises = np.array([0.25, -1, 2]), [1e-4, 0.5, 90], {"var_v": 0.5, "var_e": 1e-6}
     shifted = log_density("(x - 100)**6", m + 100, y, **noises)
