@@ -1,5 +1,6 @@
 """`derive`, and the closed forms that it returns."""
 
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +35,9 @@ AVERAGED = {
     "bla_jacobian": "Derivative of the BLA in the parameters",
     "bla_cov": "Long-run covariance of the estimated BLA",
 }
+
+QUICK_OPERATIONS = 10  # in a sensor whose forms may be derived just to be displayed
+SHORT_LATEX = 500  # characters
 
 
 def derive(model: Wiener, input: Law | None = None, lags: int | None = None) -> "Forms":
@@ -150,7 +154,20 @@ class Forms:
         return f"sw.derive({self.model!r}{options})"
 
     def _repr_latex_(self) -> str:
-        return latex(self.model.sensor)
+        """The model, with its mean and variance where these are quick and short."""
+        model = self.model
+        lines = [
+            rf"m &= \left({latex(model.dynamics)}\right) u(t)"
+            + (f" + {latex(model.offset)}" if model.offset != 0 else ""),
+            rf"y &= f(m + v) + e, \qquad f(x) = {latex(model.sensor)}",
+        ]
+        if model.sensor.count_ops() <= QUICK_OPERATIONS and model.v.is_white and model.e.is_white:
+            with suppress(SymwienerError):  # asking for the form itself will say why
+                shown = (rf"\mu(m) &= {latex(self.mean)}", f"C(m) &= {latex(self.variance)}")
+                lines += [line for line in shown if len(line) <= SHORT_LATEX]
+        names = [rf"\texttt{{{name}}}".replace("_", r"\_") for name in self.names]
+        lines += ["&" + r",\ ".join(names[i : i + 5]) for i in range(0, len(names), 5)]
+        return r"$$\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$$"
 
 
 _derive = lru_cache(maxsize=256)(Forms)

@@ -9,6 +9,7 @@ from sympy import Abs, Add, Basic, Expr, Function, Mul, Piecewise, Symbol
 from symwiener.compile.emit import compile_function
 from symwiener.numeric.arrays import Array
 from symwiener.symbolic.conditional import ConditionalForms
+from symwiener.symbolic.program import outermost
 
 Values = Mapping[str, Array]
 
@@ -18,7 +19,9 @@ ROUNDING = 32 * np.finfo(float).eps  # a generous bound on the error, relative t
 
 @lru_cache(maxsize=1024)
 def symbol_names(*expressions: Basic) -> tuple[str, ...]:
-    return tuple(sorted({symbol.name for expr in expressions for symbol in expr.free_symbols}))
+    """As `free_symbols`, which would walk a shared subexpression each time it occurs."""
+    symbols = outermost(expressions, lambda node: node.is_Symbol)
+    return tuple(sorted(symbol.name for symbol in symbols if not symbol.is_Dummy))
 
 
 def evaluate_all(expressions: tuple[Expr, ...], values: Values) -> tuple[Array, ...]:

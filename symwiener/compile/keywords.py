@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import MatrixBase
+from sympy import Expr, MatrixBase
 
 from symwiener.compile.evaluate import evaluate, evaluate_all, evaluate_conditional, symbol_names
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.filtering import is_stable
 from symwiener.symbolic.conditional import conditional_forms
 
 if TYPE_CHECKING:
@@ -27,12 +28,18 @@ class FormFunction:
         self._forms, self.__name__ = forms, name
         self._conditional = conditional_forms(forms.model)
         if name == "predictor":
-            parts = (self._conditional.linear_output, forms.mean)
-            needed = {"u", *(s.name for part in parts for s in part.free_symbols)} - {"m", "t"}
+            needed = {"u", *symbol_names(self._conditional.linear_output, forms.mean)} - {"m", "t"}
         else:
             needed = set(symbol_names(getattr(forms, name)))
         self.required = tuple(sorted(needed))
         self._accepted = {"u" if name == "predictor" else "m", *forms.symbols}
+        filters = {
+            "the filter of v": forms.model.v.transfer,
+            "the filter of e": forms.model.e.transfer,
+        }
+        if forms.input and not hasattr(type(self._conditional), name):
+            filters |= {"G": forms.model.transfer, "the input's filter": forms.input.transfer}
+        self._denominators = {k: f.denominator for k, f in filters.items() if not f.is_fir}
 
     def __call__(self, /, *positional: Any, **keywords: ArrayLike) -> Array:
         values = self._read(positional, keywords)
@@ -42,10 +49,7 @@ class FormFunction:
             shapes = ", ".join(f"{key} {value.shape}" for key, value in values.items())
             raise SymwienerError(f"the arguments do not broadcast together: {shapes}") from None
         with np.errstate(all="ignore"):
-            for quantity, meaning in self._forms.conditions:
-                given = values.keys() >= set(symbol_names(quantity))
-                if given and np.any(evaluate(quantity, values) < 0):
-                    raise SymwienerError(f"{quantity} must not be negative: it is {meaning}")
+            self._validate(values)
             return self._evaluate(values, shape)[()]
 
     def _read(self, positional: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Array]:
@@ -57,6 +61,22 @@ class FormFunction:
         if missing := [key for key in self.required if key not in keywords]:
             raise SymwienerError(f"there is no value for {', '.join(missing)}; {needs}")
         return {key: _real_array(key, value) for key, value in keywords.items()}
+
+    def _validate(self, values: dict[str, Array]) -> None:
+        """Refuse values at which the model does not exist, as far as they are given."""
+
+        def are_given(*expressions: Expr) -> bool:
+            return values.keys() >= set(symbol_names(*expressions))
+
+        for quantity, meaning in self._forms.conditions:
+            if are_given(quantity) and np.any(evaluate(quantity, values) < 0):
+                raise SymwienerError(f"{quantity} must not be negative: it is {meaning}")
+        for name, denominator in self._denominators.items():
+            if are_given(*denominator):
+                columns = np.broadcast_arrays(*evaluate_all(denominator, values))
+                rows = np.unique(np.reshape(columns, (len(denominator), -1)).T, axis=0)
+                if not all(is_stable(row) or np.isnan(row).any() for row in rows):
+                    raise SymwienerError(f"{name} has a pole on or outside the unit circle")
 
     def _evaluate(self, values: dict[str, Array], shape: tuple[int, ...]) -> Array:
         name = self.__name__

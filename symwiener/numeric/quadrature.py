@@ -23,7 +23,7 @@ ORDER = 48
 WIDTH = 9.5  # of the first panel on each side, in standard deviations
 TOLERANCE = 1e-10  # on the interpolant, relative to ∫|f|; the integral itself is far better
 NEGLIGIBLE = 1e-14  # an integrand this small, relative to ∫|f|, has died away
-MAX_ROUNDS = 50
+MAX_ROUNDS = 40  # so that no node rounds onto a panel's end, where f may be singular
 ROUNDING_NOISE = 1e-5  # the largest relative error that may be put down to rounding
 MAX_PANELS = 256  # rough ones at once, for each sample
 MAX_DOUBLINGS = 30
@@ -51,7 +51,7 @@ class _Rule:
         coefficients = np.linalg.inv(legvander(nodes, ORDER - 1))
         inner = np.vstack([coefficients[-2:], legvander(ends, ORDER - 1) @ coefficients])
         tests = np.hstack([inner, np.vstack([np.zeros((2, 2)), -np.eye(2)])])
-        return cls((np.append(nodes, ends) + 1) / 2, np.append(weights / 2, [0, 0]), tests.T)
+        return cls((np.append(nodes, ends) + 1) / 2, weights / 2, tests.T)
 
     def measure(
         self, f: Integrand, rows: Rows, start: Array, width: Array, arguments: Sequence[Array]
@@ -67,7 +67,9 @@ class _Rule:
 
     def _summary(self, values: Array) -> tuple[Array, ...]:
         size, errors = np.abs(values), np.abs(self.tests.T @ values.T).max(axis=0)
-        return values @ self.weights, size @ self.weights, errors, size[:, -1]
+        inner = slice(len(self.weights))
+        value, magnitude = values[:, inner] @ self.weights, size[:, inner] @ self.weights
+        return value, magnitude, np.where(np.isfinite(errors), errors, magnitude), size[:, -1]
 
 
 _LEGENDRE = _Rule.gauss(*leggauss(ORDER), end=1 - 1e-10)
@@ -99,7 +101,7 @@ class _Panels:
 
 def integrate(f: Integrand, lower: Array, upper: Array, *arguments: Array) -> tuple[Array, ...]:
     """∫ f from lower to upper, for integrands that hold a density of unit scale about zero."""
-    with np.errstate(invalid="ignore"):  # 0/0, in the relative error of a vanishing integrand
+    with np.errstate(all="ignore"):  # in the relative error of a vanishing integrand
         return _by_chunks(partial(_integrate, f), lower, upper, *arguments)
 
 
@@ -154,7 +156,7 @@ def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: 
 
 
 def _hopeless(count: Array, error: Array, last_count: Array, last_error: Array) -> Mask:
-    """The samples whose integrand is rounding noise: rough panels multiply, and nothing improves."""
+    """The samples whose integrand is rounding noise: rough panels multiply, to no avail."""
     stalled = (count >= np.maximum(8, 1.5 * last_count)) & (error > 0.7 * last_error)
     return (stalled & (error < ROUNDING_NOISE)) | (count > MAX_PANELS)
 

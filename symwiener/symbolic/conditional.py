@@ -1,7 +1,7 @@
 """The forms of one sample, as functions of m = G(q) u + offset."""
 
 from functools import cached_property, lru_cache
-from math import comb
+from math import comb, inf
 
 from sympy import Add, Expr, S, factor_terms, fraction
 
@@ -17,6 +17,7 @@ from symwiener.symbolic.routes.integral import Integrals
 from symwiener.symbolic.routes.polynomial import Polynomial
 from symwiener.symbolic.routes.two_point import TwoPoint
 
+MAX_FACTORED_DEGREE = 8
 MAX_EXPANDED_TERMS = 10  # a longer predictor reads better in powers of G(q) u
 
 
@@ -50,7 +51,7 @@ class ConditionalForms:
         if not self._sensor.may_cancel:
             return None
         sensor = self.model.sensor
-        return ConditionalForms(self.model, Integrals(sensor, split(sensor), self._v))
+        return ConditionalForms(self.model, Integrals(sensor, split(sensor), self._v, closed=False))
 
     @cached_property
     def mean(self) -> Expr:
@@ -66,8 +67,9 @@ class ConditionalForms:
 
     @cached_property
     def fourth_moment(self) -> Expr:
-        cross = 6 * self._sensor.variance * self._e.variance
-        cross = cross.expand(deep=False) if isinstance(self._sensor, Polynomial) else cross
+        variance = self._sensor.variance
+        terms = Add.make_args(variance) if isinstance(self._sensor, Polynomial) else [variance]
+        cross = Add(*(6 * term * self._e.variance for term in terms))
         return self._sensor.central(4) + cross + self._e.fourth_moment()
 
     @cached_property
@@ -117,9 +119,9 @@ class ConditionalForms:
         """The mean in u(t), u(t - 1), …, as in equation (15) of the 2015 paper."""
         linear = self.linear_output
         predictor = self.mean.xreplace({m: linear})
-        if isinstance(self._sensor, Polynomial) and self.mean.atoms(Add) <= {self.mean}:
-            degree = len(self._sensor.coefficients) - 1
-            if comb(len(Add.make_args(linear)) + degree, degree) <= MAX_EXPANDED_TERMS:
+        if self._degree < MAX_EXPANDED_TERMS and self.mean.atoms(Add) <= {self.mean}:
+            taps = len(Add.make_args(linear))
+            if comb(taps + int(self._degree), taps) <= MAX_EXPANDED_TERMS:
                 return predictor.expand(power_exp=False, power_base=False)
         return predictor
 
@@ -132,6 +134,10 @@ class ConditionalForms:
         truncated = Polynomial([term.xreplace({x: centre}) for term in terms], self._v)
         return truncated.mean + self._e.mean, truncated.variance + self._e.variance
 
+    @property
+    def _degree(self) -> float:
+        return len(self._sensor.coefficients) - 1 if isinstance(self._sensor, Polynomial) else inf
+
     def _taylor_information(self, order: int) -> Expr:
         mean, variance = self.taylor(order)
         return _information(derivative(mean, m), derivative(variance, m), variance)
@@ -141,7 +147,7 @@ class ConditionalForms:
         mean_slope, variance_slope = self._slopes
         if self.fim == 0:
             raise SymwienerError("γ does not exist, because the output does not depend on m")
-        if isinstance(self._sensor, Polynomial) and variance_slope != 0:
+        if variance_slope != 0 and self._degree <= MAX_FACTORED_DEGREE:
             # Only the ratio of the slopes matters. Cancelling it spares even sensors 0/0 at m = 0.
             ratio = factor_terms(mean_slope) / factor_terms(variance_slope)
             mean_slope, variance_slope = fraction(ratio)

@@ -1,10 +1,11 @@
 """Where an expression in x lies above a level, for symbolic levels and gains of either sign."""
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 
 from sympy import (
     Abs,
+    CRootOf,
     Expr,
     Poly,
     Rational,
@@ -25,6 +26,8 @@ from sympy import (
 )
 
 from symwiener.model.symbols import x
+
+ROOT_DIGITS = 30  # of a root that has no radical
 
 # Increasing functions, with the inverse and the two ends of the range.
 INCREASING = {
@@ -115,10 +118,11 @@ class Case:
         return self._proves(-value, strict, depth)
 
 
+@lru_cache(maxsize=4096)
 def _remainders(value: Expr, fact: Expr) -> set[Expr]:
     """What is left of value when a positive multiple of fact removes one of its terms."""
     ours, theirs = value.as_coefficients_dict(), fact.as_coefficients_dict()
-    ratios = {ours[term] / theirs[term] for term in ours if term in theirs and term != 1}
+    ratios = {ours[term] / theirs[term] for term in ours if term in theirs and ours[term] < 0}
     return {value - ratio * fact for ratio in ratios if ratio > 0}
 
 
@@ -173,7 +177,8 @@ def above(value: Expr, level: Expr, strict: bool, case: Case) -> Region:
 
 
 def _power_above(base: Expr, power: int, level: Expr, strict: bool, case: Case) -> Region:
-    if power % 2 == 0 and not base.has(floor) and not case.precedes(S.Zero, level):
+    flat_at_zero = strict and base.has(floor)
+    if power % 2 == 0 and not flat_at_zero and not case.precedes(S.Zero, level):
         return Region((), True)
     if case.at_least(level):
         root = level ** Rational(1, power)
@@ -191,7 +196,8 @@ def _polynomial_above(polynomial: Poly, strict: bool, case: Case) -> Region:
         return above(polynomial.as_expr(), S.Zero, strict, case)
     if all(c.is_Number for c in coefficients):
         exact = Poly([Rational(c) for c in coefficients], x)
-        return Region(tuple(exact.real_roots()), bool(coefficients[0] > 0))
+        roots = (r.evalf(ROOT_DIGITS) if r.has(CRootOf) else r for r in exact.real_roots())
+        return Region(tuple(roots), bool(coefficients[0] > 0))
     factored = factor(polynomial.as_expr())
     if not factored.as_independent(x, as_Add=False)[1].is_Add:
         return above(factored, S.Zero, strict, case)

@@ -16,6 +16,8 @@ from symwiener.symbolic.routes.two_point import TwoPoint
 
 __all__ = ["Noise", "expectation", "route"]
 
+MAX_PAIRED_PIECES = 17  # GaussianPieces subtracts each piece from every other
+
 
 def expectation(g: Expr, noise: Noise) -> Expr:
     """E g(m + v) as an expression in m, for g in x."""
@@ -37,7 +39,7 @@ def route(g: Expr, noise: Noise) -> Route:
     pieces = split(g)
     if noise.shape == "gaussian" and not pieces.lattice:
         series = [s for formula in pieces.formulas if (s := taylor_coefficients(formula, centre))]
-        if len(series) == len(pieces.formulas):
+        if len(series) == len(pieces.formulas) <= MAX_PAIRED_PIECES:
             return GaussianPieces(pieces, series, noise)
         if waves := separate(g, centre):
             return Exponential(waves, noise)

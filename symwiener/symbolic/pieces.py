@@ -30,7 +30,8 @@ from symwiener.symbolic.crossings import INCREASING, Case, NoFormula, Region, Un
 # A fixed index keeps the symbol equal to itself in another process.
 CELL = Dummy("n", dummy_index=1)
 
-MAX_CASES = 200
+MAX_CASES = 128
+MAX_QUESTIONS = 12  # on the way to any one case
 MAX_LISTED_LEVELS = 17  # a quantiser with more is cheaper as a lattice
 
 Interval = tuple[Expr, Expr, Expr]  # lower edge, upper edge, formula
@@ -87,17 +88,18 @@ def split(sensor: Expr) -> Pieces:
     return _split_cases(sensor.replace(quantize, quantize.formula), case, count())
 
 
-def _split_cases(sensor: Expr, case: Case, tally: Iterator[int]) -> Pieces:
-    if next(tally) > 2 * MAX_CASES:
+def _split_cases(sensor: Expr, case: Case, tally: Iterator[int], depth: int = 0) -> Pieces:
+    """Split, and start again with both answers to any question that the case leaves open."""
+    if depth > MAX_QUESTIONS or next(tally) > 2 * MAX_CASES:
         raise SymwienerError(
-            f"the sensor's thresholds can lie in more than {MAX_CASES} different orders; "
+            "the sensor's thresholds can lie in too many orders (the limit is five free ones); "
             "give some of them numbers"
         )
     try:
         return _join(list(_cut(sensor, -oo, oo, case)), case)
     except Undecided as question:
         value = question.args[0]
-    first, second = (_split_cases(sensor, branch, tally) for branch in case.branches(value))
+    first, second = (_split_cases(sensor, c, tally, depth + 1) for c in case.branches(value))
     return _either(Ge(value, 0), first, second)
 
 
@@ -198,24 +200,28 @@ def _join(intervals: list[Interval], case: Case) -> Pieces:
     formulas = [intervals[0][2], *(b[2] for a, b in pairwise(intervals) if a[2] != b[2])]
     for formula in formulas:
         _refuse_hidden_jumps(formula)
+    numbers, lattice = _cells(formulas, case)
+    return Pieces(tuple(edges), tuple(f.xreplace(numbers) for f in formulas), lattice)
+
+
+def _cells(formulas: list[Expr], case: Case) -> tuple[dict[Expr, Expr], Lattice | None]:
+    """Each floor that is left in terms of CELL, and the one lattice on which they all jump."""
     floors = {node for f in formulas for node in f.atoms(floor) if node.has(x)}
-    cells = {node: _cell(node.args[0], case) for node in floors}
-    lattices = {lattice for _, lattice in cells.values() if lattice}
-    if len(lattices) > 1:
-        raise _unlocated(*floors)
-    numbers = {node: number for node, (number, _) in cells.items()}
-    return Pieces(tuple(edges), tuple(f.xreplace(numbers) for f in formulas), *lattices)
-
-
-def _cell(argument: Expr, case: Case) -> tuple[Expr, Lattice | None]:
-    """floor(argument) in terms of CELL."""
-    if not argument.is_polynomial(x) or argument.as_poly(x).degree() != 1:
-        raise _unlocated(floor(argument))
-    slope, start = argument.as_poly(x).all_coeffs()
-    direction = case.sign(slope)
-    if direction == 0:
-        return floor(start), None
-    return (CELL if direction > 0 else -CELL - 1), Lattice(-start / slope, direction / slope)
+    lattice, numbers = None, {}
+    for node in sorted(floors, key=Expr.sort_key):
+        line = node.args[0].as_poly(x)
+        if line is None or line.degree() != 1:
+            raise _unlocated(node)
+        slope, start = line.all_coeffs()
+        if (direction := case.sign(slope)) == 0:
+            numbers[node] = floor(start)
+            continue
+        lattice = lattice or Lattice(-start / slope, direction / slope)
+        at_origin = (start + slope * lattice.origin).expand()
+        if not ((slope * lattice.step - direction).expand().is_zero and (at_origin % 1).is_zero):
+            raise _unlocated(*floors)
+        numbers[node] = at_origin + (CELL if direction > 0 else -CELL - 1)
+    return numbers, lattice
 
 
 def _refuse_hidden_jumps(formula: Expr) -> None:

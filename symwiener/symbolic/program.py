@@ -174,7 +174,8 @@ def _degree(factor: Expr, signal: Expr) -> int:
     return int(factor == signal)
 
 
-def _outermost(roots: Iterable[Basic], wanted: Callable[[Basic], bool]) -> list[Any]:
+def outermost(roots: Iterable[Basic], wanted: Callable[[Basic], bool]) -> list[Any]:
+    """The wanted nodes that lie inside no other, each once."""
     found, seen, stack = [], set(), list(roots)
     while stack:
         node = stack.pop()
@@ -190,7 +191,7 @@ def _outermost(roots: Iterable[Basic], wanted: Callable[[Basic], bool]) -> list[
 def loops(expressions: Sequence[Expr]) -> dict[tuple[type, Basic], list[Any]]:
     """The outermost integrals and sums, by kind and limits."""
     groups = defaultdict(list)
-    for node in _outermost(expressions, lambda node: isinstance(node, Integral | Sum)):
+    for node in outermost(expressions, lambda node: isinstance(node, Integral | Sum)):
         groups[node.func, node.limits].append(node)
     return groups
 
@@ -209,4 +210,4 @@ def free_parts(bodies: Sequence[Expr], variable: Expr) -> tuple[Expr, ...]:
             return False
         return not any(f.func in DIFFERENCES for f in Mul.make_args(node))  # may be paired inside
 
-    return tuple(node for node in _outermost(bodies, is_free) if not node.is_number)
+    return tuple(node for node in outermost(bodies, is_free) if not node.is_number)

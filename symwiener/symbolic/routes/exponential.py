@@ -17,7 +17,7 @@ V = Dummy("v")
 VARIANCE = Dummy("s")
 RHO = Dummy("rho")
 
-MAX_WAVES = 10  # the fourth moment has C(n + 3, 4) terms; past this, quadrature is the shorter form
+MAX_WAVES = 8  # the fourth moment has C(n + 3, 4) terms; past this, quadrature is the shorter form
 MAX_FACTORED_DEGREE = 32
 
 # f(m + v) as Σ coefficient(m) × wave(v). A wave is a product of vᵏ, e^(av), sin(bv) and cos(bv).

@@ -9,6 +9,7 @@ from sympy import (
     Dummy,
     Expr,
     Integral,
+    Pow,
     S,
     Sum,
     exp,
@@ -43,13 +44,19 @@ class Integrals(Route):
 
     divides_by_noise = True
 
-    def __init__(self, sensor: Expr, pieces: Pieces, noise: Noise) -> None:
+    def __init__(self, sensor: Expr, pieces: Pieces, noise: Noise, *, closed: bool = True) -> None:
+        """With `closed`, a polynomial piece under Gaussian noise goes by its partial moments."""
         super().__init__(noise)
-        self.pieces = pieces
-        self.at_centre = pointwise(sensor).xreplace({x: self.centre})
+        self.pieces, self.closed = pieces, closed
+        # A root has no slope at its kink, and m = 0 is too common a place to leave it there.
+        has_root = any(p.base.has(x) and not p.exp.is_Integer for p in sensor.atoms(Pow))
+        near = self.centre + (noise.std / 3 if has_root and pieces.edges else 0)
+        self.at_centre = pointwise(sensor).xreplace({x: near})
         self._about = cache(self._moment_about)
-        exact = noise.shape == "gaussian" and all(map(taylor_coefficients, pieces.formulas))
-        self.name = "lattice sum" if exact and pieces.lattice else "quadrature"
+        self.name = "quadrature"
+        if closed and noise.shape == "gaussian" and all(map(taylor_coefficients, pieces.formulas)):
+            self.name = "lattice sum" if pieces.lattice else "partial moments"
+            self.may_cancel = not pieces.lattice
 
     @cached_property
     def mean(self) -> Expr:
@@ -86,7 +93,7 @@ class Integrals(Route):
         std = self.noise.std
         a, b = (standardise(edge, self.centre, self.noise) for edge in (lower, upper))
         series = taylor_coefficients(g, self.centre) if self.noise.shape == "gaussian" else None
-        if series and (len(series) == 1 or self.pieces.lattice):
+        if series and (len(series) == 1 or self.closed):
             return partial_average(series_power(series, order), a, b, std)
         density, reach = DENSITIES[self.noise.shape]
         integrand = pointwise(g).xreplace({x: self.centre + std * W}) ** order * density

@@ -1,0 +1,162 @@
+"""`check`: every form at one point, against quadrature and against simulation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sympy import Expr, Symbol
+
+from symwiener.bla import numerical_form
+from symwiener.compile import compile_function
+from symwiener.compile.evaluate import evaluate_all
+from symwiener.display import Report, Table
+from symwiener.errors import SymwienerError
+from symwiener.estimators.simulation import Simulator, generator
+from symwiener.estimators.system import parameter_values
+from symwiener.forms import AVERAGED, CONDITIONAL, Forms
+from symwiener.model.laws import Gaussian
+from symwiener.model.symbols import t, u
+from symwiener.numeric.arrays import Array
+from symwiener.studies.check_bla import simulated_bla
+from symwiener.studies.check_sample import Estimate, sample_estimates
+
+ERRORS = 6  # a form disagrees when it lies this many errors away
+PRECISION = 1e-8  # granted to the quadrature of one sample, relative to the value
+BLA_PRECISION = 1e-5  # likewise for the averaged forms, relative to the largest entry
+DEFAULTS = {"m": 0.7, "sigma_v": 0.4, "sigma_e": 0.3, "sigma_u": 0.6}
+ATTEMPTS = 200
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One form, or one entry of a matrix. A form that is itself numerical has no `numerical`."""
+
+    name: str
+    form: float
+    numerical: Estimate | None
+    simulated: Estimate
+
+    @property
+    def passed(self) -> bool:
+        references = (found for found in (self.numerical, self.simulated) if found)
+        return all(abs(self.form - one.value) <= ERRORS * one.error for one in references)
+
+
+@dataclass(frozen=True, repr=False)
+class Check(Report):
+    """The point, and how each form compared there."""
+
+    at: dict[str, float]
+    comparisons: tuple[Comparison, ...]
+
+    @property
+    def failures(self) -> tuple[str, ...]:
+        return tuple(one.name for one in self.comparisons if not one.passed)
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    def tables(self) -> list[Table]:
+        point = ", ".join(f"{name} = {value:g}" for name, value in self.at.items())
+        rows: list[list[str | float]] = [
+            [
+                one.name,
+                f"{one.form:.8g}",
+                f"{one.numerical.value:.8g}" if one.numerical else "",
+                float(one.simulated.value),
+                f"{one.simulated.error:.1g}",
+                "yes" if one.passed else "NO",
+            ]
+            for one in self.comparisons
+        ]
+        verdict = f"These disagree: {', '.join(self.failures)}." if self.failures else "All agree."
+        headings = ["form", "derived", "numerical", "simulated", "error", "agrees"]
+        return [Table(f"Check at {point}", headings, rows, [verdict])]
+
+
+def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> Check:
+    """Test each form at a point, by an independent quadrature and by simulation.
+
+    `at` may give `m` and any symbol. The others get values at which the model is valid.
+    """
+    random = generator(rng)
+    point = _point(forms, at)
+    values = {name: point[name] for name in forms.symbols}
+    simulator_at = partial(Simulator, forms.model, input=forms.input or Gaussian(var=1), n=1)
+    estimates = sample_estimates(simulator_at(values), point["m"], random)
+    comparisons = []
+    for name in forms.names:
+        # A form with no finite definition here, such as γ at zero information, is left out.
+        if name in CONDITIONAL and np.isfinite(estimates[name][1].error):
+            value = _conditional_value(forms, name, point)
+            numerical, simulated = (
+                Estimate(one.value, one.error + PRECISION / ERRORS * abs(one.value))
+                for one in estimates[name]
+            )
+            comparisons.append(Comparison(name, value, numerical, simulated))
+    if forms.input:
+        covariance = forms.lambdify("bla_cov")(**values)
+        simulated_forms = simulated_bla(simulator_at, values, covariance, random)
+        for name in AVERAGED:
+            comparisons += _averaged(forms, name, values, simulated_forms[name])
+    return Check(point, tuple(comparisons))
+
+
+def _point(forms: Forms, at: Mapping[str, float] | None) -> dict[str, float]:
+    """The given values, completed by the first of some fixed guesses that makes a valid model."""
+    names = ("m", *forms.symbols)
+    given = DEFAULTS | parameter_values(names, at, complete=False)
+    guesses = np.random.default_rng(0).uniform(0.2, 0.8, (ATTEMPTS, len(names))).round(2)
+    guesses[ATTEMPTS // 2 :] /= len(names)  # small coefficients make any denominator stable
+    for guess in guesses.tolist():
+        point = {name: given.get(name, value) for name, value in zip(names, guess, strict=True)}
+        try:
+            values = {name: point[name] for name in forms.symbols}
+            Simulator(forms.model, values, forms.input or Gaussian(var=1), 1)
+        except SymwienerError as error:
+            fault = error
+        else:
+            return point
+    raise fault
+
+
+def _conditional_value(forms: Forms, name: str, point: dict[str, float]) -> float:
+    if name != "predictor":
+        return float(forms.lambdify(name)(**point))
+    # Any past inputs will do, if they give the point's m.
+    values = {key: np.asarray(value) for key, value in point.items()}
+    offset, *taps = evaluate_all((forms.model.offset, *forms.model.transfer.numerator), values)
+    if not any(taps):
+        return _conditional_value(forms, "mean", point)
+    inputs = np.sign(taps) * np.linspace(1, 2, len(taps))
+    inputs *= (point["m"] - offset) / (inputs @ taps)
+    samples: list[Expr] = [u(t - lag) for lag in range(len(taps))]
+    predictor = compile_function((*samples, *map(Symbol, point)), (forms.predictor,))
+    return float(predictor(*inputs, *point.values())[0])
+
+
+def _averaged(
+    forms: Forms, name: str, values: dict[str, float], simulated: Estimate
+) -> list[Comparison]:
+    shape = np.shape(simulated.value)
+    if 0 in shape:
+        return []
+    derived = forms.lambdify(name)(**values).reshape(shape)
+    numerical: Array | None = None
+    if forms.input and forms.averaged.is_closed(name):
+        form = numerical_form(forms.model, forms.input, name, shape)
+        entries = evaluate_all(tuple(form) if shape else (form,), values)
+        numerical = np.reshape(entries, shape)
+    floor = BLA_PRECISION / ERRORS * (np.abs(derived).max() + np.max(simulated.error))
+    return [
+        Comparison(
+            name + (str(list(index)) if index else ""),
+            float(derived[index]),
+            None if numerical is None else Estimate(numerical[index], floor),
+            Estimate(simulated.value[index], simulated.error[index] + floor),
+        )
+        for index in np.ndindex(shape)
+    ]

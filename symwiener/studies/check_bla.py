@@ -1,0 +1,91 @@
+"""The averaged forms, found again by least squares on one long simulated record."""
+
+import math
+from collections.abc import Callable
+from copy import deepcopy
+
+import numpy as np
+from scipy.linalg import toeplitz
+
+from symwiener.estimators.simulation import Simulator
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.filtering import apply_filter
+from symwiener.studies.check_sample import Estimate
+
+SAMPLES = 500_000
+LEAST_BATCH = 500  # samples; sums over batches stand in for independent draws
+LEAST_BATCHES = 50
+SPARE_LAGS = 30  # under a coloured input, these absorb the response that the BLA leaves out
+BIAS = 3e-3  # of the finite differences and the batches, relative to the largest entry
+
+
+def simulated_bla(
+    simulator_at: Callable[[dict[str, float]], Simulator],
+    at: dict[str, float],
+    covariance: Array,
+    rng: np.random.Generator,
+) -> dict[str, Estimate]:
+    """Each averaged form with its standard error. `covariance` is `bla_cov`, as derived."""
+    base, lags = simulator_at(at), len(covariance)
+    batch = max(LEAST_BATCH, 5 * (base.warm_up + lags))
+    batches = max(SAMPLES // batch, LEAST_BATCHES)
+    streams = rng.spawn(2)
+
+    def record(simulator: Simulator, shift: float = 0.0) -> tuple[Array, Array, Array]:
+        """u, m and y. Every record has the same white noise, so their differences are quiet."""
+        for_input, for_noise = deepcopy(streams)
+        u = simulator.input.draw(for_input, base.warm_up + batch * batches)
+        m = apply_filter(simulator.numerator, simulator.denominator, u) + simulator.offset
+        y = simulator.measure(for_noise, m + shift)
+        return u[base.warm_up :], m[base.warm_up :], y[base.warm_up :]
+
+    u, m, y = record(base)
+    reach = lags if base.law.is_white else lags + SPARE_LAGS
+
+    def regress(output: Array) -> Estimate:
+        return _mean(_regression(u, output, reach, batches)[:, :lags])
+
+    per_batch = _regression(u, y, lags, batches)
+    spread = per_batch - per_batch.mean(axis=0)
+    products = batch * spread.T[:, :, None] * spread  # (lags, batches, lags)
+    shift = 1e-2 * m.std()
+    slope = (record(base, shift)[2] - record(base, -shift)[2]) / (2 * shift)
+    columns = []
+    for name in base.model.parameters:
+        step = (abs(at[name]) or 1.0) * min(1e-3, 1e-2 / (base.warm_up + 1))
+        columns.append(regress((record(simulator_at(at | {name: at[name] + step}))[2] - y) / step))
+    found = {
+        "bla": regress(y),
+        "bla_gain": _mean(slope.reshape(batches, -1).mean(axis=1)),
+        "bla_jacobian": Estimate(
+            np.array([c.value for c in columns]).T, np.array([c.error for c in columns]).T
+        ),
+        "bla_cov": _mean(products.swapaxes(0, 1)),
+    }
+    # A record tends to miss a heavy tail, and then its own errors are too small.
+    missed = max(1.0, np.trace(covariance) / (np.trace(found["bla_cov"].value) or math.inf))
+    return {
+        name: Estimate(
+            one.value,
+            one.error * (missed if name == "bla_cov" else math.sqrt(missed))
+            + BIAS / 6 * np.abs(one.value).max(initial=0),
+        )
+        for name, one in found.items()
+    }
+
+
+def _regression(u: Array, y: Array, lags: int, batches: int) -> Array:
+    """β̂ plus each batch's influence on it: rows that average to β̂ and scatter like estimates."""
+    u, y, n = u - u.mean(), y - y.mean(), len(u)
+
+    def products(signal: Array) -> Array:
+        lagged = ((np.roll(u, k) * signal).reshape(batches, -1).mean(axis=1) for k in range(lags))
+        return np.array(list(lagged))
+
+    inverse = np.linalg.inv(toeplitz(products(u).mean(axis=1)))
+    beta = inverse @ products(y).mean(axis=1)
+    return beta + (inverse @ products(y - np.convolve(u, beta)[:n])).T
+
+
+def _mean(draws: Array) -> Estimate:
+    return Estimate(draws.mean(axis=0), draws.std(axis=0, ddof=1) / math.sqrt(len(draws)))

@@ -1,0 +1,138 @@
+"""`Forms.lambdify`, on everything that goes wrong with plain `sympy.lambdify`."""
+
+import math
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import sympy
+
+from symwiener.compile import compile_function
+from symwiener.errors import SymwienerError
+from symwiener.forms import derive
+from symwiener.model.laws import Gaussian, Uniform
+from symwiener.model.symbols import m, x
+from symwiener.model.wiener import Wiener
+
+CUBE = derive(Wiener("theta + q**-1", "x**3"), Uniform())
+POLE = derive(Wiener("1/(q - a)", "x**3", var_v=1), Uniform(var=1))
+
+
+def test_arguments_broadcast():
+    found = CUBE.lambdify("mean")(m=[0, 1, 2], sigma_v=[[0], [1]])
+    assert found.tolist() == [[0, 1, 8], [0, 4, 14]]
+    assert isinstance(CUBE.lambdify("mean")(m=1, sigma_v=1), float)
+
+
+def test_symbols_that_the_form_lacks_are_accepted_and_broadcast():
+    found = CUBE.lambdify("mean")(m=1, sigma_v=1, theta=[1, 2], sigma_u=1, sigma_e=1)
+    assert found.tolist() == [4, 4]
+
+
+def test_constants_broadcast():
+    forms = derive(Wiener("theta + q**-1", "2*x", var_v=1, var_e=1), Gaussian())
+    assert forms.lambdify("variance")(m=np.zeros((2, 1))).tolist() == [[5], [5]]
+    assert forms.lambdify("bla")(theta=[1, 2, 3])[..., 0].tolist() == [[2, 2], [4, 2], [6, 2]]
+
+
+@pytest.mark.parametrize("sensor", ["x", "sign(x)", "sat(x, 1)", "tanh(x)", "quantize(x, 1)"])
+@pytest.mark.parametrize("var_v", [0, 1])
+def test_nan_stays_nan_and_empty_stays_empty(sensor, var_v):
+    variance = derive(Wiener("1", sensor, var_v=var_v, var_e=1)).lambdify("variance")
+    assert np.isnan(variance(m=[np.nan, 1])).tolist() == [True, False]
+    assert variance(m=[]).shape == (0,)
+
+
+def test_a_branch_that_is_not_taken_is_silent():
+    model = Wiener("1", "Piecewise((exp(x), x < 0), (sqrt(x + 1), True))", var_v=0)
+    assert derive(model).lambdify("mean")(m=[-1e4, 9999]).tolist() == [0, 100]
+
+
+def test_integers_do_not_overflow():
+    found = CUBE.lambdify("mean")(m=np.array([30_000], np.int16), sigma_v=0)
+    assert found.tolist() == [2.7e13]
+    huge = derive(Wiener("1", "x**15", var_v=1, var_e=0)).lambdify("fourth_moment")(m=[0])
+    assert huge.dtype == np.float64
+    assert huge[0] == pytest.approx(math.prod(range(1, 60, 2)))
+
+
+@pytest.mark.parametrize(
+    "name", ["e", "pi", "double", "lambda", "self", "np", "a0", "t0", "exp_", "E", "w"]
+)
+def test_awkward_names(name):
+    forms = derive(Wiener("1", sympy.Symbol(name) * sympy.exp(x) + sympy.pi, var_v=1))
+    found = forms.lambdify("mean")(m=0, **{name: 2})
+    assert found == pytest.approx(2 * math.exp(0.5) + math.pi)
+
+
+def test_thousands_of_terms():
+    a, b = sympy.symbols("a b")
+    terms = [a**i * b**j * m**k for i in range(16) for j in range(16) for k in range(16)]
+    (found,) = compile_function((m, a, b), (sympy.Add(*terms),))(0.5, 0.5, 0.5)
+    assert found == pytest.approx((2 - 2**-15) ** 3)
+
+
+@pytest.mark.parametrize("sensor", ["x**3", "tanh(x)"])
+def test_pickles_into_a_new_process(sensor):
+    function = derive(Wiener("1", sensor, var_v=1, var_e=1)).lambdify("fim")
+    script = "import pickle, sys; print(pickle.load(sys.stdin.buffer)(m=0.5))"
+    command = [sys.executable, "-c", script]
+    done = subprocess.run(command, input=pickle.dumps(function), capture_output=True, check=True)
+    assert float(done.stdout) == pytest.approx(function(m=0.5), rel=1e-14)
+
+
+def test_is_cached():
+    again = derive(Wiener("theta + q**-1", "x**3"), Uniform())
+    assert again.lambdify("fim") is CUBE.lambdify("fim")
+
+
+def test_the_predictor_filters_the_input_from_rest():
+    forms = derive(Wiener("theta + q**-2", "x**3", offset=1))
+    found = forms.lambdify("predictor")(u=[1, 2, np.nan, 0, 0, 0], theta=2, sigma_v=0)
+    np.testing.assert_array_equal(found, [27, 125, np.nan, 27, np.nan, 1])
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"m": 0, "a": 1}, "no value for sigma_v"),
+        ({"m": 0, "a": 1, "sigma": 1}, "no symbol sigma;"),
+        ({"m": 0, "a": -1, "sigma_v": 1}, "a must not be negative"),
+        ({"m": 0, "a": 1, "sigma_v": [1, -1]}, "sigma_v must not be negative"),
+        ({"m": [0, 1], "a": [1, 2, 3], "sigma_v": 1}, r"m \(2,\), a \(3,\)"),
+        ({"m": "one", "a": 1, "sigma_v": 1}, "m must be a real number"),
+        ({"m": 1j, "a": 1, "sigma_v": 1}, "m must be a real number"),
+    ],
+)
+def test_bad_arguments_are_named(keywords, message):
+    with pytest.raises(SymwienerError, match=message):
+        derive(Wiener("1", "sat(x, a)")).lambdify("mean")(**keywords)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: CUBE.lambdify("mean")(1.0), "by keyword"),
+        (lambda: CUBE.lambdify("median"), "choose from mean"),
+        (lambda: derive(CUBE.model).bla, "input's law"),
+        (lambda: POLE.lambdify("bla")(a=[0.5, 1.5]), "G has a pole on or outside"),
+        (lambda: derive("x**3"), "must be a model"),
+        (lambda: derive(CUBE.model, "uniform"), "must be a law"),
+        (lambda: derive(CUBE.model, Uniform(), lags=0), "lags must be"),
+    ],
+)
+def test_misuse(call, message):
+    with pytest.raises(SymwienerError, match=message):
+        call()
+
+
+def test_deriving_loads_no_numpy():
+    script = (
+        "import sys, symwiener as sw\n"
+        "forms = sw.derive(sw.Wiener('theta + q**-1', 'sat(x, a)'), sw.Gaussian())\n"
+        "forms.gamma, forms.bla, repr(forms), forms._repr_latex_()\n"
+        "sys.exit('numpy' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)

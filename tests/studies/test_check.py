@@ -1,0 +1,58 @@
+import pytest
+
+from symwiener.errors import SymwienerError
+from symwiener.forms import AVERAGED, CONDITIONAL, derive
+from symwiener.model.laws import Binary, Gaussian, Laplace, Uniform
+from symwiener.model.wiener import Wiener
+from symwiener.studies.check import check
+from symwiener.symbolic.conditional import conditional_forms
+
+TAPS = "theta + q**-1"
+
+
+@pytest.mark.parametrize(
+    ("model", "law", "at"),
+    [
+        (Wiener(TAPS, "x**3"), Uniform(), {"theta": 0.5}),
+        (Wiener("1/(q - a)", "sat(x, lo, hi)"), Gaussian(filter="1 + q**-1/2"), {}),
+        (Wiener(TAPS, "tanh(x)", v=Laplace(mean=0.1), e=Uniform(mean=1)), None, {}),
+        (Wiener(TAPS, "x**9", v=Binary(filter="1/(1 - q**-1/2)")), None, {}),
+        (Wiener(TAPS, "relu(x)"), None, {"m": 0}),
+        (Wiener(TAPS, "quantize(x, d)"), None, {}),
+        (Wiener(TAPS, "abs(x)", v=Binary(), var_e=0), None, {}),
+    ],
+)
+def test_right_forms_pass(model, law, at):
+    forms = derive(model, law)
+    result = check(forms, at)
+    assert result.failures == ()
+    assert {one.name.split("[")[0] for one in result.comparisons} == set(forms.names)
+    assert result.at.items() >= at.items()
+    assert "All agree." in result.summary()
+
+
+@pytest.mark.parametrize("name", CONDITIONAL)
+def test_a_corrupted_form_fails(name, monkeypatch):
+    model = Wiener(TAPS, "x**3 + x", var_v=0.2, var_e=0.1)
+    forms, source = derive(model), conditional_forms(model)
+    right = {key: getattr(forms, key) for key in CONDITIONAL}
+    monkeypatch.setitem(vars(source), name, right[name] * 1.00001)
+    result = check(forms)
+    assert not result.passed
+    assert result.failures == (name,)
+    assert f"These disagree: {name}." in result.summary()
+
+
+def test_simulation_alone_catches_corrupted_averages(monkeypatch):
+    forms = derive(Wiener(TAPS, "x + x**3/10", var_v=0.2, var_e=0.1), Uniform(var=1))
+    right = {name: getattr(forms, name) for name in AVERAGED}
+    for name, form in right.items():
+        monkeypatch.setitem(vars(forms.averaged), name, form * (2 if name == "bla_cov" else 1.05))
+    monkeypatch.setattr(forms.averaged, "is_closed", lambda name: False)
+    assert {name.split("[")[0] for name in check(forms).failures} == set(AVERAGED)
+
+
+@pytest.mark.parametrize(("at", "message"), [({"a": 2}, "unstable"), ({"b": 1}, "no parameter")])
+def test_a_bad_point_is_refused(at, message):
+    with pytest.raises(SymwienerError, match=message):
+        check(derive(Wiener("1/(q - a)", "x**3")), at)
