@@ -16,9 +16,10 @@ from symwiener.estimators.auxiliary_model import (
     conditional_covariance,
     linear,
     output_error,
+    refuse_even_sensor,
     without_states,
 )
-from symwiener.estimators.auxiliary_samples import Measured, Samples, Stationary
+from symwiener.estimators.auxiliary_samples import Measured, Samples, Stationary, total
 from symwiener.estimators.criterion import Options, Plan, Test
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
@@ -95,8 +96,10 @@ class Indirect:
     def criterion(self, problem: Problem, first: Array, options: Options) -> Matching:
         system, bla = problem.system, None
         law = stated_law(options.input) if self.binding == "law" else None
-        samples = Measured(problem, first, law and float(law.mean))
+        samples = Measured(problem, first, float(law.mean) if law else None)
         auxiliary = self._auxiliary(samples, options, measured=True)
+        if not law and self.auxiliary != "oe":
+            refuse_even_sensor(system, samples.theta, auxiliary)
         if law:
             variance = checked_variance(law, [u for u, _ in problem.record.experiments])
             used = sum(np.add.reduce(one.stretch.regressors[0]) for one in auxiliary.instruments())
@@ -163,6 +166,7 @@ class Indirect:
             return range(delay, stop or delay)
         if self.auxiliary == "shortest bla":
             count = max(system.size - len(system.noise), 1)
+            count += bool(system.order and system.linear_part[0].is_number)  # it shows no pole
             taps = system.lags[:count]
             return range(delay, int(taps[-1]) + 1 + count - len(taps))
         stop = system.memory + 1 + 2 * system.order
@@ -183,12 +187,15 @@ class Indirect:
         scale: float,
     ) -> Array:
         """Σ/N: that of β̂ − β(θ) at the true θ."""
-        if bla and not system.noise:
-            return bla.covariance(theta)
+        if bla:
+            # A noise-free linear system has Σ = 0, which must still give weights.
+            averaged = bla.covariance(theta) + 1e-12 * scale**2 * auxiliary.leverage
+            if not system.noise:
+                return averaged
         sigma = conditional_covariance(system, theta, blocks, auxiliary, ROUNDING * scale**2)
         signal = slice(len(sigma) - len(system.noise))
         if bla:
-            sigma[signal, signal] = bla.covariance(theta)
+            sigma[signal, signal] = averaged
         elif self.binding == "simulated":
             sigma[signal, signal] *= 1 + 1 / (options.simulations or SIMULATIONS)
         return sigma
@@ -208,16 +215,17 @@ class Indirect:
 
 
 def _expected_jacobian(system: System, theta: Array, auxiliary: Auxiliary) -> Array:
-    total, terms = 0.0, 0.0
+    """G of the statistics given the input, with exact zeros where the input's symmetry has them."""
+    parts, sizes = [], []
     for (block, _, _), signal, noise in auxiliary.instruments():
         _, _, *gradients = moments_of(system).gradients(theta, block)
         pairs = [
             (instruments * block.weight, gradient[: system.size].T)
             for instruments, gradient in zip((signal, noise), gradients, strict=True)
         ]
-        total = total + np.vstack([a @ b for a, b in pairs])
-        terms = terms + np.vstack([np.abs(a) @ np.abs(b) for a, b in pairs])
-    return cancelled(total, 1e3 * terms)
+        parts.append(np.vstack([a @ b for a, b in pairs]))
+        sizes.append(np.vstack([np.abs(a) @ np.abs(b) for a, b in pairs]))
+    return cancelled(total(parts), 1e3 * total(sizes))
 
 
 def _check_count(n: float, lags: range) -> None:

@@ -11,7 +11,7 @@ from sympy import Symbol
 from symwiener.bla_numbers import BlaPoint, bla_numbers
 from symwiener.compile import compile_function
 from symwiener.estimators.auxiliary_model import Auxiliary
-from symwiener.estimators.auxiliary_samples import Measured
+from symwiener.estimators.auxiliary_samples import Measured, total
 from symwiener.estimators.criterion import MAX_SCORES
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Block
@@ -72,7 +72,7 @@ def with_noise(samples: Measured, auxiliary: Auxiliary, binding: Binding) -> Bin
 def averaged(samples: Measured, auxiliary: Auxiliary, bla: "LawBla") -> Binding:
     """β(θ) averaged over the input's law, equation (7). The data enter through β̂ alone."""
     instruments = auxiliary.instruments
-    estimate = sum(one.signal.dot(one.stretch.block.y) for one in instruments())
+    estimate = total(one.signal.dot(one.stretch.block.y) for one in instruments())
     slopes = estimate[auxiliary.has_level :]
     level = sum(
         s.regressors[0].dot(s.block.y - slopes.dot(s.regressors[1:])) for s, *_ in instruments()
@@ -93,9 +93,8 @@ class LawBla:
 
     def __init__(self, system: System, law: Law, variance: float, auxiliary: Auxiliary, n: float):
         self.n, self._system, self._lags = n, system, auxiliary.lags
-        self._law, self._values = _template(system, law), (np.float64(variance),)
-        if law.mean != 0:
-            self._values += (np.float64(law.mean),)
+        self._law = _template(system, law)
+        self._values = np.array([variance] if law.mean == 0 else [variance, float(law.mean)])
         self._rows = slice(0 if auxiliary.has_level else 1, None)
         self._closed = None if auxiliary.has_level else _closed(system, self._law, self._lags)
 
@@ -142,7 +141,7 @@ def _closed(system: System, law: Law, lags: range) -> tuple[Compiled, Compiled] 
 def simulated_mean(system: System, simulations: int, rng: Any) -> Mean:
     """The average of S outputs. Every θ sees the same draws: common random numbers."""
     # A stream of its own, in case the data were simulated from the same seed.
-    seed = np.random.default_rng(rng).integers(2**62)
+    seed = int(np.random.default_rng(rng).integers(2**62))
     laws = system.model.v, system.model.e
     parts = [
         ((law.std, law.mean), law.transfer.numerator, law.transfer.denominator) for law in laws
@@ -188,4 +187,4 @@ def _joined(parts: list[Gap]) -> Gap:
     if len(parts) == 1:
         return parts[0]
     shares, jacobians = zip(*parts, strict=True)
-    return Gap(np.hstack(shares), sum(jacobians[1:], jacobians[0]))
+    return Gap(np.hstack(shares), total(jacobians))

@@ -1,18 +1,23 @@
 """Auxiliary models. Each comes down to instruments Z, which make the statistics Σ Z y."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.estimators.auxiliary_samples import Passes, Samples, Stretch, passes
+from symwiener.errors import FitError
+from symwiener.estimators.auxiliary_samples import Passes, Samples, Stretch, passes, total
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Block
 from symwiener.estimators.system import System
+from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import invert
 from symwiener.numeric.solver import Evaluation, minimise
+
+_CHANCE = 4.5  # standard errors
 
 
 class Instruments(NamedTuple):
@@ -27,6 +32,7 @@ class Auxiliary(NamedTuple):
     instruments: Passes[Instruments]
     lags: range
     has_level: bool = False  # whether the first statistic is the regression's constant
+    leverage: Array | float = 0.0  # Z Zᵀ
 
 
 def linear(samples: Samples, lags: range) -> Auxiliary:
@@ -37,25 +43,26 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     """
     system, size = samples.system, samples.n * (len(lags) + samples.system.size)
     stretches = passes(lambda: samples(lags), size)
-    gram = invert(sum((s.regressors * s.block.weight).dot(s.regressors.T) for s in stretches()))
+    gram = invert(total((s.regressors * s.block.weight).dot(s.regressors.T) for s in stretches()))
     has_level = system.size > len(system.noise) and (
         len(system.static) > len(system.noise)
         or bool(system.model.offset.free_symbols)
         or len(gram.unseen) > 0
     )
-    projector = gram.matrix[0 if has_level else 1 :]
+    matched = slice(0 if has_level else 1, None)
+    projector = gram.matrix[matched]
 
     def instruments() -> Iterator[Instruments]:
         return (_with_noise(samples, s, projector.dot(s.regressors)) for s in stretches())
 
-    return Auxiliary(passes(instruments, size), lags, has_level)
+    return Auxiliary(passes(instruments, size), lags, has_level, projector[:, matched])
 
 
 def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     """The fit that ignores v, section 3.4 of the 2015 paper: Z is its gradient at its optimum.
 
     Solving Z(y − μ(θ)) = 0 is the same as matching its estimate, with no fit inside the fit.
-    Each of `lags` adds the gradient for one more free tap.
+    Any `lags` add the gradients for an offset and for a free tap at each.
     """
     system = samples.system
     moving = [index for index in range(system.size) if index not in system.noise]
@@ -71,14 +78,14 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     def squares(beta: Array) -> Evaluation | None:
         if system.is_constrained and system.fault(beta):
             return None
-        total, score, information = 0.0, np.zeros(system.size), np.zeros((system.size,) * 2)
+        cost, score, information = 0.0, np.zeros(system.size), np.zeros((system.size,) * 2)
         for stretch in samples(range(1), beta):
             block, (value, _, gradient) = stretch.block, output(beta, stretch)
             y = block.y if measured else moments_of(system).mean(block.m, *samples.theta)[0]
             error, counted = y - value, gradient * block.weight
-            total += float((error * block.weight).dot(error))
+            cost += float((error * block.weight).dot(error))
             score, information = score + counted.dot(error), information + counted.dot(gradient.T)
-        return Evaluation(total / 2, score[:, None], information, total / samples.n + ROUNDING)
+        return Evaluation(cost / 2, score[:, None], information, cost / samples.n + ROUNDING)
 
     # Any instruments give a consistent estimate, so a rough optimum, or none, will do.
     solution = minimise(squares, samples.theta, tolerance=0.3, max_evaluations=20)
@@ -87,7 +94,7 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     def instruments() -> Iterator[Instruments]:
         for stretch in samples(lags or range(1), beta):
             _, slope, gradient = output(beta, stretch)
-            taps = slope * stretch.regressors[1 : 1 + len(lags)]
+            taps = slope * stretch.regressors[: 1 + len(lags) if lags else 0]
             yield _with_noise(samples, stretch, np.vstack((gradient[moving], taps)))
 
     return Auxiliary(passes(instruments, samples.n * (len(lags) + 3 * system.size)), lags)
@@ -102,6 +109,29 @@ def _with_noise(samples: Samples, stretch: Stretch, signal: Array) -> Instrument
     typical = np.average(variance, weights=stretch.block.weight + 0 * variance)
     noise = d_variance[list(system.noise)] / (variance + 0.01 * typical) ** 2
     return Instruments(stretch, signal, noise)
+
+
+def refuse_even_sensor(system: System, theta: Array, auxiliary: Auxiliary) -> None:
+    """Behind an even sensor, only the chance asymmetry of a record lets the BLA see the dynamics."""
+    if not _is_even(system):
+        return
+    rows, parts = system.indices_in([system.model.dynamics]), []
+    for (block, _, _), signal, _ in auxiliary.instruments():
+        gradient = block.dm[list(rows)] * moments_of(system).mean_jet(block.m, *theta)[1]
+        lags = signal[auxiliary.has_level :]
+        parts.append(np.array([gradient @ lags.T, gradient**2 @ lags.T**2]))
+    jacobian, variance = total(parts)
+    unseen = np.all(jacobian**2 < _CHANCE**2 * variance, axis=1)
+    if names := [system.names[row] for row, hidden in zip(rows, unseen, strict=True) if hidden]:
+        raise FitError(
+            f"The BLA of an even sensor is zero under a symmetric input, so it leaves "
+            f"{', '.join(names)} not identifiable. Give the input a mean, or use method='pem'."
+        )
+
+
+@lru_cache(maxsize=256)
+def _is_even(system: System) -> bool:
+    return bool(system.model.sensor.xreplace({x: -x}) == system.model.sensor)
 
 
 def without_states(system: System, theta: Array, auxiliary: Auxiliary, size: int) -> Auxiliary:
@@ -136,4 +166,4 @@ def conditional_covariance(
             )
             part = np.block([[part, crossed.T], [crossed, squares]])
         parts.append(part)
-    return sum(parts[1:], parts[0])
+    return total(parts)

@@ -1,6 +1,7 @@
 """The samples that an auxiliary model is fitted to: measured, or standing in for a law."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -91,6 +92,10 @@ class Stationary:
         blocks = [Block(0, part[0], part[1:], 0 * weights, self.n * weights) for part in parts]
         regressors = np.vstack((np.ones_like(weights), values[len(points) * rows :]))
         yield Stretch(blocks[0], blocks[-1], regressors)
+
+
+def total(parts: Iterable[Array]) -> Array:
+    return reduce(np.add, parts)
 
 
 def passes(make: Passes[Item], size: int) -> Passes[Item]:

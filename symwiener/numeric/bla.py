@@ -36,7 +36,8 @@ class Regression:
 
     def __init__(self, signal: Source, regressors: Array, law_name: str, size: int) -> None:
         self._signal, self._regressors = signal, regressors
-        self._dual = np.linalg.solve(regressors @ regressors.T, regressors)  # β = E[dual·w y]
+        # The signals whose covariance with y is β.
+        self._dual = np.linalg.solve(regressors @ regressors.T, regressors).astype(float)
         self._noise = FilteredNoise(signal.taps, law_name, size)
         self._rule = self._weights(0)
         self.nodes = self._noise.nodes

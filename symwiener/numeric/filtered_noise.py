@@ -89,14 +89,14 @@ class FilteredNoise:
         self._half = size // 2
         step = reach / (self._half - MARGIN)
         tilt = 1 / max(std / 3, 2 * tail_scale)
-        s = tilt - 2j * np.pi * np.fft.rfftfreq(size, step)
+        s = np.asarray(tilt - 2j * np.pi * np.fft.rfftfreq(size, step), complex)
         taper = np.exp(-ROUND_OFF * (1j * s * step / np.pi) ** order)
 
         self._live = _live_frequencies(law, taps, s, taper)
         self._s = s[self._live]
         value, self._slopes, self._curvatures = law.generating(taps[:, None] * self._s)
         self._spectrum = value.prod(axis=0) * taper[self._live]
-        self.nodes: Array = step * np.arange(1 - self._half, self._half)
+        self.nodes: Array = step * np.arange(1.0 - self._half, self._half, dtype=float)
         self.untilt: Array = np.exp(-tilt * np.abs(self.nodes))
 
     def weights(self, derivative: int = 0) -> Array:

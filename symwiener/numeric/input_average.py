@@ -5,7 +5,6 @@ import numpy as np
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtered_noise import FilteredNoise
 
-GRID = 8192
 BIN_WIDTH = 0.025  # in standard deviations of m, at the centre; the bins widen in the tails
 
 
@@ -26,7 +25,8 @@ def input_points(responses: Array, law_name: str) -> tuple[Array, Array]:
 
 def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array]:
     """The probability of each bin of m, and the mean and covariance of the signals within it."""
-    noise = FilteredNoise(signals[0], law_name, GRID, order=2)
+    size = 8192 if law_name == "laplace" else 4096  # its tails reach much further
+    noise = FilteredNoise(signals[0], law_name, size, order=2)
     labels = np.round(2 * np.arcsinh(noise.nodes / 2) / BIN_WIDTH)
     starts = np.unique(labels, return_index=True)[1]
 

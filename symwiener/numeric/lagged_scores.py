@@ -5,10 +5,10 @@ E[x Q] = E[Dₓ Q] with Dₓ = Σᵢ xᵢ K′(aᵢ ∂ + a′ᵢ ∂′), where
 factor y gives Dₓ D_y + Σᵢ xᵢ yᵢ K″(aᵢ ∂ + a′ᵢ ∂′). For Gaussian w this is Stein's lemma.
 """
 
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import polynomial
 
 from symwiener.numeric.arrays import Array
 
@@ -57,7 +57,7 @@ def gaussian_pairs(left: Series, right: Series, cumulants: Array, shared: Source
         np.pad(side.coefficients, (0, size - len(side.coefficients))) for side in (left, right)
     )
     f, g = (np.array([c, lowering @ c, lowering @ (lowering @ c)]) for c in padded)
-    return (f * np.vander(correlations, size, increasing=True)[:, None]) @ g.T
+    return (f * np.vander(np.asarray(correlations), size, increasing=True)[:, None]) @ g.T
 
 
 def summed_over_lags(
@@ -92,7 +92,7 @@ def summed_over_lags(
         for operator in operators:
             operator[:, 0, 0] = 1
         products = q[:, i[:, None] + i, j[:, None] + j]
-        total += np.tensordot(operators[0] @ products, operators[1], [(0, 2), (0, 2)])
+        total += np.tensordot(operators[0] @ products, operators[1], ((0, 2), (0, 2)))
         # A sample of w that enters both φ(t) and φ(t − τ).
         terms = ((now[0] @ (second * q[:, : shape[0], : shape[1]])) * now[1]).sum(axis=2)
         partner = support - delays[:, None]
@@ -102,7 +102,8 @@ def summed_over_lags(
 
 
 def _factorials(shape: tuple[int, ...]) -> Array:
-    return np.outer(*(np.cumprod(np.maximum(np.arange(size), 1.0)) for size in shape))
+    a, b = (np.array([factorial(n) for n in range(size)], float) for size in shape)
+    return np.outer(a, b)
 
 
 def _joint_cumulants(left: Array, right: Array, cumulants: Array, shape: tuple[int, int]) -> Array:
@@ -131,5 +132,5 @@ def _derivatives(coefficients: Array) -> Array:
     table = np.zeros((len(coefficients),) * 2)
     for row in table:
         row[: len(coefficients)] = coefficients
-        coefficients = polynomial.polyder(coefficients)
+        coefficients = coefficients[1:] * np.arange(1, len(coefficients))
     return table

@@ -57,7 +57,7 @@ def _free_response_sum(feedback: tuple[Expr, ...], state: list[Expr], r: int) ->
 
     monomials = list(combinations_with_replacement(range(order), r))
     exponents = [tuple(map(monomial.count, range(order))) for monomial in monomials]
-    images = [prod(stepped[i] for i in monomial) for monomial in monomials]
+    images: list[Any] = [prod(stepped[i] for i in monomial) for monomial in monomials]
     step = [[image.get(exponent, domain.zero) for image in images] for exponent in exponents]
     identity = DomainMatrix.eye(size, domain).to_dense()
     system = identity - DomainMatrix(step, (size, size), domain)
