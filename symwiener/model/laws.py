@@ -1,6 +1,7 @@
 """The laws of the input and the noises: white noise, then a filter, then a mean."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -9,7 +10,9 @@ from sympy import Dummy, Expr, Integer, Mul, Rational, S, Symbol, bernoulli, fac
 from symwiener.errors import SymwienerError
 from symwiener.model.dynamics import Transfer
 from symwiener.model.grammar import Value, blame, parse, parse_values, substitute, to_text
+from symwiener.model.latex import Latex
 from symwiener.model.names import parameter_names
+from symwiener.model.statement import law_text
 from symwiener.model.text import to_argument
 
 
@@ -65,7 +68,9 @@ class Law(ABC):
         """The law, with variance name**2 if none was given."""
         if self.var is not None:
             return self
-        return type(self)(Symbol(name) ** 2, self.mean, self.filter)
+        law = copy(self)  # its other settings have been checked already
+        vars(law).update(var=Symbol(name) ** 2)
+        return law
 
     def as_input(self) -> Self:
         return self.with_default_std("sigma_u")
@@ -87,6 +92,9 @@ class Law(ABC):
         given = {key: e for key, e in self._settings().items() if e != _SETTINGS[key]}
         arguments = ", ".join(f"{key}={to_argument(e)}" for key, e in given.items())
         return f"sw.{type(self).__name__}({arguments})"
+
+    def _repr_latex_(self) -> str:
+        return f"${law_text(self, Latex(self.parameters))}$"
 
 
 class Gaussian(Law):

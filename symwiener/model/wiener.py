@@ -10,8 +10,10 @@ from symwiener.errors import SymwienerError
 from symwiener.model import limits
 from symwiener.model.dynamics import Transfer
 from symwiener.model.grammar import Value, blame, parse, parse_values, substitute
+from symwiener.model.latex import Latex
 from symwiener.model.laws import Gaussian, Law, parse_variance
 from symwiener.model.names import parameter_names
+from symwiener.model.statement import model_lines, shown
 from symwiener.model.symbols import x
 from symwiener.model.systems import from_system, is_system
 from symwiener.model.text import to_argument, to_text
@@ -109,6 +111,9 @@ class Wiener:
         if self.offset != 0:
             arguments.append(f"offset={to_argument(self.offset)}")
         return f"sw.Wiener({', '.join(arguments)})"
+
+    def _repr_latex_(self) -> str:
+        return shown(model_lines(self, Latex(self.parameters)))
 
 
 def _parse_dynamics(value: Any) -> Expr:

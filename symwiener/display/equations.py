@@ -1,0 +1,166 @@
+"""Forms as short equations: one for each entry, with long and repeated parts given names."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from sympy import Add, Basic, Expr, Symbol
+
+from symwiener.display.text import Text, subscript
+from symwiener.model.latex import Latex
+from symwiener.model.notation import Label, Notation
+
+LINE = 62  # characters of text for the terms on one line, in a terminal or on a page
+SHORT = 2 * LINE  # a form up to this long is left as it is
+WORTH_A_NAME = 10  # characters in a part that repeats
+
+_LABELS = {
+    "mean": ("μ(m)", r"\mu(m)"),
+    "variance": ("C(m)", "C(m)"),
+    "third_moment": ("M₃(m)", "M_{3}(m)"),
+    "fourth_moment": ("M₄(m)", "M_{4}(m)"),
+    "fim": ("FIM(m)", r"\mathrm{FIM}(m)"),
+    "fim_taylor1": ("FIM₁(m)", r"\mathrm{FIM}_{1}(m)"),
+    "fim_taylor2": ("FIM₂(m)", r"\mathrm{FIM}_{2}(m)"),
+    "kappa": ("κ(m)", r"\kappa(m)"),
+    "gamma": ("γ(m)", r"\gamma(m)"),
+    "gamma_no_skew": ("γ₀(m)", r"\gamma_{0}(m)"),
+    "predictor": ("ŷ(t)", r"\hat{y}(t)"),
+    "bla_gain": ("E f′(z)", r"\mathrm{E} f^{\prime}(z)"),
+}
+_BUILDING_BLOCKS = ("variance", "third_moment", "fourth_moment", "kappa")
+
+
+@dataclass(frozen=True)
+class Equation:
+    label: Label
+    value: Expr
+
+
+class Sheet:
+    """The forms of one model, in the order in which they are shown.
+
+    A later form uses the names of earlier forms and parts, so show every equation returned.
+    """
+
+    def __init__(self, parameters: Sequence[str], symbols: Iterable[str] = ()) -> None:
+        names = {*parameters, *symbols}
+        self.text, self.latex, self._parameters = Text(names), Latex(names), parameters
+        self._named: dict[Basic, Label] = {}
+        taken = {name[0] for name in names}
+        letter = next((letter for letter in "ABDHKLPQRS" if letter not in taken), "ℵ")
+        spelt = letter.replace("ℵ", r"\aleph")
+        self._fresh = (Label.of(letter + subscript(k), f"{spelt}_{{{k}}}") for k in count(1))
+
+    def equations(self, name: str, form: Any) -> list[Equation]:
+        """Each entry of the form, and then the parts that were named for it."""
+        entries = [Equation(label, value) for label, value in self._entries(name, form)]
+        parts: list[Equation] = []
+        shown = [Equation(e.label, self._shorten(e.value, parts)) for e in entries]
+        if name in _BUILDING_BLOCKS and len(self.text(shown[0].value)) > WORTH_A_NAME:
+            self._named[form] = entries[0].label
+        return shown + sorted(parts, key=lambda part: part.label.dummy_index)
+
+    def lines(self, equation: Equation, write: Notation) -> list[str]:
+        """The right side in `self.text` or `self.latex`, broken between its terms."""
+        lines: list[str] = []
+        room = 0
+        for term, text in zip(
+            write.terms(equation.value), self.text.terms(equation.value), strict=True
+        ):
+            if lines and len(text) < room:
+                lines[-1] += f" {term}"
+                room -= len(text) + 1
+            else:
+                lines.append(term)
+                room = LINE - len(text)
+        return lines
+
+    def _entries(self, name: str, form: Any) -> Iterator[tuple[Label, Expr]]:
+        if name in _LABELS:
+            yield Label.of(*_LABELS[name]), form
+            return
+        for row in range(form.rows):
+            text, latex = f"β{subscript(row + 1)}", rf"\beta_{{{row + 1}}}"
+            for column in range(row if name == "bla_cov" else 0, form.cols):
+                if name == "bla":
+                    label = Label.of(text, latex)
+                elif name == "bla_cov":
+                    index = f"{subscript(row + 1)},{subscript(column + 1)}"
+                    label = Label.of(f"Σ{index}", rf"\Sigma_{{{row + 1},{column + 1}}}")
+                else:
+                    by = Symbol(self._parameters[column])
+                    label = Label.of(
+                        f"∂{text}/∂{self.text(by)}", rf"\partial {latex}/\partial {self.latex(by)}"
+                    )
+                yield label, form[row, column]
+
+    def _shorten(self, expr: Expr, parts: list[Equation]) -> Expr:
+        if len(self.text(expr)) <= LINE:
+            return expr
+        is_long = len(self.text(self._rewritten(expr, Counter(), parts))) > SHORT
+        uses = _uses(expr, self._named) if is_long else Counter()
+        return self._fitted(self._rewritten(expr, uses, parts), parts)
+
+    def _rewritten(self, expr: Basic, uses: Counter[Basic], parts: list[Equation]) -> Basic:
+        """With a name for each known part, and for each that is used more than once."""
+        if expr in self._named or not expr.args:
+            return self._named.get(expr, expr)
+        args = tuple(self._rewritten(arg, uses, parts) for arg in expr.args)
+        short = expr if args == expr.args else expr.func(*args)
+        if short in self._named:
+            return self._named[short]
+        if uses[expr] > 1 and _can_name(short):
+            length = len(self.text(short))
+            if length > WORTH_A_NAME and (uses[expr] - 1) * length > 2 * WORTH_A_NAME:
+                short = self._named[expr] = self._name(short, parts)
+        return short
+
+    def _fitted(self, expr: Expr, parts: list[Equation]) -> Expr:
+        """With names for the largest parts of any term that is longer than a line."""
+        terms = []
+        for term in Add.make_args(expr):
+            while len(self.text(term)) > LINE:
+                part = max(_inner_parts(term), key=lambda p: len(self.text(p)), default=None)
+                if part is None or len(self.text(part)) <= WORTH_A_NAME:
+                    break
+                term = term.xreplace({part: self._name(part, parts)})
+            terms.append(term)
+        return Add(*terms)
+
+    def _name(self, part: Expr, parts: list[Equation]) -> Label:
+        if part not in self._named:
+            label = self._named[part] = next(self._fresh)
+            value = self._fitted(part, parts)
+            self._named[value] = label
+            parts.append(Equation(label, value))
+        return self._named[part]
+
+
+def _can_name(expr: Basic) -> bool:
+    """Not a condition, nor a part that holds the variable of a sum or an integral around it."""
+    bound = (s.is_Dummy and not isinstance(s, Label) for s in expr.free_symbols)
+    return isinstance(expr, Expr) and not any(bound)
+
+
+def _inner_parts(expr: Basic) -> Iterator[Expr]:
+    """The outermost parts that can be named. Of a power, that is its base."""
+    for arg in expr.args:
+        if _can_name(arg) and not arg.is_Pow:
+            yield arg
+        else:
+            yield from _inner_parts(arg)
+
+
+def _uses(expr: Basic, named: dict[Basic, Label]) -> Counter[Basic]:
+    """In how many distinct places each part stands."""
+    uses: Counter[Basic] = Counter()
+    pending = [expr]
+    while pending:
+        part = pending.pop()
+        uses[part] += 1
+        if uses[part] == 1 and part not in named:
+            pending.extend(part.args)
+    return uses

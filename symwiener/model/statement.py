@@ -1,0 +1,46 @@
+"""A model and its laws as equations, in any notation."""
+
+from typing import TYPE_CHECKING
+
+from sympy import S
+
+from symwiener.model.notation import Label, Notation
+
+if TYPE_CHECKING:
+    from symwiener.model.laws import Law
+    from symwiener.model.wiener import Wiener
+
+Line = tuple[str, str]  # the left side, and the rest from its relation on
+
+
+def model_lines(model: "Wiener", write: Notation) -> list[Line]:
+    offset = "" if model.offset == 0 else f" + {write(model.offset)}"
+    offset = offset.replace(f" + {write.glyphs['-']}", f" {write.glyphs['-']} ")
+    return [
+        ("y(t)", "= f(m(t) + v(t)) + e(t)"),
+        ("m(t)", f"= G(q) u(t){offset}"),
+        ("G(q)", f"= {write(model.dynamics)}"),
+        ("f(x)", f"= {write(model.sensor)}"),
+        law_line("v(t)", model.v, write),
+        law_line("e(t)", model.e, write),
+    ]
+
+
+def law_line(signal: str, law: "Law", write: Notation) -> Line:
+    return signal, f"{write.glyphs['~']} {law_text(law, write)}"
+
+
+def law_text(law: "Law", write: Notation) -> str:
+    """As in Gaussian(0, σ²), with the mean and the variance. A filter stands in front."""
+    name = write.word(type(law).__name__)
+    variance = write(Label.of("σ", r"\sigma") ** 2 if law.var is None else law.var)
+    if law.is_white:
+        return f"{name}({write(law.mean)}, {variance})"
+    mean = "" if law.mean is S.Zero else f"{write(law.mean)} + "
+    return f"{mean}{write.bracketed(law.filter)} {name}(0, {variance})"
+
+
+def shown(lines: list[Line]) -> str:
+    """Lines of LaTeX as one display for a notebook."""
+    rows = r" \\ ".join(f"{left} &{rest}" for left, rest in lines)
+    return rf"$$\begin{{aligned}}{rows}\end{{aligned}}$$"
