@@ -26,14 +26,17 @@ _HOMES = {
     "accuracy": "studies.accuracy",
     "monte_carlo": "studies.monte_carlo",
     "design": "studies.design",
+    "compare": "studies.comparison",
     "identify": "studies.identify",
     "export": "codegen",
 }
-__all__ = sorted(_HOMES)
+__all__ = sorted([*_HOMES, "plots"])
 
 
 def __getattr__(name: str) -> Any:
     """Import each public name on first use, so that `import symwiener` is instant."""
+    if name == "plots":
+        return import_module("symwiener.plots")
     if name not in _HOMES:
         raise AttributeError(f"module 'symwiener' has no attribute {name!r}")
     value = globals()[name] = getattr(import_module(f"symwiener.{_HOMES[name]}"), name)

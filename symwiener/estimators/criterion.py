@@ -118,7 +118,7 @@ def state_prior(problem: Problem, first: Array) -> Array:
     """A wide prior on the initial states, which a saturated sensor may hide from the data."""
     block = next(problem.blocks(first[: problem.system.size]))
     offset = problem.system.transfer(first[: problem.system.size])[2]
-    precision = np.full(problem.size, 0.04 / (np.mean((block.m - offset) ** 2) or 1.0))
+    precision = np.full(problem.size, 0.1 / (np.mean((block.m - offset) ** 2) or 1.0))
     precision[: problem.system.size] = 0
     return precision
 

@@ -20,9 +20,7 @@ from symwiener.numeric.sandwich import (
     measured_bread,
     sandwich,
 )
-from symwiener.numeric.solver import Solution
-
-_CONTENDERS = 25.0  # nats behind the best rival, beyond which another is not pursued
+from symwiener.numeric.solver import Solution, distinct
 
 
 class Uncertainty(NamedTuple):
@@ -63,22 +61,16 @@ def estimate(problem: Problem, start: Start, method: Method, options: Options) -
 def optimum(
     problem: Problem, start: Start, method: Method, options: Options
 ) -> tuple[Criterion, Solution]:
-    criterion = method.criterion(problem, start.first, options)
-    solution = None
+    criterion, point, solution = method.criterion(problem, start.first, options), start.first, None
     if method.via and start.rivals:
         solution = _best_rival(start, method, options)
-    if solution is None or start.excerpt is not problem:
-        point = start.first
-        if solution:
-            point = np.concatenate(
-                (solution.point[: problem.system.size], point[problem.system.size :])
-            )
-        elif method.via:
-            nearer = METHODS[method.via].criterion(problem, point, options)
-            point = (
-                found.point if (found := start.space.solve(nearer, point, tolerance=1)) else point
-            )
-        solution = start.space.solve(criterion, point)
+        if solution and start.excerpt is not problem:
+            size = problem.system.size
+            point, solution = np.concatenate((solution.point[:size], point[size:])), None
+    elif method.via:
+        nearer = METHODS[method.via].criterion(problem, point, options)
+        point = found.point if (found := start.space.solve(nearer, point, tolerance=1)) else point
+    solution = solution or start.space.solve(criterion, point)
     if solution is None:
         raise FitError(
             f"The criterion of {method.title} is not finite at the first estimate: the model makes "
@@ -88,19 +80,12 @@ def optimum(
 
 
 def _best_rival(start: Start, method: Method, options: Options) -> Solution | None:
-    criterion = method.criterion(start.excerpt, start.rivals[0], options)
-    tried = (start.space.solve(criterion, point, max_evaluations=4) for point in start.rivals)
-    leading = sorted(filter(None, tried), key=_cost)
-    finished = (
-        one if one.converged else start.space.solve(criterion, one.point)
-        for one in leading
-        if _cost(one) < _cost(leading[0]) + _CONTENDERS
-    )
-    return min(filter(None, finished), key=_cost, default=None)
-
-
-def _cost(solution: Solution) -> float:
-    return solution.evaluation.cost or 0.0
+    """Follow each rival for as long as its pace could take it past the best optimum so far."""
+    criterion, found = method.criterion(start.excerpt, start.rivals[0], options), []
+    for point in start.rivals:
+        solution = start.space.solve(criterion, point, beat=found[0] if found else None)
+        found = distinct([*found, solution] if solution else found)
+    return found[0] if found else None
 
 
 def measured_spread(criterion: Criterion, at: Solution, space: Space, *, bread: bool) -> Spread:

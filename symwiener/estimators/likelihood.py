@@ -23,7 +23,13 @@ class Likelihood:
         scores = block.chain(self.static, d_m, d_static)
         # An outlier's squared score grows with its cost, but its curvature does not.
         weight = _OUTLIER / np.maximum(log.max() - log, _OUTLIER)
-        return Evaluation(-log.sum(), scores, (scores * weight).dot(scores.T))
+        information = (scores * weight).dot(scores.T)
+        if len(states := block.dm[len(theta) :]):
+            # An initial state rests on so few samples that it fits their scores away.
+            squares = d_m * d_m * weight
+            shortfall = np.maximum(squares.mean() - squares, 0)
+            information[len(theta) :, len(theta) :] += (states * shortfall).dot(states.T)
+        return Evaluation(-log.sum(), scores, information)
 
     def expected(self, theta: Array, block: Block) -> Spread:
         """The true Fisher information, whose inverse is the Cramér-Rao bound."""

@@ -1,6 +1,6 @@
 """A system driven by a record's input: m and ∂m/∂θ, a block of samples at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ class Block(NamedTuple):
     y: Array
     weight: Array | float = 1.0  # how many samples each column stands for
 
-    def chain(self, static: Sequence[int], d_m: Any, d_static: Sequence[Any]) -> Array:
+    def chain(self, static: Sequence[int], d_m: Any, d_static: Iterable[Any]) -> Array:
         """The gradient of a function of m and of the static parameters."""
         gradient = self.dm * d_m
         for row, direct in zip(static, d_static, strict=True):

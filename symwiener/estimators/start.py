@@ -14,7 +14,7 @@ from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, judge, prediction_errors
 from symwiener.estimators.space import Space
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.solver import Solution
+from symwiener.numeric.solver import Solution, distinct
 
 SEARCH_SAMPLES = 16000
 _ROUGH = 1.0  # standard errors
@@ -56,7 +56,7 @@ class _Search:
         if all(index in self.given or index in system.noise for index in range(system.size)):
             point = self._point(np.zeros(system.size))
             start = self._settle(self._descend([point], 60))
-            return replace(start, rivals=(*start.rivals, point)) if not system.noise else start
+            return replace(start, rivals=(self._with_noise(point, fitted=True), *start.rivals))
         guesses = Guesses(problem, self.space)
         found = self._descend([self._point(guesses.first())], 60)
         # Taps under a known sensor have one good optimum if the BLA is strong, and the size of
@@ -67,7 +67,7 @@ class _Search:
             if verdict.has_right_size:
                 return Start(found[0].point, self.space, problem, verdict=verdict)
         others = self._descend(map(self._point, guesses.alternatives()), 12)
-        found += self._descend((one.point for one in _distinct(others)[: 2 * _RIVALS]), 60)
+        found += self._descend((one.point for one in distinct(others)[: 2 * _RIVALS]), 60)
         return self._settle(found)
 
     def _point(self, theta: Array) -> Array:
@@ -94,7 +94,7 @@ class _Search:
                 "The model could not be evaluated at any starting point: it is unstable or "
                 "overflows there. Give start= or bounds= nearer the truth."
             )
-        problem, system, found = self.problem, self.system, _distinct(found)
+        problem, system, found = self.problem, self.system, distinct(found)
         points = [self._with_noise(one.point, fitted=True) for one in found[:_RIVALS]]
         guess, space = points[0][: system.size], self.space.above(1e-8 * points[0])
         # The likelihood cannot leave a variance of zero quickly, so its starts stay clear of that.
@@ -105,25 +105,16 @@ class _Search:
         solutions = (
             interior.solve(criterion, p, tolerance=_ROUGH, max_evaluations=40) for p in points
         )
-        ranked = _distinct([solution for solution in solutions if solution]) or found[:1]
+        ranked = distinct([solution for solution in solutions if solution]) or found[:1]
         best = ranked[0].point
         if system.noise:
             polished = space.solve(criterion, best, tolerance=_ROUGH)
         else:
             polished = least_squares(problem, space, best)
-        rivals = tuple(solution.point for solution in ranked)
+        # The two costs differ, but not by so much that the likelihood would prefer a poor fit.
+        worst = (ranked[0].evaluation.cost or 0.0) + 30 + 0.05 * problem.n
+        rivals = tuple(one.point for one in ranked if (one.evaluation.cost or 0.0) <= worst)
+        if system.noise:
+            # Two moments say little about how the noise divides between v and e.
+            rivals += (self._with_noise(best, fitted=True),)
         return Start(polished.point if polished else best, space, problem, rivals)
-
-
-def _distinct(solutions: list[Solution]) -> list[Solution]:
-    """The solutions from best to worst, less any within a standard error of a better one."""
-    kept: list[Solution] = []
-    for solution in sorted(solutions, key=lambda solution: solution.evaluation.cost or 0.0):
-        if not any(_is_near(solution.point, better) for better in kept):
-            kept.append(solution)
-    return kept
-
-
-def _is_near(point: Array, solution: Solution) -> bool:
-    gap, there = point - solution.point, solution.evaluation
-    return bool(gap @ there.information @ gap < len(gap) * there.unit)

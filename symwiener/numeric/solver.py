@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from symwiener.numeric.arrays import Array
 
 _RIDGE = 1e-12  # keeps the step finite along directions that the data cannot see
 _NOTHING = 1e-280
+_SHORT = 0.9
 _LOCAL = 25.0  # a step of under five standard errors measures the curvature at the optimum
 
 
@@ -42,47 +43,73 @@ def minimise(
     *,
     tolerance: float = 0.04,
     max_evaluations: int = 300,
+    beat: Solution | None = None,
 ) -> Solution | None:
     """Step until the next step is under `tolerance` standard errors, and take that one too.
 
     The objective returns None outside its domain, and so does this function if `start` is there.
+    It gives up early if it is heading for the solution to `beat`, or cannot catch up with it.
     """
     point, here = start, objective(start)
     if here is None or (score := _total_score(here)) is None:
         return None
     secants: deque[tuple[Array, Array]] = deque(maxlen=min(len(start), 6))
     damping, stride = 0.0, 1.0
-    for _ in range(max_evaluations):
+    for evaluations in range(max_evaluations):
         curvature = _corrected(here.information, secants)
-        step = _step(curvature, score, point, bounds, 0.0)
+        room = bounds and (bounds[0] - point, bounds[1] - point)
+        step = _step(curvature, score, room, 0.0)
         distance = abs(step.dot(score)) / here.unit
         if distance < tolerance**2:
-            return Solution(_inside(point + step, bounds), point, here, True)
-        if damping:
-            step = _step(curvature, score, point, bounds, damping)
-        trial = _inside(point + stride * step, bounds)
-        step = trial - point
-        there = objective(trial)
+            return Solution(_land(point, step, bounds), point, here, True)
+        if beat and _is_beaten(point, here, beat, distance, evaluations):
+            break
+        if room or damping or stride > 1:
+            # Stop short of the bounds, where a variance of zero would make the cost explode.
+            room = room and (_SHORT * room[0], _SHORT * room[1])
+            step = _step(curvature, stride * score, room, damping) / (1 + 3 * (damping > 0))
+        there = objective(trial := point + step)
         new_score = None if there is None else _total_score(there)
         if there is None or new_score is None or not _better(here, there, score, new_score, step):
             secants.clear()
-            if stride == 1:
-                damping = max(8 * damping, 1e-3 if distance > 1 else 0.1)
-            stride = 1.0
-            if damping > 1e6:
+            damping, stride = max(10 * damping, 1e-4) if stride == 1 else 0.0, 1.0
+            if damping > 1e5:
                 # No step helps: a kink or rounding, harmless if the optimum is this close.
                 return Solution(point, point, here, distance < 0.25)
             continue
-        slope = step.dot(score)
-        # If the cost falls as steeply as before, the information overstates the curvature.
-        stride = 3 * stride if step.dot(new_score) > 0.8 * slope > 0 and not damping else 1.0
-        if abs(slope) < _LOCAL * here.unit and stride == 1:
+        slope, new_slope = step.dot(score), step.dot(new_score)
+        if abs(slope) < _LOCAL * here.unit and new_slope < 0.8 * slope:
             secants.append((step, score - new_score))
+            stride = 1.0
         else:
+            # Far off, a cost that still falls steeply shows that the steps are too short.
             secants.clear()
+            stride = 2.5 * stride if new_slope > 0.5 * slope > 0 and not damping else 1.0
         point, here, score = trial, there, new_score
-        damping = damping / 8 if damping > 1e-9 else 0.0
+        damping = damping / 10 if damping > 1e-4 else 0.0
     return Solution(point, point, here, False)
+
+
+def distinct(solutions: Iterable[Solution]) -> list[Solution]:
+    """The solutions from best to worst, less any within a standard error of a better one."""
+    kept: list[Solution] = []
+    for solution in sorted(solutions, key=lambda solution: solution.evaluation.cost or 0.0):
+        if not any(_is_near(solution.point, better) for better in kept):
+            kept.append(solution)
+    return kept
+
+
+def _is_near(point: Array, solution: Solution) -> bool:
+    gap, there = point - solution.point, solution.evaluation
+    return bool(gap.dot(there.information).dot(gap) < len(gap) * there.unit)
+
+
+def _is_beaten(
+    point: Array, here: Evaluation, leader: Solution, distance: float, evaluations: int
+) -> bool:
+    behind = ((here.cost or 0.0) - (leader.evaluation.cost or 0.0)) / here.unit
+    hopeless = evaluations > 40 or (evaluations > 5 and behind > 10 + 5 * distance)
+    return behind > 0 and (hopeless or _is_near(point, leader))
 
 
 def _total_score(evaluation: Evaluation) -> Array | None:
@@ -115,21 +142,23 @@ def _corrected(information: Array, secants: deque[tuple[Array, Array]]) -> Array
     return information
 
 
-def _step(
-    curvature: Array, score: Array, point: Array, bounds: Bounds | None, damping: float
-) -> Array:
-    """Marquardt's step, which no choice of units changes. A bound that blocks it is held."""
-    if bounds is None:
-        return damped_solve(curvature, score, damping)
-    at_lower, at_upper = point <= bounds[0], point >= bounds[1]
-    free = ~(at_lower & (score <= 0) | at_upper & (score >= 0))
-    while True:
-        step = np.zeros_like(score)
-        step[free] = damped_solve(curvature[free][:, free], score[free], damping)
-        blocked = at_lower & (step < 0) | at_upper & (step > 0)
-        if not blocked.any():
-            return step
-        free &= ~blocked
+def _step(curvature: Array, score: Array, room: Bounds | None, damping: float) -> Array:
+    """Marquardt's step, which no choice of units changes. It slides along each bound it meets."""
+    step = damped_solve(curvature, score, damping)
+    if room is None:
+        return step
+    reached, free = np.zeros(len(step)), np.ones(len(step), bool)
+    while (blocked := (limit := step.clip(*room)) != step).any():
+        shares = np.where(blocked, (limit - reached) / (step - reached + ~blocked), np.inf)
+        first = shares.argmin()
+        reached += shares[first] * (step - reached)
+        reached[first], free[first] = limit[first], False
+        step = np.where(free, 0.0, reached).clip(*room)
+        pull = score - curvature.dot(step)
+        step[free] = damped_solve(curvature[free][:, free], pull[free], damping)
+        if not free.any() or np.isnan(step).any():
+            break
+    return step
 
 
 def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
@@ -142,5 +171,11 @@ def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
     return vector / matrix.diagonal() if singular else solution
 
 
-def _inside(point: Array, bounds: Bounds | None) -> Array:
-    return point if bounds is None else np.minimum(np.maximum(point, bounds[0]), bounds[1])
+def _land(point: Array, step: Array, bounds: Bounds | None) -> Array:
+    """The sum, exactly on any bound that the step runs to."""
+    if bounds is None:
+        return point + step
+    lower, upper = bounds
+    return np.where(
+        step <= lower - point, lower, np.where(step >= upper - point, upper, point + step)
+    )

@@ -1,6 +1,6 @@
 """What a method will reach, before there are any data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -79,7 +79,10 @@ def accuracy(
     return predict_accuracy(truth, method, Options.of(truth.law, lags, simulations, 0))
 
 
-def predict_accuracy(truth: Simulator, name: str, options: Options) -> Accuracy:
+def predict_accuracy(
+    truth: Simulator, name: str, options: Options, known: Sequence[int] = ()
+) -> Accuracy:
+    """The parameters at the indices `known` get no error, where the forms give the accuracy."""
     system, method = system_of(truth.model), method_named(name)
     if not system.size:
         raise SymwienerError("The model has no parameter to estimate. Write one as a symbol.")
@@ -94,7 +97,7 @@ def predict_accuracy(truth: Simulator, name: str, options: Options) -> Accuracy:
                 "No formula covers this case, so these figures come from one long record."
             )
         else:
-            found = _from_forms(view.working, theta, plan, method, options)
+            found = _from_forms(view.working, theta, plan, method, options, known)
         if np.isnan(found.cov.diagonal()).any():
             raise FitError(
                 f"The information of method {name!r} is not finite here: the sensor overflows, or "
@@ -108,7 +111,7 @@ def predict_accuracy(truth: Simulator, name: str, options: Options) -> Accuracy:
 
 
 def _from_forms(
-    system: System, theta: Array, plan: Plan, method: Method, options: Options
+    system: System, theta: Array, plan: Plan, method: Method, options: Options, known: Sequence[int]
 ) -> Uncertainty:
     bread, meat = method.asymptotics(system, theta, plan, options)
     if plan.problem and len(bread) > system.size:
@@ -117,6 +120,10 @@ def _from_forms(
         )
         prior = np.diag(state_prior(plan.problem, theta) * (unit or 1.0))
         bread, meat = bread + prior, meat + prior * unit
+    bread, meat = bread.copy(), meat.copy()
+    for index in known:  # its score gives way to one that has no noise and sees it alone
+        bread[index] = bread[:, index] = meat[index] = meat[:, index] = 0
+        bread[index, index] = 1
     return uncertainty(Spread(bread, meat), system.size)
 
 
