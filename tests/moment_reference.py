@@ -1,4 +1,4 @@
-"""The moments of f(m + v) by plain Gauss-Legendre panels in mpmath, with the kinks given by hand."""
+"""The moments of f(m + v) by plain Gauss-Legendre panels in mpmath, given the kinks."""
 
 from itertools import pairwise
 

@@ -107,7 +107,7 @@ def _function(operation: str) -> Callable[..., Any]:
     """SciPy is loaded on demand, because polynomial forms do without it."""
     if operation in SPECIAL:
         return getattr(import_module("symwiener.numeric.special"), SPECIAL[operation])
-    function = UFUNCS.get(operation) or getattr(np, operation, None)
+    function: Any = UFUNCS.get(operation) or getattr(np, operation, None)
     function = function or getattr(import_module("scipy.special"), operation, None)
     if function is None:
         raise SymwienerError(f"the function {operation} cannot be evaluated with NumPy")

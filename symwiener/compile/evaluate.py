@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 from sympy import Abs, Add, Basic, Expr, Function, Mul, Piecewise, Symbol
 
 from symwiener.compile.emit import compile_function
@@ -56,7 +57,7 @@ def evaluate_conditional(
     return result
 
 
-def _select(values: Values, mask: Array) -> Values:
+def _select(values: Values, mask: NDArray[np.bool_]) -> Values:
     return {k: np.broadcast_to(v, mask.shape)[mask] if v.ndim else v for k, v in values.items()}
 
 

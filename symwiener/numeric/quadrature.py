@@ -7,6 +7,7 @@ arguments, and returns a tuple of arrays. All its entries share the points.
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss, legvander
@@ -166,12 +167,16 @@ def _refine(panels: _Panels, rough: Mask, alive: Mask) -> _Panels:
     row, start, end, limit = panels.row, panels.start, panels.end, panels.limit
     middle, reach = (start + end) / 2, 2 * np.abs(end - start)
     further = np.clip(limit, end - reach, end + reach)
-    parts = (
-        (rough, (row, start, middle, middle)),
-        (rough, (row, middle, end, end)),
-        (alive, (row, end, further, limit)),
+
+    def gather(near: Any, far: Any, beyond: Any) -> Any:
+        return np.concatenate([near[rough], far[rough], beyond[alive]])
+
+    return _Panels(
+        gather(row, row, row),
+        gather(start, middle, end),
+        gather(middle, end, further),
+        gather(middle, end, limit),
     )
-    return _Panels(*(np.concatenate([part[k][mask] for mask, part in parts]) for k in range(4)))
 
 
 def _per_row(values: Array, row: Rows, size: int) -> Array:
@@ -182,7 +187,7 @@ def _sum_integers(f: Integrand, size: int, *arguments: Array) -> Array:
     """Work outwards in runs of doubling length, on both sides, until the terms have died away."""
     rows, reach = np.arange(size), 0.5
     total, scale = _sum_run(f, rows, -reach, 1, np.zeros(1), arguments)[:2]
-    for count in 2 ** np.arange(2, MAX_DOUBLINGS):
+    for count in (2**k for k in range(2, MAX_DOUBLINGS)):
         runs = (_sum_run(f, rows, s * reach, s * count, scale[:, rows], arguments) for s in (-1, 1))
         value, magnitude, _, edge = sum(runs, np.zeros(1))
         total[:, rows] += value

@@ -15,7 +15,7 @@ from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
 from symwiener.estimators.simulation import Simulator, generator
 from symwiener.estimators.system import parameter_values
-from symwiener.forms import AVERAGED, CONDITIONAL, Forms
+from symwiener.forms import AVERAGED, Forms
 from symwiener.model.laws import Gaussian
 from symwiener.model.symbols import t, u
 from symwiener.numeric.arrays import Array
@@ -87,10 +87,13 @@ def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> 
     values = {name: point[name] for name in forms.symbols}
     simulator_at = partial(Simulator, forms.model, input=forms.input or Gaussian(var=1), n=1)
     estimates = sample_estimates(simulator_at(values), point["m"], random)
+    # A form with no finite definition here, such as γ at zero information, is left out.
+    defined = {name for name, (_, found) in estimates.items() if np.isfinite(found.error)}
+    if "fim" not in defined or forms.lambdify("fim")(**point) == 0:
+        defined -= {"gamma", "gamma_no_skew"}
     comparisons = []
     for name in forms.names:
-        # A form with no finite definition here, such as γ at zero information, is left out.
-        if name in CONDITIONAL and np.isfinite(estimates[name][1].error):
+        if name in defined:
             value = _conditional_value(forms, name, point)
             numerical, simulated = (
                 Estimate(one.value, one.error + PRECISION / ERRORS * abs(one.value))
@@ -127,7 +130,7 @@ def _conditional_value(forms: Forms, name: str, point: dict[str, float]) -> floa
     if name != "predictor":
         return float(forms.lambdify(name)(**point))
     # Any past inputs will do, if they give the point's m.
-    values = {key: np.asarray(value) for key, value in point.items()}
+    values = _arrays(point)
     offset, *taps = evaluate_all((forms.model.offset, *forms.model.transfer.numerator), values)
     if not any(taps):
         return _conditional_value(forms, "mean", point)
@@ -148,7 +151,7 @@ def _averaged(
     numerical: Array | None = None
     if forms.input and forms.averaged.is_closed(name):
         form = numerical_form(forms.model, forms.input, name, shape)
-        entries = evaluate_all(tuple(form) if shape else (form,), values)
+        entries = evaluate_all(tuple(form) if shape else (form,), _arrays(values))
         numerical = np.reshape(entries, shape)
     floor = BLA_PRECISION / ERRORS * (np.abs(derived).max() + np.max(simulated.error))
     return [
@@ -160,3 +163,7 @@ def _averaged(
         )
         for index in np.ndindex(shape)
     ]
+
+
+def _arrays(values: dict[str, float]) -> dict[str, Array]:
+    return {name: np.asarray(value) for name, value in values.items()}

@@ -7,7 +7,7 @@ from copy import deepcopy
 import numpy as np
 from scipy.linalg import toeplitz
 
-from symwiener.estimators.simulation import Simulator
+from symwiener.estimators.simulation import Simulator, Source
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter
 from symwiener.studies.check_sample import Estimate
@@ -27,20 +27,22 @@ def simulated_bla(
 ) -> dict[str, Estimate]:
     """Each averaged form with its standard error. `covariance` is `bla_cov`, as derived."""
     base, lags = simulator_at(at), len(covariance)
+    source = base.input
+    assert isinstance(source, Source)
     batch = max(LEAST_BATCH, 5 * (base.warm_up + lags))
     batches = max(SAMPLES // batch, LEAST_BATCHES)
-    streams = rng.spawn(2)
+    for_input, for_noise = rng.spawn(2)
+    drive = source.draw(for_input, base.warm_up + batch * batches)
+    u = drive[base.warm_up :]
 
-    def record(simulator: Simulator, shift: float = 0.0) -> tuple[Array, Array, Array]:
-        """u, m and y. Every record has the same white noise, so their differences are quiet."""
-        for_input, for_noise = deepcopy(streams)
-        u = simulator.input.draw(for_input, base.warm_up + batch * batches)
-        m = apply_filter(simulator.numerator, simulator.denominator, u) + simulator.offset
-        y = simulator.measure(for_noise, m + shift)
-        return u[base.warm_up :], m[base.warm_up :], y[base.warm_up :]
+    def record(simulator: Simulator, shift: float = 0.0) -> tuple[Array, Array]:
+        """m and y. Every record has the same input and white noises, so differences are quiet."""
+        m = apply_filter(simulator.numerator, simulator.denominator, drive) + simulator.offset
+        m = m[base.warm_up :]
+        return m, simulator.measure(deepcopy(for_noise), m + shift)
 
-    u, m, y = record(base)
-    reach = lags if base.law.is_white else lags + SPARE_LAGS
+    m, y = record(base)
+    reach = lags if source.law.is_white else lags + SPARE_LAGS
 
     def regress(output: Array) -> Estimate:
         return _mean(_regression(u, output, reach, batches)[:, :lags])
@@ -49,11 +51,11 @@ def simulated_bla(
     spread = per_batch - per_batch.mean(axis=0)
     products = batch * spread.T[:, :, None] * spread  # (lags, batches, lags)
     shift = 1e-2 * m.std()
-    slope = (record(base, shift)[2] - record(base, -shift)[2]) / (2 * shift)
+    slope = (record(base, shift)[1] - record(base, -shift)[1]) / (2 * shift)
     columns = []
     for name in base.model.parameters:
         step = (abs(at[name]) or 1.0) * min(1e-3, 1e-2 / (base.warm_up + 1))
-        columns.append(regress((record(simulator_at(at | {name: at[name] + step}))[2] - y) / step))
+        columns.append(regress((record(simulator_at(at | {name: at[name] + step}))[1] - y) / step))
     found = {
         "bla": regress(y),
         "bla_gain": _mean(slope.reshape(batches, -1).mean(axis=1)),

@@ -129,7 +129,7 @@ class _Rule:
         def polynomial(m: float, v: Array) -> Array:
             centre = self.simulator.v.mean
             series = _taylor_series(self.precise, m + centre, order)
-            return np.polynomial.polynomial.polyval(v - centre, series)
+            return np.polyval(np.array(series[::-1]), v - centre).astype(float)
 
         return polynomial
 

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import product
 
 from sympy import (
     Abs,
+    Add,
     CRootOf,
     Expr,
+    Mul,
     Poly,
     Rational,
     S,
@@ -211,3 +214,24 @@ def _polynomial_above(polynomial: Poly, strict: bool, case: Case) -> Region:
     if not case.precedes(S.Zero, discriminant):
         return Region((), sign > 0)
     return Region(tuple((-b + side * sqrt(discriminant)) / (2 * a) for side in (-1, 1)), sign > 0)
+
+
+def bounds(value: Expr, lower: Expr, upper: Expr) -> list[Expr]:
+    """Numbers that enclose value for lower < x < upper, by interval arithmetic."""
+    anything = [S.NegativeInfinity, S.Infinity]
+    if value.is_number:
+        return [value, value]
+    if value == x:
+        return [lower, upper] if lower.is_number and upper.is_number else anything
+    parts = [bounds(arg, lower, upper) for arg in value.args if isinstance(arg, Expr)]
+    if value.func in INCREASING:
+        return [value.func(end) for end in parts[0]]
+    if value.is_Add:
+        return [Add(*ends) for ends in zip(*parts, strict=True)]
+    if value.is_Pow and value.exp.is_Integer and value.exp > 0:
+        ends = [end**value.exp for end in parts[0]] + [S.Zero] * bool(parts[0][0] < 0 < parts[0][1])
+    elif value.is_Mul and len(parts) <= 4:
+        ends = [S.Zero if 0 in corner else Mul(*corner) for corner in product(*parts)]
+    else:
+        return anything
+    return [min(ends), max(ends)]

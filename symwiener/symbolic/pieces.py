@@ -10,11 +10,11 @@ from sympy import (
     Dummy,
     Expr,
     Ge,
+    Integer,
     Max,
     Min,
     Piecewise,
     S,
-    ceiling,
     floor,
     oo,
     postorder_traversal,
@@ -25,14 +25,15 @@ from sympy.core.relational import Relational
 from symwiener.errors import SymwienerError
 from symwiener.model.sensors import Block, deadzone, quantize, relu, sat
 from symwiener.model.symbols import x
-from symwiener.symbolic.crossings import INCREASING, Case, NoFormula, Region, Undecided, above
+from symwiener.symbolic.crossings import Case, NoFormula, Region, Undecided, above, bounds
 
 # A fixed index keeps the symbol equal to itself in another process.
 CELL = Dummy("n", dummy_index=1)
 
 MAX_CASES = 128
 MAX_QUESTIONS = 12  # on the way to any one case
-MAX_LISTED_LEVELS = 17  # a quantiser with more is cheaper as a lattice
+MAX_LINEAR_LEVELS = 18  # a quantiser with more is cheaper as a lattice
+MAX_LEVELS = 300  # where a curved argument leaves no lattice
 
 Interval = tuple[Expr, Expr, Expr]  # lower edge, upper edge, formula
 
@@ -63,12 +64,20 @@ class Pieces:
 
 @dataclass(frozen=True)
 class _Switch:
-    """The expression is `then` where test > 0 (or >= 0), and `otherwise` elsewhere."""
+    """Where k of the tests are positive (or zero, unless strict), the node takes value k."""
 
-    test: Expr
-    strict: bool | None  # None if the two agree where test = 0
-    then: Expr
-    otherwise: Expr
+    node: Expr
+    tests: tuple[Expr, ...]
+    strict: bool | None  # None if it makes no difference, as at a kink
+    values: tuple[Expr, ...]
+
+    def regions(self, case: Case) -> list[Region]:
+        return [
+            Region((), not case.precedes(test, S.Zero))
+            if self.strict is None and not test.has(x)
+            else above(test, S.Zero, bool(self.strict), case)
+            for test in self.tests
+        ]
 
 
 def conditions(sensor: Expr) -> tuple[Expr, ...]:
@@ -107,20 +116,22 @@ def _cut(expr: Expr, lower: Expr, upper: Expr, case: Case) -> Iterator[Interval]
     """Settle one switch at a time, innermost first, on the parts where it does not flip."""
     for switch in _switches(expr, lower, upper):
         try:
-            if switch.strict is None and not switch.test.has(x):
-                region = Region((), not case.precedes(switch.test, S.Zero))
-            else:
-                region = above(switch.test, S.Zero, bool(switch.strict), case)
+            regions = switch.regions(case)
         except NoFormula:
             continue
-        before = sum(not case.precedes(lower, root) for root in region.roots)
-        roots = sorted(region.roots, key=cmp_to_key(lambda a, b: -case.precedes(a, b)))[before:]
-        inside = [root for root in roots if case.precedes(root, upper)]
-        holds = region.holds_far_right == (len(roots) % 2 == 0)
-        for ends in pairwise((lower, *inside, upper)):
-            if ends[0] != ends[1]:
-                yield from _cut(switch.then if holds else switch.otherwise, *ends, case)
-            holds = not holds
+        holds = [region.holds_far_right for region in regions]
+        flips: list[tuple[Expr, int | None]] = []
+        for i, region in enumerate(regions):
+            ahead = [root for root in region.roots if case.precedes(lower, root)]
+            holds[i] ^= len(ahead) % 2 == 1
+            flips += [(root, i) for root in ahead if case.precedes(root, upper)]
+        flips.sort(key=cmp_to_key(lambda a, b: -case.precedes(a[0], b[0])))
+        for (start, _), (end, i) in pairwise([(lower, None), *flips, (upper, None)]):
+            if start != end:
+                settled = expr.xreplace({switch.node: switch.values[sum(holds)]})
+                yield from _cut(settled, start, end, case)
+            if i is not None:
+                holds[i] = not holds[i]
         return
     yield lower, upper, expr
 
@@ -129,14 +140,12 @@ def _switches(expr: Expr, lower: Expr, upper: Expr) -> Iterator[_Switch]:
     nodes = [node for node in postorder_traversal(expr) if node.args]
     for node in nodes:
         if branches := _branches(node):
-            test, strict, *values = branches
-            yield _Switch(test, strict, *(expr.xreplace({node: value}) for value in values))
+            test, strict, then, otherwise = branches
+            yield _Switch(node, (test,), strict, (otherwise, then))
     for node in nodes:
         if isinstance(node, floor) and (levels := _levels(node.args[0], lower, upper)):
-            # The largest of the levels that the argument has reached.
-            steps = Piecewise(*((n, node.args[0] >= n) for n in levels[:0:-1]), (levels[0], True))
-            listed = expr.xreplace({node: steps})
-            yield _Switch(S.One, False, listed, listed)
+            tests = tuple(node.args[0] - level for level in levels[1:])
+            yield _Switch(node, tests, False, tuple(map(Integer, levels)))
 
 
 def _branches(node: Expr) -> tuple[Expr, bool | None, Expr, Expr] | None:
@@ -173,25 +182,17 @@ def _comparison(node: Piecewise, test: Relational) -> tuple[Expr, bool, Expr, Ex
 
 
 def _levels(argument: Expr, lower: Expr, upper: Expr) -> range | None:
-    """The few integers that floor(argument) can take between two edges."""
-    ends = _range(argument, lower, upper)
-    if ends is None or not all(end.is_number and end.is_finite for end in ends):
+    """The integers that floor(argument) can take between two edges, if they are few."""
+    if not argument.has(x):
         return None
-    first, last = int(floor(min(ends))), int(ceiling(max(ends)))
-    return range(first, max(last, first + 1)) if last - first <= MAX_LISTED_LEVELS else None
-
-
-def _range(expr: Expr, lower: Expr, upper: Expr) -> list[Expr] | None:
-    """The values at both edges, if expr is plainly monotone."""
-    if expr == x:
-        return [lower, upper]
-    varying = [arg for arg in expr.args if arg.has(x)]
-    odd_power = expr.is_Pow and expr.exp.is_odd and expr.exp.is_positive
-    monotone = expr.is_Add or expr.is_Mul or odd_power or expr.func in INCREASING
-    if len(varying) != 1 or not monotone:
+    is_linear = argument.is_polynomial(x) and argument.as_poly(x).degree() == 1
+    ends = [argument.xreplace({x: end}).expand() for end in (lower, upper)] if is_linear else []
+    ends = ends or bounds(argument, lower, upper)
+    if not all(end.is_number and end.is_finite for end in ends):
         return None
-    ends = _range(varying[0], lower, upper)
-    return ends and [expr.xreplace({varying[0]: end}).expand() for end in ends]
+    first, last = int(floor(min(ends))), int(floor(max(ends)))
+    limit = MAX_LINEAR_LEVELS if is_linear else MAX_LEVELS
+    return range(first, last + 1) if last - first < limit else None
 
 
 def _join(intervals: list[Interval], case: Case) -> Pieces:
@@ -234,7 +235,8 @@ def _refuse_hidden_jumps(formula: Expr) -> None:
 def _unlocated(*nodes: Expr) -> SymwienerError:
     return SymwienerError(
         f"there is no formula for where {' and '.join(map(str, nodes))} jumps; "
-        "use one quantiser of a linear argument, or write the sensor as a Piecewise in x itself"
+        f"quantise a linear argument, or limit the quantiser to {MAX_LEVELS} numeric levels with "
+        "sat, or write the sensor as a Piecewise in x itself"
     )
 
 

@@ -94,7 +94,8 @@ class Program(ABC):
         return reduce(partial(self.step, operation), ordered)
 
     def _product(self, factors: Sequence[Expr]) -> str:
-        above, below = [], []
+        above: list[list[str]] = []
+        below: list[list[str]] = []
         for factor in factors:
             base, exponent = factor.args if factor.is_Pow else (factor, S.One)
             if factor.is_number or not factor.is_Pow or factor in self.names:
@@ -150,7 +151,8 @@ class Program(ABC):
 
     def _addends(self, products: list[list[Expr]]) -> list[str]:
         """The terms of a sum. c tanh(a) - c tanh(b) is one term, which survives in the tails."""
-        addends, waiting = [], {}
+        addends = []
+        waiting: dict[tuple[type, Expr], list[Expr]] = {}
         for factors in products:
             saturating = [f for f in factors if f.func in DIFFERENCES]
             if len(saturating) != 1:

@@ -43,6 +43,12 @@ def test_a_corrupted_form_fails(name, monkeypatch):
     assert f"These disagree: {name}." in result.summary()
 
 
+def test_gamma_is_left_out_where_there_is_no_information():
+    result = check(derive(Wiener(TAPS, "sat(x, 1)", v=Uniform())), {"m": 5})
+    assert result.passed
+    assert "gamma" not in {one.name for one in result.comparisons}
+
+
 def test_simulation_alone_catches_corrupted_averages(monkeypatch):
     forms = derive(Wiener(TAPS, "x + x**3/10", var_v=0.2, var_e=0.1), Uniform(var=1))
     right = {name: getattr(forms, name) for name in AVERAGED}

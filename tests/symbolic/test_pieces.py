@@ -25,6 +25,7 @@ sign(x**3 - 3*x + 1); abs(a*x + b*x**3); sign(relu(x - a)); sign(deadzone(x, a))
 relu(x - a) - 2*relu(x - b) + relu(x - c); sat(k*exp(x), a); sat(2*tanh(x), a); abs(x*atan(x - a))
 sat(quantize(x, 0.5), 1); quantize(sat(x, 2), 1); quantize(k*x + b, 0.5); sat(quantize(x, d), a)
 quantize(sat(x, a), d); sign(quantize(x, 1)); quantize(tanh(x), 0.5); sign(quantize(-x, 1)**2)
+sat(quantize(x + x**3/10, 0.1), 2); quantize(sat(x**2 - x, 1), 0.25); quantize(atan(x), 1/16)
 sat(x + c*x**3, 1); abs(sin(x)); x - quantize(x, 1); quantize(abs(x), 1); sat(x, -a, k)*sign(x)
 """
 
@@ -44,7 +45,9 @@ def test_pieces_equal_the_sensor(text):
         with np.errstate(all="ignore"):
             cells = np.floor((POINTS - origin) / step)
         formulas = compile_function((x, CELL, *names), pieces.formulas)(POINTS, cells, *values)
-        found = np.choose(np.searchsorted(edges, POINTS), formulas)
+        found = np.select(
+            [np.searchsorted(edges, POINTS) == i for i in range(len(formulas))], formulas
+        )
         (expected,) = compile_function((x, *names), (sensor,))(POINTS, *values)
         np.testing.assert_allclose(found, expected, atol=1e-12, err_msg=str(values))
 

@@ -44,6 +44,12 @@ SENSORS = {
     "quantize(sat(x, 2), 1)": (PIECES, {}, lambda z: steps(clip(z, 2)), HALVES),
     "quantize(x, d)": (CELLS, {"d": 1}, steps, HALVES),
     "sat(quantize(x, d), 2)": (CELLS, {"d": 1}, lambda z: clip(steps(z), 2), HALVES),
+    "quantize(sat(x**3, 12), 1)": (
+        PIECES,
+        {},
+        lambda z: steps(clip(z**3, 12)),
+        [mp.sign(k) * mp.cbrt(abs(k)) for k in HALVES],
+    ),
     "exp(a*x)": (WAVES, {"a": -0.5}, lambda z: mp.exp(-z / 2), []),
     "x + a*sin(w*x)": (WAVES, {"a": 0.5, "w": 2}, lambda z: z + mp.sin(2 * z) / 2, []),
     "exp(-x)*cos(2*x)": (WAVES, {}, lambda z: mp.exp(-z) * mp.cos(2 * z), []),
