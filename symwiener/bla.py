@@ -10,7 +10,6 @@ from sympy import Expr, ImmutableMatrix, Symbol
 from sympy.utilities.lambdify import implemented_function
 
 from symwiener.errors import SymwienerError
-from symwiener.model import limits
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bla import ClosedBla
@@ -18,6 +17,7 @@ from symwiener.symbolic.sums import NoClosedForm
 
 GRID = 16384  # nodes in m
 INVERSE_FILTER = 200  # lags that stand in for the endless inverse of the input's filter
+MAX_LAGS = 1000
 MAX_ARGUMENTS = 300_000  # in all the entries of a numerical form
 
 
@@ -33,7 +33,10 @@ class BlaForms:
         numerator, denominator = model.transfer.numerator, model.transfer.denominator
         self.model, self.law = model, law
         self.lags = lags or len(numerator) + 2 * (len(denominator) - 1)
-        limits.TAPS.check(self.lags)
+        if self.lags > MAX_LAGS:
+            raise SymwienerError(
+                f"lags={self.lags} is past the limit of {MAX_LAGS}. Ask for fewer."
+            )
         self._closed = ClosedBla(model, law, self.lags)
         self._numerical: set[str] = set()
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from sympy import Expr, Symbol
+from sympy import Dummy, Expr, Symbol
 
 from symwiener.compile import compile_function
 from symwiener.errors import SymwienerError
@@ -24,9 +24,12 @@ from symwiener.numeric.filtering import (
 from symwiener.numeric.lagged_scores import Source
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
+from symwiener.symbolic.expectation import Noise, expectation
+from symwiener.symbolic.pieces import split
 from symwiener.symbolic.sums import static_gain
 
 MAX_LENGTH = 20_000  # of an impulse response
+BLUR = Dummy("blur")
 
 
 class BlaNumbers:
@@ -62,9 +65,21 @@ class BlaNumbers:
         return [(np.sqrt(var) * numerator, denominator) for var, numerator, denominator in values]
 
     @cached_property
+    def mean(self) -> Expr:
+        """μ, with a Gaussian of variance BLUR to round any jump that a grid would step over."""
+        model, v = self.model, Noise.of(self.model.v)
+        is_sharp = v.is_zero or v.shape in ("gaussian", "binary")
+        if not is_sharp or not ((pieces := split(model.sensor)).edges or pieces.lattice):
+            return self.forms.mean
+        variance, shift = (0, v.std) if v.shape == "binary" else (v.variance, 0)
+        mean = expectation(model.sensor, Noise.gaussian(variance + BLUR))
+        sides = (mean.xreplace({m: m + v.mean + side * shift}) for side in (1, -1))
+        return sum(sides) / 2 + model.e.mean
+
+    @cached_property
     def mean_gradient(self) -> tuple[Expr, ...]:
         """∂μ/∂θ at fixed m."""
-        return self.jet(self.forms.mean)[1:]
+        return self.jet(self.mean)[1:]
 
 
 class BlaPoint:
@@ -72,7 +87,7 @@ class BlaPoint:
 
     def __init__(self, numbers: BlaNumbers, point: Sequence[float], lags: range, size: int) -> None:
         self._numbers = numbers
-        self._point = [value or 1e-30 for value in point]  # many forms divide by σᵥ
+        self._point = np.where(point, point, 1e-30)  # many forms divide by σᵥ
         self._centre, self._b, self._a = numbers.dynamics(point)
         colour, *self._noises = numbers.filters(point)
         # The regressors and the dynamics share a delay, which changes nothing.
@@ -89,7 +104,10 @@ class BlaPoint:
         regressors = _delays(self._input, len(lags))
         signal = Source(self._taps, numbers.cumulants[0])
         self._regression = Regression(signal, regressors, numbers.law.name, size)
-        self._m = self._centre[0] + self._regression.nodes
+        nodes = self._regression.nodes
+        self._m = self._centre[0] + nodes
+        v = impulse_response(*self._noises[0], self._length) * (numbers.model.v.name == "gaussian")
+        self._blur = np.maximum((1.5 * (nodes[1] - nodes[0])) ** 2 - v @ v, 0)
 
     @cached_property
     def coefficients(self) -> Array:
@@ -112,15 +130,16 @@ class BlaPoint:
     def covariance(self) -> Array:
         responses = (impulse_response(*noise, self._length) for noise in self._noises)
         noises = Noises(*map(Source, responses, self._numbers.cumulants[1:]))
-        variance = self._on_grid(self._numbers.forms.variance)[0]
-        return self._regression.covariance(self._mean, variance, noises)
+        mean, variance = self._on_grid(self._numbers.forms.mean, self._numbers.forms.variance)
+        return self._regression.covariance(mean, variance, noises)
 
     @cached_property
     def _mean(self) -> Array:
-        return self._on_grid(self._numbers.forms.mean)[0]
+        return self._on_grid(self._numbers.mean)[0]
 
     def _on_grid(self, *forms: Expr) -> Array:
-        values = compile_function((m, *self._numbers.symbols), forms)(self._m, *self._point)
+        evaluate = compile_function((m, BLUR, *self._numbers.symbols), forms)
+        values = evaluate(self._m, self._blur, *self._point)
         return np.array(np.broadcast_arrays(self._m, *values))[1:]
 
 

@@ -40,6 +40,7 @@ class _Whitener(NamedTuple):
     has_shape: bool  # whether its samples have the law's own distribution
 
 
+@lru_cache(maxsize=64)
 def stated_law(law: Law | None) -> Law:
     if law is None:
         raise SymwienerError(

@@ -112,7 +112,7 @@ def _with_noise(samples: Samples, stretch: Stretch, signal: Array) -> Instrument
 
 
 def refuse_even_sensor(system: System, theta: Array, auxiliary: Auxiliary) -> None:
-    """Behind an even sensor, only the chance asymmetry of a record lets the BLA see the dynamics."""
+    """Behind an even sensor, the BLA sees the dynamics only through a record's chance asymmetry."""
     if not _is_even(system):
         return
     rows, parts = system.indices_in([system.model.dynamics]), []

@@ -73,7 +73,8 @@ class ClosedBla:
     def _centre(self) -> Expr:
         """E z."""
         model = self.model
-        return static_gain(model.transfer) * self.law.mean + model.offset + model.v.mean
+        level = static_gain(model.transfer) * self.law.mean if self.law.mean != 0 else 0
+        return level + model.offset + model.v.mean
 
     @cached_property
     def _taylor(self) -> list[Expr] | None:
@@ -112,7 +113,8 @@ class ClosedBla:
         bounded = {self.law.name, self.model.v.name} & {"uniform", "binary"}
         if bounded and self._degree > MAX_FACTORED_DEGREE:
             raise NoClosedForm("The degree of the sensor is too high.")
-        cumulants = {r: self._cumulant(r) for r in range(2, self._degree, 2)}
+        # The highest comes first, since it is the one that may be refused.
+        cumulants = {r: self._cumulant(r) for r in reversed(range(2, self._degree, 2))}
         ring = Ring([*self._coefficients, *cumulants.values()])
         gains = _mean_derivatives(
             ring, self._coefficients, {r: ring(k) for r, k in cumulants.items()}
@@ -162,7 +164,7 @@ def _mean_derivatives(
     """E f⁽ʲ⁾(z)/j! for odd j, from the even cumulants of a symmetric z."""
     size = len(coefficients)
     moments = {0: ring.one}
-    for n in cumulants:
+    for n in sorted(cumulants):
         moments[n] = sum(
             cumulants[r] * moments[n - r] * comb(n - 1, r - 1) for r in range(2, n + 1, 2)
         )

@@ -24,9 +24,9 @@ class Ring:
 
     def expression(self, polynomial: Polynomial) -> Expr:
         """Back to SymPy, with the factor that all terms share in front."""
-        if len(polynomial) < 2:
+        if len(polynomial) < 2 or not any(powers := tuple(map(min, *polynomial))):
             return polynomial.as_expr(*self.atoms)
-        shared = self._ring({tuple(map(min, *polynomial)): 1})
+        shared = self._ring({powers: 1})
         if (content := polynomial.content()).denominator == 1:  # a fraction reads better inside
             shared *= content
         return shared.as_expr(*self.atoms) * polynomial.quo_term(shared.LT).as_expr(*self.atoms)

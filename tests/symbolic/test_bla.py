@@ -168,6 +168,15 @@ def test_relay_under_a_uniform_input_matches_adaptive_quadrature():
     assert slope == pytest.approx((exact[1] - exact[0]) / 2e-4, rel=1e-6)
 
 
+@pytest.mark.parametrize("shift", [0, 0.5])
+def test_a_jump_that_no_noise_smooths_still_has_its_jacobian(shift):
+    model = sw.Wiener("1", "sign(x - c)", v=sw.Binary(var=shift**2))
+    forms = sw.derive(model, input=sw.Uniform(var=1))
+    exact = (3 - 0.4**2 - shift**2) / (2 * math.sqrt(3))
+    assert numbers(forms, "bla", c=0.4).item() == pytest.approx(exact, rel=1e-6)
+    assert numbers(forms, "bla_jacobian", c=0.4)[0, 0] == pytest.approx(-0.4 / math.sqrt(3))
+
+
 def test_noise_free_relay_under_a_binary_input_is_a_majority_vote():
     model = sw.Wiener("1 + 0.9/q + 0.8/q**2", "sign(x)", var_v=0, var_e=0)
     assert numbers(sw.derive(model, input=sw.Binary(var=1)), "bla") == pytest.approx(0.5, abs=1e-8)
@@ -241,3 +250,15 @@ def test_deriving_loads_no_numpy():
         "assert 'numpy' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_expansion_in_the_taps_gives_the_same_polynomials():
+    g, u, v = sp.symbols("g:5"), sp.symbols("u:5"), sp.Symbol("v")
+    model = sw.Wiener(" + ".join(f"g{k}/q**{k}" for k in range(5)), "x**5")
+    power = sp.Poly(sum(a * b for a, b in zip(g, u, strict=True)) + v, *u, v) ** 5 * u[2]
+    exact = sum(
+        c * sigma_v**n * sp.factorial2(n - 1) * math.prod(3 ** sp.S(p // 2) / (p + 1) for p in ps)
+        for (*ps, n), c in power.terms()
+        if not any(p % 2 for p in (*ps, n))
+    )
+    assert sp.expand(sw.derive(model, input=sw.Uniform(var=1)).bla[2] - exact) == 0
