@@ -4,10 +4,12 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from sympy import Expr, ImmutableMatrix, latex
+from sympy import Expr, ImmutableMatrix
 
 from symwiener.errors import SymwienerError
+from symwiener.model.latex import to_latex
 from symwiener.model.laws import Law
+from symwiener.model.statement import law_line, model_lines, shown
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.pieces import conditions
@@ -122,7 +124,8 @@ class Forms:
             if law is not None:
                 found.append((law.var, f"the variance of {name}"))
                 found.append((law.std, f"the standard deviation of {name}"))
-        return tuple(item for item in found if not item[0].is_number)
+        plain = {q for q, _ in found if q.is_number or (q.is_Pow and q.exp.is_even)}
+        return tuple(item for item in found if item[0] not in plain)
 
     @cached_property
     def averaged(self) -> "BlaForms":
@@ -156,18 +159,16 @@ class Forms:
     def _repr_latex_(self) -> str:
         """The model, with its mean and variance where these are quick and short."""
         model = self.model
-        lines = [
-            rf"m &= \left({latex(model.dynamics)}\right) u(t)"
-            + (f" + {latex(model.offset)}" if model.offset != 0 else ""),
-            rf"y &= f(m + v) + e, \qquad f(x) = {latex(model.sensor)}",
-        ]
+        lines = model_lines(model, to_latex)
+        if self.input:
+            lines.append(law_line("u(t)", self.input, to_latex))
         if model.sensor.count_ops() <= QUICK_OPERATIONS and model.v.is_white and model.e.is_white:
             with suppress(SymwienerError):  # asking for the form itself will say why
-                shown = (rf"\mu(m) &= {latex(self.mean)}", f"C(m) &= {latex(self.variance)}")
-                lines += [line for line in shown if len(line) <= SHORT_LATEX]
-        names = [rf"\texttt{{{name}}}".replace("_", r"\_") for name in self.names]
-        lines += ["&" + r",\ ".join(names[i : i + 5]) for i in range(0, len(names), 5)]
-        return r"$$\begin{aligned}" + r" \\ ".join(lines) + r"\end{aligned}$$"
+                moments = ((r"\mu(m)", to_latex(self.mean)), ("C(m)", to_latex(self.variance)))
+                lines += [(left, f"= {form}") for left, form in moments if len(form) <= SHORT_LATEX]
+        names = [rf"\mathtt{{{name}}}".replace("_", r"\_") for name in self.names]
+        lines += [("", r",\ ".join(names[i : i + 5])) for i in range(0, len(names), 5)]
+        return shown(lines)
 
 
 _derive = lru_cache(maxsize=256)(Forms)

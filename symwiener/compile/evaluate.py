@@ -44,7 +44,7 @@ def evaluate_conditional(
     else:
         value, size = evaluate_all((form, _uncancelled(form)), values)
         result, size = np.full(shape, value, dtype=float), np.broadcast_to(size, shape)
-        if np.any(lost := size > MAX_CANCELLATION * np.abs(result)):
+        if np.count_nonzero(lost := size > MAX_CANCELLATION * np.abs(result)):
             integral = evaluate(getattr(forms.as_integrals, name), _select(values, lost))
             # Quadrature has a rounding floor of its own, so it must lie within the formula's error.
             agrees = np.abs(integral - result[lost]) <= ROUNDING * size[lost]
@@ -52,7 +52,7 @@ def evaluate_conditional(
     variance = forms.model.v.var
     if forms.without_noise and values.keys() >= set(symbol_names(variance)):
         silent = np.broadcast_to(evaluate(variance, values) == 0, shape)
-        if np.any(silent):
+        if np.count_nonzero(silent):
             result[silent] = evaluate(getattr(forms.without_noise, name), _select(values, silent))
     return result
 

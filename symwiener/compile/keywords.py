@@ -69,7 +69,7 @@ class FormFunction:
             return values.keys() >= set(symbol_names(*expressions))
 
         for quantity, meaning in self._forms.conditions:
-            if are_given(quantity) and np.any(evaluate(quantity, values) < 0):
+            if are_given(quantity) and np.count_nonzero(evaluate(quantity, values) < 0):
                 raise SymwienerError(f"{quantity} must not be negative: it is {meaning}")
         for name, denominator in self._denominators.items():
             if are_given(*denominator):
@@ -91,7 +91,7 @@ class FormFunction:
         else:
             result = np.full(shape, evaluate(form, values), dtype=float)
         for value in values.values():
-            if np.any(missing := np.isnan(value)):
+            if np.count_nonzero(missing := np.isnan(value)):
                 result[np.broadcast_to(missing, shape)] = np.nan
         return result
 

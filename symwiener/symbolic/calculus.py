@@ -59,7 +59,7 @@ def _chain_rule(node: Expr, prime: Callable[[Expr], Expr]) -> Expr:
         return _leibniz(node, prime)
     if isinstance(node, Sum):
         term = prime(node.function)
-        return term if term is S.Zero else Sum(term, *node.limits)
+        return term if term is S.Zero else node.func(term, *node.limits)
     args = node.args
     rates = [(i, rate) for i, rate in enumerate(map(prime, args)) if rate is not S.Zero]
     if not rates or isinstance(node, sign | floor | ceiling):

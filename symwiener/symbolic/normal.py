@@ -35,7 +35,7 @@ class phi(_Named):
             return S.Zero
         if z == 0:
             return 1 / sqrt(2 * pi)
-        return cls(-z) if z.could_extract_minus_sign() else None
+        return cls(_negated(z)) if _minus_signs(_negated(z)) < _minus_signs(z) else None
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return -self.args[0] * self
@@ -67,7 +67,7 @@ class NormalMass(_Named):
             return S.Zero
         if a == -oo:
             return Phi(b)
-        return Phi(-a) if b == oo else None
+        return Phi(_negated(a)) if b == oo else None
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return -phi(self.args[0]) if argindex == 1 else phi(self.args[1])
@@ -106,6 +106,19 @@ class Clip(_Named):
         above = S.One if lower == -oo else sign(z - lower, evaluate=False)
         below = S.One if upper == oo else sign(upper - z, evaluate=False)
         return (above + below, 1 - above, 1 - below)[argindex - 1] / 2
+
+
+def _minus_signs(z: Expr) -> int:
+    return sum(factor.could_extract_minus_sign() for factor in Mul.make_args(z))
+
+
+def _negated(z: Expr) -> Expr:
+    """-z, as (m - a)/σ and not as -(a - m)/σ."""
+    factors = Mul.make_args(z)
+    sums = [f for f in factors if f.is_Add]
+    if len(sums) != 1 or (factors[0].is_Number and factors[0].is_negative):
+        return -z
+    return Mul(*(-f if f.is_Add else f for f in factors))
 
 
 def _clip(z: Expr, lower: Expr, upper: Expr) -> Expr:

@@ -120,18 +120,21 @@ def _cut(expr: Expr, lower: Expr, upper: Expr, case: Case) -> Iterator[Interval]
         except NoFormula:
             continue
         holds = [region.holds_far_right for region in regions]
-        flips: list[tuple[Expr, int | None]] = []
+        flips: list[tuple[Expr, int]] = []
         for i, region in enumerate(regions):
             ahead = [root for root in region.roots if case.precedes(lower, root)]
             holds[i] ^= len(ahead) % 2 == 1
             flips += [(root, i) for root in ahead if case.precedes(root, upper)]
-        flips.sort(key=cmp_to_key(lambda a, b: -case.precedes(a[0], b[0])))
-        for (start, _), (end, i) in pairwise([(lower, None), *flips, (upper, None)]):
+        order = cmp_to_key(lambda a, b: -case.precedes(a, b))
+        flips.sort(key=lambda flip: order(flip[0]))
+        values = [switch.values[sum(holds)]]
+        for _, i in flips:
+            holds[i] = not holds[i]
+            values.append(switch.values[sum(holds)])
+        limits = pairwise((lower, *(root for root, _ in flips), upper))
+        for (start, end), value in zip(limits, values, strict=True):
             if start != end:
-                settled = expr.xreplace({switch.node: switch.values[sum(holds)]})
-                yield from _cut(settled, start, end, case)
-            if i is not None:
-                holds[i] = not holds[i]
+                yield from _cut(expr.xreplace({switch.node: value}), start, end, case)
         return
     yield lower, upper, expr
 

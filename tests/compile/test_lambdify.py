@@ -15,6 +15,7 @@ from symwiener.forms import derive
 from symwiener.model.laws import Gaussian, Uniform
 from symwiener.model.symbols import m, x
 from symwiener.model.wiener import Wiener
+from symwiener.symbolic.conditional import conditional_forms
 
 CUBE = derive(Wiener("theta + q**-1", "x**3"), Uniform())
 POLE = derive(Wiener("1/(q - a)", "x**3", var_v=1), Uniform(var=1))
@@ -136,3 +137,10 @@ def test_deriving_loads_no_numpy():
         "sys.exit('numpy' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_display_derives_only_what_is_quick():
+    assert r"\mu(m) &= m^{3}" in CUBE._repr_latex_()
+    large = derive(Wiener("1", "poly(x, 29)"), Uniform())
+    assert r"bla\_cov" in large._repr_latex_()
+    assert "mean" not in vars(conditional_forms(large.model))

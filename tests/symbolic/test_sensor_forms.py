@@ -102,6 +102,12 @@ def test_a_fine_quantiser_adds_sheppards_correction():
     assert variance(m=[0, 7.3], d=1e-3, sigma_v=1) == pytest.approx(1 + 1e-6 / 12, abs=1e-12)
 
 
+def test_sympy_evaluates_a_lattice_sum():
+    form = derive(Wiener("1", "quantize(x, 1)", var_v="1/4", var_e=0)).variance
+    expected = moments(steps, 0.3, 0.5, HALVES)["variance"]
+    assert float(form.subs(m, 0.3)) == pytest.approx(expected, rel=1e-12)
+
+
 def test_the_rectifier_reads_like_the_textbook():
     assert derive(Wiener("1", "relu(x)")).mean == m * Phi(m / sigma) + sigma * phi(m / sigma)
 

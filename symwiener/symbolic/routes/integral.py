@@ -1,8 +1,10 @@
 """Everything else: forms that hold an integral over the noise, or a sum over quantiser cells."""
 
 from functools import cache, cached_property
+from itertools import count
 from math import comb
 
+import sympy
 from sympy import (
     Abs,
     Add,
@@ -11,7 +13,6 @@ from sympy import (
     Integral,
     Pow,
     S,
-    Sum,
     exp,
     expand_mul,
     floor,
@@ -37,6 +38,22 @@ DENSITIES = {
     "uniform": (1 / (2 * sqrt(3)), sqrt(3)),
     "laplace": (exp(-sqrt(2) * Abs(W)) / sqrt(2), oo),
 }
+
+
+class Sum(sympy.Sum):
+    """A sum over all integers whose terms die away from zero. It adds `evalf` to SymPy's."""
+
+    def _eval_evalf(self, prec: int) -> Expr | None:
+        if self.free_symbols:
+            return None
+        total = size = S.Zero
+        for j in count():
+            terms = [self.function.xreplace({J: S(k)}).evalf(prec // 3) for k in {j, -j}]
+            latest = Add(*map(abs, terms))
+            total, size = total + Add(*terms), size + latest
+            if j > 1 and latest <= size / 2**prec:
+                break
+        return total
 
 
 class Integrals(Route):
