@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from sympy import Expr, ImmutableMatrix
 
 from symwiener.errors import SymwienerError
-from symwiener.model.latex import to_latex
+from symwiener.model.latex import Latex
 from symwiener.model.laws import Law
 from symwiener.model.statement import law_line, model_lines, shown
 from symwiener.model.wiener import Wiener
@@ -159,12 +159,13 @@ class Forms:
     def _repr_latex_(self) -> str:
         """The model, with its mean and variance where these are quick and short."""
         model = self.model
-        lines = model_lines(model, to_latex)
+        write = Latex()
+        lines = model_lines(model, write)
         if self.input:
-            lines.append(law_line("u(t)", self.input, to_latex))
+            lines.append(law_line("u(t)", self.input, write))
         if model.sensor.count_ops() <= QUICK_OPERATIONS and model.v.is_white and model.e.is_white:
             with suppress(SymwienerError):  # asking for the form itself will say why
-                moments = ((r"\mu(m)", to_latex(self.mean)), ("C(m)", to_latex(self.variance)))
+                moments = ((r"\mu(m)", write(self.mean)), ("C(m)", write(self.variance)))
                 lines += [(left, f"= {form}") for left, form in moments if len(form) <= SHORT_LATEX]
         names = [rf"\mathtt{{{name}}}".replace("_", r"\_") for name in self.names]
         lines += [("", r",\ ".join(names[i : i + 5])) for i in range(0, len(names), 5)]

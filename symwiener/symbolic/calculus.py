@@ -22,8 +22,10 @@ from sympy import (
     cosh,
     exp,
     floor,
+    im,
     log,
     oo,
+    re,
     sign,
     tanh,
 )
@@ -62,9 +64,9 @@ def _chain_rule(node: Expr, prime: Callable[[Expr], Expr]) -> Expr:
         return term if term is S.Zero else node.func(term, *node.limits)
     args = node.args
     rates = [(i, rate) for i, rate in enumerate(map(prime, args)) if rate is not S.Zero]
-    if not rates or isinstance(node, sign | floor | ceiling):
+    if not rates or isinstance(node, sign | floor | ceiling | im):
         return S.Zero
-    if node.is_Add:
+    if node.is_Add or isinstance(node, re):  # SymPy brings in re and im for |exp(z)|
         return Add(*(rate for _, rate in rates))
     if node.is_Mul:
         return Add(*(Mul(*args[:i], rate, *args[i + 1 :]) for i, rate in rates))

@@ -74,6 +74,8 @@ class Program(ABC):
         if isinstance(node, Piecewise):
             return self._choice(node)
         kind, operands = type(node).__name__, [self.name(arg) for arg in node.args]
+        if kind in ("re", "im"):  # SymPy's, for it does not know that every symbol is real
+            return operands[0] if kind == "re" else "0.0"
         if kind == "Clip":
             return self.step("Min", self.step("Max", *operands[:2]), operands[2])
         if kind in ("Max", "Min", "And", "Or"):

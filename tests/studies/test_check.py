@@ -18,6 +18,7 @@ TAPS = "theta + q**-1"
         (Wiener(TAPS, "tanh(x)", v=Laplace(mean=0.1), e=Uniform(mean=1)), None, {}),
         (Wiener(TAPS, "x**9", v=Binary(filter="1/(1 - q**-1/2)")), None, {}),
         (Wiener(TAPS, "relu(x)"), None, {"m": 0}),
+        (Wiener(TAPS, "abs(exp(k*x))"), None, {}),
         (Wiener(TAPS, "quantize(x, d)"), None, {}),
         (Wiener(TAPS, "abs(x)", v=Binary(), var_e=0), None, {}),
     ],
