@@ -159,7 +159,7 @@ class Forms:
     def _repr_latex_(self) -> str:
         """The model, with its mean and variance where these are quick and short."""
         model = self.model
-        write = Latex()
+        write = Latex(self.symbols)
         lines = model_lines(model, write)
         if self.input:
             lines.append(law_line("u(t)", self.input, write))
