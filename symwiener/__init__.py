@@ -10,6 +10,7 @@ __version__ = "0.1.0"
 
 _HOMES = {
     "FitError": "errors",
+    "FitWarning": "errors",
     "SymwienerError": "errors",
     "Binary": "model.laws",
     "Gaussian": "model.laws",

@@ -124,10 +124,8 @@ class Training:
         u = np.concatenate([u for u, _ in problem.record.experiments])
         if u.min() == u.max() or errors.are_rounding:
             return []
-        starts = np.cumsum([0, *(len(u) for u, _ in problem.record.experiments)])
         scaled = np.zeros(len(u))
-        times = [starts[s.experiment] + np.arange(s.start, s.stop)[s.keep] for s in problem.spans]
-        scaled[np.concatenate(times)] = errors.scaled()[0]
+        scaled[problem.times()] = errors.scaled()[0]
         lags = problem.system.memory + 2 * LAGS
         deviates = correlations(scaled, innovations(u), lags)
         return [Test("input correlation", float(deviates @ deviates), lags + 1)]

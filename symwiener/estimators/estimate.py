@@ -9,7 +9,7 @@ from symwiener.errors import FitError
 from symwiener.estimators.criterion import Criterion, Options, Test
 from symwiener.estimators.methods import METHODS, Method
 from symwiener.estimators.problem import Problem
-from symwiener.estimators.residuals import judge, prediction_errors
+from symwiener.estimators.residuals import Verdict, judge, prediction_errors
 from symwiener.estimators.space import Space
 from symwiener.estimators.start import Start
 from symwiener.numeric.arrays import Array
@@ -19,6 +19,7 @@ from symwiener.numeric.sandwich import (
     long_run_covariance,
     measured_bread,
     sandwich,
+    with_unseen,
 )
 from symwiener.numeric.solver import Solution, distinct
 
@@ -33,6 +34,7 @@ class Estimate:
     point: Array
     uncertainty: Uncertainty
     converged: bool
+    verdict: Verdict
     is_robust: bool  # whether the covariance rests on the residuals, and not on the model
     tests: tuple[Test, ...]
 
@@ -53,6 +55,7 @@ def estimate(problem: Problem, start: Start, method: Method, options: Options) -
         point,
         uncertainty(spread, problem.system.size),
         solution.converged,
+        verdict,
         is_robust,
         tuple(criterion.tests(solution.last_tried, solution.evaluation)),
     )
@@ -112,11 +115,9 @@ def uncertainty(spread: Spread, size: int) -> Uncertainty:
         return Uncertainty(cov, ())
     linked = np.abs(inverse.unseen.T @ inverse.unseen)[:size, :size] > 1e-7
     unseen = np.flatnonzero(linked.diagonal())
-    cov[unseen], cov[:, unseen] = np.nan, np.nan
-    cov[unseen, unseen] = np.inf
     groups: list[set[int]] = []
     for index in unseen:
         members = {int(other) for other in unseen if linked[index, other]}
         touching = [group for group in groups if group & members]
         groups = [group for group in groups if not group & members] + [members.union(*touching)]
-    return Uncertainty(cov, tuple(tuple(sorted(group)) for group in groups))
+    return Uncertainty(with_unseen(cov, unseen), tuple(tuple(sorted(group)) for group in groups))

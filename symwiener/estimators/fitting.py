@@ -9,10 +9,12 @@ import numpy as np
 
 from symwiener.errors import FitError, FitWarning, SymwienerError
 from symwiener.estimators import notes
+from symwiener.estimators.centring import Centring
 from symwiener.estimators.criterion import Options
 from symwiener.estimators.diagnosis import Training
 from symwiener.estimators.estimate import Estimate, estimate
 from symwiener.estimators.methods import method_named
+from symwiener.estimators.misfit import gross_misfits
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record
 from symwiener.estimators.result import Fit
@@ -69,16 +71,21 @@ class Fitter:
     ) -> None:
         self.system = system_of(model)
         self.view = coordinates(self.system)
-        self.problem = Problem(self.view.working, record)
+        self.problem = self._centred = Problem(self.view.working, record)
         self.space = Space.of(self.view, bounds)
-        self.given = self._given(start) if start is not None else {}
+        self.given = given = self._given(start) if start is not None else {}
         self._check_data()
         with np.errstate(all="ignore"):
-            self.start = find_start(self.problem, self.space, self.given)
+            self._centring = Centring.of(self.space, record)
+            if self._centring:
+                self._centred = Problem(self.view.working, self._centring.record(record))
+                given = self._centring.given(given)
+            self.start = find_start(self._centred, self.space, given)
 
     def fit(self, method: str, options: Options) -> Fit:
         with np.errstate(all="ignore"):
-            found = estimate(self.problem, self.start, method_named(method), options)
+            options = self._centring.options(options) if self._centring else options
+            found = estimate(self._centred, self.start, method_named(method), options)
             return self._result(method, found)
 
     def _result(self, method: str, found: Estimate) -> Fit:
@@ -86,8 +93,12 @@ class Fitter:
         faults = [notes.unidentified(system, method, group) for group in confounded]
         if sum(map(len, confounded)) == system.size:
             raise FitError(" ".join(faults))
+        if self.start.verdict is None:  # otherwise the search has already found the errors in order
+            faults += gross_misfits(self.problem, found.verdict)
         remarks = notes.on_method(system, method, found.is_robust)
         point, converged = found.point.copy(), found.converged
+        if self._centring:
+            point, cov = self._centring.undo(point, cov)
         if (signs := mirror(self.view.working)) is not None:
             remarks.append(notes.mirrored(system, signs, chosen=self._is_sign_open(point, signs)))
             if self._is_sign_open(point, signs) and point[signs.argmin()] < 0:

@@ -89,6 +89,13 @@ class Problem:
             values = values[:, span.keep]
             yield Block(number, values[0], values[1:], span.y)
 
+    def times(self) -> np.ndarray:
+        """Where each sample in use stands in the experiments laid end to end."""
+        starts = np.cumsum([0, *(len(u) for u, _ in self.record.experiments)])
+        return np.concatenate(
+            [starts[s.experiment] + np.arange(s.start, s.stop)[s.keep] for s in self.spans]
+        )
+
     def _locate_output(self) -> tuple[float, float]:
         """The median of y and its typical distance from there, which no outlier can move."""
         y = np.concatenate([span.y for span in self.spans[:: 1 + len(self.spans) // 16]])

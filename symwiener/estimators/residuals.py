@@ -37,6 +37,8 @@ class Verdict(NamedTuple):
     ratio: float  # of the squared errors to the model's variance
     level_deviate: float
     whiteness: tuple[float, int]
+    worst: int = 0  # the sample with the largest scaled error
+    worst_share: float = 0.0  # its share of their sum of squares
 
     @property
     def has_right_size(self) -> bool:
@@ -61,4 +63,7 @@ def judge(errors: Errors) -> Verdict:
     if errors.are_rounding:
         return Verdict(1.0, 0.0, (0.0, 1))
     scaled, expected = errors.scaled()
-    return Verdict(*level(scaled * scaled, expected + 1e-12), whiteness(scaled))
+    squares = scaled * scaled
+    worst = int(squares.argmax())
+    share = squares[worst] / scaled.dot(scaled)
+    return Verdict(*level(squares, expected + 1e-12), whiteness(scaled), worst, share)

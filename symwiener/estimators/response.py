@@ -39,7 +39,7 @@ def responses(system: System, theta: Array, law: Law, length: int | None = None)
         length = system.memory + len(colour[0]) + settling_time(poles, 1e-7)
     offset = system.coefficients(theta)[:, -1]
     impulse = _signals(system, theta, impulse_response(*colour, length)) - offset[:, None]
-    return Responses(impulse, float(law.mean) * _steady_gain(system, theta) + offset)
+    return Responses(impulse, float(law.mean) * steady_gain(system, theta) + offset)
 
 
 def _signals(system: System, theta: Array, u: Array) -> Array:
@@ -48,7 +48,7 @@ def _signals(system: System, theta: Array, u: Array) -> Array:
     return np.hstack([np.vstack((block.m, block.dm)) for block in problem.blocks(theta)])
 
 
-def _steady_gain(system: System, theta: Array) -> Array:
+def steady_gain(system: System, theta: Array) -> Array:
     """G(1) = B(1)/A(1), and below it ∂G(1)/∂θ."""
     table, taps = system.coefficients(theta), len(system.lags)
     b, a = table[:, :taps].sum(1), table[:, taps:-1].sum(1)

@@ -22,6 +22,7 @@ class Sensor(NamedTuple):
     linear: list[int]
     nonlinear: list[int]
     parts: Compiled
+    landmarks: Array  # where m may be centred: zero, and the numbers written in f
 
 
 class Scanned(NamedTuple):
@@ -43,7 +44,9 @@ def sensor_of(system: System) -> Sensor:
             basis[symbol] = slope
     linear = [index for index in own if system.symbols[index] in basis]
     parts = system.compile(f.xreplace(dict.fromkeys(basis, sp.S.Zero)), *basis.values())
-    return Sensor(linear, [index for index in own if index not in linear], parts)
+    numbers = sorted(float(number) for number in f.atoms(sp.Number) if abs(number) > 3)
+    landmarks = np.array([0.0] * (1 + len(numbers) // 2) + [*numbers, *np.negative(numbers)])
+    return Sensor(linear, [index for index in own if index not in linear], parts, landmarks)
 
 
 def scan(
@@ -83,7 +86,7 @@ def scan(
         return np.where(cost >= 0, cost, np.inf), coefficients
 
     normal, uniform = _draws(2 + len(sensor.nonlinear), 40 * unknowns**2 or 1, seed)
-    candidates = _first_candidates(normal[0], uniform, size, free_gain, y)
+    candidates = _first_candidates(normal[0], uniform, size, free_gain, y, sensor.landmarks)
     fixed = [0] * (not free_gain) + [1] * (offset is not None)
     for step, noise in zip((0.5, 0.2, 0.1)[:unknowns], normal[1:], strict=False):
         elite = candidates[:, costs(candidates)[0].argsort()[:_ELITE]]
@@ -104,7 +107,7 @@ def scan(
 
 
 def _first_candidates(
-    normal: Array, uniform: Array, size: float, free_gain: bool, y: Array
+    normal: Array, uniform: Array, size: float, free_gain: bool, y: Array, landmarks: Array
 ) -> Array:
     """Each nonlinear parameter is tried as a level of m, a level of y, or a gain."""
     count = normal.shape[1]
@@ -113,7 +116,8 @@ def _first_candidates(
         # Dense about one and sparse out to 10⁸, with both signs.
         position = np.linspace(-1, 1, count // 2).repeat(2)
         spread = 10 ** (3 * position + 5 * position**3) * (1 - 2 * (np.arange(count) & 1))
-    rows = [spread, 1.5 * normal[1] * np.where(uniform[1] < 0.8, 1, 10 ** (2 * uniform[0]))]
+    landmark = landmarks[(uniform[1] * len(landmarks)).astype(int)]
+    rows = [spread, landmark / spread + 1.5 * normal[1] * np.where(uniform[0] < 0.9, 1, 10)]
     for deviate, kind in zip(normal[2:], uniform[2:], strict=True):
         across = np.abs(spread)
         levels = [

@@ -62,6 +62,10 @@ class Simulator:
         self.numerator, self.denominator, self.offset = system.transfer(self.theta)
         self.input: Source | Array
         if law is None:
+            if isinstance(input, str | type | None):
+                raise SymwienerError(
+                    f"input must be a law, such as sw.Gaussian(var=1), or an array, not {input!r}."
+                )
             self.input = signal(input, "input")
             self.n, self.warm_up = len(self.input), 0
             if n is not None and n != self.n:

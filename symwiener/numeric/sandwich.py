@@ -36,6 +36,13 @@ def sandwich(inverse: Array, meat: Array) -> Array:
     return inverse.dot(meat).dot(inverse.T)
 
 
+def with_unseen(cov: Array, unseen: np.ndarray) -> Array:
+    """Mark these parameters as having an infinite variance, and no covariance that means anything."""
+    cov[unseen], cov[:, unseen] = np.nan, np.nan
+    cov[unseen, unseen] = np.inf
+    return cov
+
+
 def long_run_covariance(scores: Array) -> Array:
     """The covariance of the sum of serially correlated scores, (parameters, samples).
 

@@ -61,21 +61,26 @@ def minimise(
         step = _step(curvature, score, room, 0.0)
         distance = abs(step.dot(score)) / here.unit
         if distance < tolerance**2:
+            if _stiffness(curvature, step) < 1e-3:
+                # This step is never tried, so it must not stray along a flat direction.
+                step = _step(curvature, score, room, 1e-3)
             return Solution(_land(point, step, bounds), point, here, True)
         if beat and _is_beaten(point, here, beat, distance, evaluations):
             break
         if room or damping or stride > 1:
             # Stop short of the bounds, where a variance of zero would make the cost explode.
             room = room and (_SHORT * room[0], _SHORT * room[1])
-            step = _step(curvature, stride * score, room, damping) / (1 + 3 * (damping > 0))
+            step = _step(curvature, stride * score, room, damping)
         there = objective(trial := point + step)
         new_score = None if there is None else _total_score(there)
         if there is None or new_score is None or not _better(here, there, score, new_score, step):
             secants.clear()
-            damping, stride = max(10 * damping, 1e-4) if stride == 1 else 0.0, 1.0
-            if damping > 1e5:
+            if stride == 1:  # enough damping to cut this step to a quarter
+                damping = 4 * damping + 3 * max(_stiffness(here.information, step), _RIDGE)
+            stride = 1.0
+            if not damping < 1e6:
                 # No step helps: a kink or rounding, harmless if the optimum is this close.
-                return Solution(point, point, here, distance < 0.25)
+                return Solution(point, point, here, bool(distance < 0.25))
             continue
         slope, new_slope = step.dot(score), step.dot(new_score)
         if abs(slope) < _LOCAL * here.unit and new_slope < 0.8 * slope:
@@ -86,7 +91,7 @@ def minimise(
             secants.clear()
             stride = 2.5 * stride if new_slope > 0.5 * slope > 0 and not damping else 1.0
         point, here, score = trial, there, new_score
-        damping = damping / 10 if damping > 1e-4 else 0.0
+        damping = damping / 4 if damping and damping > _stiffness(curvature, step) / 8 else 0.0
     return Solution(point, point, here, False)
 
 
@@ -126,6 +131,11 @@ def _better(here: Evaluation, there: Evaluation, score: Array, new: Array, step:
         return True
     weight = 1 / (here.information.diagonal() + _NOTHING)
     return bool(weight.dot(new**2) < 0.25 * weight.dot(score**2))
+
+
+def _stiffness(curvature: Array, step: Array) -> float:
+    """The curvature along a step, as a share of what it would be with no correlations."""
+    return float(step.dot(curvature).dot(step) / (curvature.diagonal().dot(step * step) + _NOTHING))
 
 
 def _corrected(information: Array, secants: deque[tuple[Array, Array]]) -> Array:

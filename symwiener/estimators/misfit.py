@@ -1,0 +1,51 @@
+"""Data so far from the model that no standard error, however robust, can be trusted."""
+
+import numpy as np
+
+from symwiener.estimators.problem import Problem
+from symwiener.estimators.record import Record
+from symwiener.estimators.residuals import Verdict
+
+_GROSS_RATIO = 10
+_LONE_SHARE = 0.9
+_WILD = 1e3  # times as far out as all but the two largest samples
+
+
+def gross_misfits(problem: Problem, verdict: Verdict) -> list[str]:
+    record, said = problem.record, []
+    if (index := _wild_sample(record, 0)) is not None:
+        said.append(
+            f"{_sample(record, 0, index)} is far outside the rest of the input. Correct it."
+        )
+    index = _wild_sample(record, 1)
+    if index is None and verdict.worst_share > _LONE_SHARE and problem.n > 50:
+        index = int(problem.times()[verdict.worst])
+    if index is not None:
+        said.append(
+            f"{_sample(record, 1, index)} outweighs all other samples together, and may have "
+            "decided the fit. If it is a glitch, set it to NaN."
+        )
+    elif not verdict.ratio < _GROSS_RATIO:
+        said.append(
+            f"The errors have {verdict.ratio:.3g} times the variance that the model gives them. "
+            "Leave the noise variances unknown, or check the model and the data."
+        )
+    return said
+
+
+def _wild_sample(record: Record, signal: int) -> int | None:
+    values = np.concatenate([experiment[signal] for experiment in record.experiments])
+    measured = values[~np.isnan(values)]
+    measured.partition((2, -3))
+    low, high = measured[2], measured[-3]
+    reach = _WILD * (high - low)
+    wild = (values > high + reach) | (values < low - reach)
+    return int(wild.argmax()) if reach and wild.any() else None  # an impulse has no reach
+
+
+def _sample(record: Record, signal: int, index: int) -> str:
+    number = 0
+    while index >= len(values := record.experiments[number][signal]):
+        index, number = index - len(values), number + 1
+    where = f"[{number}]" if len(record.experiments) > 1 else ""
+    return f"{'uy'[signal]}{where}[{index}] = {values[index]:g}"
