@@ -1,0 +1,24 @@
+"""Closed forms as LaTeX, Markdown, Python, C or MATLAB."""
+
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+
+from symwiener.codegen.selection import select
+from symwiener.errors import SymwienerError
+from symwiener.forms import Forms
+
+FORMATS = ("latex", "markdown", "python", "c", "matlab")
+
+
+def export(
+    forms: Forms | Sequence[Forms], format: str, names: str | Iterable[str] | None = None
+) -> str:
+    """The source text of a document or a module that holds the forms.
+
+    `forms` may be a list, for one model under several inputs. `names` chooses among the forms.
+    By default they are all there, except those without a closed expression, which the text lists.
+    """
+    language = str(format).lower().replace("octave", "matlab")
+    if language not in FORMATS:
+        raise SymwienerError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
+    return import_module(f"{__name__}.{language}").render(select(forms, names))

@@ -1,0 +1,190 @@
+"""Forms as functions made of elementary steps, in no language yet.
+
+The steps are those that `lambdify` takes, so exported code rounds as it does.
+"""
+
+import contextlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial, reduce
+
+from sympy import (
+    Abs,
+    Dummy,
+    Expr,
+    Function,
+    Integral,
+    Max,
+    Min,
+    Piecewise,
+    Sum,
+    exp,
+    pi,
+    sign,
+    sqrt,
+    symbols,
+)
+from sympy.codegen.cfunctions import expm1
+
+from symwiener.codegen.selection import MEANINGS, Item, Selection
+from symwiener.errors import SymwienerError
+from symwiener.forms import CONDITIONAL
+from symwiener.model.symbols import t, u
+from symwiener.symbolic.conditional import conditional_forms
+from symwiener.symbolic.normal import NormalMass, Phi, phi
+from symwiener.symbolic.program import Program, free_parts
+
+ARITHMETIC = {"+", "*", "/", "sqrt", "exp", "expm1", "sin", "cos"}  # these pass a NaN on
+LOOPS = ("integrate", "sum_integers")
+
+
+@dataclass(frozen=True)
+class Routine:
+    name: str
+    meaning: str
+    arguments: tuple[str, ...]  # as the user spelled them
+    program: Program
+    shape: tuple[int, ...] = ()
+    lags: dict[int, int] = field(default_factory=dict)  # the arguments that are u(t - lag)
+    is_loop_body: bool = False  # then its first argument is the variable of the loop
+
+
+@dataclass(frozen=True)
+class Plan:
+    header: tuple[str, ...]
+    helpers: tuple[Routine, ...]  # each after those that it calls
+    routines: tuple[Routine, ...]
+
+    def uses(self, operation: str) -> bool:
+        steps = (step for each in self.helpers + self.routines for step in each.program.steps)
+        return any(step[0] == operation for step in steps)
+
+
+def make_plan(selection: Selection) -> Plan:
+    helpers: dict[object, Routine] = {}
+    routines = tuple(_routine(item, helpers) for item in selection.items)
+    header = (
+        "Closed forms of a Wiener system, written by symwiener.",
+        "y(t) = f(m(t) + v(t)) + e(t), where m = G(q) u + offset.",
+        "",
+        f"Model: {selection.inputs[0].model!r}",
+        *(f"Input: {forms.input!r}" for forms in selection.inputs if forms.input),
+        *selection.omissions,
+    )
+    return Plan(header, tuple(helpers.values()), routines)
+
+
+class erfcx(Function):
+    """exp(z²) erfc(z), which each language supplies."""
+
+
+def _special_functions() -> dict[str, tuple[str, str, tuple[Expr, ...], Expr]]:
+    """By operation: a name, a meaning, the arguments and a formula that is accurate in the tails."""
+    a, b, z = symbols("a b z")
+    least, most = partial(Min, evaluate=False), partial(Max, evaluate=False)
+    tail = erfcx(Abs(z) / sqrt(2)) * sqrt(pi / 2) * phi(z)
+    scale = Piecewise((exp(-2 * least(Abs(a), Abs(b))), a * b > 0), (1, True))
+    sinh = -sign(a - b) * expm1(-2 * Abs(a - b))
+    cosh = (1 + exp(-2 * Abs(a))) * (1 + exp(-2 * Abs(b)))
+    return {
+        "phi": ("density", "Standard normal density", (z,), exp(-(z**2) / 2) / sqrt(2 * pi)),
+        "Phi": (
+            "cdf",
+            "Standard normal distribution, accurate in both tails",
+            (z,),
+            Piecewise((tail, z < 0), (1 - tail, True)),
+        ),
+        "NormalMass": (
+            "mass",
+            "Standard normal probability of (a, b), mirrored into the lower tail",
+            (a, b),
+            Phi(-most(a, -b)) - Phi(least(a, -b)),
+        ),
+        "erf_difference": (
+            "erf_difference",
+            "erf(a) - erf(b), without cancellation",
+            (a, b),
+            2 * NormalMass(b * sqrt(2), a * sqrt(2)),
+        ),
+        "tanh_difference": (
+            "tanh_difference",
+            "tanh(a) - tanh(b), without cancellation",
+            (a, b),
+            2 * scale * sinh / cosh,
+        ),
+    }
+
+
+SPECIAL = _special_functions()
+
+
+class _Exported(Program):
+    """A program whose special functions and loop bodies are routines in `helpers`."""
+
+    def __init__(
+        self, arguments: Sequence[Expr], values: Sequence[Expr], helpers: dict[object, Routine]
+    ) -> None:
+        self.helpers = helpers
+        super().__init__(arguments, values)
+
+    def step(self, operation: str, *operands: str) -> str:
+        if operation not in SPECIAL:
+            return super().step(operation, *operands)
+        name, meaning, arguments, formula = SPECIAL[operation]
+        if name not in self.helpers:
+            program = _Exported(arguments, [formula], self.helpers)
+            self.helpers[name] = Routine(name, meaning, tuple(map(str, arguments)), program)
+        return super().step("call", name, *operands)
+
+    def loop(self, node: Integral | Sum) -> str:
+        variable, *limits = node.limits[0]
+        outside = free_parts([node.function], variable)
+        is_integral = isinstance(node, Integral)
+        if node.function not in self.helpers:
+            program = _Exported([variable, *outside], [node.function], self.helpers)
+            number = 1 + sum(helper.is_loop_body for helper in self.helpers.values())
+            name = f"{'integrand' if is_integral else 'term'}{number}"
+            arguments = (variable.name, *(f"p{at}" for at in range(len(outside))))
+            self.helpers[node.function] = Routine(name, "", arguments, program, is_loop_body=True)
+        operands = map(self.name, [*limits, *outside] if is_integral else outside)
+        return self.step(LOOPS[not is_integral], self.helpers[node.function].name, *operands)
+
+    def numerical(self, node: Expr) -> str:
+        raise SymwienerError(f"{node.func} has no closed form here")
+
+    def override(self, test: str, value: str) -> None:
+        self.results = [self.step("where", test, value, result) for result in self.results]
+
+
+def _routine(item: Item, helpers: dict[object, Routine]) -> Routine:
+    shape = getattr(item.value, "shape", ())
+    lags = sorted(int(t - sample.args[0]) for sample in item.value.atoms(u))
+    samples = {u(t - lag): Dummy(f"u_{lag}") for lag in lags}
+    form = item.value.xreplace(samples)
+    own = sorted(form.free_symbols - set(samples.values()), key=str)
+    before = sum(symbol.name < "u" for symbol in own)
+    arguments = [*own[:before], *samples.values(), *own[before:]]
+    program = _Exported(arguments, list(form) if shape else [form], helpers)
+    if any(step[0] not in ARITHMETIC for step in program.steps):
+        _guard(program, item, arguments, samples)
+    law = f", for a {item.forms.input.name} input" if item.suffix and item.forms.input else ""
+    names = tuple(symbol.name for symbol in arguments)
+    positions = dict(enumerate(lags, start=before))
+    return Routine(item.identifier, MEANINGS[item.name] + law, names, program, shape, positions)
+
+
+def _guard(program: _Exported, item: Item, arguments: list[Expr], samples: dict) -> None:
+    """Give the limit where the form divides by a zero σᵥ, and NaN for NaN or invalid arguments."""
+    known, model = set(arguments), item.forms.model
+    silent = conditional_forms(model).without_noise if item.name in CONDITIONAL else None
+    if silent and model.v.var.free_symbols and model.v.var.free_symbols <= known:
+        with contextlib.suppress(SymwienerError):  # the form may have no such limit
+            limit = program.name(getattr(silent, item.name).xreplace(samples))
+            program.override(program.step("Equality", program.name(model.v.var), "0.0"), limit)
+    if arguments:
+        signs = [
+            quantity for quantity, _ in item.forms.conditions if quantity.free_symbols <= known
+        ]
+        tests = [program.step("isnan", reduce(partial(program.step, "+"), program.inputs))]
+        tests += [program.step("StrictLessThan", program.name(q), "0.0") for q in signs]
+        program.override(reduce(partial(program.step, "Or"), dict.fromkeys(tests)), "nan")

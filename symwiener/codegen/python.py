@@ -1,0 +1,175 @@
+"""A Python module that needs NumPy, and SciPy for error functions, but no SymPy."""
+
+import keyword
+import textwrap
+
+from symwiener.codegen.plan import Plan, Routine, make_plan
+from symwiener.codegen.quadrature import filled
+from symwiener.codegen.selection import Selection
+from symwiener.codegen.syntax import (
+    COMPARISONS,
+    FUNCTIONS,
+    LINE,
+    Body,
+    Language,
+    comment,
+    folded,
+)
+
+FROM_SCIPY = ("erf", "erfc", "erfcx")
+PYTHON = Language(
+    spelling={
+        **{name: f"np.{name}({{}})" for name in FUNCTIONS},
+        **{name: f"special.{name}({{}})" for name in FROM_SCIPY},
+        **COMPARISONS,
+        "*": "*",
+        "/": "/",
+        "nan": "np.nan",
+        "inf": "np.inf",
+        "nothing": "",
+        "And": "{} & {}",
+        "Or": "{} | {}",
+        "Not": "np.logical_not({})",
+        "Abs": "np.abs({})",
+        "Max": "np.maximum({}, {})",
+        "Min": "np.minimum({}, {})",
+        "atan": "np.arctan({})",
+        "ceiling": "np.ceil({})",
+        "pow": "np.power({}, {})",
+        "where": "np.where({}, {}, {})",
+        "call": "_{}({})",
+        "integrate": "_integrate(_{}, {}, {}, {})",
+        "sum_integers": "_sum_integers(_{}, {})",
+    },
+    reserved="|".join(keyword.kwlist),
+)
+
+FORM = '''\
+def _form(function):
+    """Let a form take any symbol of the model, as floats or arrays that broadcast together."""
+    own = inspect.signature(function).parameters
+
+    @functools.wraps(function)
+    def evaluate(**given):
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        shape = np.broadcast_shapes(*(value.shape for value in values.values()))
+        for name in _SYMBOLS - own.keys():
+            values.pop(name, None)
+        with np.errstate(all="ignore"):  # a branch that is not taken may divide by zero
+            result = function(**values)
+        if not isinstance(result, list):
+            return np.full(shape, result)[()]
+        entries = np.array([[np.full(shape, entry) for entry in row] for row in result])
+        return np.moveaxis(entries, (0, 1), (-2, -1))
+
+    return evaluate'''
+
+DELAYED = '''\
+def _delayed(u, lag):
+    """u(t - lag) from rest, with time along the last axis."""
+    return np.pad(u, [(0, 0)] * (u.ndim - 1) + [(lag, 0)])[..., : u.shape[-1]]'''
+
+RUNTIME = {
+    "integrate": '''\
+_NODES = np.array([$NODES])
+_WEIGHTS = np.array([$WEIGHTS])
+_CHECKS = np.array([$CHECKS])
+
+
+def _measure(f, start, end, p):
+    """Clenshaw-Curtis on 33 points: its gap to the rule on 17, and the integrals of f and |f|."""
+    middle, half = (start + end) / 2, abs(end - start) / 2
+    w = middle + half * np.array([-_NODES, _NODES])
+    y = np.full(w.shape, half * f(w, *p))
+    y[~np.isfinite(y[:, 0]), 0] = 0  # f may be singular at an end
+    return abs(y.sum(0) @ _CHECKS), y.sum(0) @ _WEIGHTS, abs(y).sum(0) @ _WEIGHTS, start, end
+
+
+@functools.partial(np.vectorize, otypes=[float])
+def _integrate(f, lower, upper, *p):
+    """The integral of f(w, *p), which holds a density of unit scale about zero."""
+    p, centre, panels = np.array(p), np.clip(0, lower, upper), []
+    for limit in (lower, upper):
+        start = centre
+        while start != limit and len(panels) < $PANELS / 2:
+            end = np.clip(limit, start - $WIDTH, start + $WIDTH)
+            panels.append(_measure(f, start, end, p))
+            size = sum(panel[2] for panel in panels)
+            if not abs(end - centre) < $REACH and not panels[-1][2] > $NEGLIGIBLE * size:
+                break
+            start = end
+    while 0 < len(panels) < $PANELS:
+        panels.sort()
+        if not panels[-1][0] > $TOLERANCE * sum(panel[2] for panel in panels):
+            break
+        *_, start, end = panels.pop()
+        middle = (start + end) / 2
+        panels += [_measure(f, start, middle, p), _measure(f, middle, end, p)]
+    return sum(panel[1] for panel in panels)''',
+    "sum_integers": '''\
+def _sum_integers(f, *p):
+    """The sum of f(j, *p) over all integers, for terms that die away from j = 0."""
+    value = f(np.float64(0), *p)
+    size, previous = np.abs(value), 0
+    for j in map(np.float64, range(1, $TERMS)):
+        left, right = f(-j, *p), f(j, *p)
+        last = np.abs(left) + np.abs(right)
+        value, size = value + (left + right), size + last
+        alive = last + previous > $NEGLIGIBLE * size
+        if j >= 3 and not np.any(alive):
+            break
+        previous = last
+    return np.where(alive, np.nan, value)''',
+}
+
+
+def render(selection: Selection) -> str:
+    plan = make_plan(selection)
+    own = sorted({"m", "u", *(name for forms in selection.inputs for name in forms.symbols)})
+    symbols = dict(zip(own, PYTHON.names(own), strict=True))
+    runtime = [filled(source) for name, source in RUNTIME.items() if plan.uses(name)]
+    runtime += [DELAYED] if any(routine.lags for routine in plan.routines) else []
+    parts = [_preamble(plan, symbols), FORM, *runtime, *map(_helper, plan.helpers)]
+    parts += [_public(routine, symbols) for routine in plan.routines]
+    return "\n".join(map(_folded, "\n\n\n".join(parts).split("\n"))) + "\n"
+
+
+def _folded(line: str) -> str:
+    return line if len(line) <= LINE + 4 else folded(line)
+
+
+def _preamble(plan: Plan, symbols: dict[str, str]) -> str:
+    scipy = "from scipy import special\n" if any(map(plan.uses, FROM_SCIPY)) else ""
+    names = ", ".join(f'"{name}"' for name in symbols.values())
+    renamed = ", ".join(f'"{old}": "{new}"' for old, new in symbols.items() if old != new)
+    return (
+        f"{comment('#', plan.header)}\n\nimport functools\nimport inspect\n\n"
+        f"import numpy as np\n{scipy}\n_SYMBOLS = {{{names}}}\n_RENAMED = {{{renamed}}}"
+    )
+
+
+def _helper(routine: Routine) -> str:
+    body = Body(routine, PYTHON, routine.arguments)
+    return _function(f"def _{routine.name}({', '.join(routine.arguments)}):", routine, [], body)
+
+
+def _public(routine: Routine, symbols: dict[str, str]) -> str:
+    """The predictor takes the whole signal `u`, and delays it itself."""
+    lags, own = routine.lags, routine.arguments
+    arguments = [f"_u{lags[at]}" if at in lags else symbols[name] for at, name in enumerate(own)]
+    keywords = dict.fromkeys("u" if at in lags else name for at, name in enumerate(arguments))
+    signature = f"def {routine.name}({', '.join(['*', *keywords]) if keywords else ''}):"
+    delays = [f"_u{lag} = _delayed(u, {lag})" for lag in lags.values()]
+    return "@_form\n" + _function(signature, routine, delays, Body(routine, PYTHON, arguments))
+
+
+def _function(signature: str, routine: Routine, first: list[str], body: Body) -> str:
+    lines = [f'"""{routine.meaning}."""'] if routine.meaning else []
+    lines += [*first, *(f"{name} = {code}" for name, code in body.assignments)]
+    if routine.shape:
+        width = routine.shape[1]
+        rows = (body.results[at : at + width] for at in range(0, len(body.results), width))
+        lines += ["return [", *(f"    [{', '.join(row)}]," for row in rows), "]"]
+    else:
+        lines.append(f"return {body.results[0]}")
+    return signature + "\n" + textwrap.indent("\n".join(lines), "    ")
