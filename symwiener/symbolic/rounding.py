@@ -1,0 +1,34 @@
+"""How far a form can be trusted in floats."""
+
+import sys
+from functools import cache, lru_cache
+
+from sympy import Abs, Add, Basic, Expr, Function, Mul, Piecewise
+
+MAX_CANCELLATION = 2e4  # times the machine precision leaves eleven digits
+ROUNDING = 32 * sys.float_info.epsilon  # a generous bound on the error, relative to the terms
+
+
+@lru_cache(maxsize=256)
+def uncancelled(form: Expr) -> Expr:
+    """The size that the form would have if none of its terms cancelled. Rounding scales with it."""
+
+    @cache
+    def is_rounded(node: Basic) -> bool:
+        is_function = isinstance(node, Function) and not isinstance(node, Piecewise)
+        return is_function or any(map(is_rounded, node.args))
+
+    @cache
+    def size(node: Expr) -> Expr:
+        if node.is_Number:
+            return abs(node)
+        if is_rounded(node) and isinstance(node, Add | Mul):
+            return node.func(*map(size, node.args), evaluate=False)
+        plain = Abs(node, evaluate=False)
+        if is_rounded(node) and node.is_Pow and node.base.is_Add:
+            if node.exp.is_positive:
+                return size(node.base) ** node.exp
+            return Mul(plain, size(node.base), 1 / Abs(node.base, evaluate=False), evaluate=False)
+        return plain
+
+    return size(form)
