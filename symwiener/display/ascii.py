@@ -30,10 +30,11 @@ _SIGNS = {
 
 def to_ascii(text: str) -> str:
     """σᵥ² becomes sigma_v^2, and Cramér becomes Cramer."""
+    text = text.replace("≠", "!=").replace("ŷ", "yhat")  # these would lose their marks
     text = re.sub(r"√(\d+)", r"sqrt(\1)", text)
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", r"^\g<0>", text)
     text = re.sub("[₀-₉ₑᵤᵥ]+", r"_\g<0>", text)
-    return "".join(map(_spelt, unicodedata.normalize("NFKD", text.replace("≠", "!="))))
+    return "".join(map(_spelt, unicodedata.normalize("NFKD", text)))
 
 
 def _spelt(char: str) -> str:

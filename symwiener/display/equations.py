@@ -88,8 +88,8 @@ class Sheet:
                 if name == "bla":
                     label = Label.of(text, latex)
                 elif name == "bla_cov":
-                    index = f"{subscript(row + 1)},{subscript(column + 1)}"
-                    label = Label.of(f"Σ{index}", rf"\Sigma_{{{row + 1},{column + 1}}}")
+                    index = f"{row + 1}{',' * (form.rows > 9)}{column + 1}"
+                    label = Label.of(f"Σ{subscript(index)}", rf"\Sigma_{{{index}}}")
                 else:
                     by = Symbol(self._parameters[column])
                     label = Label.of(

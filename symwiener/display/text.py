@@ -73,7 +73,7 @@ class Text(Notation):
 
 
 def subscript(index: object) -> str:
-    return "".join(_SUBSCRIPTS[char] for char in str(index))
+    return "".join(_SUBSCRIPTS.get(char, char) for char in str(index))
 
 
 def _is_loose(factors: list[Expr]) -> bool:

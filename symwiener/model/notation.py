@@ -13,6 +13,7 @@ from sympy.core.relational import Relational
 from symwiener.model.names import GREEK, natural_key
 from symwiener.model.symbols import m, q, u, x
 
+DIGITS = 8  # of a float
 LONG_FRACTION = 7  # characters, past which an exact decimal reads better
 _LETTER = re.compile(rf"({'|'.join(GREEK.values())}|[A-Za-z])(?:_?(\d+)|_([A-Za-z][A-Za-z\d]*))?")
 
@@ -132,7 +133,7 @@ class Notation(ABC):
             if (
                 size.is_Rational
                 and not _decimal(size)
-                and (below or size.p == 1 and not rest.has(q))
+                and (below or (size.p == 1 and not rest.has(q)))
             ):
                 above[:0] = [S(size.p)] * (size.p != 1)
                 below[:0] = [S(size.q)] * (size.q != 1)
@@ -153,7 +154,7 @@ class Notation(ABC):
     def _number(self, number: Expr) -> str:
         if number.is_Integer:
             return str(number)
-        digits = f"{float(number):.8g}" if number.is_Float else _decimal(number)
+        digits = f"{float(number):.{DIGITS}g}" if number.is_Float else _decimal(number)
         if not digits:
             return self.glyphs["/"].format(number.p, number.q)
         mantissa, _, exponent = digits.partition("e")

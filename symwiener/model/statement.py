@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from sympy import S
-
-from symwiener.model.notation import Label, Notation
+from symwiener.model.notation import Notation
 
 if TYPE_CHECKING:
     from symwiener.model.laws import Law
@@ -31,13 +29,11 @@ def law_line(signal: str, law: "Law", write: Notation) -> Line:
 
 
 def law_text(law: "Law", write: Notation) -> str:
-    """As in Gaussian(0, σ²), with the mean and the variance. A filter stands in front."""
-    name = write.word(type(law).__name__)
-    variance = write(Label.of("σ", r"\sigma") ** 2 if law.var is None else law.var)
-    if law.is_white:
-        return f"{name}({write(law.mean)}, {variance})"
-    mean = "" if law.mean is S.Zero else f"{write(law.mean)} + "
-    return f"{mean}{write.bracketed(law.filter)} {name}(0, {variance})"
+    """As in 1 + (1 − q⁻¹) Uniform(var = σ²): the mean, the filter and the white noise."""
+    variance = "" if law.var is None else f"({write.word('var')} = {write(law.var)})"
+    mean = "" if law.mean == 0 else f"{write(law.mean)} + "
+    filter = "" if law.is_white else f"{write.bracketed(law.filter)} "
+    return mean + filter + write.word(type(law).__name__) + variance
 
 
 def shown(lines: list[Line]) -> str:

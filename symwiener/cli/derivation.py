@@ -1,0 +1,60 @@
+"""The forms that `derive` shows, with the values of `--at` put in."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sympy import Float, ImmutableMatrix, S, Symbol
+
+from symwiener.errors import SymwienerError
+from symwiener.forms import AVERAGED, CONDITIONAL, Forms, derive
+from symwiener.model.grammar import parse_values
+
+MEANINGS = CONDITIONAL | AVERAGED
+
+
+def chosen_forms(names: Sequence[str]) -> list[str] | None:
+    """In the order of the theory, in which later forms build on earlier ones."""
+    if unknown := [name for name in names if name not in (*MEANINGS, "all")]:
+        raise SymwienerError(f"there is no form {unknown[0]!r}; choose from {', '.join(MEANINGS)}")
+    return [name for name in MEANINGS if name in names or "all" in names] or None
+
+
+class Derivation:
+    """One model under one input. `fixed` has the given values in place of their symbols."""
+
+    def __init__(self, forms: Forms, at: Mapping[str, str]) -> None:
+        assert forms.input is not None
+        self.forms, self.at = forms, parse_values(at, ("m", *forms.symbols))
+        if symbolic := [name for name, value in self.at.items() if not value.is_number]:
+            raise SymwienerError(f"the value of {symbolic[0]} must be a number")
+        values = {Symbol(name): value for name, value in self.at.items()}
+        for quantity, meaning in forms.conditions if at else ():
+            if quantity.xreplace(values).is_negative:
+                raise SymwienerError(f"{quantity} must not be negative: it is {meaning}")
+        self.values, self.fixed, self.law = values, forms, forms.input
+        if at:
+            model, self.law = (
+                part.subs(**{name: self.at[name] for name in part.parameters if name in at})
+                for part in (forms.model, forms.input)
+            )
+            self.fixed = derive(model, self.law, forms.lags)
+
+    def form(self, name: str) -> Any:
+        """Exact where that is an expression or a fraction, and otherwise a float."""
+        # A derivative in a parameter must be taken before the parameter gets its value.
+        source = self.forms if name == "bla_jacobian" else self.fixed
+        general = getattr(source, name)
+        missing = sorted({symbol.name for symbol in general.free_symbols} - self.at.keys())
+        if missing and name in AVERAGED and not source.averaged.is_closed(name):
+            raise SymwienerError(f"no closed form; give --at {' '.join(f'{k}=…' for k in missing)}")
+        if name == "bla_jacobian" and not source.model.parameters:
+            raise SymwienerError("the model has no parameters")
+        form = general.xreplace(self.values) if self.at else general
+        is_matrix = isinstance(form, ImmutableMatrix)
+        if not missing and not all(entry.is_Rational for entry in (form if is_matrix else [form])):
+            function = source.lambdify(name)
+            numbers = function(**{key: float(self.at[key]) for key in function.required})
+            form = ImmutableMatrix(numbers) if is_matrix else Float(float(numbers))
+        if self.at and form.has(S.NaN, S.ComplexInfinity):
+            raise SymwienerError("it is not defined at these values")
+        return form

@@ -1,0 +1,90 @@
+"""`derive --format text`: the model and its forms, for a terminal of 80 columns."""
+
+import sys
+from collections.abc import Iterator, Sequence
+
+from sympy import Rational
+
+from symwiener.cli.derivation import MEANINGS, Derivation
+from symwiener.cli.output import can_show, filled
+from symwiener.display.ascii import to_ascii
+from symwiener.display.equations import Equation, Sheet
+from symwiener.display.table import WIDTH
+from symwiener.errors import SymwienerError
+from symwiener.forms import AVERAGED, CONDITIONAL
+from symwiener.model.notation import DIGITS
+from symwiener.model.statement import law_line, model_lines
+
+ON_REQUEST = ("fim_taylor1", "fim_taylor2", "bla_jacobian", "bla_cov")
+_LEGEND = {
+    "Φ(": "Φ is the standard normal distribution function.",
+    "φ(": "φ is the standard normal density.",
+    "expm1(": "expm1(z) is exp(z) − 1.",
+    "clip(": "clip(z, a, b) is z held within [a, b].",
+}
+
+
+def as_text(
+    derivations: Sequence[Derivation], names: Sequence[str] | None, *, to_file: bool
+) -> Iterator[str]:
+    """A paragraph at a time, so that a slow form does not hold back those before it."""
+    is_unicode = to_file or can_show("σᵥ²", sys.stdout)
+    for paragraph in _Page(derivations, names).paragraphs():
+        lines = paragraph if is_unicode else map(to_ascii, paragraph)
+        yield "".join(_wrapped(line) + "\n" for line in lines)
+
+
+class _Page:
+    def __init__(self, derivations: Sequence[Derivation], names: Sequence[str] | None) -> None:
+        self.derivations, self.first, self.chosen = derivations, derivations[0], names
+        self.names = names or [name for name in MEANINGS if name not in ON_REQUEST]
+        self.sheet = Sheet(self.first.forms.model.parameters, self.first.forms.symbols)
+        self.legend: dict[str, None] = {}
+
+    def paragraphs(self) -> Iterator[list[str]]:
+        first, write = self.first, self.sheet.text
+        statement = [" ".join(line) for line in model_lines(first.forms.model, write)]
+        statement += [f"{write(symbol)} = {write(value)}" for symbol, value in first.values.items()]
+        yield [*_heading("Model")[1:], *(f"  {line}" for line in statement)]
+        if names := [name for name in self.names if name in CONDITIONAL]:
+            yield _heading("One sample")
+            yield from self._forms(first, names)
+        if names := [name for name in self.names if name in AVERAGED]:
+            for derivation in self.derivations:
+                law = derivation.forms.input
+                assert law is not None
+                yield _heading(
+                    f"{law.name.title()} input, {' '.join(law_line('u(t)', law, write))}"
+                )
+                yield from self._forms(derivation, names)
+        more = [] if self.chosen else [f"--forms all adds {', '.join(ON_REQUEST)}."]
+        if notes := [*self.legend, *more]:
+            yield ["", *notes]
+
+    def _forms(self, derivation: Derivation, names: Sequence[str]) -> Iterator[list[str]]:
+        for index, name in enumerate(names):
+            try:
+                equations = self.sheet.equations(name, derivation.form(name))
+                lines = [line for equation in equations for line in self._lines(equation)]
+            except SymwienerError as error:
+                lines = [f"  Not shown: {str(error).rstrip('.')}."]
+            self.legend |= {note: None for key, note in _LEGEND.items() if key in "".join(lines)}
+            yield [""] * bool(index) + [f"{MEANINGS[name]} ({name})", *lines]
+
+    def _lines(self, equation: Equation) -> list[str]:
+        first, *rest = self.sheet.lines(equation, self.sheet.text)
+        value, left = equation.value, f"  {self.sheet.text(equation.label)} = "
+        if value.is_Rational and "/" in first:
+            is_exact = Rational(str(value.evalf(DIGITS))) == value
+            first += f" {'=' if is_exact else '≈'} {self.sheet.text(value.evalf())}"
+        return [left + first, *(" " * len(left) + line for line in rest)]
+
+
+def _heading(title: str) -> list[str]:
+    return ["", title, "─" * min(len(title), WIDTH)]
+
+
+def _wrapped(line: str) -> str:
+    """For a term that is wider than the page. Lines are broken between terms before this."""
+    indent = line[: len(line) - len(line.lstrip())]
+    return filled(line.lstrip(), indent, indent + "    ")

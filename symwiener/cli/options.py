@@ -1,0 +1,175 @@
+"""The options that several verbs share, and what they stand for in the API."""
+
+import os
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import symwiener as sw
+from symwiener.cli.output import say
+from symwiener.errors import SymwienerError
+
+if TYPE_CHECKING:
+    from symwiener.model.laws import Law
+    from symwiener.model.wiener import Wiener
+
+DYNAMICS = "theta + q**-1"
+LAW_NAMES = "gaussian, uniform, binary or laplace"
+_SETTINGS = {
+    "var": "variance of {0}, before any filter (default: sigma_{0}**2)",
+    "mean": "mean of {0}",
+    "filter": "a filter in q that colours {0}",
+}
+
+
+def add_model(parser: ArgumentParser, *, required: bool = True) -> None:
+    group = parser.add_argument_group("model (every symbol but x and q is a parameter)")
+    add = group.add_argument
+    add("--sensor", required=required, metavar="F", help="f in x, such as 'x**3' or 'sat(x, a)'")
+    add(
+        "--dynamics",
+        default=DYNAMICS if required else None,
+        metavar="G",
+        help="G in the forward shift q" + f" (default: '{DYNAMICS}')" * required,
+    )
+    add("--offset", metavar="VALUE", help="added before the sensor")
+    for noise, place in (("v", "before"), ("e", "after")):
+        add(f"--{noise}", metavar="LAW", help=f"law of the noise {place} the sensor: {LAW_NAMES}")
+        _add_settings(group, noise)
+
+
+def add_input(parser: ArgumentParser, meaning: str, **how: Any) -> Any:
+    group = parser.add_argument_group("input")
+    group.add_argument("--input", metavar="LAW", help=meaning, **how)
+    _add_settings(group, "u")
+    return group
+
+
+def add_experiment(parser: ArgumentParser) -> None:
+    """The model, its true values, the input and the length of a record."""
+    add_model(parser)
+    group = add_input(
+        parser, f"{LAW_NAMES} (default: gaussian), or a data file", default="gaussian"
+    )
+    group.add_argument("--u", metavar="NAME", help="the column of that file")
+    group.add_argument("--n", type=whole, help="samples in a record (default: 1000)")
+    add_values(parser, "--at", meaning="the true values, as in theta=0.5", nargs="+")
+
+
+def add_values(parser: Any, *names: str, meaning: str, nargs: int | str = 1) -> None:
+    """An option that takes name=value pairs, repeated or separated by commas."""
+    parser.add_argument(
+        *names, action="extend", nargs=nargs, default=[], metavar="NAME=VALUE", help=meaning
+    )
+
+
+def add_method(parser: ArgumentParser, *, several: bool = False) -> None:
+    group = parser.add_argument_group("method")
+    group.add_argument(
+        "--method",
+        action="append" if several else "store",
+        metavar="NAME",
+        help="ml (the default), qef, qml, qml-taylor1, qml-taylor2, pem, pem-unweighted, ii, "
+        "ii-unweighted, ii-zero, ii-conditional, ii-simulated, ii-oe or oe"
+        + "; repeat it, or use commas"
+        * several,
+    )
+    group.add_argument("--lags", type=whole, metavar="N", help="of the auxiliary model in ii")
+    group.add_argument("--simulations", type=whole, metavar="S", help="for ii-simulated")
+
+
+def add_seed(parser: ArgumentParser, default: int | None = None) -> None:
+    parser.add_argument("--seed", type=whole, default=default, help="of the random numbers")
+
+
+def _add_settings(group: Any, signal: str) -> None:
+    for key, meaning in _SETTINGS.items():
+        group.add_argument(
+            f"--{key}-{signal}",
+            metavar="H" if key == "filter" else "VALUE",
+            help=meaning.format(signal),
+        )
+
+
+def model_of(args: Namespace) -> "Wiener":
+    v, e = (law_of(args, noise, getattr(args, noise) or "gaussian") for noise in "ve")
+    offset = 0 if args.offset is None else args.offset
+    return sw.Wiener(args.dynamics, args.sensor, v=v, e=e, offset=offset)
+
+
+def law_of(args: Namespace, signal: str, name: str) -> "Law":
+    from symwiener.model.laws import LAWS
+
+    if name.lower() not in LAWS:
+        raise SymwienerError(f"there is no law {name!r}; choose {LAW_NAMES}")
+    try:
+        return LAWS[name.lower()](**settings_of(args, signal))
+    except SymwienerError as error:
+        raise SymwienerError(f"the law of {signal}: {error}") from None
+
+
+def settings_of(args: Namespace, signal: str) -> dict[str, str]:
+    given = {key: getattr(args, f"{key}_{signal}") for key in _SETTINGS}
+    return {key: text for key, text in given.items() if text is not None}
+
+
+def input_of(args: Namespace) -> Any:
+    """The law that `--input` names, or else the signal in that file."""
+    from symwiener.model.laws import LAWS
+
+    if args.input.lower() in LAWS:
+        if args.u is not None:
+            raise SymwienerError(f"--u names a column of a file; for a law, write --input {args.u}")
+        return law_of(args, "u", args.input)
+    if args.input != "-" and not os.path.exists(args.input):
+        raise SymwienerError(f"--input {args.input!r} is neither a file nor one of {LAW_NAMES}")
+    if given := settings_of(args, "u"):
+        raise SymwienerError(f"--{next(iter(given))}-u belongs to a law, but --input is a file")
+    from symwiener.files.table import read_table
+
+    signals = read_table(args.input).signals(args.u, need_y=False)
+    say(signals.report)
+    return signals.u
+
+
+def assignments(texts: Iterable[str]) -> dict[str, str]:
+    """The right sides of name=value pairs, by name."""
+    from symwiener.model.names import spell
+
+    found: dict[str, str] = {}
+    for text in texts:
+        for pair in re.split(r"[,;\s]\s*(?=\w+\s*=)", text.strip()):
+            name, equals, value = (part.strip() for part in pair.partition("="))
+            if not (name and equals and value):
+                raise SymwienerError(f"write {pair!r} as name=value, as in theta=0.5")
+            if found.setdefault(spell(name), value) != value:
+                raise SymwienerError(f"{name} is given two values; keep one")
+    return found
+
+
+def numbers(texts: Iterable[str]) -> dict[str, float]:
+    return {name: number(text, name) for name, text in assignments(texts).items()}
+
+
+def number(text: str, name: str) -> float:
+    """Any constant of the grammar, such as 1/3 or sqrt(0.2)."""
+    from symwiener.model.grammar import parse
+
+    value = parse(text, f"value of {name}")
+    if not value.is_number:
+        raise SymwienerError(f"the value of {name} must be a number, not {text!r}")
+    return float(value)
+
+
+def listed(texts: Iterable[str] | None) -> list[str]:
+    """The items of an option that is repeated or separated by commas, each once."""
+    items = (item for text in texts or () for item in re.split(r"[,\s]+", text) if item)
+    return list(dict.fromkeys(items))
+
+
+def whole(text: str) -> int:
+    """Also as 1e6."""
+    if not (match := re.fullmatch(r"(-?\d{1,40})(?:[eE](\d{1,2}))?", text)):
+        raise ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(match[1]) * 10 ** int(match[2] or 0)
