@@ -1,8 +1,10 @@
 """Simulate, fit, and repeat."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,8 @@ from symwiener.estimators.system import system_of
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.studies.accuracy import predict_accuracy
+from symwiener.studies.journal import Journal
+from symwiener.studies.parallel import Workers
 from symwiener.studies.study import Outcome, Study
 
 MAX_RUNS = 10**7
@@ -33,12 +37,15 @@ def monte_carlo(
     methods: str | Sequence[str] = ("ml",),
     rng: Any = None,
     workers: Any = None,
+    output: str | PathLike[str] | None = None,
     lags: int | None = None,
     simulations: int | None = None,
 ) -> Study:
     """Fit `runs` simulated records by each method, and compare with what `accuracy` predicts.
 
-    Every method sees the same records, and no fit sees the truth.
+    Every method sees the same records, and no fit sees the truth. `workers` is the most processes
+    to use (every core by default) or a Dask `Client`, and never changes the estimates. The study
+    is saved to the JSON file `output` as it goes, and the same call resumes from there.
     """
     names = tuple(dict.fromkeys([methods] if isinstance(methods, str) else methods))
     if not names:
@@ -46,25 +53,26 @@ def monte_carlo(
     runs = count(runs, "runs", MAX_RUNS)
     truth = Simulator(model, at, input, n)
     options = Options.of(truth.law, lags, simulations, None)
+    workers = Workers.of(workers)
+    trial = Trial(truth, _visible_truth(truth), names, options, int(generator(rng).integers(2**63)))
+    journal = Journal(output, trial.settings(), (runs, len(names), 2, len(truth.theta)))
+    journal.resume(any_seed=rng is None)
+    trial = replace(trial, seed=int(journal.settings["seed"]))
     predicted = [predict_accuracy(truth, name, options) for name in names]
-    trial = Trial(truth, names, options, int(generator(rng).integers(2**63)))
-    with suppress(FitError):
-        trial.fitter(
-            np.random.default_rng(0)
-        )  # refuses a record that is too short, once and clearly
-    results = np.array([trial(run) for run in track(range(runs), runs, "Monte Carlo")])
-    theta = _visible_truth(truth)
-    estimates, low, high = np.moveaxis(results, (2, 1), (0, 1))
-    covered, values = (
-        (low <= theta) & (theta <= high),
-        dict(zip(model.parameters, theta.tolist(), strict=True)),
-    )
-    return Study(
+    with suppress(FitError):  # A record that is too short is refused here, once and clearly.
+        trial.fitter(np.random.default_rng(0))
+    left = range(journal.done, runs)
+    with closing(workers.map(trial, left)) as results:
+        journal.record(track(results, len(left), "Monte Carlo"))
+    values = dict(zip(model.parameters, trial.target.tolist(), strict=True))
+    study = Study(
         {
-            name: Outcome(predicted[k], values, estimates[k], covered[k])
-            for k, name in enumerate(names)
+            one.method: Outcome(one, values, estimates, covered == 1)
+            for one, (estimates, covered) in zip(predicted, journal.by_method, strict=True)
         }
     )
+    journal.save(study.to_dict())
+    return study
 
 
 @dataclass(frozen=True)
@@ -72,22 +80,39 @@ class Trial:
     """One run as a function of its number alone, so that any worker gives the same result."""
 
     truth: Simulator
+    target: Array  # what an interval should cover
     methods: tuple[str, ...]
     options: Options
     seed: int
 
     def __call__(self, run: int) -> Array:
-        """(methods, 3, parameters): the estimates and the ends of their intervals, or NaN."""
-        result = np.full((len(self.methods), 3, len(self.truth.theta)), np.nan)
+        """(methods, 2, parameters): the estimates and whether their intervals cover, or NaN."""
+        result = np.full((len(self.methods), 2, len(self.target)), np.nan)
         rng = np.random.default_rng([self.seed, run])
         with suppress(SymwienerError):
-            fitter = self.fitter(rng)
-            options = Options(self.options.input, self.options.lags, self.options.simulations, rng)
+            fitter, options = self.fitter(rng), replace(self.options, rng=rng)
             for row, method in zip(result, self.methods, strict=True):
                 with suppress(SymwienerError):
                     if (fit := fitter.fit(method, options)).converged:
-                        row[0], row[1:].T[:] = fit.theta, list(fit.conf_int().values())
+                        low, high = zip(*fit.conf_int().values(), strict=True)
+                        row[:] = fit.theta, (low <= self.target) & (self.target <= high)
         return result
+
+    def settings(self) -> dict[str, Any]:
+        """Everything that decides the result of a run, ready for JSON."""
+        truth, source = self.truth, self.truth.input
+        return {
+            "model": truth.model.to_dict(),
+            "at": truth.values,
+            "input": f"sha256:{hashlib.sha256(source.tobytes()).hexdigest()}"
+            if isinstance(source, np.ndarray)
+            else repr(source.law),
+            "n": truth.n,
+            "methods": list(self.methods),
+            "lags": self.options.lags,
+            "simulations": self.options.simulations,
+            "seed": str(self.seed),  # many JSON readers would round so long a number
+        }
 
     def fitter(self, rng: np.random.Generator) -> Fitter:
         return Fitter(self.truth.model, Record((Experiment(*self.truth.draw(rng)),)))
