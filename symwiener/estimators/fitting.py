@@ -42,10 +42,10 @@ def fit(
 ) -> Fit:
     """Estimate every parameter of `model` from the input `u` and the output `y`.
 
-    `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. `start` and `bounds`
-    are dicts by name, and may cover only some parameters. The indirect methods take the law of
-    the `input` and the `lags` of the auxiliary model, and `ii-simulated` its `simulations` and
-    their `rng`. `validation` is a held-out `(u, y)` to score in the summary.
+    `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. `start` and
+    `bounds` are dicts by name, and may cover only some parameters. The indirect methods take the
+    law of the `input` and the `lags` of the auxiliary model, and `ii-simulated` its `simulations`
+    and their `rng`. `validation` is a held-out `(u, y)` to score in the summary.
     """
     method_named(method)
     options = Options.of(input, lags, simulations, rng)
@@ -94,7 +94,7 @@ class Fitter:
         if sum(map(len, confounded)) == system.size:
             raise FitError(" ".join(faults))
         if self.start.verdict is None:  # otherwise the search has already found the errors in order
-            faults += gross_misfits(self.problem, found.verdict)
+            faults += gross_misfits(self.problem, found.point[: system.size], found.verdict)
         remarks = notes.on_method(system, method, found.is_robust)
         point, converged = found.point.copy(), found.converged
         if self._centring:
@@ -109,7 +109,7 @@ class Fitter:
         if self.space.bounds is not None:
             remarks += self._settle_bounds(theta, confounded)
         if not converged or np.isnan(cov.diagonal()).any():
-            faults.append(notes.unconverged(self.view.working, theta))
+            faults.append(notes.UNCONVERGED)
             cov, converged = np.full_like(cov, np.nan), False
         theta, cov = self.view.from_working(theta, cov)
         record = self.problem.record

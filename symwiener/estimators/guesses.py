@@ -36,32 +36,37 @@ class Guesses:
     def first(self) -> Array:
         return self._complete(self.bla, has_free_gain(self.system), 0)
 
-    def alternatives(self) -> Iterator[Array]:
-        """Where the model fixes the gain, every other guess lets it go, in case that tap is weak."""
-        free = has_free_gain(self.system)
-        for seed, shape in enumerate(self._shapes(), 1):
-            yield self._complete(shape, free or seed % 2 == 1, seed)
-
-    def _shapes(self) -> Iterator[Shape]:
+    def near(self) -> Iterator[Array]:
+        """Other readings of the BLA: other gains, sensor parameters and poles."""
         system, rng = self.system, np.random.default_rng(0)
-        yield from [self.bla] * (1 + 3 * (len(system.static) > len(system.noise)))
+        shapes = [self.bla] * (1 + 3 * (len(system.static) > len(system.noise)))
+        for attempt in range(4 * (system.order - 1)):
+            poles = random_denominator(rng, system.order)
+            shapes.append(self._fit(self.target, poles, _ITERATIONS * (attempt % 2)))
+        return self._completed(shapes)
+
+    def far(self) -> Iterator[Array]:
+        """Guesses that owe nothing to the BLA, which an even sensor does not have."""
+        system, rng, shapes = self.system, np.random.default_rng(1), []
         reach = system.memory + min(24, len(self.u) // 25 + system.order)
         lags = np.arange(system.lags[0], reach + 1) if system.order else system.lags
-        targets = [self.target]
         for pole in (0.0, 0.8) if system.order else (0.0,):
-            targets.append(curved_signal(self.u, self.target, lags, pole))
-            yield from [self._fit(targets[-1], self._no_poles, _ITERATIONS)] * 2
+            curved = curved_signal(self.u, self.target, lags, pole)
+            shapes += [self._fit(curved, self._no_poles, _ITERATIONS)] * 2
         for _ in range(4):
             taps = rng.standard_normal(len(system.lags))
-            yield Shape(taps, random_denominator(rng, system.order), 0.0)
-        for attempt in range(5 * system.order):
+            shapes.append(Shape(taps, random_denominator(rng, system.order), 0.0))
+        for _ in range(3 * system.order):
             poles = random_denominator(rng, system.order)
-            target = (
-                self.target
-                if attempt % 2
-                else curved_signal(self._over(poles), self.target, system.lags)
-            )
-            yield self._fit(target, poles, _ITERATIONS * (attempt % 4 == 1))
+            curved = curved_signal(self._over(poles), self.target, system.lags)
+            shapes.append(self._fit(curved, poles, 0))
+        return self._completed(shapes)
+
+    def _completed(self, shapes: list[Shape]) -> Iterator[Array]:
+        """Where the model fixes the gain, every other guess frees it, in case that tap is weak."""
+        free = has_free_gain(self.system)
+        for seed, shape in enumerate(shapes, 1):
+            yield self._complete(shape, free or seed % 2 == 1, seed)
 
     def _over(self, denominator: Array) -> Array:
         return apply_filter(np.ones(1), denominator, self.u)

@@ -5,13 +5,14 @@ import numpy as np
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record
 from symwiener.estimators.residuals import Verdict
+from symwiener.numeric.arrays import Array
 
 _GROSS_RATIO = 10
 _LONE_SHARE = 0.9
 _WILD = 1e3  # times as far out as all but the two largest samples
 
 
-def gross_misfits(problem: Problem, verdict: Verdict) -> list[str]:
+def gross_misfits(problem: Problem, theta: Array, verdict: Verdict) -> list[str]:
     record, said = problem.record, []
     if (index := _wild_sample(record, 0)) is not None:
         said.append(
@@ -30,7 +31,17 @@ def gross_misfits(problem: Problem, verdict: Verdict) -> list[str]:
             f"The errors have {verdict.ratio:.3g} times the variance that the model gives them. "
             "Leave the noise variances unknown, or check the model and the data."
         )
+    if problem.system.order and not verdict.is_white and _never_settles(problem, theta):
+        said.append(
+            "A pole is at the edge of stability, too slow to settle within the record, and the "
+            "errors drift. The plant may integrate or be unstable, which the model cannot be."
+        )
     return said
+
+
+def _never_settles(problem: Problem, theta: Array) -> bool:
+    radius = np.abs(np.roots(problem.system.transfer(theta)[1])).max()
+    return bool(radius ** max(len(u) for u, _ in problem.record.experiments) > 0.5)
 
 
 def _wild_sample(record: Record, signal: int) -> int | None:

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from symwiener.estimators.methods import METHODS
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
@@ -13,6 +11,10 @@ _IGNORES = {
     "taylor2": "uses second-order approximations of the mean and variance",
     "noise-free": "ignores the process noise",
 }
+UNCONVERGED = (
+    "The fit did not converge, so these values are only the best that it reached. Check the "
+    "model against the data, or give start= or bounds=."
+)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -21,14 +23,15 @@ def listed(names: Sequence[str]) -> str:
 
 def unidentified(system: System, method: str, group: Sequence[int]) -> str:
     names = [system.names[index] for index in group]
+    advice = f"as in model.subs({names[0]}=…), or change the input or the method."
     if len(names) == 1:
         return (
             f"{names[0]} is not identifiable: with this input it has no effect on what method "
-            f"{method!r} matches. Fix it with model.subs({names[0]}=…), or change the input or method."
+            f"{method!r} matches. Fix it, {advice}"
         )
     return (
         f"{listed(names)} are not identifiable: with this input, method {method!r} cannot tell "
-        f"them apart. Fix one of them, as in model.subs({names[0]}=…), or change the input or method."
+        f"them apart. Fix one of them, {advice}"
     )
 
 
@@ -53,24 +56,9 @@ def mirrored(system: System, signs: Array, *, chosen: bool) -> str:
     names = [name for name, sign in zip(system.names, signs, strict=True) if sign < 0]
     choice = f"the positive root, {names[0]} ≥ 0" if chosen else "the sign of the start or bounds"
     if len(names) == 1:
-        return (
-            f"Only {names[0]}² can be seen, and not the sign of {names[0]}. The fit takes {choice}."
-        )
+        return f"Only {names[0]}² can be seen, and not its sign. The fit takes {choice}."
     return f"Changing the signs of {listed(names)} together fits as well. The fit takes {choice}."
 
 
 def on_bound(name: str) -> str:
     return f"{name} ended on its bound, where its interval is one-sided and approximate."
-
-
-def unconverged(system: System, theta: Array) -> str:
-    poles = np.abs(np.roots(system.transfer(theta)[1]))
-    if poles.max(initial=0) > 0.999:
-        return (
-            "The fit did not converge: a pole ran to the edge of stability. The plant may integrate "
-            "or drift, or the model may lack an offset."
-        )
-    return (
-        "The fit did not converge, so these values are only the best that it reached. Check the "
-        "model against the data, or give start= or bounds=."
-    )

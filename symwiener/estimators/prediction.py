@@ -48,7 +48,7 @@ def signal_after(
     modes = _free_responses(numerator, denominator, len(u)) * 2 * operating.signal_std
     measured = np.flatnonzero(~np.isnan(y0[: modes.shape[1]]))
     if len(modes) and len(measured):
-        state = _likeliest_state(system, theta, m[measured], modes[:, measured], y0[measured])
+        state = likeliest_state(system, theta, m[measured], modes[:, measured], y0[measured])
         m[: modes.shape[1]] += state @ modes
     return m
 
@@ -66,7 +66,8 @@ def _free_responses(numerator: Array, denominator: Array, n: int) -> Array:
     return np.reshape(modes, (len(modes), future)) / (np.linalg.norm(taps) or 1.0)
 
 
-def _likeliest_state(system: System, theta: Array, m: Array, modes: Array, y: Array) -> Array:
+def likeliest_state(system: System, theta: Array, m: Array, modes: Array, y: Array) -> Array:
+    """The multiples of `modes`, each a standard normal beforehand, that best explain y."""
     moments = moments_of(system)
     weight = 1 / (np.mean(moments.values(m, *theta)[1]) + 1e-12 * np.mean(y**2) + 1e-300)
 

@@ -118,7 +118,7 @@ class Problem:
                 if len(kept := part[keep]):
                     yield Span(experiment, start, start + len(part), keep, kept)
 
-    def _states(self, experiment: int) -> slice:
+    def states(self, experiment: int) -> slice:
         first = self.system.size + experiment * self.system.order
         return slice(first, first + self.system.order)
 
@@ -135,7 +135,7 @@ class Problem:
         if len(impulse) > (first := self.history + self.skipped):
             impulse[first:] = impulse_response(np.ones(1), denominator, len(impulse) - first)
         if len(point) > system.size:
-            state = point[self._states(experiment)]
+            state = point[self.states(experiment)]
             response[: len(impulse)] += np.convolve(impulse, state)[: len(impulse)]
         signals = (inputs, all_pole(denominator, response), impulse)
         delayed_inputs, feedback, transient = (delayed(one, self.history) for one in signals)
@@ -157,7 +157,7 @@ class Problem:
             return values
         values = np.vstack((values, np.zeros((self.size - self.system.size, values.shape[1]))))
         if (modes := transient[:order, window]).size:
-            states = self._states(span.experiment)
+            states = self.states(span.experiment)
             values[1:][states] = modes
             values[0] += point[states] @ modes
         return values

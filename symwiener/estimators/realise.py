@@ -35,7 +35,7 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
 
     def objective(theta: Array) -> Evaluation:
         jacobian, error = mismatch(theta)
-        return Evaluation(error @ error / 2, jacobian * error, jacobian @ jacobian.T, 1e-4)
+        return Evaluation(error.dot(error) / 2, jacobian * error, jacobian @ jacobian.T, 1e-4)
 
     best, lowest = np.ones(system.size), np.inf
     for seed in _seeds(system.size):

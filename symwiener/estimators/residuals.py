@@ -27,7 +27,7 @@ class Errors(NamedTuple):
         return bool(self.values.dot(self.values) < self.floor * len(self.values))
 
     def scaled(self) -> tuple[Array, Array]:
-        """ε/√C and its variance, tempered where C is so small that one rare error would swamp all."""
+        """ε/√C and its variance, tempered where so small a C would let one error swamp all."""
         slack = 0.02 * float(np.add.reduce(self.variances)) / len(self.values) + self.floor
         precision = 1 / (self.variances + slack)
         return self.values * np.sqrt(precision), self.variances * precision

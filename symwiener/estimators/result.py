@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from statistics import NormalDist
 from typing import Any
@@ -45,7 +46,7 @@ class Fit(Report):
 
     @property
     def stderr(self) -> dict[str, float]:
-        """Infinite for a parameter that is not identifiable, and NaN if the fit did not converge."""
+        """Infinite for what is not identifiable, and NaN if the fit did not converge."""
         return dict(zip(self.params, np.sqrt(self.cov.diagonal()).tolist(), strict=True))
 
     @property
@@ -86,7 +87,7 @@ class Fit(Report):
     def predict_interval(self, u: Any, level: float = 0.95, y0: Any = None) -> Any:
         """The lower and upper quantiles of y under the fitted model's own, skewed law."""
         _level(level)
-        return self._on_input(u, y0, lambda *at: prediction.interval(*at, level))
+        return self._on_input(u, y0, partial(prediction.interval, level=level))
 
     def validate(self, u: Any, y: Any) -> Agreement:
         """The fit on other data. The first ten outputs of each experiment set its state."""
@@ -140,9 +141,11 @@ class Fit(Report):
     def _on_input(self, u: Any, y0: Any, evaluate: Callable[..., Any]) -> Any:
         system, inputs = system_of(self.model), signals(u, "u")
         with np.errstate(all="ignore"):
-            if y0 is None or not len(y0 := y0 if np.iterable(y0) else [y0]):
+            if y0 is None:
                 drives = [response(system, self.theta, one) for one in inputs]
-            elif len(firsts := signals(y0, "y0", missing=True)) == len(inputs):
+            elif len(firsts := signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)) == len(
+                inputs
+            ):
                 drives = [
                     prediction.signal_after(system, self.theta, *pair, self.diagnosis.operating)
                     for pair in zip(inputs, firsts, strict=True)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.criterion import Summed
+from symwiener.estimators.criterion import Summed, state_prior
 from symwiener.estimators.guesses import Guesses, with_noise
 from symwiener.estimators.matching import ROUNDING, GaussianCost, LeastSquares
 from symwiener.estimators.moments import moments_of
+from symwiener.estimators.prediction import likeliest_state
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, judge, prediction_errors
 from symwiener.estimators.space import Space
@@ -19,6 +20,8 @@ from symwiener.numeric.solver import Solution, distinct
 SEARCH_SAMPLES = 16000
 _ROUGH = 1.0  # standard errors
 _RIVALS = 4
+_EARLY = 200  # samples that decide an initial state
+_STRONG = 0.25  # share of the output's power
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,22 @@ def least_squares(problem: Problem, space: Space, point: Array, limit: int = 60)
     return space.solve(Summed(problem, rule, point), point, tolerance=_ROUGH, max_evaluations=limit)
 
 
+def _with_likeliest_states(problem: Problem, point: Array) -> Array:
+    """Behind a sensor that turns, an initial state has optima of its own."""
+    system, point = problem.system, point.copy()
+    if not system.order:
+        return point
+    theta, size = point[: system.size], state_prior(problem, point)[-1] ** -0.5
+    for span, block in zip(problem.spans, problem.blocks(point), strict=True):
+        slope = moments_of(system).mean_jet(block.m, *theta)[1]
+        if span.start == problem.skipped and np.min(slope) < 0 < np.max(slope):
+            states = problem.states(span.experiment)
+            modes = block.dm[states, :_EARLY]
+            m = block.m[:_EARLY] - point[states] @ modes
+            point[states] = size * likeliest_state(system, theta, m, size * modes, block.y[:_EARLY])
+    return point
+
+
 class _Search:
     def __init__(self, problem: Problem, space: Space, given: Mapping[int, float]) -> None:
         self.problem, self.space, self.given, self.system = problem, space, given, problem.system
@@ -59,16 +78,28 @@ class _Search:
             return replace(start, rivals=(self._with_noise(point, fitted=True), *start.rivals))
         guesses = Guesses(problem, self.space)
         found = self._descend([self._point(guesses.first())], 60)
-        # Taps under a known sensor have one good optimum if the BLA is strong, and the size of
-        # the errors shows whether this is it.
-        is_simple = not (system.order or system.static) and guesses.bla.explained > 0.25
-        if found and found[0].converged and is_simple:
+        # A strong BLA has the shape of G, so an optimum near it whose errors bear the model out
+        # is the right one. Only unknowns in the sensor or several poles leave room for another.
+        is_strong = guesses.bla.explained > _STRONG
+        if is_strong and found and found[0].converged and not system.static and system.order < 2:
             verdict = judge(prediction_errors(problem, found[0].point))
             if verdict.has_right_size:
                 return Start(found[0].point, self.space, problem, verdict=verdict)
-        others = self._descend(map(self._point, guesses.alternatives()), 12)
-        found += self._descend((one.point for one in distinct(others)[: 2 * _RIVALS]), 60)
-        return self._settle(found)
+        found += self._explore(guesses.near())
+        if is_strong and found and system.order < 3:
+            start = self._settle(found)
+            verdict = judge(prediction_errors(problem, start.first))
+            if verdict.has_right_size and verdict.is_white:
+                return start
+        return self._settle(found + self._explore(guesses.far()))
+
+    def _explore(self, guesses: Iterable[Array]) -> list[Solution]:
+        """A few steps from every guess, and then the best to the end."""
+        leading = distinct(self._descend(map(self._point, guesses), 12))[: 2 * _RIVALS]
+        unfinished = (solution.point for solution in leading if not solution.converged)
+        return [solution for solution in leading if solution.converged] + self._descend(
+            unfinished, 60
+        )
 
     def _point(self, theta: Array) -> Array:
         for index, value in self.given.items():
@@ -96,6 +127,7 @@ class _Search:
             )
         problem, system, found = self.problem, self.system, distinct(found)
         points = [self._with_noise(one.point, fitted=True) for one in found[:_RIVALS]]
+        points[0] = _with_likeliest_states(problem, points[0])
         guess, space = points[0][: system.size], self.space.above(1e-8 * points[0])
         # The likelihood cannot leave a variance of zero quickly, so its starts stay clear of that.
         interior = self.space.above(1e-2 * guess)

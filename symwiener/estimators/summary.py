@@ -34,14 +34,13 @@ def _estimates(fit: "Fit") -> Table:
 
 def _agreement(fit: "Fit") -> Table:
     diagnosis = fit.diagnosis
+    loglik, aic, bic = diagnosis.loglik, diagnosis.aic, diagnosis.bic
     parts = {"training": diagnosis.training, "held out": fit.held_out}
     return Table(
         "Simulated against measured output",
         ["data", "samples", "RMSE", "variance explained"],
         [[name, one.n, one.rmse, f"{one.explained:.1%}"] for name, one in parts.items() if one],
-        [
-            f"log-likelihood {diagnosis.loglik:.2f}, AIC {diagnosis.aic:.2f}, BIC {diagnosis.bic:.2f}"
-        ],
+        [f"log-likelihood {loglik:.2f}, AIC {aic:.2f}, BIC {bic:.2f}"],
     )
 
 

@@ -35,7 +35,7 @@ def impulse_response(numerator: Array, denominator: Array, length: int) -> Array
 
 
 def delayed(signal: Array, history: int) -> Array:
-    """A view whose row k is the signal delayed by k, with its first `history` values as the past."""
+    """A view whose row k is the signal delayed by k. Its first `history` values are the past."""
     size = signal.itemsize
     shape = (history + 1, len(signal) - history)
     return np.ndarray(shape, np.float64, signal, history * size, (-size, size))
@@ -72,4 +72,5 @@ def stabilised(denominator: Array) -> Array:
         return denominator
     poles = np.roots(denominator)
     radii = np.maximum(np.abs(poles), 1e-12)
-    return np.poly(poles / radii * np.minimum(np.minimum(radii, 1 / radii), 0.995)).real
+    mirrored = poles / radii * np.minimum(np.minimum(radii, 1 / radii), 0.995)
+    return np.poly(mirrored).real.astype(float)

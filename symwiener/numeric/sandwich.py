@@ -37,7 +37,7 @@ def sandwich(inverse: Array, meat: Array) -> Array:
 
 
 def with_unseen(cov: Array, unseen: np.ndarray) -> Array:
-    """Mark these parameters as having an infinite variance, and no covariance that means anything."""
+    """Give these parameters an infinite variance, and no covariance."""
     cov[unseen], cov[:, unseen] = np.nan, np.nan
     cov[unseen, unseen] = np.inf
     return cov

@@ -153,21 +153,28 @@ def _corrected(information: Array, secants: deque[tuple[Array, Array]]) -> Array
 
 
 def _step(curvature: Array, score: Array, room: Bounds | None, damping: float) -> Array:
-    """Marquardt's step, which no choice of units changes. It slides along each bound it meets."""
-    step = damped_solve(curvature, score, damping)
+    """Marquardt's step, which no choice of units changes, and the best one within the room."""
     if room is None:
-        return step
-    reached, free = np.zeros(len(step)), np.ones(len(step), bool)
-    while (blocked := (limit := step.clip(*room)) != step).any():
-        shares = np.where(blocked, (limit - reached) / (step - reached + ~blocked), np.inf)
-        first = shares.argmin()
-        reached += shares[first] * (step - reached)
-        reached[first], free[first] = limit[first], False
-        step = np.where(free, 0.0, reached).clip(*room)
-        pull = score - curvature.dot(step)
-        step[free] = damped_solve(curvature[free][:, free], pull[free], damping)
-        if not free.any() or np.isnan(step).any():
+        return damped_solve(curvature, score, damping)
+    matrix = curvature + np.diag(damping * curvature.diagonal())
+    step, free = np.zeros(len(score)), np.ones(len(score), bool)
+    for _ in range(3 * len(score)):
+        move = np.zeros(len(score))
+        move[free] = damped_solve(matrix[free][:, free], (score - matrix.dot(step))[free])
+        limit = (step + move).clip(*room)
+        if (blocked := limit != step + move).any():
+            # Go as far as the first bound, and hold that one.
+            shares = np.divide(limit - step, move, out=np.full(len(score), np.inf), where=blocked)
+            first = shares.argmin()
+            step = (step + shares[first] * move).clip(*room)
+            step[first], free[first] = limit[first], False
+            continue
+        step = limit
+        pull = score - matrix.dot(step)
+        inward = ~free & np.where(step <= room[0], pull > 0, pull < 0)
+        if not inward.any():
             break
+        free[inward.argmax()] = True
     return step
 
 

@@ -25,7 +25,7 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.input_average import input_points
 from symwiener.numeric.sandwich import Spread
-from symwiener.studies.long_record import long_record_limit
+from symwiener.studies.long_record import LENGTH, long_record_limit
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -80,9 +80,9 @@ def accuracy(
 
 
 def predict_accuracy(
-    truth: Simulator, name: str, options: Options, known: Sequence[int] = ()
+    truth: Simulator, name: str, options: Options, known: Sequence[int] = (), length: int = LENGTH
 ) -> Accuracy:
-    """The parameters at the indices `known` get no error, where the forms give the accuracy."""
+    """From the forms, in which `known` parameters get no error, or a record of this `length`."""
     system, method = system_of(truth.model), method_named(name)
     if not system.size:
         raise SymwienerError("The model has no parameter to estimate. Write one as a symbol.")
@@ -92,7 +92,7 @@ def predict_accuracy(
     with np.errstate(all="ignore"):
         plan = _plan(view.working, theta, truth)
         if system.has_coloured_noise or _is_biased(view.working, theta, plan, method):
-            limit, found = long_record_limit(view, truth, method, options)
+            limit, found = long_record_limit(view, truth, method, options, length)
             remarks.append(
                 "No formula covers this case, so these figures come from one long record."
             )

@@ -18,13 +18,13 @@ LENGTH = 2**19
 
 
 def long_record_limit(
-    view: Coordinates, truth: Simulator, method: Method, options: Options
+    view: Coordinates, truth: Simulator, method: Method, options: Options, length: int
 ) -> tuple[Array, Uncertainty]:
     """Where the estimates converge, and their covariance at the truth's own length."""
     system, rng = view.working, np.random.default_rng(0)
     theta = view.to_working(truth.theta)
     space = Space.of(view, None).above(1e-8 * np.maximum(theta, 1e-8))
-    u, m = truth.drive(rng, LENGTH)
+    u, m = truth.drive(rng, length)
 
     def problem(*outputs: Array) -> Problem:
         record = Record(tuple(Experiment(u, y) for y in outputs))

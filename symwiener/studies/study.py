@@ -15,7 +15,7 @@ from symwiener.studies.accuracy import Accuracy
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Outcome(Report):
-    """One method over all runs. A run that failed is a row of NaN, and is left out of the figures."""
+    """One method over all runs. A failed run is a row of NaN, left out of the figures."""
 
     predicted: Accuracy
     truth: dict[str, float]

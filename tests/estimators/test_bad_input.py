@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from examples import CUBIC, GAUSSIAN, ONE_POLE, ONE_POLE_TRUTH, THETA, UNIT
+from scipy.signal import lfilter
 
 import symwiener as sw
 from symwiener.estimators.methods import METHODS
+from symwiener.numeric.solver import minimise
 
 U, Y = sw.simulate(CUBIC, THETA, input=GAUSSIAN, n=400, rng=0)
 
@@ -144,13 +146,19 @@ def test_wrong_noise_levels_do_not_narrow_the_intervals():
         assert "The data reject this model" in fit.summary()
 
 
-def test_an_integrating_plant_is_not_called_converged():
+def test_an_unstable_plant_is_pointed_out():
     u = np.random.default_rng(0).standard_normal(500) + 0.3
+    with pytest.warns(sw.FitWarning, match="edge of stability"):
+        fit = sw.fit(sw.Wiener("b/(q - a)", "x", var_v=0), u, lfilter([0, 1], [1, -1.01], u))
+    assert abs(fit.params["a"]) < 1
+
+
+def test_a_fit_that_fails_says_so(monkeypatch):
+    monkeypatch.setitem(minimise.__kwdefaults__, "max_evaluations", 1)
     with pytest.warns(sw.FitWarning, match="did not converge"):
-        fit = sw.fit(
-            sw.Wiener("b/(q - a)", "x", var_v=0), u, np.cumsum(u) * 1.002 ** np.arange(500)
-        )
-    assert not fit.converged and abs(fit.params["a"]) < 1 and np.isnan(fit.stderr["a"])
+        fit = sw.fit(CUBIC, U, Y, method="qml")
+    assert not fit.converged and np.isnan(fit.stderr["theta"])
+    assert "did not converge" in fit.summary()
 
 
 def test_threads_agree_with_one_another():

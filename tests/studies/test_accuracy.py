@@ -1,0 +1,136 @@
+"""Predicted accuracy against independently computed figures, and against simulation."""
+
+import numpy as np
+import pytest
+from examples import CUBIC, GAUSSIAN, ONE_POLE, ONE_POLE_TRUTH, THETA, UNIFORM, UNIT
+
+import symwiener as sw
+
+EXAMPLE_2015 = {
+    "ml": (0.03081, 0.03114),
+    "qef": (0.03146, 0.03181),
+    "pem": (0.03267, 0.03303),
+    "ii-conditional": (0.03760, 0.03513),
+    "ii": (0.04262, 0.03652),
+    "qml": (0.05472, 0.05536),
+    "ii-zero": (0.05487, 0.04579),
+    "ii-unweighted": (0.05632, 0.04424),
+    "pem-unweighted": (0.06889, 0.04900),
+}
+EXAMPLE_2018 = [
+    ("x**2/2", 0.1, 0.0146, 0.0143),
+    ("x**2/2", 0.25, 0.0242, 0.0228),
+    ("x**2/2", 0.5, 0.0362, 0.0330),
+    ("x**2/2", 1, 0.0558, 0.0486),
+    ("x**3/3", 0.1, 0.0158, 0.0140),
+    ("x**3/3", 0.25, 0.0288, 0.0219),
+    ("x**3/3", 0.5, 0.0467, 0.0304),
+    ("x**3/3", 1, 0.0756, 0.0411),
+]
+COLOUR = "0.6/(1 - 0.8/q)"
+COLOURED = sw.Wiener(CUBIC.dynamics, "x**3", v=sw.Gaussian(var=0.2, filter=COLOUR), var_e=0.1)
+
+
+@pytest.mark.parametrize("method", EXAMPLE_2015)
+def test_2015_example(method):
+    for law, expected in zip((GAUSSIAN, UNIFORM), EXAMPLE_2015[method], strict=True):
+        found = sw.accuracy(CUBIC, THETA, input=law, n=1000, method=method)
+        assert found.stderr["theta"] == pytest.approx(expected, rel=1e-3)
+        assert found.bias == {"theta": 0}
+
+
+@pytest.mark.parametrize(("sensor", "variance", "qml", "bound"), EXAMPLE_2018)
+def test_2018_example(sensor, variance, qml, bound):
+    model = sw.Wiener("theta", sensor, var_v=variance, var_e=variance)
+    for method, expected in (("qml", qml), ("ml", bound)):
+        found = sw.accuracy(model, {"theta": 1}, input=np.ones(1000), method=method)
+        assert found.stderr["theta"] == pytest.approx(expected, rel=5e-3)
+
+
+def test_linear_sensor_has_the_textbook_bound():
+    model = sw.Wiener("theta + q**-1", "x", var_v=0)
+    found = sw.accuracy(model, THETA | {"sigma_e": 0.5, "sigma_u": 2}, input=sw.Laplace(), n=400)
+    assert found.stderr == pytest.approx({"theta": 0.5 / 40, "sigma_e": 0.5 / 800**0.5}, rel=1e-3)
+
+
+def test_bias_of_output_error():
+    assert sw.accuracy(CUBIC, THETA, input=GAUSSIAN, method="oe").bias["theta"] == pytest.approx(
+        0.12, abs=0.01
+    )
+    # With a constant input it solves θ³ = E (1 + v)³.
+    static = sw.Wiener("theta", "x**3", var_v=0.2, var_e=0.1)
+    found = sw.accuracy(static, {"theta": 1}, input=np.ones(100), method="oe")
+    assert found.bias["theta"] == pytest.approx(1.6 ** (1 / 3) - 1, rel=1e-5)
+
+
+def test_an_approximation_that_is_exact_has_no_bias():
+    model, u = sw.Wiener("theta", "x**2/2", var_v=0.5, var_e=0.5), np.ones(1000)
+    second = sw.accuracy(model, {"theta": 1}, input=u, method="qml-taylor2")
+    assert second.bias == {"theta": 0} and second.stderr["theta"] == pytest.approx(0.0362, rel=5e-3)
+
+
+def test_a_long_given_input_approaches_its_law():
+    law = sw.Uniform(var=0.5, mean=0.1, filter=COLOUR)
+    u = sw.simulate(ONE_POLE, ONE_POLE_TRUTH, input=law, n=200_000, rng=0)[0]
+    for method in ("ml", "pem"):
+        given = sw.accuracy(ONE_POLE, ONE_POLE_TRUTH, input=u, method=method)
+        drawn = sw.accuracy(ONE_POLE, ONE_POLE_TRUTH, input=law, n=len(u), method=method)
+        assert given.cov == pytest.approx(drawn.cov, rel=0.04)
+
+
+def assert_confirmed(outcome, runs):
+    """Each figure within four of its Monte Carlo errors."""
+    assert outcome.failures == 0
+    for name, std in outcome.predicted_std.items():
+        assert outcome.mean[name] == pytest.approx(
+            outcome.predicted_mean[name], abs=4 * std / runs**0.5
+        )
+        assert outcome.std[name] == pytest.approx(std, rel=4 / (2 * runs) ** 0.5)
+
+
+@pytest.mark.parametrize("law", [GAUSSIAN, UNIFORM], ids=repr)
+def test_monte_carlo_confirms_the_2015_example(law):
+    methods = [*EXAMPLE_2015, "ii-simulated", "ii-oe", "qml-taylor2", "oe"]
+    study = sw.monte_carlo(CUBIC, THETA, input=law, runs=300, methods=methods, rng=0, workers=1)
+    for method in methods:
+        assert_confirmed(study[method], 300)
+    for method in ("ml", "qef", "pem", "ii", "ii-conditional"):
+        assert 0.91 <= study[method].coverage["theta"] <= 0.985
+
+
+@pytest.mark.parametrize(
+    ("model", "truth", "input"),
+    [
+        (COLOURED, THETA, sw.Gaussian(var=1 / 3, filter=COLOUR)),
+        (ONE_POLE, ONE_POLE_TRUTH, np.repeat([0.3, -0.2], 60)),
+    ],
+    ids=["coloured noise", "given input"],
+)
+def test_monte_carlo_confirms_other_experiments(model, truth, input):
+    study = sw.monte_carlo(model, truth, input=input, runs=150, methods=["pem"], rng=0, workers=1)
+    assert_confirmed(study["pem"], 150)
+
+
+def coverage(model, truth, records, method):
+    fits = [sw.fit(model, u, y, method=method) for u, y in records]
+    deviates = [[(f.params[k] - v) / f.stderr[k] for k, v in truth.items()] for f in fits]
+    assert np.abs(np.mean(deviates, 0)).max() < 4 / len(fits) ** 0.5
+    return (np.abs(deviates) < 1.96).mean()
+
+
+@pytest.mark.parametrize("method", ["ml", "pem"])
+def test_intervals_allow_for_colour_that_was_not_declared(method):
+    law = sw.Gaussian(var=1 / 3, filter=COLOUR)
+    records = [sw.simulate(COLOURED, THETA, input=law, n=2000, rng=seed) for seed in range(150)]
+    assert coverage(CUBIC, THETA, records, method) >= 0.9
+
+
+@pytest.mark.parametrize("damage", ["gaps", "cuts"])
+def test_intervals_survive_gaps_and_cuts(damage):
+    def record(seed):
+        u, y = sw.simulate(ONE_POLE, ONE_POLE_TRUTH, input=UNIT, n=500, rng=seed)
+        if damage == "cuts":
+            return np.split(u, 10), np.split(y, 10)
+        return u, np.where(np.random.default_rng(seed + 1000).random(500) < 0.2, np.nan, y)
+
+    assert coverage(ONE_POLE, ONE_POLE_TRUTH, map(record, range(50)), "pem") >= 0.88
