@@ -1,0 +1,1 @@
+"""The search behind `identify`: structures are screened cheaply, and a few fitted in full."""

@@ -1,0 +1,68 @@
+"""The structures that a search moves between."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from symwiener.model.wiener import Wiener
+from symwiener.studies.search.families import Family
+
+MAX_POLES = 8
+MAX_TAPS = 16
+MAX_DELAY = 100
+
+# Changes of (delay, taps, poles), each tried both ways.
+_MOVES = (
+    (1, 0, 0),
+    (1, -1, 0),
+    (0, 1, 0),
+    (0, 2, 0),
+    (0, 0, 1),
+    (0, 0, 2),
+    (0, 1, 1),
+    (0, -1, 1),
+    (-1, 1, 1),
+    (0, 2, 2),
+)
+
+
+class Orders(NamedTuple):
+    delay: int
+    taps: int
+    poles: int
+
+    @property
+    def lags(self) -> range:
+        return range(self.delay, self.delay + self.taps)
+
+    @property
+    def is_allowed(self) -> bool:
+        return (
+            0 <= self.delay <= MAX_DELAY
+            and 1 <= self.taps <= MAX_TAPS
+            and 0 <= self.poles <= MAX_POLES
+        )
+
+    def neighbours(self) -> Iterator["Orders"]:
+        for move in _MOVES:
+            for sign in (1, -1):
+                other = Orders(*(own + sign * step for own, step in zip(self, move, strict=True)))
+                if other.is_allowed:
+                    yield other
+
+    def dynamics(self) -> str:
+        """B/A, in which bₖ and aₖ multiply the k-th delay."""
+        numerator = " + ".join(f"b{k}*q**-{k}" for k in self.lags)
+        feedback = "".join(f" + a{k}*q**-{k}" for k in range(1, self.poles + 1))
+        return f"({numerator})/(1{feedback})"
+
+
+class Structure(NamedTuple):
+    orders: Orders
+    family: Family
+
+
+@lru_cache(maxsize=1024)
+def model_of(orders: Orders, sensor: str, var_v: float | None) -> Wiener:
+    """With a free offset d. A `var_v` of None is unknown."""
+    return Wiener(orders.dynamics(), sensor, var_v=var_v, offset="d")
