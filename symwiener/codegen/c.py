@@ -1,5 +1,7 @@
 """C99 that needs only math.h."""
 
+import re
+
 from symwiener.codegen.plan import Routine, make_plan
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
@@ -29,6 +31,7 @@ C = Language(
         "nothing": "0",
         "call": "sw_{}({})",
         "integrate": "sw_integrate(sw_{}, {}, {}, (const double[]){{{}}})",
+        "refine": "sw_refine(sw_{}, {}, {}, (const double[]){{{}}})",
         "sum_integers": "sw_sum_integers(sw_{}, (const double[]){{{}}})",
     },
     reserved=(
@@ -70,7 +73,7 @@ static sw_panel sw_measure(double (*f)(double, const double[]), double start, do
     sw_panel panel = {start, end, 0, 0, 0};
     for (int k = 0; k < 34; k++) {
         const double y = half * f(middle + (k % 2 ? half : -half) * nodes[k / 2], p);
-        if (k < 2 && !isfinite(y)) continue;  // f may be singular at an end
+        if ((k < 2 || half < $NARROW) && !isfinite(y)) continue;  // f may be singular at an end
         panel.value += weights[k / 2] * y;
         panel.size += weights[k / 2] * fabs(y);
         panel.error += checks[k / 2] * y;
@@ -106,11 +109,19 @@ static double sw_integrate(double (*f)(double, const double[]), double lower, do
             size += panels[k].size;
             if (panels[k].error > panels[worst].error) worst = k;
         }
-        if (count == 0 || count == $PANELS || !(panels[worst].error > $TOLERANCE * size)) return value;
+        if (count == 0 || count == $PANELS) return value;
+        if (!(panels[worst].error > $TOLERANCE * size)) return value;
         const double start = panels[worst].start, end = panels[worst].end;
         panels[worst] = sw_measure(f, start, (start + end) / 2, p);
         panels[count++] = sw_measure(f, (start + end) / 2, end, p);
     }
+}""",
+    "refine": """\
+// A formula's value, or f(p) if its terms, which add up to size, have cancelled each other.
+static double sw_refine(double (*f)(const double[]), double value, double size, const double p[])
+{
+    const double better = size > $CANCELLATION * fabs(value) ? f(p) : value;
+    return fabs(better - value) <= $ROUNDING * size ? better : value;
 }""",
     "sum_integers": """\
 // The sum of f(j, p) over all integers, for terms that die away from j = 0.
@@ -143,10 +154,11 @@ def _runtime(source: str) -> str:
 
 
 def _helper(routine: Routine) -> list[str]:
-    if routine.is_loop_body:
-        variable, *others = routine.arguments
-        signature = f"static double sw_{routine.name}(double {variable}, const double p[])"
-        return _function(routine, signature, [variable, *(f"p[{at}]" for at in range(len(others)))])
+    if routine.is_callback:
+        own = "".join(f"double {name}, " for name in routine.arguments if name[0] != "p")
+        signature = f"static double sw_{routine.name}({own}const double p[])"
+        arguments = [re.sub(r"^p(\d+)", r"p[\1]", name) for name in routine.arguments]
+        return _function(routine, signature, arguments)
     parameters = ", ".join(f"double {name}" for name in routine.arguments)
     signature = f"static double sw_{routine.name}({parameters})"
     return [f"// {routine.meaning}.", *_function(routine, signature, list(routine.arguments))]
@@ -166,6 +178,11 @@ def _public(routine: Routine) -> list[str]:
 def _function(routine: Routine, signature: str, arguments: list[str]) -> list[str]:
     body = Body(routine, C, arguments)
     lines = [f"const double {name} = {code};" for name, code in body.assignments]
+    words = set(re.findall(r"\w+", " ".join(lines + body.results)))
+    declared = dict.fromkeys(
+        [name.partition("[")[0] for name in arguments] + ["p"] * routine.is_callback
+    )
+    lines[:0] = [f"(void){name};" for name in declared if name not in words]
     if routine.shape:
         lines += [f"out[{at}] = {code};" for at, code in enumerate(body.results)]
     lines.append(f"return {'out[0]' if routine.shape else body.results[0]};")

@@ -31,6 +31,7 @@ MATLAB = Language(
         "nothing": "",
         "call": "sw_{}({})",
         "integrate": "sw_integrate(@sw_{}, {}, {}, {{{}}})",
+        "refine": "sw_refine(@sw_{}, {}, {}, {{{}}})",
         "sum_integers": "sw_sum_integers(@sw_{}, {{{}}})",
     },
     reserved=(
@@ -73,7 +74,7 @@ function panel = sw_measure(f, start, stop, p)
     checks = [$CHECKS];
     half = abs(stop - start) / 2;
     y = half * f((start + stop) / 2 + half * [-nodes; nodes], p{:}) + zeros(2, 17);
-    y(~isfinite(y(:, 1)), 1) = 0;  % f may be singular at an end
+    y(~isfinite(y) & ([nodes; nodes] == 1 | half < $NARROW)) = 0;  % f may be singular at an end
     panel = [abs(sum(y) * checks'), sum(y) * weights', sum(abs(y)) * weights', start, stop];
 end
 
@@ -107,6 +108,20 @@ function out = sw_integrate_once(f, lower, upper, p)
         panels = [panels; sw_measure(f, (start + stop) / 2, stop, p)];
     end
     out = sum(panels(:, 2));
+end""",
+    "refine": """\
+function out = sw_refine(f, out, total, p)
+    % A formula's value, or f(p{:}) where its terms, which add up to total, have cancelled.
+    lost = total > $CANCELLATION * abs(out);
+    if ~any(lost(:)), return; end
+    for k = 1:numel(p)
+        whole = p{k} + zeros(size(out));
+        p{k} = whole(lost);
+    end
+    better = f(p{:});
+    agrees = lost;
+    agrees(lost) = abs(better - out(lost)) <= $ROUNDING * total(lost);
+    out(agrees) = better(agrees(lost));
 end""",
     "sum_integers": """\
 function out = sw_sum_integers(f, p)

@@ -33,9 +33,11 @@ from symwiener.model.symbols import t, u
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.normal import NormalMass, Phi, phi
 from symwiener.symbolic.program import Program, free_parts
+from symwiener.symbolic.rounding import uncancelled
 
 ARITHMETIC = {"+", "*", "/", "sqrt", "exp", "expm1", "sin", "cos"}  # these pass a NaN on
-LOOPS = ("integrate", "sum_integers")
+# Operations that are handed a helper, by how many operands come before those of the helper.
+CALLS = {"call": 1, "sum_integers": 1, "integrate": 3, "refine": 3}
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Routine:
     program: Program
     shape: tuple[int, ...] = ()
     lags: dict[int, int] = field(default_factory=dict)  # the arguments that are u(t - lag)
-    is_loop_body: bool = False  # then its first argument is the variable of the loop
+    is_callback: bool = False  # then it takes the variable of a loop, if any, and p0, p1, ...
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class erfcx(Function):
 
 
 def _special_functions() -> dict[str, tuple[str, str, tuple[Expr, ...], Expr]]:
-    """By operation: a name, a meaning, the arguments and a formula that is accurate in the tails."""
+    """By operation: a name, a meaning, the arguments and a formula that keeps its tails."""
     a, b, z = symbols("a b z")
     least, most = partial(Min, evaluate=False), partial(Max, evaluate=False)
     tail = erfcx(Abs(z) / sqrt(2)) * sqrt(pi / 2) * phi(z)
@@ -128,6 +130,8 @@ class _Exported(Program):
         super().__init__(arguments, values)
 
     def step(self, operation: str, *operands: str) -> str:
+        if operation == "*" and all(name.lstrip("-")[0].isdigit() for name in operands):
+            return repr(float(operands[0]) * float(operands[1]))
         if operation not in SPECIAL:
             return super().step(operation, *operands)
         name, meaning, arguments, formula = SPECIAL[operation]
@@ -139,15 +143,26 @@ class _Exported(Program):
     def loop(self, node: Integral | Sum) -> str:
         variable, *limits = node.limits[0]
         outside = free_parts([node.function], variable)
-        is_integral = isinstance(node, Integral)
-        if node.function not in self.helpers:
-            program = _Exported([variable, *outside], [node.function], self.helpers)
-            number = 1 + sum(helper.is_loop_body for helper in self.helpers.values())
-            name = f"{'integrand' if is_integral else 'term'}{number}"
-            arguments = (variable.name, *(f"p{at}" for at in range(len(outside))))
-            self.helpers[node.function] = Routine(name, "", arguments, program, is_loop_body=True)
-        operands = map(self.name, [*limits, *outside] if is_integral else outside)
-        return self.step(LOOPS[not is_integral], self.helpers[node.function].name, *operands)
+        if isinstance(node, Sum):
+            term = self._callback("term", node.function, [variable], outside)
+            return self.step("sum_integers", term, *map(self.name, outside))
+        integrand = self._callback("integrand", node.function, [variable], outside)
+        return self.step("integrate", integrand, *map(self.name, [*limits, *outside]))
+
+    def refine(self, form: Expr, as_integral: Expr, arguments: Sequence[Expr]) -> None:
+        """Where the terms of the form cancel, and only there, take it by quadrature."""
+        integral = self._callback("by_quadrature", as_integral, [], arguments)
+        size = self.name(uncancelled(form))
+        self.results = [self.step("refine", integral, *self.results, size, *self.inputs)]
+
+    def _callback(self, kind: str, body: Expr, own: list[Expr], outside: Sequence[Expr]) -> str:
+        key = (kind, body, *outside)
+        if key not in self.helpers:
+            program = _Exported([*own, *outside], [body], self.helpers)
+            number = 1 + sum(helper.name.startswith(kind) for helper in self.helpers.values())
+            names = (*(symbol.name for symbol in own), *(f"p{at}" for at in range(len(outside))))
+            self.helpers[key] = Routine(f"{kind}{number}", "", names, program, is_callback=True)
+        return self.helpers[key].name
 
     def numerical(self, node: Expr) -> str:
         raise SymwienerError(f"{node.func} has no closed form here")
@@ -165,6 +180,11 @@ def _routine(item: Item, helpers: dict[object, Routine]) -> Routine:
     before = sum(symbol.name < "u" for symbol in own)
     arguments = [*own[:before], *samples.values(), *own[before:]]
     program = _Exported(arguments, list(form) if shape else [form], helpers)
+    integrals = conditional_forms(item.forms.model).as_integrals
+    if integrals and item.name in CONDITIONAL:
+        as_integral = getattr(integrals, item.name).xreplace(samples)
+        if as_integral != form and as_integral.free_symbols <= set(arguments):
+            program.refine(form, as_integral, arguments)
     if any(step[0] not in ARITHMETIC for step in program.steps):
         _guard(program, item, arguments, samples)
     law = f", for a {item.forms.input.name} input" if item.suffix and item.forms.input else ""

@@ -39,6 +39,7 @@ PYTHON = Language(
         "where": "np.where({}, {}, {})",
         "call": "_{}({})",
         "integrate": "_integrate(_{}, {}, {}, {})",
+        "refine": "_refine(_{}, {}, {}, {})",
         "sum_integers": "_sum_integers(_{}, {})",
     },
     reserved="|".join(keyword.kwlist),
@@ -81,7 +82,7 @@ def _measure(f, start, end, p):
     middle, half = (start + end) / 2, abs(end - start) / 2
     w = middle + half * np.array([-_NODES, _NODES])
     y = np.full(w.shape, half * f(w, *p))
-    y[~np.isfinite(y[:, 0]), 0] = 0  # f may be singular at an end
+    y[~np.isfinite(y) & ((_NODES == 1) | (half < $NARROW))] = 0  # f may be singular at an end
     return abs(y.sum(0) @ _CHECKS), y.sum(0) @ _WEIGHTS, abs(y).sum(0) @ _WEIGHTS, start, end
 
 
@@ -106,6 +107,15 @@ def _integrate(f, lower, upper, *p):
         middle = (start + end) / 2
         panels += [_measure(f, start, middle, p), _measure(f, middle, end, p)]
     return sum(panel[1] for panel in panels)''',
+    "refine": '''\
+def _refine(f, value, size, *p):
+    """A formula's value, or f(*p) where its terms, which add up to size, have cancelled."""
+    value, size, *p = map(np.array, np.broadcast_arrays(value, size, *p))
+    lost = size > $CANCELLATION * abs(value)
+    if lost.any():
+        better, rough = f(*(each[lost] for each in p)), value[lost]
+        value[lost] = np.where(abs(better - rough) <= $ROUNDING * size[lost], better, rough)
+    return value''',
     "sum_integers": '''\
 def _sum_integers(f, *p):
     """The sum of f(j, *p) over all integers, for terms that die away from j = 0."""

@@ -6,12 +6,17 @@ halves the panel with the largest error. The rule includes the ends, so no step 
 
 from math import cos, fsum, pi
 
+from symwiener.symbolic.rounding import MAX_CANCELLATION, ROUNDING
+
 ORDER = 32
 SETTINGS = {
     "WIDTH": 2.0,  # of the first panels, in standard deviations
     "REACH": 10.0,  # that they cover at least
     "TOLERANCE": 1e-13,  # on the error of the coarser rule, relative to the integral of |f|
     "NEGLIGIBLE": 1e-17,
+    "NARROW": 1e-9,  # a panel that has closed in on a singularity
+    "CANCELLATION": MAX_CANCELLATION,
+    "ROUNDING": ROUNDING,
     "PANELS": 600,
     "TERMS": 10**6,
 }

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from symwiener.codegen.plan import LOOPS, Routine
+from symwiener.codegen.plan import CALLS, Routine
 from symwiener.errors import SymwienerError
 
 LINE = 96
 WIDTH = 72  # of one expression
 TEST, SUM, PRODUCT, ATOM = range(4)  # how tightly an expression binds
 
-FUNCTIONS = ("sqrt", "exp", "expm1", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh")
-FUNCTIONS += ("erf", "erfc", "erfcx", "floor", "sign", "isnan")
+FUNCTIONS = ["sqrt", "exp", "expm1", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"]
+FUNCTIONS += ["erf", "erfc", "erfcx", "floor", "sign", "isnan"]
 COMPARISONS = {
     "Equality": "{} == {}",
     "Unequality": "{} != {}",
@@ -112,15 +112,14 @@ class Body:
         if operation == "+":
             return _sum(*operands)
         if operation in ("*", "/"):
-            return _product(*operands, self._spelling[operation], operation == "*")
+            return _product(operands[0], operands[1], self._spelling[operation], operation == "*")
         if operation not in self._spelling:
             raise SymwienerError(f"the function {operation} cannot be exported")
         template, signed = self._spelling[operation], [code.signed() for code in operands]
         if not template.endswith(")"):
             return Code(template.format(*(code.within(SUM) for code in signed)), TEST)
         texts = [code.text for code in signed]
-        if operation in ("call", *LOOPS):
-            fixed = 3 if operation == "integrate" else 1
+        if fixed := CALLS.get(operation):
             texts[fixed:] = [", ".join(texts[fixed:]) or self._spelling["nothing"]]
         return Code(template.format(*texts))
 
