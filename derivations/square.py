@@ -1,0 +1,254 @@
+# Written by `python -m derivations`.
+# fmt: off
+# Closed forms of a Wiener system, written by symwiener.
+# y(t) = f(m(t) + v(t)) + e(t), where m = G(q) u + offset.
+#
+# Model: sw.Wiener("theta + q**-1", "x**2")
+# Input: sw.Gaussian(var="sigma_u**2")
+# Input: sw.Uniform(var="sigma_u**2")
+
+import functools
+import inspect
+
+import numpy as np
+
+_SYMBOLS = {"m", "sigma_e", "sigma_u", "sigma_v", "theta", "u"}
+_RENAMED = {}
+
+
+def _form(function):
+    """Let a form take any symbol of the model, as floats or arrays that broadcast together."""
+    own = inspect.signature(function).parameters
+
+    @functools.wraps(function)
+    def evaluate(**given):
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        shape = np.broadcast_shapes(*(value.shape for value in values.values()))
+        for name in _SYMBOLS - own.keys():
+            values.pop(name, None)
+        with np.errstate(all="ignore"):  # a branch that is not taken may divide by zero
+            result = function(**values)
+        if not isinstance(result, list):
+            return np.full(shape, result)[()]
+        entries = np.array([[np.full(shape, entry) for entry in row] for row in result])
+        return np.moveaxis(entries, (0, 1), (-2, -1))
+
+    return evaluate
+
+
+def _delayed(u, lag):
+    """u(t - lag) from rest, with time along the last axis."""
+    return np.pad(u, [(0, 0)] * (u.ndim - 1) + [(lag, 0)])[..., : u.shape[-1]]
+
+
+@_form
+def mean(*, m, sigma_v):
+    """Mean of y given m."""
+    return sigma_v * sigma_v + m * m
+
+
+@_form
+def variance(*, m, sigma_e, sigma_v):
+    """Variance of y given m."""
+    t1 = sigma_v * sigma_v
+    return sigma_e * sigma_e + t1 * t1 * 2.0 + 4.0 * t1 * (m * m)
+
+
+@_form
+def third_moment(*, m, sigma_v):
+    """Third central moment of y given m."""
+    t1 = sigma_v * sigma_v
+    t2 = t1 * sigma_v
+    return t2 * t2 * 8.0 + t1 * t1 * 24.0 * (m * m)
+
+
+@_form
+def fourth_moment(*, m, sigma_e, sigma_v):
+    """Fourth central moment of y given m."""
+    t1 = sigma_v * sigma_v
+    t2 = t1 * t1
+    t3 = t1 * sigma_v
+    t4 = sigma_e * sigma_e
+    t5 = m * m
+    t6 = (t3 * t3 * 240.0 + 24.0 * t4 * t1 + 48.0 * t2 * t5) * t5
+    return t4 * t4 * 3.0 + t2 * t2 * 60.0 + 12.0 * t4 * t2 + t6
+
+
+@_form
+def fim(*, m, sigma_e, sigma_v):
+    """Gaussian information about m, from the exact moments."""
+    t1 = sigma_v * sigma_v
+    t2 = t1 * t1
+    t3 = m * m
+    t4 = sigma_e * sigma_e + 2.0 * t2 + 4.0 * t1 * t3
+    return (4.0 / t4 + t2 / t4 * (32.0 / t4)) * t3
+
+
+@_form
+def fim_taylor1(*, m, sigma_e, sigma_v):
+    """Gaussian information about m, to first order in v."""
+    t1 = sigma_v * sigma_v
+    t2 = m * m
+    t3 = sigma_e * sigma_e + 4.0 * t1 * t2
+    return (4.0 / t3 + t1 * t1 / t3 * (32.0 / t3)) * t2
+
+
+@_form
+def fim_taylor2(*, m, sigma_e, sigma_v):
+    """Gaussian information about m, to second order in v."""
+    t1 = sigma_v * sigma_v
+    t2 = t1 * t1
+    t3 = m * m
+    t4 = sigma_e * sigma_e + 2.0 * t2 + 4.0 * t1 * t3
+    return (4.0 / t4 + t2 / t4 * (32.0 / t4)) * t3
+
+
+@_form
+def kappa(*, m, sigma_e, sigma_v):
+    """Kurtosis scaling."""
+    t1 = sigma_v * sigma_v
+    t2 = sigma_e * sigma_e
+    t3 = t1 * t1
+    t4 = m * m
+    t5 = 2.0 * t3 + t2 + 4.0 * t1 * t4
+    t6 = t1 * sigma_v
+    t7 = (t6 * t6 * 240.0 + 24.0 * t2 * t1 + 48.0 * t3 * t4) * t4
+    t8 = (t2 * t2 * 3.0 + t3 * t3 * 60.0 + 12.0 * t2 * t3 + t7) / t5 * (0.5 / t5)
+    return t8 - 0.5
+
+
+@_form
+def gamma(*, m, sigma_e, sigma_v):
+    """Variance scaling."""
+    t1 = sigma_v * sigma_v
+    t2 = sigma_e * sigma_e
+    t3 = t1 * t1
+    t4 = m * m
+    t5 = 2.0 * t3 + t2 + 4.0 * t1 * t4
+    t6 = 1.0 / t5
+    t7 = t3 / t5
+    t8 = t1 * sigma_v
+    t9 = t8 * t8
+    t10 = (240.0 * t9 + 24.0 * t2 * t1 + 48.0 * t3 * t4) * t4
+    t11 = (t2 * t2 * 3.0 + t3 * t3 * 60.0 + 12.0 * t2 * t3 + t10) / t5
+    t12 = (8.0 * t9 + 24.0 * t3 * t4) / t5 * (t1 / t5) * (4.0 / t5) + t6
+    return ((0.5 / t5 * t11 - 0.5) / t5 * 8.0 * t7 + t12) / (8.0 / t5 * t7 + t6)
+
+
+@_form
+def gamma_no_skew(*, m, sigma_e, sigma_v):
+    """Variance scaling without the skew term, as published."""
+    t1 = sigma_v * sigma_v
+    t2 = sigma_e * sigma_e
+    t3 = t1 * t1
+    t4 = m * m
+    t5 = 2.0 * t3 + t2 + 4.0 * t1 * t4
+    t6 = 1.0 / t5
+    t7 = t3 / t5
+    t8 = t1 * sigma_v
+    t9 = (t8 * t8 * 240.0 + 24.0 * t2 * t1 + 48.0 * t3 * t4) * t4
+    t10 = (t2 * t2 * 3.0 + t3 * t3 * 60.0 + 12.0 * t2 * t3 + t9) / t5 * (0.5 / t5)
+    return ((t10 - 0.5) / t5 * 8.0 * t7 + t6) / (8.0 / t5 * t7 + t6)
+
+
+@_form
+def predictor(*, sigma_v, theta, u):
+    """Mean of y given the input."""
+    _u0 = _delayed(u, 0)
+    _u1 = _delayed(u, 1)
+    t1 = sigma_v * sigma_v + _u1 * _u1 + theta * theta * (_u0 * _u0)
+    return 2.0 * theta * _u0 * _u1 + t1
+
+
+@_form
+def bla_gaussian():
+    """Best linear approximation, one entry for each lag, for a gaussian input."""
+    return [
+        [0.0],
+        [0.0],
+    ]
+
+
+@_form
+def bla_gain_gaussian():
+    """Bussgang's gain, for a gaussian input."""
+    return 0.0
+
+
+@_form
+def bla_jacobian_gaussian():
+    """Derivative of the BLA in the parameters, for a gaussian input."""
+    return [
+        [0.0, 0.0, 0.0],
+        [0.0, 0.0, 0.0],
+    ]
+
+
+@_form
+def bla_cov_gaussian(*, sigma_e, sigma_u, sigma_v, theta):
+    """Long-run covariance of the estimated BLA, for a gaussian input."""
+    t1 = sigma_u * sigma_u
+    t2 = sigma_e * sigma_e
+    t3 = t1 * t1
+    t4 = 2.0 * t3
+    t5 = sigma_v * sigma_v
+    t6 = t5 * t5 * 2.0
+    t7 = 4.0 * t1
+    t8 = t7 * t5
+    t9 = theta * theta
+    t10 = t9 * t9
+    t11 = 10.0 * t3
+    t12 = 12.0 * t3 * t9
+    t13 = 12.0 * t1 * t5
+    t14 = t2 + t4 + t6 + t8 + 8.0 * t3 * (t9 * theta) + t11 * t10 + t12 + t13 * t9
+    t15 = 2.0 * theta * (4.0 * t5 + t7 + t7 * t9 + 7.0 * theta * t1)
+    return [
+        [t14 / t1, t15],
+        [t15, (t2 + t6 + t11 + t4 * t10 + 8.0 * theta * t3 + t13 + t12 + t8 * t9) / t1],
+    ]
+
+
+@_form
+def bla_uniform():
+    """Best linear approximation, one entry for each lag, for a uniform input."""
+    return [
+        [0.0],
+        [0.0],
+    ]
+
+
+@_form
+def bla_gain_uniform():
+    """Bussgang's gain, for a uniform input."""
+    return 0.0
+
+
+@_form
+def bla_jacobian_uniform():
+    """Derivative of the BLA in the parameters, for a uniform input."""
+    return [
+        [0.0, 0.0, 0.0],
+        [0.0, 0.0, 0.0],
+    ]
+
+
+@_form
+def bla_cov_uniform(*, sigma_e, sigma_u, sigma_v, theta):
+    """Long-run covariance of the estimated BLA, for a uniform input."""
+    t1 = sigma_u * sigma_u
+    t2 = sigma_v * sigma_v
+    t3 = t1 * t1
+    t4 = 0.8 * t3
+    t5 = 4.0 * t1 * t2
+    t6 = theta * theta
+    t7 = 7.2 * t3 * t6
+    t8 = t6 * t6
+    t9 = 1.2571428571428571 * t3
+    t10 = 7.2 * t1 * t2
+    t11 = sigma_e * sigma_e + t2 * t2 * 2.0
+    t12 = 3.2 * t1
+    t13 = theta * (8.0 * t2 + t12 + t12 * t6 + 5.257142857142857 * theta * t1)
+    return [
+        [(t11 + t4 + t5 + 3.2 * t3 * (t6 * theta) + t7 + t9 * t8 + t10 * t6) / t1, t13],
+        [t13, (t11 + t9 + t4 * t8 + 3.2 * theta * t3 + t10 + t7 + t5 * t6) / t1],
+    ]
