@@ -33,7 +33,7 @@ class Centring:
         is_bounded = space.bounds and np.isfinite([side[index] for side in space.bounds]).any()
         if is_bounded or index in system.static + system.indices_in([system.model.dynamics]):
             return None
-        u = np.concatenate([u for u, _ in record.experiments])
+        u = record.joined().u
         # A round level is the same from one record to the next, and zero for a centred input.
         grain = 2.0 ** math.frexp(u.std())[1]
         level = round(u.mean() / grain) * grain

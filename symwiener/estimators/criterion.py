@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from symwiener.display.progress import track
 from symwiener.estimators.problem import Block, Problem
 from symwiener.estimators.simulation import count
 from symwiener.model.laws import Law
@@ -86,8 +87,12 @@ class Summed:
 
     def __call__(self, point: Array) -> Evaluation | None:
         theta = point[: self.problem.system.size]
-        parts = [pooled(self.rule(theta, b), self._group) for b in self.problem.blocks(point)]
-        total = parts[0] if len(parts) == 1 else _joined(parts)
+        blocks = self.problem.blocks(point)
+        if len(self.problem.spans) == 1:
+            total = self.rule(theta, next(blocks))
+        else:
+            blocks = track(blocks, len(self.problem.spans), "Fitting")
+            total = _joined([pooled(self.rule(theta, block), self._group) for block in blocks])
         if self._prior is None:
             return total
         prior = self._prior * total.unit

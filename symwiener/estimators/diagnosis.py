@@ -86,7 +86,7 @@ class Training:
         with np.errstate(all="ignore"):
             errors, loglik = prediction_errors(problem, self.point), self._loglik()
             y = np.concatenate([span.y for span in problem.spans])
-            inputs = np.concatenate([u for u, _ in problem.record.experiments])
+            inputs = problem.record.joined().u
             return Diagnosis(
                 Agreement.of(errors.values, y),
                 loglik,
@@ -121,7 +121,7 @@ class Training:
     def _input_correlation(self, errors: Errors) -> list[Test]:
         """The errors against the innovations of u, whose lags are uncorrelated with each other."""
         problem = self.problem
-        u = np.concatenate([u for u, _ in problem.record.experiments])
+        u = problem.record.joined().u
         if u.min() == u.max() or errors.are_rounding:
             return []
         scaled = np.zeros(len(u))

@@ -1,6 +1,6 @@
 """From a first estimate to a method's own, and its covariance."""
 
-from dataclasses import dataclass
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -29,8 +29,7 @@ class Uncertainty(NamedTuple):
     confounded: tuple[tuple[int, ...], ...]  # the groups that cannot be told apart
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     point: Array
     uncertainty: Uncertainty
     converged: bool
@@ -107,7 +106,7 @@ def measured_spread(criterion: Criterion, at: Solution, space: Space, *, bread: 
 
 def uncertainty(spread: Spread, size: int) -> Uncertainty:
     """The covariance of the first `size` parameters."""
-    if not np.isfinite(spread.bread + spread.meat).all():
+    if not math.isfinite(np.add.reduce(spread.bread + spread.meat, None)):
         return Uncertainty(np.full((size, size), np.nan), ())
     inverse = invert(spread.bread)
     cov = sandwich(inverse.matrix[:size], spread.meat)

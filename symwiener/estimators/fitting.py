@@ -1,5 +1,6 @@
 """`fit`: from data and a model to a Fit."""
 
+import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -108,7 +109,7 @@ class Fitter:
         theta = point[: system.size].copy()
         if self.space.bounds is not None:
             remarks += self._settle_bounds(theta, confounded)
-        if not converged or np.isnan(cov.diagonal()).any():
+        if not converged or math.isnan(sum(cov.diagonal().tolist())):
             faults.append(notes.UNCONVERGED)
             cov, converged = np.full_like(cov, np.nan), False
         theta, cov = self.view.from_working(theta, cov)
@@ -170,11 +171,8 @@ class Fitter:
                 f"Too few samples: this model needs at least {needed} usable ones, and the data "
                 f"have {problem.n}. Give a longer record or fix some parameters."
             )
-        level = problem.output_centre
-        if problem.output_scale == (abs(level) or 1.0) and all(
-            (span.y == level).all() for span in problem.spans
-        ):
+        if not problem.output_scale:
             raise SymwienerError(
-                f"y is constant at {level:g}, so it says nothing about the system. Check that "
-                "this is the right column, and that the sensor is not stuck."
+                f"y is constant at {problem.output_centre:g}, so it says nothing about the system. "
+                "Check that this is the right column, and that the sensor is not stuck."
             )

@@ -1,6 +1,7 @@
 """Rough values of θ from the data alone: the BLA first, then seeded alternatives."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -19,17 +20,17 @@ _ITERATIONS = 8
 class Guesses:
     def __init__(self, problem: Problem, space: Space) -> None:
         self.problem, self.space, self.system = problem, space, problem.system
-        u, self.y = map(np.concatenate, zip(*problem.record.experiments, strict=True))
-        self.level = np.add.reduce(u) / len(u)
+        u, self.y = problem.record.joined()
+        self.level = float(np.add.reduce(u)) / len(u)
         self.u = u - self.level
-        self.measured = ~np.isnan(self.y) if problem.record.missing else slice(None)
+        self.measured: Any = ~np.isnan(self.y) if problem.record.missing else slice(None)
         # Clipping y leaves the shape of its best linear approximation, and tames heavy tails.
-        reach = 2 * problem.output_scale
-        clipped = self.y[self.measured].clip(
-            problem.output_centre - reach, problem.output_centre + reach
-        )
-        self.target = np.zeros(len(u))
-        self.target[self.measured] = clipped - np.add.reduce(clipped) / len(clipped)
+        centre, reach = problem.output_centre, 2 * problem.output_scale
+        self.target = np.minimum(np.maximum(self.y, centre - reach), centre + reach)
+        clipped = self.target[self.measured]
+        self.target -= np.add.reduce(clipped) / len(clipped)
+        if problem.record.missing:
+            self.target[~self.measured] = 0
         self._no_poles = np.array([1.0] + [0.0] * self.system.order)
         self.bla = self._fit(self.target, self._no_poles, _ITERATIONS)
 

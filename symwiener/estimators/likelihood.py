@@ -34,15 +34,28 @@ class Likelihood:
         return Evaluation(-log.sum(), scores, information)
 
     def expected(self, theta: Array, block: Block) -> Spread:
-        """The true Fisher information, whose inverse is the Cramér-Rao bound."""
-        local = self._information(theta, block) * block.weight
-        direct = np.eye(len(block.dm))[:, list(self.static)]
-        cross = block.dm @ local[0, 1:].T @ direct.T
-        information = (block.dm * local[0, 0]) @ block.dm.T + cross + cross.T
+        """The true Fisher information, whose inverse is the Cramér-Rao bound.
+
+        The part of ∂m/∂θ that is linear in m has a score of its own. A gain that the sensor shares
+        is then a constant sum of scores, which interpolation in m leaves exactly unidentifiable.
+        """
+        weight = block.weight + np.zeros_like(block.m)
+        centre = np.average(block.m, weights=weight)
+        swing = block.m - centre
+        trend = (block.dm - block.dm @ weight[:, None] / weight.sum()) @ (weight * swing)
+        trend /= (weight * swing) @ swing or 1.0
+        levels, where = np.unique(block.m, return_inverse=True)
+        exact = partial(self._information, theta, centre)
+        local = interpolated(exact, levels, np.bincount(where, weight))[..., where] * weight
+        dm = block.dm - np.outer(trend, swing)
+        direct = np.column_stack((np.eye(len(dm))[:, list(self.static)], trend))
+        cross = dm @ local[0, 1:].T @ direct.T
+        information = (dm * local[0, 0]) @ dm.T + cross + cross.T
         information += direct @ local[1:, 1:].sum(2) @ direct.T
         return Spread(information, information)
 
-    def _information(self, theta: Array, block: Block) -> Array:
-        levels, where = np.unique(block.m, return_inverse=True)
-        weights = np.bincount(where, block.weight + np.zeros(len(where)))
-        return interpolated(partial(self.density.information, theta), levels, weights)[..., where]
+    def _information(self, theta: Array, centre: float, m: Array) -> Array:
+        """In m, the static parameters, and a gain about the centre."""
+        table = self.density.information(theta, m)
+        table = np.concatenate((table, table[:1] * (m - centre)), 0)
+        return np.concatenate((table, table[:, :1] * (m - centre)), 1)

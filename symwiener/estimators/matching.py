@@ -21,9 +21,6 @@ class LeastSquares:
 
     def __init__(self, moments: Moments, scale: float, weights: Sequence[Array] | None = None):
         self.moments, self.weights, self.floor = moments, weights, ROUNDING * scale**2
-        system = moments.system
-        self._moving = [k for k, index in enumerate(system.static) if index not in system.noise]
-        self._rows = [system.static[k] for k in self._moving]
 
     def __call__(self, theta: Array, block: Block) -> Evaluation:
         mean, d_mean, a = self._terms(theta, block)
@@ -42,8 +39,11 @@ class LeastSquares:
         return Spread(counted.dot(d_mean.T), (counted * variance).dot(a.T))
 
     def _terms(self, theta: Array, block: Block) -> tuple[Array, Array, Array]:
+        system = self.moments.system
         mean, d_m, *direct = self.moments.mean_jet(block.m, *theta)
-        d_mean = block.chain(self._rows, d_m, [direct[k] for k in self._moving])
+        d_mean = block.chain(system.static, d_m, direct)
+        for row in system.noise:
+            d_mean[row] = 0
         return mean, d_mean, d_mean if self.weights is None else d_mean * self.weights[block.number]
 
 
@@ -127,4 +127,5 @@ class StackedLeastSquares(GaussianCost):
 
 
 def variances(moments: Moments, theta: Array, blocks: Iterable[Block]) -> list[Array]:
-    return [moments.values(block.m, *theta)[1] + np.zeros(len(block.m)) for block in blocks]
+    """C for each block: a number if it does not depend on m."""
+    return [moments.values(block.m, *theta)[1] for block in blocks]

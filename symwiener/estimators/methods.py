@@ -80,7 +80,7 @@ def _weighted(moments: Moments, theta: Array, blocks: Iterable[Block], scale: fl
 def _unweighted(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
     if not moments.system.noise:
         return LeastSquares(moments, scale)
-    means = [variance.mean() for variance in variances(moments_of(moments.system), theta, blocks)]
+    means = [np.mean(variance) for variance in variances(moments_of(moments.system), theta, blocks)]
     return _squares(moments, scale, [1 / (np.mean(means) + _slack(scale))] * len(means))
 
 

@@ -45,7 +45,7 @@ def _never_settles(problem: Problem, theta: Array) -> bool:
 
 
 def _wild_sample(record: Record, signal: int) -> int | None:
-    values = np.concatenate([experiment[signal] for experiment in record.experiments])
+    values = record.joined()[signal]
     measured = values[~np.isnan(values)]
     measured.partition((2, -3))
     low, high = measured[2], measured[-3]

@@ -24,8 +24,9 @@ class Block(NamedTuple):
     def chain(self, static: Sequence[int], d_m: Any, d_static: Iterable[Any]) -> Array:
         """The gradient of a function of m and of the static parameters."""
         gradient = self.dm * d_m
-        for row, direct in zip(static, d_static, strict=True):
-            gradient[row] += direct
+        if static:
+            for row, direct in zip(static, d_static, strict=True):
+                gradient[row] += direct
         return gradient
 
 
@@ -55,8 +56,10 @@ class Problem:
         self.inputs = [self._with_history(u) for u, _ in record.experiments]
         self.spans = list(self._spans())
         self.n = sum([len(span.y) for span in self.spans])
-        self.output_centre, self.output_scale = self._locate_output() if self.n else (0.0, 1.0)
-        self._latest: tuple[bytes | None, list[Block]] = None, []
+        self.output_centre, self.output_scale = self._locate_output() if self.n else (0.0, 0.0)
+        self._latest: tuple[bytes | None, Any] = None, None
+        is_linear = len(self.spans) == 1 and not system.order and system.is_affine
+        self._origin = next(self._blocks(np.zeros(self.size))) if is_linear else None
 
     def point(self, theta: Array) -> Array:
         point = np.zeros(self.size)
@@ -67,11 +70,16 @@ class Problem:
         """m and its gradient. A point that stops after θ has its states at zero."""
         if len(self.spans) > 1:
             return self._blocks(point)
-        # One stage of a fit sets out from where the last one stopped.
-        key, blocks = self._latest
-        if key != (key := point.tobytes()):
-            self._latest = key, (blocks := [*self._blocks(point)])
-        return iter(blocks)
+        # A short record keeps its last block: one stage of a fit starts where the last stopped.
+        latest, block = self._latest
+        if (key := point.tobytes()) != latest:
+            if self._origin is None:
+                block = next(self._blocks(point))
+            else:
+                _, m, dm, y, _ = self._origin
+                block = Block(0, point.dot(dm) + m, dm, y)
+            self._latest = key, block
+        return iter((block,))
 
     def _blocks(self, point: Array) -> Iterator[Block]:
         system = self.system
@@ -98,11 +106,12 @@ class Problem:
 
     def _locate_output(self) -> tuple[float, float]:
         """The median of y and its typical distance from there, which no outlier can move."""
-        y = np.concatenate([span.y for span in self.spans[:: 1 + len(self.spans) // 16]])
+        stride = 1 + self.n // 400
+        y = np.concatenate([span.y[::stride] for span in self.spans])
         y.sort()
         tail = len(y) // 10
-        scale = (y[~tail] - y[tail]) / 2 or (y[-1] - y[0]) / 2 or abs(y[0]) or 1.0
-        return float(y[len(y) // 2]), float(scale)
+        centre, scale = y.item(len(y) // 2), (y.item(~tail) - y.item(tail)) / 2
+        return centre, scale or max(float(np.abs(span.y - centre).max()) for span in self.spans)
 
     def _with_history(self, u: Array) -> Array:
         padded = np.empty(self.history + len(u))

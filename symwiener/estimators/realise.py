@@ -1,5 +1,6 @@
 """From a transfer function and an offset back to the parameters, however the user wrote them."""
 
+import math
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -18,23 +19,23 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
     """The θ whose coefficients are nearest. With `any_gain` the model sets the size of the taps."""
     system, taps = space.system, len(shape.taps)
     target = np.concatenate((shape.taps, shape.denominator[1:], (offset,)))
-    weight = np.ones(len(target))
-    weight[:taps], weight[-1] = 1 / (np.abs(shape.taps).max() or 1.0), 1e-3 / (abs(offset) or 1.0)
+    size = math.sqrt(shape.taps.dot(shape.taps)) or 1.0
+    # The metric puts the taps, the poles and the offset on one scale.
+    metric = np.zeros((len(target), len(target)))
+    metric.flat[:: len(target) + 1] = (
+        [1 / size] * taps + [1] * system.order + [1e-3 / (abs(offset) or 1)]
+    )
+    if any_gain:
+        metric[:taps, :taps] -= shape.taps[:, None] * (shape.taps / size**3)
 
-    def mismatch(theta: Array) -> tuple[Array, Array]:
-        table = system.coefficients(theta)
-        table[0] -= target
-        table *= weight
-        if any_gain:
-            along = shape.taps / (np.sqrt(shape.taps.dot(shape.taps)) or 1.0)
-            table[:, :taps] -= table[:, :taps].dot(along)[:, None] * along
-        return table[1:], -table[0]
+    def mismatch(table: Array) -> tuple[Array, Array]:
+        return table[1:].dot(metric), (target - table[0]).dot(metric)
 
     if system.is_affine:
-        return regress(*mismatch(np.zeros(system.size)))[0]
+        return regress(*mismatch(system.coefficients_at_zero))[0]
 
     def objective(theta: Array) -> Evaluation:
-        jacobian, error = mismatch(theta)
+        jacobian, error = mismatch(system.coefficients(theta))
         return Evaluation(error.dot(error) / 2, jacobian * error, jacobian @ jacobian.T, 1e-4)
 
     best, lowest = np.ones(system.size), np.inf

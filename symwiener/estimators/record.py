@@ -38,6 +38,12 @@ class Record:
                 )
         return cls(tuple(map(Experiment, inputs, outputs)))
 
+    def joined(self) -> Experiment:
+        """The experiments end to end."""
+        if len(self.experiments) == 1:
+            return self.experiments[0]
+        return Experiment(*map(np.concatenate, zip(*self.experiments, strict=True)))
+
     def without_gaps(self) -> "Record":
         return Record(tuple(Experiment(u, np.nan_to_num(y)) for u, y in self.experiments))
 
@@ -60,7 +66,7 @@ class Record:
 
 def is_experiment_list(data: Any) -> bool:
     """Whether this is a list of signals, as opposed to one signal or one column of them."""
-    return isinstance(data, list | tuple) and len(data) > 0 and np.size(data[0]) > 1
+    return isinstance(data, (list, tuple)) and len(data) > 0 and np.size(data[0]) > 1
 
 
 def signals(data: Any, name: str, *, missing: bool = False) -> list[Array]:
@@ -75,7 +81,9 @@ def signal(data: Any, name: str, *, missing: bool = False) -> Array:
         values = np.asanyarray(data)
         if values.dtype.kind in "cmM":
             raise TypeError(f"it has type {values.dtype}")
-        values = np.ma.filled(values.astype(np.float64), np.nan)
+        values = values.astype(np.float64)
+        if isinstance(values, np.ma.MaskedArray):
+            values = values.filled(np.nan)
     except (TypeError, ValueError) as error:
         raise SymwienerError(f"{name} must be a sequence of real numbers: {error}") from None
     if values.ndim == 0 or values.size == 0:

@@ -29,8 +29,8 @@ class Errors(NamedTuple):
     def scaled(self) -> tuple[Array, Array]:
         """ε/√C and its variance, tempered where so small a C would let one error swamp all."""
         slack = 0.02 * float(np.add.reduce(self.variances)) / len(self.values) + self.floor
-        precision = 1 / (self.variances + slack)
-        return self.values * np.sqrt(precision), self.variances * precision
+        tempered = self.variances + slack
+        return self.values / np.sqrt(tempered), self.variances / tempered
 
 
 class Verdict(NamedTuple):
@@ -51,11 +51,12 @@ class Verdict(NamedTuple):
 
 def prediction_errors(problem: Problem, point: Array) -> Errors:
     moments, theta = moments_of(problem.system), point[: problem.system.size]
-    values, variances, start = np.empty(problem.n), np.empty(problem.n), 0
+    values, variances = np.empty((2, problem.n))
+    start = 0
     for block in problem.blocks(point):
         here = slice(start, start := start + len(block.y))
         mean, variances[here] = moments.values(block.m, *theta)
-        values[here] = block.y - mean
+        np.subtract(block.y, mean, values[here])
     return Errors(values, variances, 1e4 * ROUNDING * problem.output_scale**2)
 
 
@@ -66,4 +67,4 @@ def judge(errors: Errors) -> Verdict:
     squares = scaled * scaled
     worst = int(squares.argmax())
     share = squares[worst] / scaled.dot(scaled)
-    return Verdict(*level(squares, expected + 1e-12), whiteness(scaled), worst, share)
+    return Verdict(*level(squares, expected), whiteness(scaled), worst, share)

@@ -1,5 +1,6 @@
 """Given the shape of m, a coarse search for its gain, its offset and the sensor's parameters."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from symwiener.model.symbols import m, x
 from symwiener.numeric.arrays import Array
 from symwiener.symbolic.calculus import derivative, pointwise
 
-_SAMPLES = 128
+_SAMPLES = 100
 _ELITE = 4
 
 
@@ -23,6 +24,16 @@ class Sensor(NamedTuple):
     nonlinear: list[int]
     parts: Compiled
     landmarks: Array  # where m may be centred: zero, and the numbers written in f
+
+
+class Draws(NamedTuple):
+    """The random part of a scan, which does not depend on the data."""
+
+    spread: Array
+    landmark: Array
+    shift: Array
+    nonlinear: list[tuple[Array, Array]]  # a normal deviate, and a uniform one to pick its kind
+    rounds: list[tuple[np.ndarray, Array, Array]]  # each child's parent by rank, and its move
 
 
 class Scanned(NamedTuple):
@@ -64,37 +75,31 @@ def scan(
     in units of that spread, and the nonlinear parameters.
     """
     sensor = sensor_of(space.system)
-    unknowns = free_gain + (offset is None) + len(sensor.nonlinear)
-    if not unknowns and not sensor.linear:
-        return Scanned(1.0, offset or 0.0, theta)
     stride = max(len(y) // (_SAMPLES * (1 + len(sensor.linear + sensor.nonlinear) // 2)), 1)
     signal, y = signal[::stride], y[::stride]
-    centre = signal.sum() / len(signal)
-    size = np.sqrt((signal - centre).dot(signal - centre) / len(signal))
+    centre = np.add.reduce(signal) / len(signal)
+    centred = signal - centre
+    size = math.sqrt(centred.dot(centred) / len(signal))
     size = size if size > 1e-9 * abs(centre) else abs(centre) or 1.0
-    unit = (signal - centre * (offset is None)) / size
+    unit = (centred if offset is None else signal) / size
 
     def costs(candidates: Array) -> tuple[Array, Array]:
         spread, shift, *values = candidates[:, :, None]
-        z = spread * unit + (spread * shift if offset is None else offset)
+        z = spread * unit
+        if offset != 0:
+            z += spread * shift if offset is None else offset
         arguments = list(theta)
         for index, value in zip(sensor.nonlinear, values, strict=True):
             arguments[index] = value
         cost, coefficients = _project(y, z, *sensor.parts(z, *arguments))
         # A sensor that hides the gain, such as a relay, leaves a tie for the plainest to win.
-        cost *= 1 + 1e-3 * np.abs(np.log(np.abs(spread[:, 0])))
-        return np.where(cost >= 0, cost, np.inf), coefficients
+        return np.log(cost) + 1e-3 * np.abs(np.log(np.abs(candidates[0]))), coefficients
 
-    normal, uniform = _draws(2 + len(sensor.nonlinear), 40 * unknowns**2 or 1, seed)
-    candidates = _first_candidates(normal[0], uniform, size, free_gain, y, sensor.landmarks)
-    fixed = [0] * (not free_gain) + [1] * (offset is not None)
-    for step, noise in zip((0.5, 0.2, 0.1)[:unknowns], normal[1:], strict=False):
-        elite = candidates[:, costs(candidates)[0].argsort()[:_ELITE]]
-        parents = elite[:, np.arange(noise.shape[1] * 2 // 3) % _ELITE]
-        moves = step * noise[:, : parents.shape[1]]
-        moves[fixed], moves[:, :_ELITE] = 0, 0
-        candidates = parents * np.exp(moves)
-        candidates[1] = parents[1] + moves[1]
+    draws = _draws(space.system, free_gain, offset is None, seed)
+    candidates = _first_candidates(draws, size, free_gain, y)
+    for parents, factors, shifts in draws.rounds:
+        candidates = candidates[:, costs(candidates)[0].argsort()[parents]] * factors
+        candidates[1] += shifts
     cost, coefficients = costs(candidates)
     for best in cost.argsort()[:20]:
         spread, shift, *values = candidates[:, best]
@@ -106,19 +111,11 @@ def scan(
     return Scanned(gain, spread * shift - gain * centre if offset is None else offset, found)
 
 
-def _first_candidates(
-    normal: Array, uniform: Array, size: float, free_gain: bool, y: Array, landmarks: Array
-) -> Array:
+def _first_candidates(draws: Draws, size: float, free_gain: bool, y: Array) -> Array:
     """Each nonlinear parameter is tried as a level of m, a level of y, or a gain."""
-    count = normal.shape[1]
-    spread = np.full(count, size)
-    if free_gain:
-        # Dense about one and sparse out to 10⁸, with both signs.
-        position = np.linspace(-1, 1, count // 2).repeat(2)
-        spread = 10 ** (3 * position + 5 * position**3) * (1 - 2 * (np.arange(count) & 1))
-    landmark = landmarks[(uniform[1] * len(landmarks)).astype(int)]
-    rows = [spread, landmark / spread + 1.5 * normal[1] * np.where(uniform[0] < 0.9, 1, 10)]
-    for deviate, kind in zip(normal[2:], uniform[2:], strict=True):
+    spread = draws.spread if free_gain else np.full_like(draws.spread, size)
+    rows = [spread, draws.landmark / spread + draws.shift]
+    for deviate, kind in draws.nonlinear:
         across = np.abs(spread)
         levels = [
             across * deviate + spread * rows[1],
@@ -135,7 +132,7 @@ def _first_candidates(
 
 def _project(y: Array, z: Array, known: Array, *basis: Array) -> tuple[Array, Array]:
     """For each row of z, the least squared error over the linear parameters, and their values."""
-    error = np.broadcast_to(y - known, z.shape)
+    error = np.subtract(y, known, out=np.empty_like(z))
     coefficients = np.zeros((len(z), len(basis)))
     if basis:
         design = np.stack(np.broadcast_arrays(z, *basis)[1:], 1)
@@ -150,8 +147,24 @@ def _project(y: Array, z: Array, known: Array, *basis: Array) -> tuple[Array, Ar
     return np.vecdot(error, error), coefficients
 
 
-@lru_cache(maxsize=256)
-def _draws(rows: int, count: int, seed: int) -> tuple[Array, Array]:
-    rng = np.random.default_rng(seed)
-    count = min(count, 600)
-    return rng.standard_normal((4, rows, count)), rng.random((rows, count))
+@lru_cache(maxsize=1024)
+def _draws(system: System, free_gain: bool, free_offset: bool, seed: int) -> Draws:
+    sensor, rng = sensor_of(system), np.random.default_rng(seed)
+    free = np.array([free_gain, free_offset, *[True] * len(sensor.nonlinear)])
+    count = min(36 * free.sum() ** 2, 600) or 1
+    # Dense about one and sparse out to 10⁸, with both signs.
+    position = (2 * (np.arange(count) // 2) + 2 * rng.random()) * 2 / count - 1
+    spread = 10 ** (3 * position + 5 * position**3) * (-1) ** np.arange(count)
+    rounds = []
+    for step in (0.5, 0.2, 0.1)[: free.sum()]:
+        moves = step * rng.standard_normal((len(free), count // 2)) * free[:, None]
+        moves[:, :_ELITE] = 0
+        shifts, moves[1] = moves[1].copy(), 0
+        rounds.append((np.arange(count // 2) % _ELITE, np.exp(moves), shifts))
+    return Draws(
+        spread,
+        rng.choice(sensor.landmarks, count),
+        rng.standard_normal(count) * rng.choice([1.5, 15], count, p=[0.9, 0.1]),
+        [(rng.standard_normal(count), rng.random(count)) for _ in sensor.nonlinear],
+        rounds,
+    )

@@ -95,7 +95,9 @@ class Space:
             free = np.full(criterion.size - self.system.size, np.inf)
             bounds = np.concatenate((bounds[0], -free)), np.concatenate((bounds[1], free))
             start = np.clip(start, *bounds)
-        solution = minimise(objective, start, bounds, **settings)
+        solution = minimise(
+            objective if self.system.is_constrained else criterion, start, bounds, **settings
+        )
         if solution is None or self.holds(solution.point):
             return solution
         # The last step, which is never tried, has left the stable region.

@@ -115,8 +115,7 @@ class _Search:
         return point
 
     def _descend(self, points: Iterable[Array], limit: int) -> list[Solution]:
-        solutions = (least_squares(self.problem, self.space, point, limit) for point in points)
-        return [solution for solution in solutions if solution]
+        return [s for p in points if (s := least_squares(self.problem, self.space, p, limit))]
 
     def _settle(self, found: list[Solution]) -> Start:
         """Rank the optima by the Gaussian cost, which heavy tails mislead less than the squares."""

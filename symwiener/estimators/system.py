@@ -106,6 +106,10 @@ class System:
         return bool((self._coefficient_plan[1] < len(self.linear_part)).all())
 
     @cached_property
+    def coefficients_at_zero(self) -> Array:
+        return self.coefficients(np.zeros(self.size))
+
+    @cached_property
     def is_constrained(self) -> bool:
         return bool(self.order or self._conditions[0] or not self.is_affine)
 

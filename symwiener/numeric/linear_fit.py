@@ -53,7 +53,7 @@ def curved_signal(u: Array, target: Array, lags: np.ndarray, pole: float = 0.0) 
 def regress(regressors: Array, target: Array) -> tuple[Array, float]:
     """Least squares on the rows of `regressors`, and the share of the target that it explains."""
     moment = regressors.dot(target)
-    coefficients = damped_solve(regressors.dot(regressors.T), moment, 1e-10)
+    coefficients = damped_solve(regressors.dot(regressors.T), moment)
     return coefficients, float(coefficients.dot(moment) / (target.dot(target) + 1e-300))
 
 

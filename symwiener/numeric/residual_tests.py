@@ -15,7 +15,7 @@ _ONES = np.ones(LAGS)
 
 def level(squares: Array, expected: Array) -> tuple[float, float]:
     """How many times larger the squared errors are than expected, and that as a normal deviate."""
-    excess, total = squares - expected, float(np.add.reduce(expected))
+    excess, total = squares - expected, float(np.add.reduce(expected)) + 1e-9
     surplus = float(np.add.reduce(excess))
     # The cap keeps one wild error from hiding behind the spread that it causes.
     spread = min(math.sqrt(excess.dot(excess)), 5 * total / math.sqrt(len(excess)))

@@ -26,7 +26,7 @@ def invert(bread: Array) -> Inverse:
         [abs(d) ** -0.5 if abs(d) > 1e-280 else 0.0 for d in bread.diagonal().tolist()]
     )
     scales = scale[:, None] * scale
-    left, values, right, _ = lapack.dgesvd(scales * bread)
+    left, values, right, _ = lapack.dgesdd(scales * bread)
     rank = sum(value > _UNSEEN for value in values.tolist())
     return Inverse(scales * (right[:rank].T / values[:rank]).dot(left.T[:rank]), right[rank:])
 

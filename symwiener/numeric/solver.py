@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,7 @@ class Solution(NamedTuple):
 
 Objective = Callable[[Array], Evaluation | None]
 Bounds = tuple[Array, Array]
+Secant = tuple[Array, float, Array]  # a step, the curvature met along it, and that as a matrix
 
 
 def minimise(
@@ -53,15 +55,15 @@ def minimise(
     point, here = start, objective(start)
     if here is None or (score := _total_score(here)) is None:
         return None
-    secants: deque[tuple[Array, Array]] = deque(maxlen=min(len(start), 6))
+    secants: deque[Secant] = deque(maxlen=min(len(start), 6))
     damping, stride = 0.0, 1.0
     for evaluations in range(max_evaluations):
-        curvature = _corrected(here.information, secants)
+        curvature = _corrected(here.information, secants) if secants else here.information
         room = bounds and (bounds[0] - point, bounds[1] - point)
         step = _step(curvature, score, room, 0.0)
         distance = abs(step.dot(score)) / here.unit
         if distance < tolerance**2:
-            if _stiffness(curvature, step) < 1e-3:
+            if len(step) > 1 and _stiffness(curvature, step) < 1e-3:
                 # This step is never tried, so it must not stray along a flat direction.
                 step = _step(curvature, score, room, 1e-3)
             return Solution(_land(point, step, bounds), point, here, True)
@@ -83,8 +85,11 @@ def minimise(
                 return Solution(point, point, here, bool(distance < 0.25))
             continue
         slope, new_slope = step.dot(score), step.dot(new_score)
-        if abs(slope) < _LOCAL * here.unit and new_slope < 0.8 * slope:
-            secants.append((step, score - new_score))
+        if tolerance < 1 and abs(slope) < _LOCAL * here.unit and new_slope < 0.8 * slope:
+            change = score - new_score
+            secants.append(
+                (step, slope - new_slope, change[:, None] * (change / (slope - new_slope)))
+            )
             stride = 1.0
         else:
             # Far off, a cost that still falls steeply shows that the steps are too short.
@@ -138,16 +143,14 @@ def _stiffness(curvature: Array, step: Array) -> float:
     return float(step.dot(curvature).dot(step) / (curvature.diagonal().dot(step * step) + _NOTHING))
 
 
-def _corrected(information: Array, secants: deque[tuple[Array, Array]]) -> Array:
+def _corrected(information: Array, secants: deque[Secant]) -> Array:
     """BFGS updates of the information, which differs from the Hessian in any finite sample."""
-    for step, change in secants:
+    for step, measured, update in secants:
         expected = information.dot(step)
-        measured, predicted = step.dot(change), step.dot(expected)
+        predicted = step.dot(expected)
         if measured > 0.02 * predicted > 0:
             information = (
-                information
-                + change[:, None] * (change / measured)
-                - expected[:, None] * (step.dot(information) / predicted)
+                information + update - expected[:, None] * (step.dot(information) / predicted)
             )
     return information
 
@@ -182,10 +185,15 @@ def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
     """Solve with the diagonal raised by the share `damping`, and by enough to keep it regular."""
     if not len(vector):
         return vector
-    matrix = matrix.copy()
-    matrix.flat[:: len(vector) + 1] = matrix.diagonal() * (1 + _RIDGE + damping) + _NOTHING
+    ridge, nothing = _diagonals(len(vector))
+    matrix = matrix * (ridge + damping * np.eye(len(vector)) if damping else ridge) + nothing
     _, _, solution, singular = lapack.dgesv(matrix, vector)
     return vector / matrix.diagonal() if singular else solution
+
+
+@lru_cache(maxsize=64)
+def _diagonals(size: int) -> tuple[Array, Array]:
+    return 1 + _RIDGE * np.eye(size), _NOTHING * np.eye(size)
 
 
 def _land(point: Array, step: Array, bounds: Bounds | None) -> Array:
