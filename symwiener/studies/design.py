@@ -18,7 +18,12 @@ from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.accuracy import Accuracy, predict_accuracy
 from symwiener.studies.box_search import GRIDS, Minimum, Point, global_minimum
+from symwiener.studies.long_record import LENGTH
 from symwiener.studies.merit import criterion_named, mean_square_error
+
+# Where no formula gives the accuracy, every trial sees the same draws of a shorter record. Their
+# error moves the optimum a little, which costs only its square.
+_TRIAL_LENGTH = 2**15
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -90,7 +95,8 @@ def design(
     keeps_symbols = method_named(method).approximation == "exact" and not (
         method.startswith("ii") or system.has_coloured_noise
     )
-    predict = experiment.with_known if keeps_symbols else experiment.with_fixed
+    trial = replace(experiment, length=_TRIAL_LENGTH)
+    predict = trial.with_known if keeps_symbols else trial.with_fixed
     refusals: Counter[str] = Counter()
     blind_spots: Counter[str] = Counter()
 
@@ -128,6 +134,7 @@ class _Experiment:
     n: int | None
     method: str
     options: Options
+    length: int = LENGTH
 
     def with_known(self, values: dict[str, float]) -> Accuracy:
         known = [index for index, name in enumerate(self.model.parameters) if name in values]
@@ -145,7 +152,8 @@ class _Experiment:
     def _accuracy(self, model: Wiener, values: dict[str, float], known: list[int]) -> Accuracy:
         at = {name: (self.at | values)[name] for name in model.parameters}
         truth = Simulator(model, at, self.fixed_input(values), self.n)
-        return predict_accuracy(truth, self.method, replace(self.options, input=truth.law), known)
+        options = replace(self.options, input=truth.law)
+        return predict_accuracy(truth, self.method, options, known, self.length)
 
 
 def _checked_bounds(symbols: list[str], over: Any) -> dict[str, Point]:
@@ -162,10 +170,10 @@ def _checked_bounds(symbols: list[str], over: Any) -> dict[str, Point]:
             f"{', '.join(dict.fromkeys(symbols)) or 'none'}. Write it into the sensor, the offset "
             "or the input, as in Gaussian(var='power', mean='level')."
         )
-    return {str(name): _interval(str(name), pair) for name, pair in over.items()}
+    return {str(name): checked_interval(str(name), pair) for name, pair in over.items()}
 
 
-def _interval(name: str, pair: Any) -> Point:
+def checked_interval(name: str, pair: Any) -> Point:
     try:
         low, high = map(float, pair)
         if 0 < high - low < math.inf:
@@ -174,8 +182,7 @@ def _interval(name: str, pair: Any) -> Point:
         pass
     raise SymwienerError(
         f"The bounds of {name} must be two finite numbers (low, high) with low < high, not "
-        f"{pair!r}. If {name} is unbounded the accuracy may improve without end, so that no "
-        "optimum exists."
+        f"{pair!r}. An unbounded range can be neither searched nor drawn, and may hold no optimum."
     )
 
 

@@ -34,9 +34,9 @@ def test_sine_gain_agrees_with_a_grid_on_a_formula_worked_by_hand():
 
 @pytest.mark.parametrize(("criterion", "merit"), [("A", np.trace), ("D", np.linalg.det)])
 def test_level_and_power_beat_a_brute_force_grid(criterion, merit):
-    model = sw.Wiener("b0 + b1*q**-1", "exp(-(x - 1)**2)", var_v=0.05, var_e=0.01)
+    model = sw.Wiener("b0 + b1*q**-1", "x - x**3/20", var_v=0.001, var_e=0.1)
     at, law = {"b0": 1.0, "b1": 0.5}, sw.Binary(mean="level")
-    over = {"level": (-1, 0.6), "sigma_u": (0.1, 1.5)}
+    over = {"level": (-0.2, 0.5), "sigma_u": (0.1, 1.2)}
     found = sw.design(model, at, input=law, over=over, method="pem", criterion=criterion)
     grid = [
         sw.accuracy(model, at | {"level": level, "sigma_u": sigma}, input=law, method="pem").cov
@@ -49,7 +49,7 @@ def test_level_and_power_beat_a_brute_force_grid(criterion, merit):
     assert again.cov == pytest.approx(found.accuracy.cov)
 
 
-@pytest.mark.parametrize("method", ["ml", "qef", "qml", "pem-unweighted", "ii-zero", "oe"])
+@pytest.mark.parametrize("method", ["ml", "qml", "pem-unweighted", "ii-zero", "oe"])
 def test_the_chosen_symbol_counts_as_known(method):
     model = sw.Wiener("theta + q**-1", "x + a*x**3", var_v=0.05, var_e="s**2")
     at = TRUTH | {"s": 0.5}

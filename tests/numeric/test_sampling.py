@@ -1,0 +1,32 @@
+import math
+
+import numpy as np
+import pytest
+
+import symwiener as sw
+from symwiener.numeric.sampling import interpolated
+
+
+@pytest.mark.parametrize("size", [1, 2, 7, 40, 5000])
+@pytest.mark.parametrize("rate", [1, 10])
+def test_the_weighted_sum_is_right_from_few_values(size, rate):
+    asked = []
+
+    def information(m):
+        asked.extend(m)
+        scores = np.array([[np.sin(rate * m), 1 / (1 + m**2)], [np.cos(m), np.tanh(rate * m)]])
+        return np.einsum("ikn,jkn->ijn", scores, scores)
+
+    m = np.sort(np.random.default_rng(size).standard_normal(size))
+    found = interpolated(information, m, np.ones(size)).mean(2)
+    assert len(asked) <= min(size, 400)
+    assert found == pytest.approx(information(m).mean(2), abs=2e-5)
+
+
+@pytest.mark.parametrize("input", [sw.Gaussian(1), np.random.default_rng(0).normal(size=3000)])
+def test_a_gain_shared_with_the_sensor_stays_unidentifiable(input):
+    model = sw.Wiener("b0 + b1*q**-1", "x + (a*x)**3/a", var_v="s**2", var_e=0.1)
+    shared = sw.Wiener(model.dynamics, "a*x + (a*x)**3", var_v="s**2", var_e=0.1)
+    at = {"b0": 1, "b1": 0.5, "a": 0.7, "s": 0.3}
+    assert sw.accuracy(shared, at, input=input).stderr["a"] == math.inf
+    assert sw.accuracy(model, at, input=input).stderr["a"] < 1
