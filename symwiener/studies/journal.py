@@ -2,6 +2,7 @@
 
 import json
 import math
+import operator
 import time
 from collections.abc import Iterable, Mapping
 from os import PathLike
@@ -20,6 +21,7 @@ VERSION = 1
 MAX_ESTIMATES = 10**7
 MAX_BYTES = 50 * MAX_ESTIMATES
 INTERVAL = 1.0  # the least time between saves, in seconds
+PATIENCE = 50  # a large file waits this many times as long as it took to write
 _COLUMNS = ("estimates", "covered")
 
 
@@ -79,10 +81,10 @@ class Journal:
         write_text(self.path, json.dumps(json_ready({**head, **summary, "results": runs})) + "\n")
 
     def _checkpoint(self) -> float:
-        """Save, and say when to save next: a large file is written less often."""
+        """Save, and say when to save next."""
         start = time.monotonic()
         self.save({})
-        return start + max(INTERVAL, 50 * (time.monotonic() - start))
+        return start + max(INTERVAL, PATIENCE * (time.monotonic() - start))
 
     def _take(self, saved: Any, any_seed: bool) -> None:
         if saved["format"] != FORMAT:
@@ -95,6 +97,8 @@ class Journal:
             self.settings["seed"] = str(abs(int(saved["settings"]["seed"])))
         if other := [key for key, ours in self.settings.items() if saved["settings"][key] != ours]:
             raise SymwienerError(f"it holds a study that differs in {', '.join(other)}")
+        if operator.index(saved["done"]) < 0:
+            raise ValueError
         if saved["done"] > len(self.results):
             raise SymwienerError(f"it holds {saved['done']} runs, more than this study has")
         self.done, self._was_finished = saved["done"], saved.get("runs") == len(self.results)

@@ -2,8 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from functools import partial
 from numbers import Integral
@@ -11,14 +10,10 @@ from typing import Any
 
 from symwiener.display.progress import track
 from symwiener.errors import SymwienerError
-from symwiener.studies.threads import on_one_thread
+from symwiener.studies.engines import Function, on_cluster, on_cores, on_one_thread
 
 START_UP = 2.0  # seconds that new processes spend on imports and compilation
 DISPATCH = 0.1  # seconds lost in handing a job to processes that are running
-ATTEMPTS = 3  # at an item whose worker dies
-MAX_BATCH = 32  # items in one task of a cluster
-
-Function = Callable[[Any], Any]
 
 
 def parallel_map(
@@ -57,7 +52,7 @@ class Workers:
         """The results in order, as they come. Closing the generator stops the work."""
         task = partial(on_one_thread, function)
         if self.client is not None:
-            yield from _on_cluster(task, items, self.client)
+            yield from on_cluster(task, items, self.client)
             return
         spent = slowest = 0.0
         for done, item in enumerate(items, 1):
@@ -71,7 +66,7 @@ class Workers:
             pace = (spent - min(slowest, START_UP)) / done
             if spent > DISPATCH and (processes := self._worth_starting(left, pace)):
                 self._price = DISPATCH
-                yield from _on_cores(task, items[done:], processes)
+                yield from on_cores(task, items[done:], processes)
                 return
         # Many short jobs make a long one, so each lowers the bar for the next.
         self._price = max(DISPATCH, self._price - spent / 4)
@@ -85,46 +80,3 @@ class Workers:
         self.limit = min(self.limit, cpu_count())
         saving = (left - math.ceil(left / self.limit)) * pace
         return int(self.limit) if saving > self._price else 0
-
-
-def _on_cores(task: Function, items: Sequence[Any], processes: int) -> Iterator[Any]:
-    """A worker's death breaks the whole pool, so a new one takes over from the first gap."""
-    from joblib import Parallel, delayed
-
-    done, deaths = 0, []
-    while done < len(items):
-        pool = Parallel(processes, "loky", return_as="generator", max_nbytes=None)
-        try:
-            for result in pool(map(delayed(task), items[done:])):
-                yield result
-                done += 1
-        except BrokenExecutor as error:
-            deaths.append(done)
-            if deaths.count(done) == ATTEMPTS:
-                raise SymwienerError(
-                    f"A worker died {ATTEMPTS} times at the same place, perhaps for lack of "
-                    "memory. Use fewer workers."
-                ) from error
-
-
-def _on_cluster(task: Function, items: Sequence[Any], client: Any) -> Iterator[Any]:
-    """Dask itself repeats the tasks of a worker that dies."""
-    from distributed import KilledWorker
-
-    size = min(MAX_BATCH, 1 + len(items) // (16 * max(1, len(client.nthreads()))))
-    # Sent once. Scattered data would die with its worker, but a task's result is made again.
-    shared = client.submit(partial(partial, task), pure=False)
-    batches = (partial(_batch, items[k : k + size]) for k in range(0, len(items), size))
-    futures = [client.submit(batch, shared, pure=False) for batch in batches]
-    try:
-        for future in futures:
-            yield from future.result()
-    except (KilledWorker, CancelledError) as error:
-        raise SymwienerError(f"The Dask cluster could not finish the job: {error}") from error
-    finally:
-        for future in (*futures, shared):
-            future.release()
-
-
-def _batch(items: Sequence[Any], task: Function) -> list[Any]:
-    return [task(item) for item in items]
