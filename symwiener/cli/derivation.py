@@ -27,17 +27,15 @@ class Derivation:
         self.forms, self.at = forms, parse_values(at, ("m", *forms.symbols))
         if symbolic := [name for name, value in self.at.items() if not value.is_number]:
             raise SymwienerError(f"the value of {symbolic[0]} must be a number")
-        values = {Symbol(name): value for name, value in self.at.items()}
-        for quantity, meaning in forms.conditions if at else ():
-            if quantity.xreplace(values).is_negative:
-                raise SymwienerError(f"{quantity} must not be negative: it is {meaning}")
-        self.values, self.fixed, self.law = values, forms, forms.input
+        self.values = {Symbol(name): value for name, value in self.at.items()}
+        self.fixed, self.law = forms, forms.input
         if at:
-            model, self.law = (
-                part.subs(**{name: self.at[name] for name in part.parameters if name in at})
-                for part in (forms.model, forms.input)
-            )
+            self.law = self.law.subs(**self._among(self.law.parameters))
+            model = forms.model.subs(**self._among(forms.model.parameters))
             self.fixed = derive(model, self.law, forms.lags)
+
+    def _among(self, names: Sequence[str]) -> dict[str, Any]:
+        return {name: value for name, value in self.at.items() if name in names}
 
     def form(self, name: str) -> Any:
         """Exact where that is an expression or a fraction, and otherwise a float."""

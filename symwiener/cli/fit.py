@@ -59,6 +59,7 @@ def run(args: Namespace) -> int:
     if model is None:
         fit = sw.identify(u, y, validation=validation)
     else:
+        bounds = options.assignments(args.bounds)
         has_law = args.input or options.settings_of(args, "u")
         fit = sw.fit(
             model,
@@ -67,7 +68,7 @@ def run(args: Namespace) -> int:
             method=args.method or "ml",
             input=options.law_of(args, "u", args.input or "gaussian") if has_law else None,
             start=options.numbers(args.start) or None,
-            bounds={k: _bounds(v, k) for k, v in options.assignments(args.bounds).items()} or None,
+            bounds={name: options.interval(text, name) for name, text in bounds.items()} or None,
             lags=args.lags,
             simulations=args.simulations,
             rng=args.seed,
@@ -77,7 +78,7 @@ def run(args: Namespace) -> int:
         fit.save(args.output)
     if picture:
         image = BytesIO()
-        fit.plot().savefig(image, format=picture)
+        fit.plot()[0].figure.savefig(image, format=picture)
         write_bytes(args.plot, image.getvalue())
     output.write([output.rendered(fit, args.format or "text")])
     return 0 if fit.converged else 1
@@ -120,15 +121,6 @@ def _read(paths: Sequence[str], args: Namespace) -> Experiments:
     found = [table.signals(*pair) for table in map(read_table, paths) for pair in pairs]
     output.say("\n".join(signals.report for signals in found))
     return [signals.u for signals in found], [signals.y for signals in found]
-
-
-def _bounds(text: str, name: str) -> tuple[float | None, ...]:
-    ends = [end.strip() for end in re.split("[:,]", text)]
-    if len(ends) != 2:
-        raise SymwienerError(f"write bounds as {name}=0:1, and leave out an end that is open")
-    return tuple(
-        None if end.lstrip("+-") in ("", "inf") else options.number(end, name) for end in ends
-    )
 
 
 def _picture_format(path: str) -> str:

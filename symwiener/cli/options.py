@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 DYNAMICS = "theta + q**-1"
 LAW_NAMES = "gaussian, uniform, binary or laplace"
+_METHODS = """\
+ml, qef, qml, qml-taylor1, qml-taylor2, pem, pem-unweighted, oe, ii,
+ii-unweighted, ii-zero, ii-conditional, ii-simulated, ii-oe"""
 _SETTINGS = {
     "var": "variance of {0}, before any filter (default: sigma_{0}**2)",
     "mean": "mean of {0}",
@@ -65,15 +68,12 @@ def add_values(parser: Any, *names: str, meaning: str, nargs: int | str = 1) -> 
 
 
 def add_method(parser: ArgumentParser, *, several: bool = False) -> None:
-    group = parser.add_argument_group("method")
+    group = parser.add_argument_group("method", _METHODS)
     group.add_argument(
         "--method",
         action="append" if several else "store",
         metavar="NAME",
-        help="ml (the default), qef, qml, qml-taylor1, qml-taylor2, pem, pem-unweighted, ii, "
-        "ii-unweighted, ii-zero, ii-conditional, ii-simulated, ii-oe or oe"
-        + "; repeat it, or use commas"
-        * several,
+        help="one of these (default: ml)" + "; repeat it, or use commas" * several,
     )
     group.add_argument("--lags", type=whole, metavar="N", help="of the auxiliary model in ii")
     group.add_argument("--simulations", type=whole, metavar="S", help="for ii-simulated")
@@ -160,6 +160,15 @@ def number(text: str, name: str) -> float:
     if not value.is_number:
         raise SymwienerError(f"the value of {name} must be a number, not {text!r}")
     return float(value)
+
+
+def interval(text: str, name: str) -> tuple[float | None, float | None]:
+    """As in 0:1. An end that is left out is None."""
+    ends = [end.strip() for end in re.split("[:,]", text)]
+    if len(ends) != 2:
+        raise SymwienerError(f"write the range of {name} as {name}=0:1")
+    low, high = (None if end.lstrip("+-") in ("", "inf") else number(end, name) for end in ends)
+    return low, high
 
 
 def listed(texts: Iterable[str] | None) -> list[str]:

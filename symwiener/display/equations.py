@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
-from sympy import Add, Basic, Expr, Symbol
+from sympy import Add, Basic, Dummy, Expr, Integral, Sum, Symbol
 
 from symwiener.display.text import Text, subscript
 from symwiener.model.latex import Latex
@@ -52,7 +52,8 @@ class Sheet:
         taken = {name[0] for name in names}
         letter = next((letter for letter in "ABDHKLPQRS" if letter not in taken), "ℵ")
         spelt = letter.replace("ℵ", r"\aleph")
-        self._fresh = (Label.of(letter + subscript(k), f"{spelt}_{{{k}}}") for k in count(1))
+        self._letter, self._count = (letter, spelt), count(1)
+        self._arguments: dict[Label, set[Dummy]] = {}
 
     def equations(self, name: str, form: Any) -> list[Equation]:
         """Each entry of the form, and then the parts that were named for it."""
@@ -112,7 +113,7 @@ class Sheet:
         short = expr if args == expr.args else expr.func(*args)
         if short in self._named:
             return self._named[short]
-        if uses[expr] > 1 and _can_name(short):
+        if uses[expr] > 1 and isinstance(short, Expr):
             length = len(self.text(short))
             if length > WORTH_A_NAME and (uses[expr] - 1) * length > 2 * WORTH_A_NAME:
                 short = self._named[expr] = self._name(short, parts)
@@ -132,23 +133,33 @@ class Sheet:
 
     def _name(self, part: Expr, parts: list[Equation]) -> Label:
         if part not in self._named:
-            label = self._named[part] = next(self._fresh)
+            (text, latex), k, variables = self._letter, next(self._count), self._variables(part)
+            label = Label.of(
+                text + subscript(k) + _listed(variables, self.text),
+                f"{latex}_{{{k}}}" + _listed(variables, self.latex),
+            )
+            self._named[part], self._arguments[label] = label, variables
             value = self._fitted(part, parts)
             self._named[value] = label
             parts.append(Equation(label, value))
         return self._named[part]
 
+    def _variables(self, expr: Basic) -> set[Dummy]:
+        """Those of a sum or an integral around the part. Its name shows them, as A₁(j) does."""
+        if expr.is_Dummy:
+            return self._arguments.get(expr, set()) if isinstance(expr, Label) else {expr}
+        inner = set().union(*map(self._variables, expr.args))
+        return inner - set(expr.variables) if isinstance(expr, Sum | Integral) else inner
 
-def _can_name(expr: Basic) -> bool:
-    """Not a condition, nor a part that holds the variable of a sum or an integral around it."""
-    bound = (s.is_Dummy and not isinstance(s, Label) for s in expr.free_symbols)
-    return isinstance(expr, Expr) and not any(bound)
+
+def _listed(variables: set[Dummy], write: Notation) -> str:
+    return f"({', '.join(sorted(map(write, variables)))})" if variables else ""
 
 
 def _inner_parts(expr: Basic) -> Iterator[Expr]:
     """The outermost parts that can be named. Of a power, that is its base."""
     for arg in expr.args:
-        if _can_name(arg) and not arg.is_Pow:
+        if isinstance(arg, Expr) and not arg.is_Pow:
             yield arg
         else:
             yield from _inner_parts(arg)

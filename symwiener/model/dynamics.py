@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
+from decimal import Context, Decimal, localcontext
 from functools import lru_cache, reduce
 
 from sympy import Add, Expr, S
@@ -15,6 +15,7 @@ from symwiener.model.symbols import q
 Polynomial = tuple[Expr, ...]  # the coefficients of q**0, q**-1, ...
 Factors = Counter[Polynomial]  # polynomial -> its power, negative in the denominator
 
+PRECISION = 400  # digits in the test of stability
 _DELAY = (S.Zero, S.One)
 
 
@@ -29,7 +30,8 @@ class Transfer:
     @lru_cache(maxsize=256)
     def of(expr: Expr) -> "Transfer":
         """The coefficients of a causal, stable, rational expression in q."""
-        factors = _factorise(expr)
+        expansion = _Expansion()
+        factors = expansion.factorise(expr)
         if factors[_DELAY] < 0:
             raise SymwienerError(
                 f"it needs a future input, u(t + {-factors[_DELAY]}); q is the forward shift, so "
@@ -37,7 +39,7 @@ class Transfer:
             )
         poles = -factors
         limits.POLES.check(_degree(poles))
-        numerator, denominator = _multiply_out(+factors), _multiply_out(poles)
+        numerator, denominator = map(expansion.multiply_out, (+factors, poles))
         if not all(map(_may_be_stable, poles)):
             raise SymwienerError(
                 "it is unstable, with a pole on or outside the unit circle; every pole must lie "
@@ -62,53 +64,65 @@ class Transfer:
         return tuple(taps)
 
 
-def _factorise(expr: Expr) -> Factors:
-    """Keeping factors apart lets those that repeat cancel, as in the loop G/(1 + G)."""
-    if not expr.has(q):
-        return Counter({(expr,): 1})
-    if expr == q:
-        return Counter({_DELAY: -1})
-    if expr.is_Pow and expr.exp.is_Integer:
-        return Counter({p: n * int(expr.exp) for p, n in _factorise(expr.base).items()})
-    if expr.is_Add:
-        return _add([_factorise(term) for term in expr.args])
-    if not expr.is_Mul:
-        raise SymwienerError("it must be a ratio of polynomials in q, with whole powers of q")
-    factors: Factors = Counter()
-    for factor in expr.args:
-        factors.update(_factorise(factor))
-    return factors
+class _Expansion:
+    """Brings one expression to a ratio of polynomials, and counts the work against its limit."""
 
+    def __init__(self) -> None:
+        self._steps = 0
 
-def _add(terms: list[Factors]) -> Factors:
-    common: Factors = Counter()  # the least common denominator
-    for term in terms:
-        common |= Counter({p: -n for p, n in term.items() if len(p) > 1})
-    for term in terms:
-        term.update(common)
-    total = _collect(pair for term in terms for pair in enumerate(_multiply_out(term)))
-    delay = next((k for k, c in enumerate(total) if c != 0), None)
-    if delay is None:
-        raise SymwienerError("part of it cancels to zero; remove that part")
-    factors = Counter({_DELAY: delay})
-    factors[total[delay:]] += 1
-    factors.subtract(common)
-    return factors
+    def factorise(self, expr: Expr) -> Factors:
+        """Keeping factors apart lets those that repeat cancel, as in the loop G/(1 + G)."""
+        if not expr.has(q):
+            return Counter({(expr,): 1})
+        if expr == q:
+            return Counter({_DELAY: -1})
+        if expr.is_Pow and expr.exp.is_Integer:
+            return Counter({p: n * int(expr.exp) for p, n in self.factorise(expr.base).items()})
+        if expr.is_Add:
+            return self._add([self.factorise(term) for term in expr.args])
+        if not expr.is_Mul:
+            raise SymwienerError("it must be a ratio of polynomials in q, with whole powers of q")
+        factors: Factors = Counter()
+        for factor in expr.args:
+            factors.update(self.factorise(factor))
+        return factors
+
+    def _add(self, terms: list[Factors]) -> Factors:
+        common: Factors = Counter()  # the least common denominator
+        for term in terms:
+            common |= Counter({p: -n for p, n in term.items() if len(p) > 1})
+        for term in terms:
+            term.update(common)
+        total = _collect(pair for term in terms for pair in enumerate(self.multiply_out(term)))
+        delay = next((k for k, c in enumerate(total) if c != 0), None)
+        if delay is None:
+            raise SymwienerError("part of it cancels to zero; remove that part")
+        factors = Counter({_DELAY: delay})
+        factors[total[delay:]] += 1
+        factors.subtract(common)
+        return factors
+
+    def multiply_out(self, factors: Factors) -> Polynomial:
+        limits.TAPS.check(_degree(factors) + 1)
+        gains = [(p[0] ** n,) for p, n in factors.items() if len(p) == 1]
+        rest = [p for p, n in factors.items() if len(p) > 1 and p != _DELAY for _ in range(n)]
+        return (S.Zero,) * factors[_DELAY] + reduce(self._convolve, rest + gains, (S.One,))
+
+    def _convolve(self, left: Polynomial, right: Polynomial) -> Polynomial:
+        self._steps += sum(map(_weight, left)) * len(right) + sum(map(_weight, right)) * len(left)
+        limits.EXPANSION.check(self._steps)
+        return _collect((i + j, a * b) for i, a in enumerate(left) for j, b in enumerate(right))
 
 
 def _degree(factors: Factors) -> int:
     return sum((len(p) - 1) * n for p, n in factors.items())
 
 
-def _multiply_out(factors: Factors) -> Polynomial:
-    limits.TAPS.check(_degree(factors) + 1)
-    gains = [(p[0] ** n,) for p, n in factors.items() if len(p) == 1]
-    rest = [p for p, n in factors.items() if len(p) > 1 and p != _DELAY for _ in range(n)]
-    return (S.Zero,) * factors[_DELAY] + reduce(_convolve, rest + gains, (S.One,))
-
-
-def _convolve(left: Polynomial, right: Polynomial) -> Polynomial:
-    return _collect((i + j, a * b) for i, a in enumerate(left) for j, b in enumerate(right))
+def _weight(expr: Expr) -> int:
+    """The length of a coefficient. A long number counts as several."""
+    if expr.is_Rational:
+        return 1 + (expr.p * expr.q).bit_length() // 256
+    return sum(map(_weight, expr.args)) or 1
 
 
 def _collect(terms: Iterable[tuple[int, Expr]]) -> Polynomial:
@@ -122,13 +136,15 @@ def _collect(terms: Iterable[tuple[int, Expr]]) -> Polynomial:
 
 
 def _may_be_stable(denominator: Polynomial) -> bool:
-    """The Schur-Cohn test in exact arithmetic. Poles that depend on parameters pass."""
-    if not all(c.is_number for c in denominator):
-        return True
-    a = [Fraction(c.p, c.q) if c.is_Rational else Fraction(float(c)) for c in denominator]
-    while len(a) > 1:
-        reflection = a[-1] / a[0]
-        if abs(reflection) >= 1:
-            return False
-        a = [c - reflection * mirrored for c, mirrored in zip(a[:-1], a[:0:-1], strict=True)]
+    """The Schur-Cohn test. Where poles depend on parameters, only their product is tested."""
+    monic = [c / denominator[0] for c in denominator]
+    if not all(c.is_number for c in monic):
+        return not (monic[-1].is_number and abs(monic[-1]) >= 1)
+    with localcontext(Context(prec=PRECISION)):  # exact fractions would grow at every step
+        a = [Decimal(c.p) / c.q if c.is_Rational else Decimal(float(c)) for c in monic]
+        while len(a) > 1:
+            reflection = a[-1] / a[0]
+            if 1 - abs(reflection) < Decimal(10) ** (-PRECISION // 2):
+                return False
+            a = [c - reflection * mirrored for c, mirrored in zip(a[:-1], a[:0:-1], strict=True)]
     return True

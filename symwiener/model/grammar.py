@@ -4,6 +4,7 @@ import numbers
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
+from typing import TypeAlias
 
 import sympy
 from sympy import Add, And, Basic, Expr, Float, Mul, Or, Rational, Symbol
@@ -17,7 +18,7 @@ from symwiener.model.reader import read
 from symwiener.model.size import check_size
 from symwiener.model.text import to_text as to_text
 
-Value = str | float | Expr
+Value: TypeAlias = str | float | Expr
 
 _OWN_NAMES = {
     "x": "the sensor's argument",
@@ -26,6 +27,7 @@ _OWN_NAMES = {
     "u": "the input signal",
     "t": "time",
 }
+_TOO_EXTREME = "part of it cannot be evaluated; write its constants as plain numbers"
 _VARIABLES = {"sensor": "x", "dynamics": "q", "filter": "q"}
 
 
@@ -64,11 +66,13 @@ def blame(role: str, value: object) -> Iterator[None]:
     """Start any refusal with the value that caused it."""
     try:
         yield
-    except SymwienerError as error:
+    except (ArithmeticError, ValueError) as error:
+        # SymPy's own evaluation fails on some extreme constants, such as erfc(1e299).
+        cause = error if isinstance(error, SymwienerError) else _TOO_EXTREME
         # Only text is quoted: printing a refused expression may cost what the refusal saved.
         text = value if isinstance(value, str) else ""
         quoted = f" {text if len(text) <= 60 else text[:57] + '...'!r}" if text else ""
-        raise SymwienerError(f"{role}{quoted}: {error}") from None
+        raise SymwienerError(f"{role}{quoted}: {cause}") from None
 
 
 def _as_sympy(value: object) -> Basic:

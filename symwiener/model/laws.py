@@ -62,6 +62,12 @@ class Law(ABC):
     def subs(self, /, **values: Value) -> Self:
         """The law with some parameters fixed."""
         parsed = parse_values(values, self.parameters)
+        if (
+            self.var is not None
+            and self.std.is_Symbol
+            and parsed.get(self.std.name, S.One).is_negative
+        ):
+            raise SymwienerError(f"{self.std} is a standard deviation, so it cannot be negative")
         return type(self)(**{k: substitute(e, parsed, k) for k, e in self._settings().items()})
 
     def with_default_std(self, name: str) -> Self:
@@ -82,7 +88,7 @@ class Law(ABC):
     def from_dict(data: Any) -> "Law":
         match data:
             case {"law": str(name), **rest} if name in LAWS and rest.keys() <= _SETTINGS.keys():
-                return LAWS[name](**rest)
+                return LAWS[name](*(rest.get(key, default) for key, default in _SETTINGS.items()))
         raise SymwienerError(f"a saved law needs 'law' ({', '.join(LAWS)}), var, mean and filter")
 
     def _settings(self) -> dict[str, Expr]:

@@ -5,15 +5,20 @@ number such as 9**9**9 is refused before SymPy starts to compute it.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import sympy
-from sympy import Add, Expr, Float, Integer, Mul, Pow, Rational, Symbol
+from sympy import Add, Basic, Expr, Float, Integer, Mul, Pow, Rational, Symbol
 from sympy.logic.boolalg import Boolean
 
 from symwiener.errors import SymwienerError
 from symwiener.model import limits
 from symwiener.model.sensors import Block, deadzone, quantize, relu, sat
+from symwiener.model.size import check_hyperbolic
+
+
+class StrayComma(SymwienerError):
+    """A comma where none belongs, which may be a decimal comma."""
 
 
 def checked(expr: Expr) -> Expr:
@@ -35,6 +40,8 @@ def _check_constant(constant: Expr) -> None:
             "logarithm of a negative number"
         )
     limits.DIGITS.check(math.log10(max(abs(float(value)), 1)))
+    if not constant.is_Atom and value != 0:  # as small as exp(-1000) is as costly as a large one
+        limits.DIGITS.check(-math.log10(abs(float(value)) or math.ulp(0)))
 
 
 def power(base: Expr, exponent: Expr) -> Expr:
@@ -94,12 +101,13 @@ def _float(number: Expr) -> Expr:
     return Float(number.p / number.q)
 
 
-_UNARY = ("sign", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
+_UNARY = ("sign", "log", "sin", "cos", "atan", "sinh", "cosh", "tanh", "erf", "erfc")
 
 # Name -> (constructor, the numbers of arguments that it takes).
 FUNCTIONS: dict[str, tuple[Callable[..., Expr], range]] = {
     **{name: (getattr(sympy, name), range(1, 2)) for name in _UNARY},
     "abs": (_abs, range(1, 2)),
+    "tan": (lambda z: sympy.tan(z, evaluate=z.is_number), range(1, 2)),  # never turned into cot
     "exp": (_exp, range(1, 2)),
     "sqrt": (lambda z: power(z, Rational(1, 2)), range(1, 2)),
     "relu": (relu, range(1, 2)),
@@ -131,11 +139,29 @@ def call(word: str, args: list[Expr]) -> Expr:
     build, counts = FUNCTIONS[name]
     if len(args) not in counts:
         wanted = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
-        raise SymwienerError(f"{word} takes {wanted} argument(s), not {len(args)}")
+        error = StrayComma if len(args) > counts[-1] else SymwienerError
+        raise error(f"{word} takes {wanted} argument(s), not {len(args)}")
+    _check_layers(args)
+    if name in ("sinh", "cosh", "tanh"):
+        check_hyperbolic(args[0])
     return checked(build(*args))
 
 
 def piecewise(cases: list[tuple[Expr, Boolean]]) -> Expr:
     if all(condition is sympy.false for _, condition in cases):
         raise SymwienerError("no case of Piecewise applies; end it with (value, True)")
+    if any(condition.has(sympy.Piecewise) for _, condition in cases):
+        raise SymwienerError(
+            "a condition cannot hold another Piecewise; join conditions with & or |"
+        )
+    _check_layers([part for case in cases for part in case])
     return checked(sympy.Piecewise(*cases))
+
+
+def _check_layers(args: Sequence[Basic]) -> None:
+    """The time that SymPy spends on a function grows exponentially with those inside it."""
+    limits.LAYERS.check(1 + max(map(_layers, args)))
+
+
+def _layers(expr: Basic) -> int:
+    return isinstance(expr, sympy.Function) + max(map(_layers, expr.args), default=0)

@@ -4,7 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
+from typing import TypeGuard
 
 import sympy
 from sympy import Add, And, Expr, Mul, Or, S, Symbol
@@ -12,9 +13,10 @@ from sympy.logic.boolalg import Boolean
 
 from symwiener.errors import SymwienerError
 from symwiener.model import limits
-from symwiener.model.operations import FUNCTIONS, call, checked, piecewise, power
+from symwiener.model.operations import FUNCTIONS, StrayComma, call, checked, piecewise, power
 from symwiener.model.spelling import Atom, to_python
 
+BATCH = 64  # terms added between checks, since a long sum of fractions can grow without bound
 _RELATIONS = {ast.Lt: sympy.Lt, ast.LtE: sympy.Le, ast.Gt: sympy.Gt, ast.GtE: sympy.Ge}
 _CONNECTIVES = {ast.BitAnd: And, ast.And: And, ast.BitOr: Or, ast.Or: Or}
 _CASES = "Piecewise takes pairs, as in Piecewise((0, x < 0), (x, True))"
@@ -23,16 +25,18 @@ _NOT_FINITE = ("nan", "inf", "infinity", "oo")
 
 def read(text: str) -> Expr:
     source, atoms = to_python(text)
+    if not source:
+        raise SymwienerError("it is empty")
     try:
         tree = ast.parse(source, mode="eval").body
     except SyntaxError:
         raise SymwienerError("it is incomplete; look for a missing term or operator") from None
     except (RecursionError, MemoryError):  # how Python's parser reports an endless chain
         raise limits.NESTING.error() from None
-    limits.CALLS.check(sum(isinstance(node, ast.Call | ast.Compare) for node in ast.walk(tree)))
+    limits.CALLS.check(sum(_cost(node, atoms) for node in ast.walk(tree)))
     try:
         return _Reader(atoms).value(tree, 0)
-    except _StrayComma:
+    except StrayComma:
         decimal = re.search(r"(\d+),(\d+)", text)
         if decimal:
             advice = f"write {decimal[1]}.{decimal[2]} for {decimal[0]}"
@@ -40,8 +44,20 @@ def read(text: str) -> Expr:
         raise
 
 
-class _StrayComma(SymwienerError):
-    """A comma where none belongs, which may be a decimal comma."""
+def _cost(node: ast.AST, atoms: dict[str, Atom]) -> int:
+    """What counts against the limit on calls. A call counts once for each setting."""
+    match node:
+        case ast.Call(ast.Name(placeholder), args) if atoms[placeholder] != "Float":
+            return max(sum(not isinstance(arg, ast.Tuple) for arg in args) - 1, 1)
+        case ast.Compare(ops=ops):
+            return len(ops)
+        case ast.BinOp(left, ast.Mult() | ast.Div() | ast.Pow(), right):
+            return _is_sum(left) + _is_sum(right)
+    return 0
+
+
+def _is_sum(node: ast.expr) -> TypeGuard[ast.BinOp]:
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
 
 
 @dataclass(frozen=True)
@@ -55,7 +71,10 @@ class _Reader:
                 return _leaf(self.atoms[placeholder])
             case ast.BinOp(op=ast.Add() | ast.Sub()):
                 terms = (self.product(term, sign, depth) for term, sign in _terms(node))
-                return checked(Add(*terms))
+                total = S.Zero
+                while batch := list(islice(terms, BATCH)):
+                    total = checked(Add(total, *batch))
+                return total
             case ast.BinOp(op=ast.Mult() | ast.Div()) | ast.UnaryOp():
                 return self.product(node, 1, depth - 1)
             case ast.BinOp(base, ast.Pow(), exponent):
@@ -63,7 +82,7 @@ class _Reader:
             case ast.Call(ast.Name(placeholder), args, []):
                 return self.call(str(self.atoms[placeholder]), args, depth + 1)
             case ast.Tuple([_, *_]):
-                raise _StrayComma("a comma belongs only between the arguments of a function")
+                raise StrayComma("a comma belongs only between the arguments of a function")
             case ast.Compare() | ast.BoolOp() | ast.Constant() | ast.BinOp():
                 raise SymwienerError(f"a condition is not a number; {_CASES}")
         raise SymwienerError("it is incomplete; look for a missing term or operator")
@@ -93,7 +112,7 @@ class _Reader:
         match node:
             case ast.Tuple([value, condition]):
                 return self.value(value, depth), self.condition(condition, depth)
-        raise _StrayComma(_CASES)
+        raise StrayComma(_CASES)
 
     def condition(self, node: ast.expr, depth: int) -> Boolean:
         limits.NESTING.check(depth)
@@ -113,7 +132,7 @@ class _Reader:
 
 def _terms(node: ast.expr) -> Iterator[tuple[ast.expr, int]]:
     """The terms of a sum with their signs, by a loop: a long FIR filter is a very deep tree."""
-    while isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub):
+    while _is_sum(node):
         yield node.right, -1 if isinstance(node.op, ast.Sub) else 1
         node = node.left
     yield node, 1

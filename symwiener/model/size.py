@@ -3,15 +3,22 @@
 import math
 from collections import Counter
 
-from sympy import Basic, Expr
+from sympy import Basic, Dummy, Expr, Function
 
 from symwiener.model import limits
 from symwiener.model.symbols import x
 
 
 def check_size(expr: Expr) -> None:
+    limits.CALLS.check(len(expr.atoms(Function)))
     _, degrees = _size(expr)
     limits.DEGREE.check(degrees[x])
+
+
+def check_hyperbolic(argument: Expr) -> None:
+    """To learn anything about tanh(z), SymPy multiplies z out in real and imaginary parts."""
+    terms, _ = _size(argument.xreplace({s: s + Dummy() for s in argument.free_symbols}))
+    limits.HYPERBOLIC.check(terms)
 
 
 def _size(expr: Basic) -> tuple[int, Counter[Basic]]:

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import accumulate
+from typing import TypeAlias
 
 from sympy import Expr, Rational, Symbol
 
@@ -15,7 +16,7 @@ from symwiener.errors import SymwienerError
 from symwiener.model import limits
 from symwiener.model.names import spell
 
-Atom = Expr | str  # a number, a quoted Symbol('name'), or a bare word
+Atom: TypeAlias = Expr | str  # a number, a quoted Symbol('name'), or a bare word
 
 _SIGNS = str.maketrans(
     dict.fromkeys("−–—‐‑", "-")
@@ -40,6 +41,8 @@ def to_python(text: str) -> tuple[str, dict[str, Atom]]:
     limits.LENGTH.check(len(text))
     text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", text)
     text = text.translate(_SIGNS)
+    if not re.search("[<>]", text):  # between conditions, a bar means "or"
+        text = re.sub(r"\|([^|]+)\|", r" abs(\1)", text)
     _check_brackets(text)
     atoms: dict[str, Atom] = {}
     return " ".join(_tokens(text, atoms)), atoms

@@ -8,6 +8,7 @@ from sympy import Expr, Symbol
 
 from symwiener.errors import SymwienerError
 from symwiener.model import limits
+from symwiener.model.domain import check_domain
 from symwiener.model.dynamics import Transfer
 from symwiener.model.grammar import Value, blame, parse, parse_values, substitute
 from symwiener.model.latex import Latex
@@ -130,6 +131,7 @@ def _parse_sensor(value: Value) -> Expr:
     with blame("sensor", value):
         if not sensor.has(x):
             raise SymwienerError("it does not depend on x; write it in x, as in x + a*x**3")
+        check_domain(sensor)
     return sensor
 
 
