@@ -60,36 +60,41 @@ _CHECKS = np.array([-0.00294405152090161, 0.00939319796295501, -0.01813445770452
         0.09769818820805559, -0.04911577402006111])
 
 
-def _measure(f, start, end, p):
-    """Clenshaw-Curtis on 33 points: its gap to the rule on 17, and the integrals of f and |f|."""
-    middle, half = (start + end) / 2, abs(end - start) / 2
-    w = middle + half * np.array([-_NODES, _NODES])
-    y = np.full(w.shape, half * f(w, *p))
+def _measure(f, p, row, start, end):
+    """Clenshaw-Curtis on 33 points: the integrals of f and |f|, and the gap to the rule on 17."""
+    middle, half = (start + end)[:, None] / 2, abs(end - start)[:, None] / 2
+    w = middle + half * np.array([[-_NODES], [_NODES]])
+    y = np.full(w.shape, half * f(w, *(each[row, None] for each in p)))
     y[~np.isfinite(y) & ((_NODES == 1) | (half < 1e-09))] = 0  # f may be singular at an end
-    return abs(y.sum(0) @ _CHECKS), y.sum(0) @ _WEIGHTS, abs(y).sum(0) @ _WEIGHTS, start, end
+    return y.sum(0) @ _WEIGHTS, abs(y).sum(0) @ _WEIGHTS, abs(y.sum(0) @ _CHECKS)
 
 
-@functools.partial(np.vectorize, otypes=[float])
-def _integrate(f, lower, upper, *p):
-    """The integral of f(w, *p), which holds a density of unit scale about zero."""
-    p, centre, panels = np.array(p), np.clip(0, lower, upper), []
-    for limit in (lower, upper):
-        start = centre
-        while start != limit and len(panels) < 600 / 2:
-            end = np.clip(limit, start - 2.0, start + 2.0)
-            panels.append(_measure(f, start, end, p))
-            size = sum(panel[2] for panel in panels)
-            if not abs(end - centre) < 10.0 and not panels[-1][2] > 1e-17 * size:
-                break
-            start = end
-    while 0 < len(panels) < 600:
-        panels.sort()
-        if not panels[-1][0] > 1e-13 * sum(panel[2] for panel in panels):
-            break
-        *_, start, end = panels.pop()
-        middle = (start + end) / 2
-        panels += [_measure(f, start, middle, p), _measure(f, middle, end, p)]
-    return sum(panel[1] for panel in panels)
+def _integrate(f, *arguments):
+    """The integral of f(w, *p) from lower to upper. f holds a density of unit scale about zero."""
+    arrays = np.array(np.broadcast_arrays(*arguments))
+    chunks = np.array_split(arrays.reshape(len(arrays), -1), arrays[0].size // 200 + 1, axis=1)
+    return np.concatenate([_integrate_rows(f, *chunk) for chunk in chunks]).reshape(arrays[0].shape)
+
+
+def _integrate_rows(f, lower, upper, *p):
+    """Panels advance from the centre until f has died away, and rough ones are halved."""
+    total, size, count = np.zeros((3, len(lower)))
+    row, limit = np.tile(np.arange(len(lower)), 2), np.r_[lower, upper]
+    start = np.tile(np.clip(0, lower, upper), 2)
+    end = np.clip(limit, start - 10.0, start + 10.0)
+    while len(row):
+        value, part, error = _measure(f, p, row, start, end)
+        scale = (size + np.bincount(row, part, len(size)))[row]
+        count += np.bincount(row, minlength=len(count))
+        rough = (error > 1e-13 * scale) & (count[row] < 2 * 600)
+        alive = (part > 1e-17 * scale) & (end != limit) & (count[row] < 2 * 600)
+        np.add.at(total, row[~rough], value[~rough])
+        np.add.at(size, row[~rough], part[~rough])
+        middle, further = (start + end) / 2, np.clip(limit, end - 10.0, end + 10.0)
+        kept, row = np.r_[rough, rough, alive], np.tile(row, 3)
+        panels = np.r_[start, middle, end], np.r_[middle, end, further], np.r_[middle, end, limit]
+        row, start, end, limit = (each[kept] for each in (row, *panels))
+    return total
 
 
 def _refine(f, value, size, *p):
@@ -441,11 +446,11 @@ def _by_quadrature8(p0, p1, p2, p3):
 
 
 def _integrand15(w, p0, p1, p2, p3):
-    return (p3 + p1 + p2 * w + p0) * _density(w)
+    return (p3 + p1 + p0 + p2 * w) * _density(w)
 
 
 def _integrand16(w, p0, p1, p2, p3):
-    return (p3 + p1 + p2 * w + p0) * _density(w)
+    return (p3 + p1 + p0 + p2 * w) * _density(w)
 
 
 def _by_quadrature9(p0, p1, p2, p3, p4):
@@ -1257,14 +1262,16 @@ def predictor(*, a, sigma_v, theta, u):
     t8 = _cdf(t3)
     t9 = _density(t5 / sigma_v)
     t10 = np.abs(sigma_v)
-    t11 = t10 * np.abs(t4) + np.abs(t5) * np.abs(t7) + np.abs(t2) * np.abs(t8)
-    t12 = sigma_v * t4 + t5 * t7 + t2 * t8 - sigma_v * t9
-    t13 = t10 * np.abs(t9) + t11
-    t14 = _refine(_by_quadrature9, t12, t13, a, sigma_v, theta, _u0, _u1)
-    t15 = np.where(a < -_u1 - t6, t5, np.where(a > t1 + _u1, 0.0, t2))
-    t16 = np.isnan(a + sigma_v + theta + _u0 + _u1) | (a < 0.0)
-    t17 = np.where(sigma_v * sigma_v == 0.0, t15, t14)
-    return np.where(t16 | (sigma_v < 0.0), np.nan, t17)
+    t11 = np.abs(theta) * np.abs(_u0)
+    t12 = np.abs(_u1)
+    t13 = t10 * np.abs(t4) + (np.abs(a) + t11 + t12) * np.abs(t7)
+    t14 = (np.abs(-a) + t11 + t12) * np.abs(t8) + t13 + t10 * np.abs(t9)
+    t15 = sigma_v * t4 + t5 * t7 + t2 * t8 - sigma_v * t9
+    t16 = _refine(_by_quadrature9, t15, t14, a, sigma_v, theta, _u0, _u1)
+    t17 = np.where(a < -_u1 - t6, t5, np.where(a > t1 + _u1, 0.0, t2))
+    t18 = np.isnan(a + sigma_v + theta + _u0 + _u1) | (a < 0.0)
+    t19 = np.where(sigma_v * sigma_v == 0.0, t17, t16)
+    return np.where(t18 | (sigma_v < 0.0), np.nan, t19)
 
 
 @_form

@@ -10,7 +10,6 @@ from functools import partial, reduce
 
 from sympy import (
     Abs,
-    Dummy,
     Expr,
     Function,
     Integral,
@@ -32,7 +31,7 @@ from symwiener.forms import CONDITIONAL
 from symwiener.model.symbols import t, u
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.normal import NormalMass, Phi, phi
-from symwiener.symbolic.program import Program, free_parts
+from symwiener.symbolic.program import Program, free_parts, outermost
 from symwiener.symbolic.rounding import uncancelled
 
 ARITHMETIC = {"+", "*", "/", "sqrt", "exp", "expm1", "sin", "cos"}  # these pass a NaN on
@@ -133,7 +132,7 @@ class _Exported(Program):
         if operation == "*" and all(name.lstrip("-")[0].isdigit() for name in operands):
             return repr(float(operands[0]) * float(operands[1]))
         if operation not in SPECIAL:
-            return super().step(operation, *operands)
+            return super().step("where" if operation == "ITE" else operation, *operands)
         name, meaning, arguments, formula = SPECIAL[operation]
         if name not in self.helpers:
             program = _Exported(arguments, [formula], self.helpers)
@@ -172,34 +171,41 @@ class _Exported(Program):
 
 
 def _routine(item: Item, helpers: dict[object, Routine]) -> Routine:
-    shape = getattr(item.value, "shape", ())
-    lags = sorted(int(t - sample.args[0]) for sample in item.value.atoms(u))
-    samples = {u(t - lag): Dummy(f"u_{lag}") for lag in lags}
-    form = item.value.xreplace(samples)
-    own = sorted(form.free_symbols - set(samples.values()), key=str)
-    before = sum(symbol.name < "u" for symbol in own)
-    arguments = [*own[:before], *samples.values(), *own[before:]]
-    program = _Exported(arguments, list(form) if shape else [form], helpers)
+    form, shape = item.value, getattr(item.value, "shape", ())
+    entries = list(form) if shape else [form]
+    arguments = _arguments(entries)
+    program = _Exported(arguments, entries, helpers)
     integrals = conditional_forms(item.forms.model).as_integrals
     if integrals and item.name in CONDITIONAL:
-        as_integral = getattr(integrals, item.name).xreplace(samples)
-        if as_integral != form and as_integral.free_symbols <= set(arguments):
+        as_integral = getattr(integrals, item.name)
+        if as_integral != form and set(_arguments([as_integral])) <= set(arguments):
             program.refine(form, as_integral, arguments)
     if any(step[0] not in ARITHMETIC for step in program.steps):
-        _guard(program, item, arguments, samples)
+        _guard(program, item, arguments)
     law = f", for a {item.forms.input.name} input" if item.suffix and item.forms.input else ""
-    names = tuple(symbol.name for symbol in arguments)
-    positions = dict(enumerate(lags, start=before))
-    return Routine(item.identifier, MEANINGS[item.name] + law, names, program, shape, positions)
+    lags = {at: _lag(argument) for at, argument in enumerate(arguments) if not argument.is_Symbol}
+    names = tuple(f"u_{lags[at]}" if at in lags else a.name for at, a in enumerate(arguments))
+    return Routine(item.identifier, MEANINGS[item.name] + law, names, program, shape, lags)
 
 
-def _guard(program: _Exported, item: Item, arguments: list[Expr], samples: dict) -> None:
+def _arguments(entries: list[Expr]) -> list[Expr]:
+    """The symbols in sorted order, with u(t), u(t - 1), … in the place of u."""
+    found = outermost(entries, lambda node: node.is_Symbol or node.func == u)
+    free = (node for node in found if not node.is_Dummy)
+    return sorted(free, key=lambda node: (node.name, 0 if node.is_Symbol else _lag(node)))
+
+
+def _lag(sample: Expr) -> int:
+    return int(t - sample.args[0])
+
+
+def _guard(program: _Exported, item: Item, arguments: list[Expr]) -> None:
     """Give the limit where the form divides by a zero σᵥ, and NaN for NaN or invalid arguments."""
     known, model = set(arguments), item.forms.model
     silent = conditional_forms(model).without_noise if item.name in CONDITIONAL else None
     if silent and model.v.var.free_symbols and model.v.var.free_symbols <= known:
         with contextlib.suppress(SymwienerError):  # the form may have no such limit
-            limit = program.name(getattr(silent, item.name).xreplace(samples))
+            limit = program.name(getattr(silent, item.name))
             program.override(program.step("Equality", program.name(model.v.var), "0.0"), limit)
     if arguments:
         signs = [

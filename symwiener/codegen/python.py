@@ -77,36 +77,41 @@ _WEIGHTS = np.array([$WEIGHTS])
 _CHECKS = np.array([$CHECKS])
 
 
-def _measure(f, start, end, p):
-    """Clenshaw-Curtis on 33 points: its gap to the rule on 17, and the integrals of f and |f|."""
-    middle, half = (start + end) / 2, abs(end - start) / 2
-    w = middle + half * np.array([-_NODES, _NODES])
-    y = np.full(w.shape, half * f(w, *p))
+def _measure(f, p, row, start, end):
+    """Clenshaw-Curtis on 33 points: the integrals of f and |f|, and the gap to the rule on 17."""
+    middle, half = (start + end)[:, None] / 2, abs(end - start)[:, None] / 2
+    w = middle + half * np.array([[-_NODES], [_NODES]])
+    y = np.full(w.shape, half * f(w, *(each[row, None] for each in p)))
     y[~np.isfinite(y) & ((_NODES == 1) | (half < $NARROW))] = 0  # f may be singular at an end
-    return abs(y.sum(0) @ _CHECKS), y.sum(0) @ _WEIGHTS, abs(y).sum(0) @ _WEIGHTS, start, end
+    return y.sum(0) @ _WEIGHTS, abs(y).sum(0) @ _WEIGHTS, abs(y.sum(0) @ _CHECKS)
 
 
-@functools.partial(np.vectorize, otypes=[float])
-def _integrate(f, lower, upper, *p):
-    """The integral of f(w, *p), which holds a density of unit scale about zero."""
-    p, centre, panels = np.array(p), np.clip(0, lower, upper), []
-    for limit in (lower, upper):
-        start = centre
-        while start != limit and len(panels) < $PANELS / 2:
-            end = np.clip(limit, start - $WIDTH, start + $WIDTH)
-            panels.append(_measure(f, start, end, p))
-            size = sum(panel[2] for panel in panels)
-            if not abs(end - centre) < $REACH and not panels[-1][2] > $NEGLIGIBLE * size:
-                break
-            start = end
-    while 0 < len(panels) < $PANELS:
-        panels.sort()
-        if not panels[-1][0] > $TOLERANCE * sum(panel[2] for panel in panels):
-            break
-        *_, start, end = panels.pop()
-        middle = (start + end) / 2
-        panels += [_measure(f, start, middle, p), _measure(f, middle, end, p)]
-    return sum(panel[1] for panel in panels)''',
+def _integrate(f, *arguments):
+    """The integral of f(w, *p) from lower to upper. f holds a density of unit scale about zero."""
+    arrays = np.array(np.broadcast_arrays(*arguments))
+    chunks = np.array_split(arrays.reshape(len(arrays), -1), arrays[0].size // 200 + 1, axis=1)
+    return np.concatenate([_integrate_rows(f, *chunk) for chunk in chunks]).reshape(arrays[0].shape)
+
+
+def _integrate_rows(f, lower, upper, *p):
+    """Panels advance from the centre until f has died away, and rough ones are halved."""
+    total, size, count = np.zeros((3, len(lower)))
+    row, limit = np.tile(np.arange(len(lower)), 2), np.r_[lower, upper]
+    start = np.tile(np.clip(0, lower, upper), 2)
+    end = np.clip(limit, start - $REACH, start + $REACH)
+    while len(row):
+        value, part, error = _measure(f, p, row, start, end)
+        scale = (size + np.bincount(row, part, len(size)))[row]
+        count += np.bincount(row, minlength=len(count))
+        rough = (error > $TOLERANCE * scale) & (count[row] < 2 * $PANELS)
+        alive = (part > $NEGLIGIBLE * scale) & (end != limit) & (count[row] < 2 * $PANELS)
+        np.add.at(total, row[~rough], value[~rough])
+        np.add.at(size, row[~rough], part[~rough])
+        middle, further = (start + end) / 2, np.clip(limit, end - $REACH, end + $REACH)
+        kept, row = np.r_[rough, rough, alive], np.tile(row, 3)
+        panels = np.r_[start, middle, end], np.r_[middle, end, further], np.r_[middle, end, limit]
+        row, start, end, limit = (each[kept] for each in (row, *panels))
+    return total''',
     "refine": '''\
 def _refine(f, value, size, *p):
     """A formula's value, or f(*p) where its terms, which add up to size, have cancelled."""

@@ -1,7 +1,7 @@
 """The rule that exported code integrates with: Clenshaw-Curtis on 33 points, checked on 17.
 
-Each language walks outwards from the centre in panels until the integrand has died away, and then
-halves the panel with the largest error. The rule includes the ends, so no step can hide there.
+Each language walks outwards from the centre in panels until the integrand has died away, and
+halves those on which the two rules disagree. The rule includes the ends, so no step can hide there.
 """
 
 from math import cos, fsum, pi
