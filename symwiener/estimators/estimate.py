@@ -83,7 +83,8 @@ def optimum(
 
 def _best_rival(start: Start, method: Method, options: Options) -> Solution | None:
     """Follow each rival for as long as its pace could take it past the best optimum so far."""
-    criterion, found = method.criterion(start.excerpt, start.rivals[0], options), []
+    criterion = method.criterion(start.excerpt, start.rivals[0], options)
+    found: list[Solution] = []
     for point in start.rivals:
         solution = start.space.solve(criterion, point, beat=found[0] if found else None)
         found = distinct([*found, solution] if solution else found)

@@ -1,7 +1,6 @@
 """Rough values of θ from the data alone: the BLA first, then seeded alternatives."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -23,14 +22,14 @@ class Guesses:
         u, self.y = problem.record.joined()
         self.level = float(np.add.reduce(u)) / len(u)
         self.u = u - self.level
-        self.measured: Any = ~np.isnan(self.y) if problem.record.missing else slice(None)
+        self.measured = ~np.isnan(self.y) if problem.record.missing else slice(None)
         # Clipping y leaves the shape of its best linear approximation, and tames heavy tails.
         centre, reach = problem.output_centre, 2 * problem.output_scale
         self.target = np.minimum(np.maximum(self.y, centre - reach), centre + reach)
         clipped = self.target[self.measured]
         self.target -= np.add.reduce(clipped) / len(clipped)
         if problem.record.missing:
-            self.target[~self.measured] = 0
+            self.target[np.isnan(self.y)] = 0
         self._no_poles = np.array([1.0] + [0.0] * self.system.order)
         self.bla = self._fit(self.target, self._no_poles, _ITERATIONS)
 

@@ -136,6 +136,8 @@ def integrate(panels: Panels, integrand: Integrand, rule: Rule, finer: Rule) -> 
             best = np.full(seen.panels.owner.max() + 1, -np.inf)
             np.maximum.at(best, seen.panels.owner, seen.log_unit)
             panels = _zoom(panels, cost, rule, depth - best[panels.owner])
+            if not panels.lo.size:
+                return joined(finished)
         rule = finer
         sums, error, cost = _apply(panels, integrand, rule)
     return joined([*finished, sums])
