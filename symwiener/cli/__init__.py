@@ -17,7 +17,7 @@ from symwiener import __version__
 from symwiener.cli.output import say
 from symwiener.errors import FitError, FitWarning, SymwienerError
 
-VERBS = ("derive", "simulate", "fit", "predict", "accuracy", "montecarlo", "design")
+VERBS = ("derive", "simulate", "fit", "predict", "accuracy", "montecarlo", "design", "reproduce")
 
 FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 

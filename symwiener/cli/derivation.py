@@ -22,7 +22,7 @@ def chosen_forms(names: Sequence[str]) -> list[str] | None:
 class Derivation:
     """One model under one input. `fixed` has the given values in place of their symbols."""
 
-    def __init__(self, forms: Forms, at: Mapping[str, str]) -> None:
+    def __init__(self, forms: Forms, at: Mapping[str, str], lags: int | None) -> None:
         assert forms.input is not None
         self.forms, self.at = forms, parse_values(at, ("m", *forms.symbols))
         if symbolic := [name for name, value in self.at.items() if not value.is_number]:
@@ -32,7 +32,7 @@ class Derivation:
         if at:
             self.law = self.law.subs(**self._among(self.law.parameters))
             model = forms.model.subs(**self._among(forms.model.parameters))
-            self.fixed = derive(model, self.law, forms.lags)
+            self.fixed = derive(model, self.law, lags)
 
     def _among(self, names: Sequence[str]) -> dict[str, Any]:
         return {name: value for name, value in self.at.items() if name in names}

@@ -60,7 +60,7 @@ def run(args: Namespace) -> int:
     names = chosen_forms(options.listed(args.forms))
     if args.check:
         return _check(inputs, args)
-    derivations = [Derivation(forms, options.assignments(args.at)) for forms in inputs]
+    derivations = [Derivation(forms, options.assignments(args.at), args.lags) for forms in inputs]
     if format == "text":
         output.write(as_text(derivations, names, to_file=bool(args.output)), args.output)
     elif format == "json":

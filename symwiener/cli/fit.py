@@ -1,6 +1,6 @@
 """Estimate a model from data, or search for one.
 
-Without --dynamics and --sensor, the structure is searched for.
+Without --dynamics and --sensor, the structure is searched for, on the workers.
 Each file, and each pair of --u and --y in it, is one experiment.
 
 examples:
@@ -20,6 +20,7 @@ from typing import Any
 
 import symwiener as sw
 from symwiener.cli import options, output
+from symwiener.cli.workers import add_workers, workers_of
 from symwiener.errors import SymwienerError
 from symwiener.extras import require
 from symwiener.files.atomic import write_bytes
@@ -46,6 +47,7 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_method(parser)
     options.add_input(parser, f"for the methods that need it: {options.LAW_NAMES}")
     options.add_seed(parser, default=0)
+    add_workers(parser)
     output.add_output(parser, meaning="save the fit as JSON, for predict")
     parser.add_argument(
         "--plot", type=output.destination, metavar="FILE", help="save a figure: png, pdf or svg"
@@ -57,7 +59,8 @@ def run(args: Namespace) -> int:
     model = _model(args)
     (u, y), validation = _data(args)
     if model is None:
-        fit = sw.identify(u, y, validation=validation)
+        with workers_of(args) as workers:
+            fit = sw.identify(u, y, validation=validation, workers=workers)
     else:
         bounds = options.assignments(args.bounds)
         has_law = args.input or options.settings_of(args, "u")

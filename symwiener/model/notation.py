@@ -152,11 +152,9 @@ class Notation(ABC):
         return self.power(self(base) if is_tight or is_call else self.bracketed(base), exponent)
 
     def _number(self, number: Expr) -> str:
-        if number.is_Integer:
-            return str(number)
         digits = f"{float(number):.{DIGITS}g}" if number.is_Float else _decimal(number)
         if not digits:
-            return self.glyphs["/"].format(number.p, number.q)
+            return str(number) if number.q == 1 else self.glyphs["/"].format(number.p, number.q)
         mantissa, _, exponent = digits.partition("e")
         return mantissa + (
             self.glyphs["×"] + self.power("10", S(int(exponent))) if exponent else ""
@@ -174,12 +172,13 @@ def _is_sum(expr: Expr) -> bool:
 
 
 def _decimal(number: Rational) -> str:
-    """The exact decimal of a long fraction, if it has a shorter one."""
-    fraction = f"{number.p}/{number.q}"
-    if number.q == 1 or len(fraction) <= LONG_FRACTION or pow(10, 4 * len(fraction), number.q):
+    """The exact decimal of a long number, if it has a shorter one."""
+    length = len(str(number))
+    if length <= LONG_FRACTION or pow(10, 4 * length, number.q):
         return ""
-    exact = Context(prec=4 * len(fraction)).divide(Decimal(number.p), Decimal(number.q))
-    return f"{exact:g}" if len(f"{exact:g}") < len(fraction) else ""
+    context = Context(prec=4 * length)
+    exact = f"{context.divide(Decimal(number.p), Decimal(number.q)).normalize(context):g}"
+    return exact if len(exact) < length - 4 * ("e+" in exact) else ""
 
 
 def _letter_and_index(name: str) -> tuple[str, str] | None:

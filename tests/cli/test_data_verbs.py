@@ -94,7 +94,7 @@ def test_the_plot_is_saved(cli, data):
 
 
 def test_fit_with_no_model_searches(cli, data, monkeypatch):
-    def identify(u, y, validation):
+    def identify(u, y, validation, workers):
         return sw.fit(MODEL, u, y, method="pem", validation=validation)
 
     monkeypatch.setitem(vars(sw), "identify", identify)

@@ -27,6 +27,7 @@ NAMES = ["lambda", "Lambda", "omicron", "k_gain_2", "end", "b10", "b_10", "e", "
         ("-(a + x)/(2*b1)", "−(x + a)/(2 b₁)", r"-\frac{x + a}{2 b_{1}}"),
         ("0.123456*x", "0.123456 x", "0.123456 x"),
         ("2.5e-9*x", "2.5×10⁻⁹ x", r"2.5 \times 10^{-9} x"),
+        ("2e30*x + 12500000", "2×10³⁰ x + 12500000", r"2 \times 10^{30} x + 12500000"),
         ("(a*x)^b", "(a x)^b", r"\left(a x\right)^{b}"),
         ("b1*b_1", "b1 b_1", r"\mathop{\mathrm{b1}}\nolimits \mathop{\mathrm{b\_1}}\nolimits"),
     ],
