@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -78,6 +79,16 @@ def test_the_command_runs_on_a_scheduler(client, capsys):
     here = sw.monte_carlo(CUBIC, THETA, input=GAUSSIAN, runs=6, methods=methods, rng=3, workers=1)
     found = json.loads(capsys.readouterr().out)["methods"][methods]
     assert found["mean"] == pytest.approx(here[methods].mean, rel=1e-9)
+
+
+def test_a_scheduler_that_does_not_answer_is_an_error(monkeypatch, capsys):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("symwiener.cli.workers.CONNECT_TIMEOUT", 0.2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert main([*COMMAND.split(), "--scheduler", address]) == 2
+    assert "cannot reach" in capsys.readouterr().err
 
 
 def test_an_error_in_a_worker_is_raised_here(workers):
