@@ -1,21 +1,28 @@
 """The value of a form, kept right where its formula divides by zero or cancels."""
 
-from collections.abc import Mapping
-from functools import cache, lru_cache
+import math
+from collections.abc import Callable, Mapping
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from sympy import Abs, Add, Basic, Expr, Function, Mul, Piecewise, Symbol
+from sympy import Basic, Expr, Symbol
 
 from symwiener.compile.emit import compile_function
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.interpolation import interpolate
+from symwiener.numeric.quadrature import BLOCK, blocks
 from symwiener.symbolic.conditional import ConditionalForms
 from symwiener.symbolic.program import outermost
+from symwiener.symbolic.rounding import MAX_CANCELLATION, ROUNDING, uncancelled
 
-Values = Mapping[str, Array]
+Values = Mapping[str, Any]  # floats and float arrays
+Shape = tuple[int, ...]
 
-MAX_CANCELLATION = 2e4  # times the machine precision leaves eleven digits
-ROUNDING = 32 * np.finfo(float).eps  # a generous bound on the error, relative to the terms
+# The noise smooths a moment in m. By route, the samples from which it pays to interpolate it.
+FEWEST = {"quadrature": 72, "lattice sum": 72, "partial moments": 3000}
+WIDEST = 40  # panel, in σᵥ: the noise still carries any feature of the sensor to some node
+RESOLVED = 3  # on a panel of this many σᵥ, Gaussian noise leaves no feature unresolved
 
 
 @lru_cache(maxsize=1024)
@@ -25,62 +32,108 @@ def symbol_names(*expressions: Basic) -> tuple[str, ...]:
     return tuple(sorted(symbol.name for symbol in symbols if not symbol.is_Dummy))
 
 
+class Formula:
+    """Expressions as a function of values by name."""
+
+    def __init__(self, *expressions: Expr) -> None:
+        self._names = symbol_names(*expressions)
+        self.needs = set(self._names)
+        self._function = compile_function(tuple(map(Symbol, self._names)), expressions)
+
+    def __call__(self, values: Values) -> tuple[Any, ...]:
+        return self._function(*map(values.__getitem__, self._names))
+
+
+formula = lru_cache(maxsize=1024)(Formula)
+
+
 def evaluate_all(expressions: tuple[Expr, ...], values: Values) -> tuple[Array, ...]:
-    names = symbol_names(*expressions)
-    return compile_function(tuple(map(Symbol, names)), expressions)(*(values[n] for n in names))
+    return formula(*expressions)(values)
 
 
-def evaluate(expr: Expr, values: Values) -> Array:
-    return evaluate_all((expr,), values)[0]
+def anywhere(test: Any) -> bool:
+    return test if type(test) is bool else np.count_nonzero(test) > 0
 
 
-def evaluate_conditional(
-    forms: ConditionalForms, name: str, values: Values, shape: tuple[int, ...]
-) -> Array:
+def compile_moments(
+    forms: ConditionalForms, arguments: tuple[Expr, ...], expressions: tuple[Expr, ...]
+) -> Callable[..., tuple[Any, ...]]:
+    """`compile_function` for exact moments and their derivatives, in (m, *scalars)."""
+    function = compile_function(arguments, expressions)
+    if forms.route not in FEWEST:
+        return function
+    fewest, noise = FEWEST[forms.route], compile_function(arguments[1:], (forms.v.std,))
+    resolved = RESOLVED * (forms.v.shape == "gaussian")
+
+    @np.errstate(all="ignore")
+    def moments(m: Array, *scalars: float) -> tuple[Any, ...]:
+        if np.size(m) < fewest:
+            return function(m, *scalars)
+        std = abs(noise(*scalars)[0])
+        rows = interpolate(lambda m: function(m, *scalars), m.ravel(), WIDEST * std, resolved * std)
+        return tuple(rows.reshape(-1, *m.shape))
+
+    return moments
+
+
+class ConditionalValue:
     """A form of one sample, as a new array of the given shape."""
-    form = getattr(forms, name)
-    if forms.as_integrals is None:
-        result = np.full(shape, evaluate(form, values), dtype=float)
-    else:
-        value, size = evaluate_all((form, _uncancelled(form)), values)
-        result, size = np.full(shape, value, dtype=float), np.broadcast_to(size, shape)
-        if np.count_nonzero(lost := size > MAX_CANCELLATION * np.abs(result)):
-            integral = evaluate(getattr(forms.as_integrals, name), _select(values, lost))
+
+    def __init__(self, forms: ConditionalForms, name: str) -> None:
+        self._forms, self._name, form = forms, name, getattr(forms, name)
+        is_exact = "taylor" not in name
+        self._formula = formula(form, uncancelled(form)) if forms.as_integrals else formula(form)
+        self._std = formula(forms.v.std) if forms.without_noise else None
+        self._fewest = FEWEST.get(forms.route, math.inf) if is_exact else math.inf
+
+    def __call__(self, values: Values, shape: Shape) -> Array:
+        has_std = self._std is not None and self._std.needs <= values.keys()
+        std = self._std(values)[0] if self._std and has_std else math.nan
+        size = math.prod(shape)
+        if size >= self._fewest and _is_only_in_m(values, shape):
+
+            def exact(m: Array) -> list[Array]:
+                return [self._in_blocks({**values, "m": m}, m.shape)]
+
+            result = interpolate(exact, values["m"].ravel(), WIDEST * abs(std)).reshape(shape)
+        else:
+            result = self._in_blocks(values, shape)
+        if anywhere(silent := std == 0):
+            silent = np.broadcast_to(silent, shape)
+            limit = getattr(self._forms.without_noise, self._name)
+            result[silent] = formula(limit)(_select(values, shape, silent))[0]
+        return result
+
+    def _in_blocks(self, values: Values, shape: Shape) -> Array:
+        result = np.empty(shape)
+        if result.size <= BLOCK:
+            self._fill(result, values)
+            return result
+        flat = {k: np.broadcast_to(v, shape).ravel() for k, v in values.items() if np.ndim(v)}
+        for block in blocks(result.size):
+            self._fill(result.ravel()[block], {**values, **{k: v[block] for k, v in flat.items()}})
+        return result
+
+    def _fill(self, result: Array, values: Values) -> None:
+        value, *sizes = self._formula(values)
+        result[...] = value
+        if sizes and anywhere(lost := sizes[0] > MAX_CANCELLATION * abs(value)):
+            lost, size = np.broadcast_arrays(lost, sizes[0], result)[:2]
+            (integral,) = self._by_quadrature(_select(values, result.shape, lost))
             # Quadrature has a rounding floor of its own, so it must lie within the formula's error.
             agrees = np.abs(integral - result[lost]) <= ROUNDING * size[lost]
             result[lost] = np.where(agrees, integral, result[lost])
-    variance = forms.model.v.var
-    if forms.without_noise and values.keys() >= set(symbol_names(variance)):
-        silent = np.broadcast_to(evaluate(variance, values) == 0, shape)
-        if np.count_nonzero(silent):
-            result[silent] = evaluate(getattr(forms.without_noise, name), _select(values, silent))
-    return result
+
+    @cached_property
+    def _by_quadrature(self) -> Formula:
+        return formula(getattr(self._forms.as_integrals, self._name))
 
 
-def _select(values: Values, mask: NDArray[np.bool_]) -> Values:
-    return {k: np.broadcast_to(v, mask.shape)[mask] if v.ndim else v for k, v in values.items()}
+def _is_only_in_m(values: Values, shape: Shape) -> bool:
+    return "m" in values and all(
+        np.shape(value) == (shape if name == "m" else ()) for name, value in values.items()
+    )
 
 
-@lru_cache(maxsize=256)
-def _uncancelled(form: Expr) -> Expr:
-    """The size that the form would have if none of its terms cancelled. Rounding scales with it."""
-
-    @cache
-    def is_rounded(node: Basic) -> bool:
-        is_function = isinstance(node, Function) and not isinstance(node, Piecewise)
-        return is_function or any(map(is_rounded, node.args))
-
-    @cache
-    def size(node: Expr) -> Expr:
-        if node.is_Number:
-            return abs(node)
-        if is_rounded(node) and isinstance(node, Add | Mul):
-            return node.func(*map(size, node.args), evaluate=False)
-        plain = Abs(node, evaluate=False)
-        if is_rounded(node) and node.is_Pow and node.base.is_Add:
-            if node.exp.is_positive:
-                return size(node.base) ** node.exp
-            return Mul(plain, size(node.base), 1 / Abs(node.base, evaluate=False), evaluate=False)
-        return plain
-
-    return size(form)
+def _select(values: Values, shape: Shape, mask: Any) -> Values:
+    return {k: np.broadcast_to(v, shape)[mask] if np.ndim(v) else v for k, v in values.items()}

@@ -1,13 +1,20 @@
 """A form as a NumPy function for users: keywords, checks and broadcasting."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Expr, MatrixBase
 
-from symwiener.compile.evaluate import evaluate, evaluate_all, evaluate_conditional, symbol_names
+from symwiener.compile.evaluate import (
+    ConditionalValue,
+    Shape,
+    Values,
+    anywhere,
+    formula,
+    symbol_names,
+)
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import is_stable
@@ -32,72 +39,63 @@ class FormFunction:
         else:
             needed = set(symbol_names(getattr(forms, name)))
         self.required = tuple(sorted(needed))
+        self._needed = needed
         self._accepted = {"u" if name == "predictor" else "m", *forms.symbols}
+        self._signs = [(formula(quantity), quantity, why) for quantity, why in forms.conditions]
+        is_averaged = not hasattr(type(self._conditional), name)
         filters = {
             "the filter of v": forms.model.v.transfer,
             "the filter of e": forms.model.e.transfer,
         }
-        if forms.input and not hasattr(type(self._conditional), name):
+        if forms.input and is_averaged:
             filters |= {"G": forms.model.transfer, "the input's filter": forms.input.transfer}
-        self._denominators = {k: f.denominator for k, f in filters.items() if not f.is_fir}
+        self._poles = {k: formula(*f.denominator) for k, f in filters.items() if not f.is_fir}
+        self._value: Callable[[Values, Shape], Array] = (
+            partial(_averaged, getattr(forms, name))
+            if is_averaged
+            else ConditionalValue(self._conditional, name.replace("predictor", "mean"))
+        )
 
+    @np.errstate(all="ignore")
     def __call__(self, /, *positional: Any, **keywords: ArrayLike) -> Array:
-        values = self._read(positional, keywords)
-        try:
-            shape = np.broadcast_shapes(*(value.shape for value in values.values()))
-        except ValueError:
-            shapes = ", ".join(f"{key} {value.shape}" for key, value in values.items())
-            raise SymwienerError(f"the arguments do not broadcast together: {shapes}") from None
-        with np.errstate(all="ignore"):
-            self._validate(values)
-            return self._evaluate(values, shape)[()]
+        if positional or not self._needed <= keywords.keys() <= self._accepted:
+            raise self._misuse(positional, keywords)
+        values = {k: v if type(v) is float else _real(k, v) for k, v in keywords.items()}
+        shape = _common_shape(values)
+        self._validate(values)
+        if self.__name__ == "predictor":
+            values["m"] = np.broadcast_to(self._linear_output(values), shape)
+            del values["u"]
+        result = self._value(values, shape)
+        for value in values.values():
+            if anywhere(missing := value != value):
+                result[np.broadcast_to(missing, shape)] = np.nan
+        return result[()]
 
-    def _read(self, positional: tuple[Any, ...], keywords: Mapping[str, Any]) -> dict[str, Array]:
+    def _misuse(self, positional: tuple[Any, ...], keywords: Mapping[str, Any]) -> SymwienerError:
         needs = f"{self.__name__} takes {', '.join(self.required) or 'its arguments'} by keyword"
         if positional:
-            raise SymwienerError(f"{needs}, not by position")
+            return SymwienerError(f"{needs}, not by position")
         if unknown := [key for key in keywords if key not in self._accepted]:
-            raise SymwienerError(f"there is no symbol {', '.join(unknown)}; {needs}")
-        if missing := [key for key in self.required if key not in keywords]:
-            raise SymwienerError(f"there is no value for {', '.join(missing)}; {needs}")
-        return {key: _real_array(key, value) for key, value in keywords.items()}
+            return SymwienerError(f"there is no symbol {', '.join(unknown)}; {needs}")
+        missing = [key for key in self.required if key not in keywords]
+        return SymwienerError(f"there is no value for {', '.join(missing)}; {needs}")
 
-    def _validate(self, values: dict[str, Array]) -> None:
+    def _validate(self, values: Values) -> None:
         """Refuse values at which the model does not exist, as far as they are given."""
-
-        def are_given(*expressions: Expr) -> bool:
-            return values.keys() >= set(symbol_names(*expressions))
-
-        for quantity, meaning in self._forms.conditions:
-            if are_given(quantity) and np.count_nonzero(evaluate(quantity, values) < 0):
+        for sign, quantity, meaning in self._signs:
+            if sign.needs <= values.keys() and anywhere(sign(values)[0] < 0):
                 raise SymwienerError(f"{quantity} must not be negative: it is {meaning}")
-        for name, denominator in self._denominators.items():
-            if are_given(*denominator):
-                columns = np.broadcast_arrays(*evaluate_all(denominator, values))
-                rows = np.unique(np.reshape(columns, (len(denominator), -1)).T, axis=0)
+        for name, denominator in self._poles.items():
+            if denominator.needs and denominator.needs <= values.keys():
+                columns = np.broadcast_arrays(*denominator(values))
+                rows = np.unique(np.reshape(columns, (len(columns), -1)).T, axis=0)
                 if not all(is_stable(row) or np.isnan(row).any() for row in rows):
                     raise SymwienerError(f"{name} has a pole on or outside the unit circle")
 
-    def _evaluate(self, values: dict[str, Array], shape: tuple[int, ...]) -> Array:
-        name = self.__name__
-        if name == "predictor":
-            name, values = "mean", values | {"m": self._linear_output(values)}
-        form = getattr(self._forms, name)
-        if isinstance(form, MatrixBase):
-            entries = [np.broadcast_to(entry, shape) for entry in evaluate_all(tuple(form), values)]
-            result = np.stack(entries, axis=-1, dtype=float).reshape(shape + form.shape)
-        elif hasattr(type(self._conditional), name):
-            result = evaluate_conditional(self._conditional, name, values, shape)
-        else:
-            result = np.full(shape, evaluate(form, values), dtype=float)
-        for value in values.values():
-            if np.count_nonzero(missing := np.isnan(value)):
-                result[np.broadcast_to(missing, shape)] = np.nan
-        return result
-
-    def _linear_output(self, values: dict[str, Array]) -> Array:
+    def _linear_output(self, values: Values) -> Array:
         model = self._forms.model
-        offset, *taps = evaluate_all((model.offset, *model.transfer.numerator), values)
+        offset, *taps = formula(model.offset, *model.transfer.numerator)(values)
         lags = [lag for lag, tap in enumerate(model.transfer.numerator) if tap != 0]
         return sum((taps[lag] * _delayed(values["u"], lag) for lag in lags), np.asarray(offset))
 
@@ -108,17 +106,35 @@ class FormFunction:
         return f"<function {self.__name__}(*, {', '.join(self.required)})>"
 
 
-def _real_array(name: str, value: Any) -> Array:
+def _averaged(form: Any, values: Values, shape: Shape) -> Array:
+    entries = formula(*form.flat() if form.is_Matrix else [form])(values)
+    result = np.empty((*shape, len(entries)))
+    for at, entry in enumerate(entries):
+        result[..., at] = entry
+    return result.reshape(shape + (form.shape if form.is_Matrix else ()))
+
+
+def _real(name: str, value: Any) -> Any:
+    """A float, on which Python's own arithmetic is the quickest, or an array of them."""
     try:
-        if value is not None and not np.iscomplexobj(value):
-            return np.asarray(value, dtype=np.float64)
+        if value is not None and (array := np.asarray(value)).dtype.kind != "c":
+            return array.astype(float, copy=False) if array.ndim else float(array)
     except (TypeError, ValueError, OverflowError):
         pass
     raise SymwienerError(f"{name} must be a real number or an array of them")
 
 
+def _common_shape(values: Values) -> Shape:
+    shapes = {value.shape for value in values.values() if type(value) is not float} or {()}
+    try:
+        return shapes.pop() if len(shapes) == 1 else np.broadcast_shapes(*shapes)
+    except ValueError:
+        listed = ", ".join(f"{key} {np.shape(value)}" for key, value in values.items())
+        raise SymwienerError(f"the arguments do not broadcast together: {listed}") from None
+
+
 def _delayed(signal: Array, lag: int) -> Array:
-    if signal.ndim == 0:
+    if np.ndim(signal) == 0:
         raise SymwienerError("u must be the whole input signal, an array over time")
     padding = [(0, 0)] * (signal.ndim - 1) + [(lag, 0)]
     return np.pad(signal, padding)[..., : signal.shape[-1]]

@@ -1,10 +1,11 @@
 """Adaptive integrals and endless sums, for many samples and several integrands at once.
 
-An integrand is called as f(points, *arguments), with one row of points for each row of the
+An integrand is called as f(points, *arguments), with one column of points for each entry of the
 arguments, and returns a tuple of arrays. All its entries share the points.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -33,9 +34,14 @@ CHUNK = 256  # samples that are refined together
 BLOCK = 2**14  # points in one call, which then works inside the processor's cache
 
 
+def blocks(size: int, length: int = BLOCK) -> Iterator[slice]:
+    """Slices that cover this many items. There is always one."""
+    return (slice(start, start + length) for start in range(0, max(size, 1), length))
+
+
 @dataclass(frozen=True)
 class _Rule:
-    """Nodes and weights on [0, 1], and as columns the tests that a resolved integrand passes."""
+    """Nodes and weights on [0, 1], and as rows the tests that a resolved integrand passes."""
 
     nodes: Array
     weights: Array
@@ -52,25 +58,26 @@ class _Rule:
         coefficients = np.linalg.inv(legvander(nodes, ORDER - 1))
         inner = np.vstack([coefficients[-2:], legvander(ends, ORDER - 1) @ coefficients])
         tests = np.hstack([inner, np.vstack([np.zeros((2, 2)), -np.eye(2)])])
-        return cls((np.append(nodes, ends) + 1) / 2, weights / 2, tests.T)
+        return cls((np.append(nodes, ends) + 1) / 2, weights / 2, tests)
 
     def measure(
         self, f: Integrand, rows: Rows, start: Array, width: Array, arguments: Sequence[Array]
     ) -> Array:
         """∫f, ∫|f|, an error bound and |f| at the far end, as (4, integrands, panels)."""
-        step, blocks = BLOCK // len(self.nodes), []
-        for first in range(0, max(len(rows), 1), step):
-            block = slice(first, first + step)
-            points = start[block, None] + width[block, None] * self.nodes
-            values = f(points, *_take(arguments, rows[block, None]))
-            blocks.append([self._summary(np.broadcast_to(v, points.shape)) for v in values])
-        return np.concatenate(blocks, axis=-1).swapaxes(0, 1) * np.abs(width)
+        parts = []
+        for block in blocks(len(rows), BLOCK // len(self.nodes)):
+            points = start[block] + width[block] * self.nodes[:, None]
+            results = f(points, *_take(arguments, rows[block]))
+            parts.append([self._summary(values, points.shape) for values in results])
+        return np.concatenate(parts, axis=-1).swapaxes(0, 1) * np.abs(width)
 
-    def _summary(self, values: Array) -> tuple[Array, ...]:
-        size, errors = np.abs(values), np.abs(self.tests.T @ values.T).max(axis=0)
+    def _summary(self, values: Array, shape: tuple[int, ...]) -> tuple[Array, ...]:
+        if np.shape(values) != shape:
+            values = np.broadcast_to(values, shape)
+        size, errors = np.abs(values), np.abs(self.tests @ values).max(axis=0)
         inner = slice(len(self.weights))
-        value, magnitude = values[:, inner] @ self.weights, size[:, inner] @ self.weights
-        return value, magnitude, np.where(np.isfinite(errors), errors, magnitude), size[:, -1]
+        value, magnitude = self.weights @ values[inner], self.weights @ size[inner]
+        return value, magnitude, np.where(np.isfinite(errors), errors, magnitude), size[-1]
 
 
 _LEGENDRE = _Rule.gauss(*leggauss(ORDER), end=1 - 1e-10)
@@ -81,7 +88,7 @@ def _integer_rule(count: int) -> _Rule:
     """The mean over `count` equally spaced points: term by term, or by Gauss's rule for sums."""
     if count <= 2 * ORDER:
         return _Rule(
-            (np.arange(count) + 0.5) / count, np.full(count, 1 / count), np.zeros((count, 1))
+            (np.arange(count) + 0.5) / count, np.full(count, 1 / count), np.zeros((1, count))
         )
     k = np.arange(1.0, ORDER)  # the Jacobi matrix of the discrete Chebyshev polynomials
     nodes, vectors = np.linalg.eigh(
@@ -114,16 +121,15 @@ def sum_integers(f: Integrand, *arguments: Array) -> tuple[Array, ...]:
 def _by_chunks(work: Callable[..., Array], *arguments: Array) -> tuple[Array, ...]:
     """Flatten the arguments, leaving scalars alone, and give the results their common shape."""
     shape = np.broadcast_shapes(*map(np.shape, arguments))
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     flat = [np.broadcast_to(a, shape).ravel() if np.ndim(a) else a for a in arguments]
-    starts = range(0, max(size, 1), CHUNK)
-    chunks = (np.arange(start, min(start + CHUNK, size)) for start in starts)
+    chunks = (np.arange(*block.indices(size)) for block in blocks(size, CHUNK))
     totals = np.hstack([work(len(rows), *_take(flat, rows)) for rows in chunks])
     return tuple(total.reshape(shape) for total in totals)
 
 
 def _take(arguments: Sequence[Array], rows: Rows) -> list[Array]:
-    return [a[rows] if np.ndim(a) else a for a in arguments]
+    return [a[rows] if getattr(a, "ndim", 0) else a for a in arguments]
 
 
 def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: Array) -> Array:

@@ -26,11 +26,11 @@ class ConditionalForms:
 
     def __init__(self, model: Wiener, sensor: Route | None = None) -> None:
         self.model, self._given = model, sensor
-        self._v, self._e = Noise.of(model.v), Noise.of(model.e)
+        self.v, self._e = Noise.of(model.v), Noise.of(model.e)
 
     @cached_property
     def _sensor(self) -> Route:
-        return self._given or route(self.model.sensor, self._v)
+        return self._given or route(self.model.sensor, self.v)
 
     @property
     def route(self) -> str:
@@ -42,7 +42,7 @@ class ConditionalForms:
         """The forms at σᵥ = 0, if these divide by it."""
         if not self._sensor.divides_by_noise:
             return None
-        silent = Noise("gaussian", S.Zero, S.Zero, self._v.mean)
+        silent = Noise("gaussian", S.Zero, S.Zero, self.v.mean)
         return ConditionalForms(self.model, TwoPoint(self.model.sensor, silent))
 
     @cached_property
@@ -51,7 +51,7 @@ class ConditionalForms:
         if not self._sensor.may_cancel:
             return None
         sensor = self.model.sensor
-        return ConditionalForms(self.model, Integrals(sensor, split(sensor), self._v, closed=False))
+        return ConditionalForms(self.model, Integrals(sensor, split(sensor), self.v, closed=False))
 
     @cached_property
     def mean(self) -> Expr:
@@ -130,8 +130,8 @@ class ConditionalForms:
         terms = [pointwise(self.model.sensor)]
         for k in range(1, order + 1):
             terms.append(derivative(terms[-1], x) / k)
-        centre = m + self._v.mean
-        truncated = Polynomial([term.xreplace({x: centre}) for term in terms], self._v)
+        centre = m + self.v.mean
+        truncated = Polynomial([term.xreplace({x: centre}) for term in terms], self.v)
         return truncated.mean + self._e.mean, truncated.variance + self._e.variance
 
     @property
