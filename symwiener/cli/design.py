@@ -52,9 +52,10 @@ def run(args: Namespace) -> int:
     model, at = options.model_of(args), options.numbers(args.at)
     settings = {name: getattr(args, name) for name in ("n", "criterion", "lags", "simulations")}
     settings |= {"input": options.input_of(args), "method": args.method or "ml"}
+    report: Any
     if args.over:
         texts = options.assignments(args.over)
-        over = {name: options.interval(text, name) for name, text in texts.items()}
+        over: Any = {name: options.interval(text, name) for name, text in texts.items()}
         report = sw.design(model, at, over=over, **settings)
     else:
         report = sw.compare(model, at, **settings | _rivals(args, settings["input"]))

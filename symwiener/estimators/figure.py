@@ -20,7 +20,7 @@ _Z = 1.96  # of a 95% band
 _DOTS = 3000  # in a cloud: more would only hide each other
 _WINDOW = (150, 1500)  # outputs that the eye can follow, for white and for slow signals
 _EXPERIMENTS = 6  # side by side
-_DEPTH = 80  # dB below the peak
+_DEPTH = 1e-5  # of the peak gain, where a zero on the unit circle is cut off
 
 
 def draw_fit(fit: "Fit", axes: Any = None) -> Any:
@@ -110,8 +110,10 @@ def _draw_response(axes: Any, system: System, theta: Array, cov: Array) -> None:
     slopes = np.abs(gain) * (b[1:] / b[0] - a[1:] / (1 + a[0])).real[rows]
     spread = _Z * np.sqrt(np.einsum("in,ij,jn->n", slopes, cov[np.ix_(rows, rows)], slopes))
 
+    floor = max(np.abs(gain).min() / 3, np.abs(gain).max() * _DEPTH)
+
     def decibels(size: Array) -> Array:
-        return 20 * np.log10(np.maximum(size, np.abs(gain).max() * 10 ** (-_DEPTH / 20)))
+        return 20 * np.log10(np.maximum(size, floor))
 
     axes.semilogx(omega, decibels(np.abs(gain)), label="gain", **MODEL)
     if rows and np.isfinite(spread).all():

@@ -46,6 +46,7 @@ def study(
         for ax in row:
             ax.set(xlim=(low, high), ylim=(0, top))
     if is_new:
+        drawn[0].figure.get_layout_engine().set(wspace=0.06, hspace=0.06)
         handles = {line.get_label(): line for ax in drawn for line in ax.lines}
         style = {"loc": "outside upper right", "ncols": 2, "frameon": False, "fontsize": "small"}
         drawn[0].figure.legend(handles.values(), handles.keys(), **style)
