@@ -53,7 +53,8 @@ class Outcome(Report):
         variance, share = self._moment(2), self._average(self.covered)
         squares = {
             "mean": variance,
-            "std": np.abs(self._moment(4) - variance**2) / (4 * variance + 1e-300),
+            # A few runs always look light-tailed, so the tails count as normal at least.
+            "std": np.maximum(self._moment(4) / (variance + 1e-300) - variance, 2 * variance) / 4,
             "coverage": share * (1 - share),
         }
         count = self._count if self._count > 1 else math.nan
