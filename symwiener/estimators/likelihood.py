@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from symwiener.estimators.density import density
+from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Block
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
@@ -17,7 +18,7 @@ _OUTLIER = 20.0  # nats below the likeliest sample
 
 class Likelihood:
     def __init__(self, system: System) -> None:
-        self.density, self.static = density(system.model), system.static
+        self.system, self.density, self.static = system, density(system.model), system.static
 
     def __call__(self, theta: Array, block: Block) -> Evaluation:
         """The information is the outer product of the scores, which needs no second integral."""
@@ -46,7 +47,9 @@ class Likelihood:
         trend /= (weight * swing) @ swing or 1.0
         levels, where = np.unique(block.m, return_inverse=True)
         exact = partial(self._information, theta, centre)
-        local = interpolated(exact, levels, np.bincount(where, weight))[..., where] * weight
+        slope = moments_of(self.system).mean_jet(levels, *theta)[1] + np.zeros_like(levels)
+        guide = slope**2 / (moments_of(self.system).values(levels, *theta)[1] + 1e-150)
+        local = interpolated(exact, levels, np.bincount(where, weight), guide)[..., where] * weight
         dm = block.dm - np.outer(trend, swing)
         direct = np.column_stack((np.eye(len(dm))[:, list(self.static)], trend))
         cross = dm @ local[0, 1:].T @ direct.T

@@ -8,14 +8,25 @@ from symwiener.numeric.arrays import Array
 
 _STENCIL = 8
 _TOLERANCE = 1e-6  # of the weighted sum, for each gap between exact values
+_GUIDE_TOLERANCE = 1e-4
 
 
-def interpolated(information: Callable[[Array], Array], m: Array, weights: Array) -> Array:
-    """information(m) as (k, k, len(m)) for ascending m, exact enough for its weighted sum."""
+def interpolated(
+    information: Callable[[Array], Array], m: Array, weights: Array, guide: Array
+) -> Array:
+    """information(m) as (k, k, len(m)) for ascending m, exact enough for its weighted sum.
+
+    `guide` is a cheap likeness at every m. It shows the peaks that a few samples would miss.
+    """
     total = np.cumsum(weights)
     by_weight = np.searchsorted(total, total[-1] * np.linspace(0.04, 0.92, 6))
     by_value = np.searchsorted(m, np.linspace(m[0], m[-1], 13)[:-1])
-    known = np.unique([*by_weight, *by_value, len(m) - 1])
+    new = known = np.unique([*by_weight, *by_value, len(m) - 1])
+    while len(new):
+        error = np.abs(_local(m, known, guide, _STENCIL) - guide) * weights
+        new = _midpoints(m, known, error, _GUIDE_TOLERANCE * (guide @ weights))
+        known = np.union1d(known, new)
+
     exact = information(m[known])
     values = np.empty((*exact.shape[:2], len(m)))
     values[..., known] = exact
@@ -24,13 +35,17 @@ def interpolated(information: Callable[[Array], Array], m: Array, weights: Array
         sizes = np.minimum(np.abs(table.diagonal()), np.abs(rough.diagonal()))
         scale = np.sqrt(weights @ sizes) + 1e-150
         error = (np.abs(table - rough) / np.outer(scale, scale)[..., None]).max((0, 1)) * weights
-        is_rough = np.add.reduceat(error, known)[:-1] > _TOLERANCE
-        is_open = (is_rough | (len(known) < _STENCIL)) & (np.diff(known) > 1)
-        if not is_open.any():
+        if not len(new := _midpoints(m, known, error, _TOLERANCE)):
             return table
-        lo, hi = known[:-1][is_open], known[1:][is_open]
-        new = np.searchsorted(m, (m[lo] + m[hi]) / 2).clip(lo + 1, hi - 1)
         values[..., new], known = information(m[new]), np.union1d(known, new)
+
+
+def _midpoints(m: Array, known: np.ndarray, error: Array, tolerance: float) -> np.ndarray:
+    """The middle of each gap between known points whose errors add up to too much."""
+    is_rough = np.add.reduceat(error, known)[:-1] > tolerance
+    is_open = (is_rough | (len(known) < _STENCIL)) & (np.diff(known) > 1)
+    lo, hi = known[:-1][is_open], known[1:][is_open]
+    return np.searchsorted(m, (m[lo] + m[hi]) / 2).clip(lo + 1, hi - 1)
 
 
 def _local(m: Array, known: np.ndarray, table: Array, size: int) -> Array:

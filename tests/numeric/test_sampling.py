@@ -18,7 +18,7 @@ def test_the_weighted_sum_is_right_from_few_values(size, rate):
         return np.einsum("ikn,jkn->ijn", scores, scores)
 
     m = np.sort(np.random.default_rng(size).standard_normal(size))
-    found = interpolated(information, m, np.ones(size)).mean(2)
+    found = interpolated(information, m, np.ones(size), np.ones(size)).mean(2)
     assert len(asked) <= min(size, 400)
     assert found == pytest.approx(information(m).mean(2), abs=2e-5)
 
@@ -30,3 +30,14 @@ def test_a_gain_shared_with_the_sensor_stays_unidentifiable(input):
     at = {"b0": 1, "b1": 0.5, "a": 0.7, "s": 0.3}
     assert sw.accuracy(shared, at, input=input).stderr["a"] == math.inf
     assert sw.accuracy(model, at, input=input).stderr["a"] < 1
+
+
+def test_no_step_of_a_sharp_quantiser_is_missed():
+    model = sw.Wiener("theta", "quantize(x, 0.7)", var_v=1e-4, var_e=1e-3)
+    u = np.linspace(-3, 4, 3000)
+    bound, weighted = (
+        sw.accuracy(model, {"theta": 1}, input=u, method=method).stderr["theta"]
+        for method in ("ml", "pem")
+    )
+    # Each step is a relay that e cannot confuse, so the mean carries all the information.
+    assert 0.85 * weighted < bound <= weighted
