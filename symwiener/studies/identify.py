@@ -1,29 +1,28 @@
 """`identify`: from data alone to the Fit of the best structure."""
 
-import math
 import warnings
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from symwiener.display.progress import track
 from symwiener.errors import FitError, FitWarning, SymwienerError
 from symwiener.estimators.record import Record
 from symwiener.estimators.result import Fit
 from symwiener.estimators.storage import Candidate
-from symwiener.studies.search.climb import Mapper, Search
-from symwiener.studies.search.families import FAMILIES, STEPPED, Linear
+from symwiener.studies.parallel import Workers, parallel_map
+from symwiener.studies.search.climb import Search
+from symwiener.studies.search.families import FAMILIES, FLEXIBLE, STEPPED, Family, Linear
 from symwiener.studies.search.finalists import Final, Finalist, centred, refit
-from symwiener.studies.search.ranking import Judge
+from symwiener.studies.search.ranking import RESOLUTION, Judge
 from symwiener.studies.search.screening import Screen, Trial
 
 SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30
-_FINALISTS = 4  # with process noise, and as many without
+_FINALISTS = 3  # with process noise, and as many without
+_RIGID = 6  # sensors that are tried with process noise
 _COLOURED = 2.0  # the inflation past which the likelihood of independent samples is no guide
-_SLACK = 0.02  # of the mean squared error
+_WORST_RMSE = 1.2  # of a candidate, relative to the least
 
 
 def identify(
@@ -43,11 +42,9 @@ def identify(
             raise SymwienerError("validation must be a pair (u, y) of held-out signals.")
         Record.of(*validation)
 
-    def mapper(function: Callable[[Any], Any], items: Sequence[Any], description: str) -> list[Any]:
-        return [function(item) for item in track(items, len(items), description)]
-
-    tasks, judge = _shortlist(centred(excerpt), mapper)
-    groups = mapper(Final(excerpt, judge), tasks, "Fitting the finalists")
+    workers = Workers.of(workers)
+    trials, judge = _shortlist(centred(excerpt), workers)
+    groups = parallel_map(Final(excerpt, judge), trials, workers, "Fitting the finalists")
     ranked = _ranked([finalist for group in groups for finalist in group], judge)
     best = ranked[0][0]
     if excerpt is not record:
@@ -61,31 +58,49 @@ def identify(
     )
 
 
-def _shortlist(record: Record, mapper: Mapper) -> tuple[list[Trial], Judge]:
-    """The best trials without process noise and with it."""
-    plain = Search(Screen(record), [f for f in FAMILIES if not isinstance(f, STEPPED)], mapper)
+def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge]:
+    """The best trials without process noise and, if the errors are white enough, with it."""
+    families = [family for family in FAMILIES if not isinstance(family, STEPPED)]
+    plain = Search(Screen(record, is_noisy=False), families, workers)
     plain.seed()
     plain.climb()
-    if not (leaders := plain.ranked()[:_FINALISTS]):
+    if not (ranked := plain.ranked()):
         raise FitError(_NOTHING_FITS)
-    power = math.exp(leaders[0].merit.squares) / (2 * math.pi * math.e)
-    # Behind a linear sensor, v cannot be told from e.
-    families = [family for family in FAMILIES if family != Linear()]
-    noisy = Search(Screen(record, _SLACK * power), families, mapper)
-    noisy.sweep(leaders[0])
+    if plain.judge.inflation > _COLOURED:
+        plain.limit_poles()
+        plain.climb()
+        return plain.ranked()[: 2 * _FINALISTS], plain.judge
+    noisy = Search(Screen(record, is_noisy=True), _worth_noise(ranked), workers)
+    noisy.sweep(ranked[0])
     noisy.climb()
-    return leaders + noisy.ranked()[:_FINALISTS], plain.judge
+    return ranked[:_FINALISTS] + noisy.ranked()[:_FINALISTS], plain.judge
+
+
+def _worth_noise(ranked: list[Trial]) -> list[Family]:
+    """The families to try with process noise, whose moments are dearer to derive.
+
+    It rounds the corners of a rigid sensor, so one that trails may catch up. Behind a linear
+    sensor it cannot be told from measurement noise.
+    """
+    families = dict.fromkeys(trial.structure.family for trial in ranked)
+    flexible = [one for one in families if isinstance(one, FLEXIBLE)]
+    rigid = [one for one in families if not isinstance(one, (Linear, *FLEXIBLE))]
+    return [*rigid[:_RIGID], *flexible[:1], *(kind() for kind in STEPPED)]
 
 
 def _ranked(finalists: list[Finalist], judge: Judge) -> list[tuple[Fit, float]]:
     """Best first. A fit with a fault is ranked only if every fit has one."""
     if not finalists:
         raise FitError(_NOTHING_FITS)
-    scores = {}
-    for fit, merit in [one for one in finalists if not one.fit.faults] or finalists:
-        if judge.inflation > _COLOURED:
-            merit = merit._replace(deviance=merit.squares)
-        scores[fit.model] = fit, judge.score(merit)
+    sound = [one for one in finalists if not one.fit.faults] or finalists
+    # The likelihood rewards a sharp law, as of a logger's rounding, even if the mean is wrong.
+    limit = _WORST_RMSE * min(fit.diagnosis.training.rmse for fit, _ in sound)
+    limit += RESOLUTION * sound[0].fit.training.problem.output_scale
+    scores = {
+        fit.model: (fit, judge.score(merit))
+        for fit, merit in sound
+        if fit.diagnosis.training.rmse <= limit
+    }
     return sorted(scores.values(), key=lambda pair: pair[1])
 
 

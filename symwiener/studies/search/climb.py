@@ -1,8 +1,8 @@
 """A greedy search that changes the dynamics and the sensor in turn."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -16,32 +16,36 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter
 from symwiener.numeric.linear_fit import curved_signal, linear_fit, regress
+from symwiener.studies.parallel import Workers, parallel_map
 from symwiener.studies.search.families import Family, Spline
+from symwiener.studies.search.folds import CrossValidation, memory
+from symwiener.studies.search.launch import Lead, gathered
 from symwiener.studies.search.ranking import Judge
-from symwiener.studies.search.screening import Lead, Screen, Trial, lead_of
-from symwiener.studies.search.structure import MAX_DELAY, Orders, Structure
-
-Mapper = Callable[[Callable[[Any], Any], Sequence[Any], str], list[Any]]
+from symwiener.studies.search.screening import Screen, Trial
+from symwiener.studies.search.structure import MAX_DELAY, MAX_POLES, Orders, Structure
 
 _BEAM = 2
 _ROUNDS = 40
-_SEEDS = ((1, 0), (4, 0), (2, 1), (3, 2), (4, 3), (5, 4))  # taps and poles
+_FORGOTTEN = 0.05  # share of an initial state
+_SEEDS = ((3, 0), (3, 2), (4, 3), (5, 4))  # taps and poles
 _WINDOW = 6  # lags that are looked at behind each delay
 
 
 class Search:
     """The best trial so far of each structure, under one screen."""
 
-    def __init__(self, screen: Screen, families: Sequence[Family], mapper: Mapper) -> None:
-        self.screen, self.families, self.mapper = screen, families, mapper
+    def __init__(self, screen: Screen, families: Sequence[Family], workers: Workers) -> None:
+        self.screen, self.families, self.workers = screen, families, workers
         self.trials: dict[Structure, Trial] = {}
         self._expanded: set[Structure] = set()
         self._swept: set[Orders] = set()
+        self._most_poles, self._most_memory = MAX_POLES, 1.0
 
     @property
     def judge(self) -> Judge:
-        record = self.screen.record
-        return Judge.of(record.length - record.missing, [t.merit for t in self.trials.values()])
+        """The closest fit leaves the errors that are nearest to the noise."""
+        record, closest = self.screen.record, min(self.trials.values(), key=lambda t: t.merit)
+        return Judge(record.length - record.missing, closest.inflation)
 
     def ranked(self) -> list[Trial]:
         if not self.trials:
@@ -53,9 +57,11 @@ class Search:
         """Fit a few orders from nothing, behind a sensor that can take most shapes."""
         record = self.screen.record
         seeds = [Orders(delay, *sizes) for delay in likely_delays(record) for sizes in _SEEDS]
-        leads = self.mapper(partial(_cold_lead, record), seeds, "Finding starts")
+        leads = parallel_map(partial(_cold_lead, record), seeds, self.workers, "Finding starts")
         pairs = zip(seeds, leads, strict=True)
         self._run([(Structure(one, Spline(5)), lead) for one, lead in pairs if lead], "starts")
+        if ranked := self.ranked():
+            self.sweep(ranked[0])
 
     def sweep(self, origin: Trial) -> None:
         """Every sensor, behind the dynamics of `origin`."""
@@ -73,21 +79,37 @@ class Search:
             else:
                 return
 
+    def limit_poles(self) -> None:
+        """Let cross-validation cap the poles. Spare ones tune themselves to coloured errors."""
+        by_poles = defaultdict(list)
+        for trial in self.ranked():
+            by_poles[trial.structure.orders.poles].append(trial)
+        rivals = [trial for trials in by_poles.values() for trial in trials[:_BEAM]]
+        check = CrossValidation(self.screen.record)
+        best = rivals[np.argmin(parallel_map(check, rivals, self.workers, "Cross-validating"))]
+        self._most_poles = best.structure.orders.poles
+        self._most_memory = 2 * memory(best, self.screen.record) + _FORGOTTEN
+        self.trials = {key: trial for key, trial in self.trials.items() if self._admits(trial)}
+
+    def _admits(self, trial: Trial) -> bool:
+        has_few = trial.structure.orders.poles <= self._most_poles
+        return has_few and memory(trial, self.screen.record) <= self._most_memory
+
     def _expand(self, origin: Trial) -> None:
         self._expanded.add(origin.structure)
         orders, family = origin.structure
-        self._run([(Structure(one, family), origin.lead) for one in orders.neighbours()], "orders")
+        near = (one for one in orders.neighbours() if one.poles <= self._most_poles)
+        self._run([(Structure(one, family), origin.lead) for one in near], "orders")
 
     def _run(self, tasks: list[tuple[Structure, Lead]], what: str) -> None:
-        trials: Iterable[Trial] = filter(None, self.mapper(self.screen, tasks, f"Trying {what}"))
-        for trial in trials:
+        for trial in filter(None, parallel_map(self.screen, tasks, self.workers, f"Trying {what}")):
             known = self.trials.get(trial.structure)
-            if known is None or trial.merit.deviance < known.merit.deviance:
+            if self._admits(trial) and (known is None or trial.merit < known.merit):
                 self.trials[trial.structure] = trial
 
 
 def likely_delays(record: Record) -> list[int]:
-    """None, and those behind which a few lags of u best explain y, by its slope or its curvature."""
+    """Zero, and those behind which a few lags of u best explain the slope or curvature of y."""
     u, y = map(np.concatenate, zip(*record.experiments, strict=True))
     measured = ~np.isnan(y)
     ranks = np.zeros(len(y))  # which no heavy tail can sway
@@ -108,7 +130,7 @@ def likely_delays(record: Record) -> list[int]:
     shortest = min(len(one.u) for one in record.experiments)
     delays = range(min(MAX_DELAY, max(shortest // 4, len(u) // 40)) + 1)
     found = {max(delays, key=measure) for measure in (by_slope, by_curvature)}
-    return sorted({0, *found, *(max(delay - 2, 0) for delay in found)})
+    return sorted({0, *(max(delay - 1, 0) for delay in found)})
 
 
 def _cold_lead(record: Record, orders: Orders) -> Lead | None:
@@ -118,6 +140,7 @@ def _cold_lead(record: Record, orders: Orders) -> Lead | None:
         return None
     with np.errstate(all="ignore"):
         try:
-            return lead_of(problem, find_start(problem, Space(system, None), {}).first)
+            point = find_start(problem, Space(system, None), {}).first
         except FitError:
             return None
+        return Lead.of(orders, problem, point, gathered(problem, point)[0])

@@ -156,7 +156,7 @@ class Spline:
         reach, names = self.pieces / 2, [f"c{k + 2}" for k in range(self.pieces)]
         bends = " + ".join(f"{name}*relu(x + {reach - k})**2" for k, name in enumerate(names))
         sensor = f"c0 + c1*x + {bends} - ({' + '.join(names)})*relu(x - {reach})**2"
-        return _expand(sensor, signal, y, *_onto(*np.quantile(signal, [0.01, 0.99]), reach))
+        return _expand(sensor, signal, y, *_onto(*np.quantile(signal, [0.03, 0.97]), reach))
 
 
 FLEXIBLE = (Polynomial, Spline)

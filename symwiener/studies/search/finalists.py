@@ -11,13 +11,13 @@ from symwiener.errors import SymwienerError
 from symwiener.estimators.criterion import Options
 from symwiener.estimators.fitting import Fitter
 from symwiener.estimators.record import Experiment, Record
-from symwiener.estimators.residuals import prediction_errors
 from symwiener.estimators.result import Fit
 from symwiener.model.symbols import q
 from symwiener.model.wiener import Wiener
 from symwiener.studies.search.families import FLEXIBLE, Polynomial
+from symwiener.studies.search.launch import launches
 from symwiener.studies.search.ranking import Judge, Merit
-from symwiener.studies.search.screening import Trial, launch
+from symwiener.studies.search.screening import Trial
 
 
 class Finalist(NamedTuple):
@@ -42,14 +42,16 @@ class Final:
         return [full, lean] if lean else [full]
 
     def _written(self, trial: Trial) -> tuple[Wiener, dict[str, float]]:
-        model, values = trial.model, trial.values
+        dynamics, values = trial.structure.orders.dynamics(), dict(trial.values)
+        model = Wiener(dynamics, trial.sensor, var_v=trial.var_v, offset="d")
+        values |= {f"sigma_{k}": values[f"var_{k}"] ** 0.5 for k in "ve" if f"var_{k}" in values}
         shift = operating_level(self.record) * model.dynamics.subs(q, 1)
         if not isinstance(trial.structure.family, FLEXIBLE):
             return model, values | {"d": values["d"] - float(shift.subs(values))}
         # The sensor could absorb any gain and offset, so numbers take the place of both.
         offset = sp.S.Zero
-        if start := launch(centred(self.record), trial.structure, trial.lead):
-            values = start.values
+        if start := next(launches(centred(self.record), trial.structure, trial.lead), None):
+            values = values | start.values
             offset = sp.Rational(f"{values['d']:.2f}") if start.guess.offset else offset
         taps = [f"b{lag}" for lag in trial.structure.orders.lags]
         tap = max(taps, key=lambda name: abs(values[name]))
@@ -60,11 +62,10 @@ class Final:
             fit = refit(model, self.record, values)
         except SymwienerError:
             return None
-        problem = fit.training.problem
-        errors = prediction_errors(problem, fit.training.point).values
-        merit = Merit.of(problem, errors, self.judge.inflation)
-        if model.v.var != 0:
-            merit = merit._replace(deviance=-2 * fit.diagnosis.loglik / problem.n)
+        problem, diagnosis = fit.training.problem, fit.diagnosis
+        merit = Merit.of(problem, -2 * diagnosis.loglik / problem.n)
+        if model.v.var == 0:
+            merit = Merit.of_squares(problem, diagnosis.training.rmse**2)
         return Finalist(fit, merit) if math.isfinite(merit.deviance) else None
 
 
@@ -73,7 +74,7 @@ def refit(model: Wiener, record: Record, values: dict[str, float]) -> Fit:
     return Fitter(model, record, start).fit("ml", Options())
 
 
-def operating_level(record: Record) -> sp.Rational:
+def operating_level(record: Record) -> sp.Expr:
     """A short number near the mean of u, which is zero unless u stays well to one side."""
     u = np.concatenate([u for u, _ in record.experiments])
     if abs(u.mean()) < u.std() / 2:

@@ -1,71 +1,55 @@
-"""A quick fit of one structure, set out from the signal m that another structure found."""
+"""A quick fit of one structure: by least squares with no process noise, by likelihood with it."""
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from symwiener.estimators.criterion import Rule, Summed
-from symwiener.estimators.guesses import with_noise
-from symwiener.estimators.matching import GaussianCost, LeastSquares
+from symwiener.estimators.likelihood import Likelihood
+from symwiener.estimators.matching import LeastSquares
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Problem
+from symwiener.estimators.problem import Block, Problem
 from symwiener.estimators.record import Record
-from symwiener.estimators.residuals import prediction_errors
 from symwiener.estimators.space import Space, coordinates
-from symwiener.estimators.system import system_of
-from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import stabilised
-from symwiener.numeric.linear_fit import linear_fit, random_denominator, regress
 from symwiener.numeric.solver import Evaluation, Solution
-from symwiener.studies.search.families import FLEXIBLE, Guess
-from symwiener.studies.search.ranking import Merit, inflation
-from symwiener.studies.search.structure import Orders, Structure, model_of
+from symwiener.studies.search.families import FLEXIBLE
+from symwiener.studies.search.launch import Launch, Lead, gathered, launches
+from symwiener.studies.search.ranking import RESOLUTION, Merit, inflation
+from symwiener.studies.search.structure import Structure, working_system
+from symwiener.symbolic.pieces import split
 
-_GLANCE, _PATIENCE = 8, 50  # evaluations from every start, and then from the best
-_TOLERANCE = 0.3  # standard errors
-
-
-class Lead(NamedTuple):
-    """Where to set out from."""
-
-    denominator: Array
-    signal: Array  # what m should be at each sample of the record, or NaN
+_TOLERANCE = 0.4  # standard errors
+_GLANCE = 6  # evaluations by least squares from every start
+_PATIENCE = 40  # and then from the best
+_SUPPORT = 5  # samples that a corner needs on each side
 
 
 class Trial(NamedTuple):
     structure: Structure
+    sensor: str
+    var_v: float | None
+    values: dict[str, float]
     merit: Merit
+    inflation: float
     lead: Lead
-    model: Wiener
-    values: dict[str, float]
-
-
-class Launch(NamedTuple):
-    """Starting values of a structure's parameters."""
-
-    guess: Guess
-    values: dict[str, float]
-    states: Array
+    point: Array
 
 
 @dataclass(frozen=True)
 class Screen:
-    """Least squares with no process noise or, given a `slack`, the Gaussian cost with it."""
-
     record: Record
-    slack: float | None = None
+    is_noisy: bool
 
     def __call__(self, task: tuple[Structure, Lead]) -> Trial | None:
         structure, lead = task
         with np.errstate(all="ignore"):
-            poles = _denominators(self.record, structure.orders, lead)
-            launches = (launch(self.record, structure, lead._replace(denominator=a)) for a in poles)
-            descents = [_Descent(self, structure, one) for one in launches if one]
-            found = [(step, one) for one in descents if (step := one.run(one.start, _GLANCE))]
+            starts = launches(self.record, structure, lead)
+            descents = [_Descent(self, structure, start) for start in starts]
+            # The likelihood is too dear to follow from every start.
+            glance = 0 if self.is_noisy else _GLANCE
+            found = [(step, one) for one in descents if (step := one.run(one.start, glance))]
             if not found:
                 return None
             solution, descent = min(found, key=lambda pair: pair[0].evaluation.cost or 0.0)
@@ -74,116 +58,91 @@ class Screen:
             return descent.trial(solution)
 
 
-def launch(record: Record, structure: Structure, lead: Lead) -> Launch | None:
-    """Over the lead's poles, m is linear in the taps and the states: regress, then fit the sensor."""
-    system = system_of(model_of(structure.orders, "x", 0))
-    problem = Problem(system, record)
-    if problem.n < 3 * problem.size:
-        return None
-    feedback = {f"a{k}": value for k, value in enumerate(lead.denominator[1:], 1)}
-    point = problem.point(np.array([feedback.get(name, 0.0) for name in system.names]))
-    _, gradient, y = _gathered(problem, point)
-    target = lead.signal[sample_times(problem)]
-    known = ~np.isnan(target)
-    weights, _ = regress(gradient[:, known], target[known])
-    weights[system.names.index("d")] = 0
-    signal = weights @ gradient
-    centre, spread = signal.mean(), signal.std()
-    if not 0 < spread < math.inf:
-        return None
-    if (guess := structure.family.guess((signal - centre) / spread, y)) is None:
-        return None
-    point += weights * guess.gain / spread
-    values = {system.names[index]: point[index] for index in system.dynamic} | guess.values
-    values["d"] = guess.offset - centre * guess.gain / spread
-    return Launch(guess, values, point[system.size :])
-
-
-def sample_times(problem: Problem) -> np.ndarray:
-    """Where the problem's samples lie in its experiments, laid end to end."""
-    starts = np.cumsum([0, *(len(u) for u, _ in problem.record.experiments)])
-    times = [starts[s.experiment] + np.arange(s.start, s.stop)[s.keep] for s in problem.spans]
-    return np.concatenate(times)
-
-
-def lead_of(problem: Problem, point: Array) -> Lead:
-    """m plus its share of the errors, so that a richer structure sees what this one missed."""
-    system, theta = problem.system, point[: problem.system.size]
-    m, _, y = _gathered(problem, point)
-    mean, slope, *_ = moments_of(system).mean_jet(m, *theta)
-    variance = moments_of(system).values(m, *theta)[1]
-    weighted = slope / (variance + 0.02 * np.mean(variance))
-    signal = np.full(problem.record.length, np.nan)
-    signal[sample_times(problem)] = m + weighted * (y - mean) / np.mean(weighted * slope)
-    return Lead(system.transfer(theta)[1], signal)
-
-
 class _Descent:
     """One structure's criterion, about one start."""
 
     def __init__(self, screen: Screen, structure: Structure, launch: Launch) -> None:
-        self.screen, self.structure, guess = screen, structure, launch.guess
-        var_v = 0 if screen.slack is None else guess.var_v
-        self.model = model_of(structure.orders, guess.sensor, var_v)
-        view = coordinates(system_of(self.model))
-        system = view.working
+        self.structure, self.is_noisy, guess = structure, screen.is_noisy, launch.guess
+        self.sensor, self.var_v = guess.sensor, guess.var_v if self.is_noisy else 0
+        self.system = system = working_system(structure.orders, self.sensor, self.var_v)
         self.problem = problem = Problem(system, screen.record)
-        self.space = Space.of(view, None)
         self.start = np.array([*(launch.values.get(n, 1.0) for n in system.names), *launch.states])
-        rule: Rule = LeastSquares(moments_of(system), problem.output_scale)
-        if screen.slack is not None:
-            rule = GaussianCost(moments_of(system), screen.slack)
-            self.start = with_noise(problem, self.start, fitted=True)
-            self.space = self.space.above(1e-6 * self.start)
-        self.summed, self.size = Summed(problem, rule, self.start), problem.size
+        m, gradient, y = gathered(problem, self.start)
+
+        self.bare = bare = working_system(None, self.sensor, self.var_v)
+        first = len(system.dynamic)
+        self.space = Space.of(coordinates(system), None)
+        if self.is_noisy:
+            rule = _Behind(Likelihood(bare), first, system.size)
+            squares = (y - self._sensed(m, self.start)) ** 2
+            half = squares.mean() / 2 + (RESOLUTION * problem.output_scale) ** 2
+            *process, measurement = system.variances
+            self.start[process] = half * m.var() / y.var()
+            self.start[measurement] = max(np.median(squares), 1e-3 * half)
+            self.space = self.space.above(1e-4 * self.start)
+        else:
+            rule = _Behind(LeastSquares(moments_of(bare), problem.output_scale), first, bare.size)
         self.gauge = np.zeros((0, problem.size))
         if isinstance(structure.family, FLEXIBLE):
-            m, gradient, _ = _gathered(problem, self.start)
             self.gauge = np.array([gradient.mean(1), gradient @ (m - m.mean()) / m.std() / len(m)])
-            self.gauge *= math.sqrt(len(m)) / m.std()
-
-    def __call__(self, point: Array) -> Evaluation | None:
-        """The criterion, made stiff against a shift or a scaling of m that the sensor could undo."""
-        if (here := self.summed(point)) is None:
-            return None
-        size = self.problem.output_scale**2 / (self.screen.slack or 1.0)
-        return here._replace(information=here.information + size * self.gauge.T @ self.gauge)
+        self.criterion = _Gauged(problem, cast(Rule, rule), self.start, self.gauge)
 
     def run(self, point: Array, limit: int) -> Solution | None:
-        return self.space.solve(self, point, tolerance=_TOLERANCE, max_evaluations=limit)  # type: ignore[arg-type]
+        return self.space.solve(self.criterion, point, tolerance=_TOLERANCE, max_evaluations=limit)
 
     def trial(self, solution: Solution) -> Trial | None:
-        problem, point = self.problem, solution.last_tried
-        errors = prediction_errors(problem, point).values
-        merit = Merit.of(problem, errors, inflation(errors, _gathered(problem, point)[0]))
-        merit = merit._replace(parameters=merit.parameters - len(self.gauge))
-        if self.screen.slack is not None:
-            merit = merit._replace(deviance=2 * (solution.evaluation.cost or 0.0) / problem.n)
-        lead = lead_of(problem, point)
-        if not np.isfinite(lead.signal).any():
+        problem, system, point = self.problem, self.system, solution.last_tried
+        values = dict(zip(system.names, point.tolist(), strict=False))
+        (m, _, y), here = gathered(problem, point), solution.evaluation
+        # The offset's score says where each sample would rather have m: a richer structure is
+        # set out towards there.
+        offset = system.names.index("d")
+        pulls, curvature = here.scores[offset], here.information[offset, offset]
+        curvature /= 1 + (self.gauge[:, offset] ** 2).sum()
+        if not curvature > 0 or not self._are_corners_seen(m, values):
             return None
-        system = problem.system
-        values = {name: point[k] for k, name in enumerate(system.names) if k not in system.noise}
-        return Trial(self.structure, merit, lead, self.model, values)
+        twice = 2 * (here.cost or 0.0) / problem.n
+        merit = Merit.of(problem, twice) if self.is_noisy else Merit.of_squares(problem, twice)
+        merit = merit._replace(parameters=merit.parameters - len(self.gauge))
+        lead = Lead.of(self.structure.orders, problem, point, m + pulls * len(m) / curvature)
+        colour = inflation(y - self._sensed(m, point), m)
+        return Trial(self.structure, self.sensor, self.var_v, values, merit, colour, lead, point)
+
+    def _sensed(self, m: Array, point: Array) -> Array:
+        return self.bare.sensor(m, *point[len(self.system.dynamic) : self.system.size])[0]
+
+    def _are_corners_seen(self, m: Array, values: dict[str, float]) -> bool:
+        """A corner at the fringe of the data fits a few errors, and then misleads all beyond it."""
+        edges = () if len(self.gauge) else split(self.system.model.sensor).edges
+        below = [np.count_nonzero(m < float(edge.subs(values))) for edge in edges]
+        return all(_SUPPORT <= count <= len(m) - _SUPPORT for count in below)
 
 
-def _denominators(record: Record, orders: Orders, lead: Lead) -> Iterator[Array]:
-    """The lead's poles, cut or padded to number, and others that might explain its signal."""
-    added = orders.poles + 1 - len(lead.denominator)
-    kept = stabilised(np.pad(lead.denominator, (0, max(added, 0)))[: orders.poles + 1])
-    yield kept
-    if not orders.poles:
-        return
-    u = np.concatenate([u for u, _ in record.experiments])
-    target = np.nan_to_num(lead.signal - np.nanmean(lead.signal))
-    yield linear_fit(u - u.mean(), target, np.array(orders.lags), kept, 6).denominator
-    rng = np.random.default_rng(orders)
-    for _ in range(2 * added):
-        yield np.convolve(lead.denominator, random_denominator(rng, added))
+class _Gauged(Summed):
+    """Stiff along `gauge`, the shift and scaling of m that a flexible sensor could undo."""
+
+    def __init__(self, problem: Problem, rule: Rule, start: Array, gauge: Array) -> None:
+        super().__init__(problem, rule, start)
+        self.stiffness, self.offset = gauge.T @ gauge, problem.system.names.index("d")
+
+    def __call__(self, point: Array) -> Evaluation | None:
+        if (here := super().__call__(point)) is None:
+            return None
+        added = here.information[self.offset, self.offset] * self.stiffness
+        return here._replace(information=here.information + added)
 
 
-def _gathered(problem: Problem, point: Array) -> tuple[Array, Array, Array]:
-    """m, its gradient and y over the whole of a short record."""
-    parts = [(block.m, block.dm, block.y) for block in problem.blocks(point)]
-    m, gradient, y = map(np.hstack, zip(*parts, strict=True))
-    return m, gradient, y
+@dataclass(frozen=True)
+class _Behind:
+    """A bare sensor's rule behind any dynamics, so that each sensor is compiled only once."""
+
+    rule: Rule
+    first: int  # of the sensor's parameters in θ
+    count: int  # of the values that the rule takes
+
+    def __call__(self, theta: Array, block: Block) -> Evaluation:
+        rows = np.arange(len(block.dm))
+        rows[: len(theta)] = np.roll(rows[: len(theta)], -self.first)
+        part = self.rule(theta[rows[: self.count]], block._replace(dm=block.dm[rows]))
+        back = rows.argsort()
+        return part._replace(scores=part.scores[back], information=part.information[back][:, back])

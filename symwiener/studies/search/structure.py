@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from symwiener.estimators.system import System, system_of
 from symwiener.model.wiener import Wiener
 from symwiener.studies.search.families import Family
 
@@ -63,6 +64,12 @@ class Structure(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def model_of(orders: Orders, sensor: str, var_v: float | None) -> Wiener:
-    """With a free offset d. A `var_v` of None is unknown."""
-    return Wiener(orders.dynamics(), sensor, var_v=var_v, offset="d")
+def working_system(orders: Orders | None, sensor: str, var_v: float | None) -> System:
+    """With a free offset d, and the variances themselves as parameters where there is any v.
+
+    A `var_v` of None is unknown. Without `orders` it is the bare sensor.
+    """
+    dynamics, offset = (orders.dynamics(), "d") if orders else ("1", "0")
+    var_e = "1" if var_v == 0 else "var_e"
+    process = "var_v" if var_v is None else var_v
+    return system_of(Wiener(dynamics, sensor, var_v=process, var_e=var_e, offset=offset))

@@ -1,0 +1,82 @@
+"""Starting values for one structure, from the signal m that another structure found."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from symwiener.estimators.problem import Problem
+from symwiener.estimators.record import Record
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.filtering import stabilised
+from symwiener.numeric.linear_fit import linear_fit, random_denominator, regress
+from symwiener.studies.search.families import Guess
+from symwiener.studies.search.structure import Orders, Structure, working_system
+
+
+class Lead(NamedTuple):
+    """Where to set out from."""
+
+    orders: Orders
+    denominator: Array
+    signal: Array  # what m should be at each sample of the record, or NaN
+
+    @classmethod
+    def of(cls, orders: Orders, problem: Problem, point: Array, m: Array) -> "Lead":
+        signal = np.full(problem.record.length, np.nan)
+        signal[problem.times()] = m
+        return cls(orders, problem.system.transfer(point[: problem.system.size])[1], signal)
+
+
+class Launch(NamedTuple):
+    guess: Guess
+    values: dict[str, float]  # of all but the noise
+    states: Array
+
+
+def launches(record: Record, structure: Structure, lead: Lead) -> Iterator[Launch]:
+    """Over given poles m is linear in the taps and states: regress, and then fit the sensor."""
+    system = working_system(structure.orders, "x", 0)
+    problem = Problem(system, record)
+    if problem.n < 3 * problem.size:
+        return
+    target = lead.signal[problem.times()]
+    known = ~np.isnan(target)
+    for denominator in _denominators(record, structure.orders, lead):
+        feedback = {f"a{k}": value for k, value in enumerate(denominator[1:], 1)}
+        point = problem.point(np.array([feedback.get(name, 0.0) for name in system.names]))
+        _, gradient, y = gathered(problem, point)
+        weights, _ = regress(gradient[:, known], target[known])
+        weights[system.names.index("d")] = 0
+        signal = weights @ gradient
+        centre, spread = signal.mean(), signal.std()
+        if not 1e-9 * abs(centre) < spread < math.inf:
+            continue
+        if guess := structure.family.guess((signal - centre) / spread, y):
+            point += weights * guess.gain / spread
+            values = {system.names[index]: point[index] for index in system.dynamic} | guess.values
+            values["d"] = guess.offset - centre * guess.gain / spread
+            yield Launch(guess, values, point[system.size :])
+
+
+def gathered(problem: Problem, point: Array) -> tuple[Array, Array, Array]:
+    """m, its gradient and y over the whole of a short record."""
+    parts = [(block.m, block.dm, block.y) for block in problem.blocks(point)]
+    m, gradient, y = map(np.hstack, zip(*parts, strict=True))
+    return m, gradient, y
+
+
+def _denominators(record: Record, orders: Orders, lead: Lead) -> Iterator[Array]:
+    """The lead's poles, cut or padded to number, and others that might explain its signal."""
+    added = orders.poles - lead.orders.poles
+    kept = stabilised(np.pad(lead.denominator, (0, max(added, 0)))[: orders.poles + 1])
+    yield kept
+    if not orders.poles or orders == lead.orders:
+        return
+    u = np.concatenate([u for u, _ in record.experiments])
+    target = np.nan_to_num(lead.signal - np.nanmean(lead.signal))
+    yield linear_fit(u - u.mean(), target, np.array(orders.lags), kept, 6).denominator
+    rng = np.random.default_rng(orders)
+    for _ in range(2 * added):
+        yield np.convolve(lead.denominator, random_denominator(rng, added))
