@@ -21,7 +21,6 @@ SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30
 _FINALISTS = 3  # with process noise, and as many without
 _RIGID = 6  # sensors that are tried with process noise
-_COLOURED = 2.0  # the inflation past which the likelihood of independent samples is no guide
 _WORST_RMSE = 1.2  # of a candidate, relative to the least
 
 
@@ -45,8 +44,8 @@ def identify(
     workers = Workers.of(workers)
     trials, judge = _shortlist(centred(excerpt), workers)
     groups = parallel_map(Final(excerpt, judge), trials, workers, "Fitting the finalists")
-    ranked = _ranked([finalist for group in groups for finalist in group], judge)
-    best = ranked[0][0]
+    ranked = _ranked([finalist for group in groups for finalist in group])
+    best = ranked[0].fit
     if excerpt is not record:
         best = refit(best.model, record, best.params)
     for fault in best.faults:
@@ -66,7 +65,7 @@ def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge]:
     plain.climb()
     if not (ranked := plain.ranked()):
         raise FitError(_NOTHING_FITS)
-    if plain.judge.inflation > _COLOURED:
+    if plain.judge.is_coloured:
         plain.limit_poles()
         plain.climb()
         return plain.ranked()[: 2 * _FINALISTS], plain.judge
@@ -88,7 +87,7 @@ def _worth_noise(ranked: list[Trial]) -> list[Family]:
     return [*rigid[:_RIGID], *flexible[:1], *(kind() for kind in STEPPED)]
 
 
-def _ranked(finalists: list[Finalist], judge: Judge) -> list[tuple[Fit, float]]:
+def _ranked(finalists: list[Finalist]) -> list[Finalist]:
     """Best first. A fit with a fault is ranked only if every fit has one."""
     if not finalists:
         raise FitError(_NOTHING_FITS)
@@ -96,12 +95,8 @@ def _ranked(finalists: list[Finalist], judge: Judge) -> list[tuple[Fit, float]]:
     # The likelihood rewards a sharp law, as of a logger's rounding, even if the mean is wrong.
     limit = _WORST_RMSE * min(fit.diagnosis.training.rmse for fit, _ in sound)
     limit += RESOLUTION * sound[0].fit.training.problem.output_scale
-    scores = {
-        fit.model: (fit, judge.score(merit))
-        for fit, merit in sound
-        if fit.diagnosis.training.rmse <= limit
-    }
-    return sorted(scores.values(), key=lambda pair: pair[1])
+    close = {one.fit.model: one for one in sound if one.fit.diagnosis.training.rmse <= limit}
+    return sorted(close.values(), key=lambda one: one.score)
 
 
 def _check(record: Record) -> None:

@@ -14,7 +14,8 @@ from symwiener.estimators.record import Experiment, Record
 from symwiener.estimators.result import Fit
 from symwiener.model.symbols import q
 from symwiener.model.wiener import Wiener
-from symwiener.studies.search.families import FLEXIBLE, Polynomial
+from symwiener.studies.search.families import FLEXIBLE, Polynomial, Spline
+from symwiener.studies.search.folds import CrossValidation
 from symwiener.studies.search.launch import launches
 from symwiener.studies.search.ranking import Judge, Merit
 from symwiener.studies.search.screening import Trial
@@ -22,7 +23,7 @@ from symwiener.studies.search.screening import Trial
 
 class Finalist(NamedTuple):
     fit: Fit
-    merit: Merit
+    score: float
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,20 @@ class Final:
         with np.errstate(all="ignore"):
             if (full := self._fit(*self._written(trial))) is None:
                 return []
-            is_polynomial = isinstance(trial.structure.family, Polynomial)
-            if not (spare := _spare_terms(full.fit, self.judge, is_polynomial)):
-                return [full]
-            lean = self._fit(full.fit.model.subs(**dict.fromkeys(spare, 0)), full.fit.params)
-        return [full, lean] if lean else [full]
+            fits = [full]
+            if spare := _spare_terms(full, _optional(trial), self.judge.price):
+                fits += filter(None, [self._fit(full.model.subs(**spare), full.params)])
+            handicap = self._handicap(trial)
+            scored = [Finalist(fit, self.judge.score(_merit(fit)) + handicap) for fit in fits]
+        return [one for one in scored if math.isfinite(one.score)]
+
+    def _handicap(self, trial: Trial) -> float:
+        """A rigid sensor wins a tie. Under coloured errors, cross-validation has half the say."""
+        handicap = 1.0 * isinstance(trial.structure.family, FLEXIBLE)
+        if self.judge.is_coloured:
+            optimism = CrossValidation(centred(self.record))(trial) - trial.merit.deviance
+            handicap += self.judge.n / self.judge.inflation * optimism / 2
+        return handicap
 
     def _written(self, trial: Trial) -> tuple[Wiener, dict[str, float]]:
         dynamics, values = trial.structure.orders.dynamics(), dict(trial.values)
@@ -57,16 +67,11 @@ class Final:
         tap = max(taps, key=lambda name: abs(values[name]))
         return model.subs(d=offset - shift).subs(**{tap: f"{values[tap]:.2g}"}), values
 
-    def _fit(self, model: Wiener, values: dict[str, float]) -> Finalist | None:
+    def _fit(self, model: Wiener, values: dict[str, float]) -> Fit | None:
         try:
-            fit = refit(model, self.record, values)
+            return refit(model, self.record, values)
         except SymwienerError:
             return None
-        problem, diagnosis = fit.training.problem, fit.diagnosis
-        merit = Merit.of(problem, -2 * diagnosis.loglik / problem.n)
-        if model.v.var == 0:
-            merit = Merit.of_squares(problem, diagnosis.training.rmse**2)
-        return Finalist(fit, merit) if math.isfinite(merit.deviance) else None
 
 
 def refit(model: Wiener, record: Record, values: dict[str, float]) -> Fit:
@@ -87,19 +92,33 @@ def centred(record: Record) -> Record:
     return Record(tuple(Experiment(u - level, y) for u, y in record.experiments))
 
 
-def _spare_terms(fit: Fit, judge: Judge, is_polynomial: bool) -> list[str]:
-    """Backward elimination by Wald's statistic, on the normal law of the estimates."""
-    names, theta, cov = list(fit.params), fit.theta, fit.cov
-    if not np.isfinite(cov).all():
-        return []
-    optional = {"d", "c0", *(name for name in names if is_polynomial and name[0] == "c")}
-    left, spare = [index for index, name in enumerate(names) if name in optional], []
-    while left:
+def _merit(fit: Fit) -> Merit:
+    problem, diagnosis = fit.training.problem, fit.diagnosis
+    if fit.model.v.var == 0:
+        return Merit.of_squares(problem, diagnosis.training.rmse**2)
+    return Merit.of(problem, -2 * diagnosis.loglik / problem.n)
+
+
+def _optional(trial: Trial) -> list[str]:
+    """The terms that a plant may well lack."""
+    match trial.structure.family:
+        case Polynomial(degree):
+            return [f"c{power}" for power in range(degree)]
+        case Spline():
+            return []
+    return ["d", "c0"]
+
+
+def _spare_terms(fit: Fit, optional: list[str], price: float) -> dict[str, int]:
+    """Zeros by name: backward elimination by Wald's statistic, on the estimates' normal law."""
+    names, theta, cov, spare = list(fit.params), fit.theta, fit.cov, {}
+    left = [index for index, name in enumerate(names) if name in optional]
+    while left and np.isfinite(cov).all():
         index = min(left, key=lambda index: theta[index] ** 2 / cov[index, index])
-        if not theta[index] ** 2 < judge.price * cov[index, index]:
+        if not theta[index] ** 2 < price * cov[index, index]:
             break
         gain = cov[index] / cov[index, index]
         theta, cov = theta - gain * theta[index], cov - np.outer(gain, cov[index])
         left.remove(index)
-        spare.append(names[index])
+        spare[names[index]] = 0
     return spare

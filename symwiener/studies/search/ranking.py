@@ -40,6 +40,11 @@ class Judge(NamedTuple):
         """Of one parameter."""
         return max(math.log(self.n / self.inflation), _AKAIKE)
 
+    @property
+    def is_coloured(self) -> bool:
+        """Whether a likelihood that takes the samples as independent has ceased to be a guide."""
+        return self.inflation > 2
+
     def score(self, merit: Merit) -> float:
         """An initial state is seen by a few samples, so its price does not grow with n."""
         penalty = self.price * merit.parameters + _AKAIKE * merit.states
