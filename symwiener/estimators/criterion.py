@@ -121,9 +121,10 @@ def total_spread(rule: Rule, theta: Array, blocks: Sequence[Block]) -> Spread:
 
 def state_prior(problem: Problem, first: Array) -> Array:
     """A wide prior on the initial states, which a saturated sensor may hide from the data."""
-    block = next(problem.blocks(first[: problem.system.size]))
-    offset = problem.system.transfer(first[: problem.system.size])[2]
-    precision = np.full(problem.size, 0.1 / (np.mean((block.m - offset) ** 2) or 1.0))
+    swing = next(problem.blocks(first)).m
+    if problem.system.has_offset:
+        swing = swing - problem.system.transfer(first[: problem.system.size])[2]
+    precision = np.full(problem.size, 0.1 * len(swing) / (swing.dot(swing) or 1.0))
     precision[: problem.system.size] = 0
     return precision
 
@@ -131,8 +132,12 @@ def state_prior(problem: Problem, first: Array) -> Array:
 def pooled(part: Evaluation, group: int) -> Evaluation:
     if group == 1:
         return part
-    starts = np.arange(0, part.scores.shape[1], group)
-    return part._replace(scores=np.add.reduceat(part.scores, starts, 1))
+    group = max(group, 16)  # shorter sums are slow
+    rows, whole = len(part.scores), part.scores.shape[1] // group * group
+    sums = part.scores[:, :whole].reshape(rows, -1, group) @ np.ones(group)
+    if whole < part.scores.shape[1]:
+        sums = np.column_stack((sums, part.scores[:, whole:].sum(1)))
+    return part._replace(scores=sums)
 
 
 def _joined(parts: Sequence[Evaluation]) -> Evaluation:

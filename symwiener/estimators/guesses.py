@@ -10,10 +10,17 @@ from symwiener.estimators.realise import has_free_gain, realise
 from symwiener.estimators.scan import scan
 from symwiener.estimators.space import Space
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import apply_filter
-from symwiener.numeric.linear_fit import Shape, curved_signal, linear_fit, random_denominator
+from symwiener.numeric.filtering import ONE, apply_filter
+from symwiener.numeric.linear_fit import (
+    Shape,
+    curved_signal,
+    linear_fit,
+    random_denominator,
+    real_factors,
+)
 
 _ITERATIONS = 8
+_RESPINS = 8
 
 
 class Guesses:
@@ -62,6 +69,23 @@ class Guesses:
             shapes.append(self._fit(curved, poles, 0))
         return self._completed(shapes)
 
+    def respun(self, theta: Array) -> Iterator[Array]:
+        """θ with its two weakest poles elsewhere, since a weak mode has many optima."""
+        system, rng = self.system, np.random.default_rng(2)
+        numerator, denominator, offset = system.transfer(theta)
+        signal = apply_filter(numerator, denominator, self.u)
+        kept = max(
+            (
+                self._fit(signal, factor, 0)
+                for factor in real_factors(denominator, system.order - 2)
+            ),
+            key=lambda shape: shape.explained,
+        )
+        for angle in (np.arange(_RESPINS) + rng.random(_RESPINS)) * np.pi / _RESPINS:
+            poles = np.convolve(kept.denominator, [1, -1.8 * np.cos(angle), 0.81])
+            moved = realise(self.space, self._fit(signal, poles, 0), offset)
+            yield np.where(np.isin(np.arange(system.size), system.dynamic), moved, theta)
+
     def _completed(self, shapes: list[Shape]) -> Iterator[Array]:
         """Where the model fixes the gain, every other guess frees it, in case that tap is weak."""
         free = has_free_gain(self.system)
@@ -69,7 +93,7 @@ class Guesses:
             yield self._complete(shape, free or seed % 2 == 1, seed)
 
     def _over(self, denominator: Array) -> Array:
-        return apply_filter(np.ones(1), denominator, self.u)
+        return apply_filter(ONE, denominator, self.u)
 
     def _fit(self, target: Array, denominator: Array, iterations: int) -> Shape:
         shape = linear_fit(self.u, target, self.system.lags, denominator, iterations)

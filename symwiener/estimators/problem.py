@@ -8,7 +8,7 @@ import numpy as np
 from symwiener.estimators.record import Record
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import all_pole, delayed, impulse_response
+from symwiener.numeric.filtering import ONE, all_pole, apply_filter, delayed
 
 BLOCK = 8192  # samples at a time, so that the work stays in cache and memory stays flat
 _TRANSIENT = 16 * BLOCK  # the longest that an initial state is followed
@@ -139,10 +139,11 @@ class Problem:
         numerator, denominator, _ = system.transfer(point[: system.size])
         inputs = all_pole(denominator, padded)
         response = np.convolve(inputs, numerator)[: len(inputs)]
-        response[: self.history] = inputs[0] * numerator.sum()
+        response[: self.history] = inputs[0] * sum(numerator.tolist())
         impulse = np.zeros(min(len(padded), self.history + self.skipped + _TRANSIENT))
-        if len(impulse) > (first := self.history + self.skipped):
-            impulse[first:] = impulse_response(np.ones(1), denominator, len(impulse) - first)
+        kick = impulse[self.history + self.skipped :]
+        kick[:1], kick[1:] = 1, 1e-100  # keeps the tail clear of subnormal numbers, which are slow
+        impulse = apply_filter(ONE, denominator, impulse)
         if len(point) > system.size:
             state = point[self.states(experiment)]
             response[: len(impulse)] += np.convolve(impulse, state)[: len(impulse)]

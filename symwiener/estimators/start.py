@@ -91,7 +91,10 @@ class _Search:
             verdict = judge(prediction_errors(problem, start.first))
             if verdict.has_right_size and verdict.is_white:
                 return start
-        return self._settle(found + self._explore(guesses.far()))
+        found = distinct(found + self._explore(guesses.far()))
+        if found and system.order > 2:
+            found += self._explore(guesses.respun(found[0].point[: system.size]))
+        return self._settle(found)
 
     def _explore(self, guesses: Iterable[Array]) -> list[Solution]:
         """A few steps from every guess, and then the best to the end."""

@@ -8,6 +8,7 @@ from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 
 MAX_SETTLING = 10**7
+ONE = np.ones(1)
 
 
 def apply_filter(numerator: Array, denominator: Array, signal: Array) -> Array:
@@ -23,8 +24,8 @@ def all_pole(denominator: Array, signal: Array) -> Array:
     """The response of 1/A, taking the signal to have stood at its first value for ever."""
     if len(denominator) == 1:
         return signal
-    response = apply_filter(np.ones(1), denominator, signal - signal[0])
-    response += signal[0] / denominator.sum()
+    response = apply_filter(ONE, denominator, signal - signal[0])
+    response += signal[0] / sum(denominator.tolist())
     return response
 
 

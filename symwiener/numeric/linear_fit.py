@@ -1,14 +1,13 @@
 """Quick linear models of a nonlinear record, as places to start from."""
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import apply_filter, delayed, stabilised
+from symwiener.numeric.filtering import ONE, apply_filter, delayed, stabilised
 from symwiener.numeric.solver import damped_solve
-
-_ONE = np.ones(1)
 
 
 class Shape(NamedTuple):
@@ -25,11 +24,11 @@ def linear_fit(
     """The best taps over `denominator`, after Steiglitz and McBride's iterations have moved it."""
     order = len(denominator) - 1
     for _ in range(iterations if order else 0):
-        inputs = _lagged(apply_filter(_ONE, denominator, u), lags)
-        outputs = _lagged(apply_filter(_ONE, denominator, target), np.arange(order + 1))
+        inputs = _lagged(apply_filter(ONE, denominator, u), lags)
+        outputs = _lagged(apply_filter(ONE, denominator, target), np.arange(order + 1))
         coefficients, _ = regress(np.vstack((-outputs[1:], inputs)), outputs[0])
-        denominator = stabilised(np.concatenate((_ONE, coefficients[:order])))
-    filtered = apply_filter(_ONE, denominator, u) if order else u
+        denominator = stabilised(np.concatenate((ONE, coefficients[:order])))
+    filtered = apply_filter(ONE, denominator, u) if order else u
     taps, explained = regress(_lagged(filtered, lags), target)
     return Shape(taps, denominator, explained)
 
@@ -39,7 +38,7 @@ def curved_signal(u: Array, target: Array, lags: np.ndarray, pole: float = 0.0) 
 
     An even sensor has no linear approximation, but it has this.
     """
-    filtered = apply_filter(_ONE, np.array([1, -pole]), u) if pole else u
+    filtered = apply_filter(ONE, np.array([1, -pole]), u) if pole else u
     regressors = _lagged(filtered, lags)
     power, axes = np.linalg.eigh(regressors @ regressors.T)
     kept = power > 1e-4 * power[-1]
@@ -64,6 +63,12 @@ def random_denominator(rng: np.random.Generator, order: int) -> Array:
     pair_poles = radii[:pairs] * np.exp(1j * np.pi * rng.random(pairs) ** 1.5)
     real_poles = radii[pairs:] * rng.choice([1, 1, -1], order - 2 * pairs)
     return np.atleast_1d(np.poly([*pair_poles, *pair_poles.conj(), *real_poles]).real)
+
+
+def real_factors(denominator: Array, order: int) -> list[Array]:
+    """The denominators of that order whose poles are among these."""
+    factors = (np.poly(poles) for poles in combinations(np.roots(denominator), order))
+    return [np.atleast_1d(factor) for factor in factors if np.isrealobj(factor)]
 
 
 def _lagged(signal: Array, lags: np.ndarray) -> Array:
