@@ -20,13 +20,12 @@ from symwiener.symbolic.bla_covariance import long_run_covariance
 from symwiener.symbolic.bla_ring import Polynomial, Ring
 from symwiener.symbolic.calculus import derivative, taylor_coefficients
 from symwiener.symbolic.expectation import Noise, expectation
-from symwiener.symbolic.sums import NoClosedForm, power_sum, static_gain
+from symwiener.symbolic.sums import NoClosedForm, first_taps, power_sum, static_gain
 
 # Past this degree the cumulants of a bounded law cancel beyond the precision of floats.
 MAX_FACTORED_DEGREE = 19
 MAX_NODES = 3_000_000  # of a form, written out
 MAX_DIFFERENTIATED_NODES = 200_000
-MAX_RESPONSE_TERMS = 1_000
 
 
 class ClosedBla:
@@ -38,7 +37,7 @@ class ClosedBla:
     @cached_property
     def bla(self) -> ImmutableMatrix:
         if self.law.name == "gaussian" or self._degree < 3:  # Bussgang's theorem, equation (5)
-            entries = [self.bla_gain * tap for tap in _taps(self.model.transfer, self.lags)]
+            entries = [self.bla_gain * tap for tap in first_taps(self.model.transfer, self.lags)]
         elif self._is_short_when_expanded():
             entries = self._expanded()
         else:
@@ -123,9 +122,9 @@ class ClosedBla:
 
     def _factored(self) -> list[Expr]:
         law, gains = self.law, self._gains
-        terms = [[gains[1] * tap for tap in _taps(self.model.transfer, self.lags)]]
+        terms = [[gains[1] * tap for tap in first_taps(self.model.transfer, self.lags)]]
         delay = _delay(law.transfer)
-        taps = _taps(self._response, self.lags + delay)[delay:]
+        taps = first_taps(self._response, self.lags + delay)[delay:]
         for j in range(3, self._degree + 1, 2):
             weight = Mul(law.unit_cumulant(j + 1), law.var ** (j // 2), gains[j])
             terms.append([weight * tap for tap in _whitened(law, [a**j for a in taps])])
@@ -154,7 +153,7 @@ class ClosedBla:
         weights = {j: gain * cumulant(law, j + 1, j // 2) for j, gain in gains.items()}
         return [
             ring.expression(sum(weight * ring(tap) ** j for j, weight in weights.items()))
-            for tap in _taps(self.model.transfer, self.lags)
+            for tap in first_taps(self.model.transfer, self.lags)
         ]
 
 
@@ -186,19 +185,8 @@ def _whitened(law: Law, taps: list[Expr]) -> Sequence[Expr]:
         inverse = Transfer.of(q ** -_delay(law.transfer) / law.filter)
     except SymwienerError:
         raise NoClosedForm("The input's filter has no stable inverse.") from None
-    response = _taps(inverse, len(taps))
+    response = first_taps(inverse, len(taps))
     return [Add(*(response[k - i] * taps[i] for i in range(k + 1))) for k in range(len(taps))]
-
-
-def _taps(transfer: Transfer, count: int) -> tuple[Expr, ...]:
-    """The impulse response. With symbolic poles its terms multiply, so it is tried in stages."""
-    stage = min(count, 8)
-    while not transfer.is_fir and stage < count:
-        terms = sum(len(Add.make_args(tap)) for tap in transfer.impulse_response(stage))
-        if terms > MAX_RESPONSE_TERMS:
-            raise NoClosedForm("The impulse response has too many terms.")
-        stage += stage // 3
-    return transfer.impulse_response(count)
 
 
 def _check_size(entries: Sequence[Expr], limit: int) -> None:

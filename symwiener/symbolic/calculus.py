@@ -1,7 +1,7 @@
 """Derivatives and Taylor coefficients that visit each shared subexpression once."""
 
-from collections.abc import Callable
-from functools import cache, reduce
+from collections.abc import Callable, Iterable
+from functools import cache, lru_cache, reduce
 from itertools import zip_longest
 from math import comb
 
@@ -18,6 +18,7 @@ from sympy import (
     S,
     Sum,
     Symbol,
+    Tuple,
     ceiling,
     cosh,
     exp,
@@ -31,13 +32,24 @@ from sympy import (
 )
 from sympy.codegen.cfunctions import expm1
 
-from symwiener.model.sensors import Block
+from symwiener.model.sensors import Block, deadzone, quantize
 from symwiener.model.symbols import x
+from symwiener.symbolic.normal import Clip
 
 
 def pointwise(sensor: Expr) -> Expr:
     """The sensor in SymPy's own functions."""
-    return sensor.replace(lambda node: isinstance(node, Block), lambda node: node.definition())
+    return sensor.replace(lambda node: isinstance(node, Block), _spelled_out)
+
+
+def _spelled_out(block: Block) -> Expr:
+    """SymPy multiplies out the cases of a Piecewise in another's test, so the outer one clips."""
+    z, *settings = block.args
+    if isinstance(block, quantize) or not z.has(Piecewise):
+        return block.definition()
+    if isinstance(block, deadzone):
+        return z - Clip(z, -settings[0], settings[0])
+    return Clip(z, *settings or (0, oo))
 
 
 def derivative(expr: Expr, symbol: Symbol) -> Expr:
@@ -94,13 +106,21 @@ def _choice(branches: list[tuple[Expr, Expr]]) -> Expr:
     return values.pop() if len(values) == 1 else Piecewise(*branches, evaluate=False)
 
 
-def _leibniz(integral: Integral, prime: Callable[[Expr], Expr]) -> Expr:
-    variable, lower, upper = integral.limits[0]
-    inside = prime(integral.function)
-    terms = [] if inside is S.Zero else [Integral(inside, *integral.limits)]
+def integral(integrand: Expr, limits: Iterable[Expr]) -> Expr:
+    """An Integral as it is given. SymPy's constructor would multiply out the cases inside it."""
+    if integrand is S.Zero:
+        return integrand
+    node = Expr.__new__(Integral, integrand, Tuple(*limits))
+    node.is_commutative = True
+    return node
+
+
+def _leibniz(node: Integral, prime: Callable[[Expr], Expr]) -> Expr:
+    variable, lower, upper = node.limits[0]
+    terms = [integral(prime(node.function), node.limits[0])]
     for side, limit in ((-1, lower), (1, upper)):
         if limit not in (oo, -oo) and prime(limit) is not S.Zero:
-            terms.append(side * integral.function.xreplace({variable: limit}) * prime(limit))
+            terms.append(side * node.function.xreplace({variable: limit}) * prime(limit))
     return Add(*terms)
 
 
@@ -112,6 +132,7 @@ def convolve(left: list[Expr], right: list[Expr]) -> list[Expr]:
     ]
 
 
+@lru_cache(maxsize=2048)  # the pieces of a spline share their terms
 def taylor_coefficients(expr: Expr, at: Expr = x) -> list[Expr] | None:
     """f⁽ᵏ⁾(at)/k! for a polynomial f in x, with nothing expanded. None for any other f."""
     if expr == x:

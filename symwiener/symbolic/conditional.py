@@ -48,10 +48,14 @@ class ConditionalForms:
     @cached_property
     def as_integrals(self) -> "ConditionalForms | None":
         """The same forms by quadrature, if these can lose their digits in floats."""
-        if not self._sensor.may_cancel:
-            return None
-        sensor = self.model.sensor
-        return ConditionalForms(self.model, Integrals(sensor, split(sensor), self.v, closed=False))
+        return ConditionalForms(self.model, self._integrals) if self._sensor.may_cancel else None
+
+    @cached_property
+    def _integrals(self) -> Route:
+        return Integrals(self.model.sensor, split(self.model.sensor), self.v, closed=False)
+
+    def _central(self, order: int) -> Expr:
+        return (self._integrals if self._sensor.is_long else self._sensor).central(order)
 
     @cached_property
     def mean(self) -> Expr:
@@ -63,14 +67,14 @@ class ConditionalForms:
 
     @cached_property
     def third_moment(self) -> Expr:
-        return self._sensor.central(3)  # every law of e is symmetric
+        return self._central(3)  # every law of e is symmetric
 
     @cached_property
     def fourth_moment(self) -> Expr:
         variance = self._sensor.variance
         terms = Add.make_args(variance) if isinstance(self._sensor, Polynomial) else [variance]
         cross = Add(*(6 * term * self._e.variance for term in terms))
-        return self._sensor.central(4) + cross + self._e.fourth_moment()
+        return self._central(4) + cross + self._e.fourth_moment()
 
     @cached_property
     def _slopes(self) -> tuple[Expr, Expr]:

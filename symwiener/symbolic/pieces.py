@@ -1,6 +1,7 @@
 """A sensor as smooth pieces between symbolic edges."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cmp_to_key, lru_cache
 from itertools import count, pairwise
@@ -20,6 +21,7 @@ from sympy import (
     postorder_traversal,
     sign,
 )
+from sympy.core.function import Application
 from sympy.core.relational import Relational
 
 from symwiener.errors import SymwienerError
@@ -62,7 +64,7 @@ class Pieces:
         return [(*ends, formula) for ends, formula in zip(limits, self.formulas, strict=True)]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Switch:
     """Where k of the tests are positive (or zero, unless strict), the node takes value k."""
 
@@ -113,30 +115,43 @@ def _split_cases(sensor: Expr, case: Case, tally: Iterator[int], depth: int = 0)
 
 
 def _cut(expr: Expr, lower: Expr, upper: Expr, case: Case) -> Iterator[Interval]:
-    """Settle one switch at a time, innermost first, on the parts where it does not flip."""
-    for switch in _switches(expr, lower, upper):
-        try:
-            regions = switch.regions(case)
-        except NoFormula:
-            continue
-        holds = [region.holds_far_right for region in regions]
-        flips: list[tuple[Expr, int]] = []
+    """Settle the innermost switches on each part where none of them flips, and go on outwards."""
+    switches = _innermost(expr, lower, upper, case)
+    if not switches:
+        yield lower, upper, expr
+        return
+    holds: dict[_Switch, list[bool]] = {}
+    flips: list[tuple[Expr, _Switch, int]] = []
+    for switch, regions in switches.items():
+        holds[switch] = []
         for i, region in enumerate(regions):
             ahead = [root for root in region.roots if case.precedes(lower, root)]
-            holds[i] ^= len(ahead) % 2 == 1
-            flips += [(root, i) for root in ahead if case.precedes(root, upper)]
-        order = cmp_to_key(lambda a, b: -case.precedes(a, b))
-        flips.sort(key=lambda flip: order(flip[0]))
-        values = [switch.values[sum(holds)]]
-        for _, i in flips:
-            holds[i] = not holds[i]
-            values.append(switch.values[sum(holds)])
-        limits = pairwise((lower, *(root for root, _ in flips), upper))
-        for (start, end), value in zip(limits, values, strict=True):
-            if start != end:
-                yield from _cut(expr.xreplace({switch.node: value}), start, end, case)
-        return
-    yield lower, upper, expr
+            holds[switch].append(region.holds_far_right ^ (len(ahead) % 2 == 1))
+            flips += [(root, switch, i) for root in ahead if case.precedes(root, upper)]
+    order = cmp_to_key(lambda a, b: -case.precedes(a, b))
+    flips.sort(key=lambda flip: order(flip[0]))
+
+    def settled() -> Expr:
+        return expr.xreplace({s.node: s.values[sum(tests)] for s, tests in holds.items()})
+
+    for root, switch, i in flips:
+        if lower != root:
+            yield from _cut(settled(), lower, root, case)
+        lower, holds[switch][i] = root, not holds[switch][i]
+    if lower != upper:
+        yield from _cut(settled(), lower, upper, case)
+
+
+def _innermost(expr: Expr, lower: Expr, upper: Expr, case: Case) -> dict[_Switch, list[Region]]:
+    """The switches that can be located and hold no other such. A quantiser waits for the rest."""
+    found: dict[_Switch, list[Region]] = {}
+    for switch in _switches(expr, lower, upper):
+        if found and isinstance(switch.node, floor):
+            break
+        if switch.node.atoms(Application).isdisjoint(other.node for other in found):
+            with suppress(NoFormula):
+                found[switch] = switch.regions(case)
+    return found
 
 
 def _switches(expr: Expr, lower: Expr, upper: Expr) -> Iterator[_Switch]:

@@ -13,6 +13,7 @@ from symwiener.model.dynamics import Transfer
 
 # The largest linear system that is solved, by the number of symbolic coefficients in it.
 _MAX_EQUATIONS = (40, 15, 9, 6)
+MAX_RESPONSE_TERMS = 1_000
 
 
 class NoClosedForm(SymwienerError):
@@ -24,12 +25,26 @@ def static_gain(transfer: Transfer) -> Expr:
     return Add(*transfer.numerator) / Add(*transfer.denominator)
 
 
+def first_taps(transfer: Transfer, count: int) -> tuple[Expr, ...]:
+    """The impulse response. With symbolic poles its terms multiply, so it is tried in stages."""
+    stage = min(count, 6)
+    while not transfer.is_fir and stage < count:
+        terms = sum(len(Add.make_args(tap)) for tap in transfer.impulse_response(stage))
+        if terms > MAX_RESPONSE_TERMS:
+            raise NoClosedForm(
+                f"The impulse response has more than {MAX_RESPONSE_TERMS:,} terms. "
+                "Give some of the filter's coefficients numbers."
+            )
+        stage += stage // 3
+    return transfer.impulse_response(count)
+
+
 @lru_cache(maxsize=256)
 def power_sum(transfer: Transfer, r: int) -> Expr:
     """S_r = Σ gₖʳ over the whole impulse response, such as bʳ/(1 − aʳ) for one pole."""
     if transfer.is_fir:
         return Add(*(tap**r for tap in transfer.numerator))
-    *head, last = transfer.impulse_response(len(transfer.numerator))
+    *head, last = first_taps(transfer, len(transfer.numerator))
     order = len(transfer.denominator) - 1
     if order == 1:
         tail = last**r / (1 - (-transfer.denominator[1]) ** r)

@@ -16,6 +16,7 @@ class Route(ABC):
     name: str
     divides_by_noise = False  # so its forms say nothing at σᵥ = 0
     may_cancel = False  # far in a tail, say, where floats then need the integral instead
+    is_long = False  # so the third and fourth moments are better left as integrals
 
     def __init__(self, noise: Noise) -> None:
         self.noise = noise

@@ -17,7 +17,8 @@ V = Dummy("v")
 VARIANCE = Dummy("s")
 RHO = Dummy("rho")
 
-MAX_WAVES = 8  # the fourth moment has C(n + 3, 4) terms; past this, quadrature is the shorter form
+MAX_WAVES = 8  # past this, quadrature is the shorter form
+SHORT_WAVES, SHORT_TERMS = 3, 8  # the same for the fourth moment, with its C(n + 3, 4) products
 MAX_FACTORED_DEGREE = 32
 
 # f(m + v) as Σ coefficient(m) × wave(v). A wave is a product of vᵏ, e^(av), sin(bv) and cos(bv).
@@ -72,6 +73,8 @@ class Exponential(Route):
     def __init__(self, waves: Waves, noise: Noise) -> None:
         super().__init__(noise)
         self.waves = waves
+        varying = [wave for wave in waves if wave != 1]
+        self.is_long = len(varying) > SHORT_WAVES or sum(map(_terms, varying)) > SHORT_TERMS
 
     @cached_property
     def mean(self) -> Expr:
@@ -99,6 +102,12 @@ class Exponential(Route):
                 factor = steady.xreplace({VARIANCE: self.noise.variance})
                 terms.append(Mul(ways, factor, *(self.waves[wave] for wave in chosen)))
         return Add(*terms)
+
+
+def _terms(wave: Expr) -> int:
+    """How many terms the average has at most."""
+    powers = (f.exp if f.is_Pow else 1 for f in Mul.make_args(wave) if not isinstance(f, exp))
+    return prod(int(power) + 1 for power in powers)
 
 
 def _average(wave: Expr) -> list[Expr]:

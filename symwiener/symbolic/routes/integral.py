@@ -1,5 +1,6 @@
 """Everything else: forms that hold an integral over the noise, or a sum over quantiser cells."""
 
+from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import count
 from math import comb
@@ -10,7 +11,6 @@ from sympy import (
     Add,
     Dummy,
     Expr,
-    Integral,
     Pow,
     S,
     exp,
@@ -21,16 +21,18 @@ from sympy import (
 )
 
 from symwiener.model.symbols import x
-from symwiener.symbolic.calculus import pointwise, taylor_coefficients
+from symwiener.symbolic.calculus import integral, pointwise, taylor_coefficients
 from symwiener.symbolic.noise import Noise
 from symwiener.symbolic.normal import Clip, phi
 from symwiener.symbolic.pieces import CELL, Lattice, Pieces
 from symwiener.symbolic.routes.base import Route
-from symwiener.symbolic.routes.piecewise import partial_average, series_power, standardise
+from symwiener.symbolic.routes.piecewise import is_long, partial_average, series_power, standardise
 
 # Fixed indices keep these symbols equal to themselves in another process.
 W = Dummy("w", dummy_index=2)  # the noise over its standard deviation
 J = Dummy("j", dummy_index=3)  # a cell, counted from the one nearest to m
+
+Moment = Callable[[int], Expr]  # of one piece, by its order
 
 # The density of W, and how far it reaches.
 DENSITIES = {
@@ -69,11 +71,14 @@ class Integrals(Route):
         has_root = any(p.base.has(x) and not p.exp.is_Integer for p in sensor.atoms(Pow))
         near = self.centre + (noise.std / 3 if has_root and pieces.edges else 0)
         self.at_centre = pointwise(sensor).xreplace({x: near})
-        self._about = cache(self._moment_about)
+        self._about, self._parts = cache(self._moment_about), cache(self._parts_about)
         self.name = "quadrature"
-        if closed and noise.shape == "gaussian" and all(map(taylor_coefficients, pieces.formulas)):
-            self.name = "lattice sum" if pieces.lattice else "partial moments"
-            self.may_cancel = not pieces.lattice
+        if closed and noise.shape == "gaussian":
+            series = [s for formula in pieces.formulas if (s := taylor_coefficients(formula))]
+            self.is_long = is_long(series)
+            if len(series) == len(pieces.formulas):
+                self.name = "lattice sum" if pieces.lattice else "partial moments"
+                self.may_cancel = not pieces.lattice
 
     @cached_property
     def mean(self) -> Expr:
@@ -87,16 +92,19 @@ class Integrals(Route):
 
     def _moment_about(self, level: Expr, order: int) -> Expr:
         """E (f - level)ʳ."""
+        return Add(*(moment(order) for moment in self._parts(level)))
+
+    def _parts_about(self, level: Expr) -> list[Moment]:
         lattice, parts = self.pieces.lattice, []
         for lower, upper, formula in self.pieces.intervals():
             if lattice and formula.has(CELL):
                 cell, start, end = self._cell(lattice, lower, upper)
                 terms = Add.make_args(formula.xreplace({CELL: cell}) - level)
                 deviation = Add(*(expand_mul(term, deep=False) for term in terms))
-                parts.append(Sum(self._partial(deviation, order, start, end), (J, -oo, oo)))
+                parts.append(_over_cells(self._partial(deviation, S.Zero, start, end)))
             else:
-                parts.append(self._partial(formula - level, order, lower, upper))
-        return Add(*parts)
+                parts.append(self._partial(formula, level, lower, upper))
+        return parts
 
     def _cell(self, lattice: Lattice, lower: Expr, upper: Expr) -> tuple[Expr, Expr, Expr]:
         """The number and the two edges of cell J, within one piece."""
@@ -105,14 +113,19 @@ class Integrals(Route):
         start, end = (lattice.origin + lattice.step * n for n in (cell, cell + 1))
         return cell, Clip(start, lower, upper), Clip(end, lower, upper)
 
-    def _partial(self, g: Expr, order: int, lower: Expr, upper: Expr) -> Expr:
-        """E[g(m + v)ʳ; lower < m + v < upper]."""
+    def _partial(self, g: Expr, level: Expr, lower: Expr, upper: Expr) -> Moment:
+        """E[(g(m + v) - level)ʳ; lower < m + v < upper]."""
         std = self.noise.std
         a, b = (standardise(edge, self.centre, self.noise) for edge in (lower, upper))
-        series = taylor_coefficients(g, self.centre) if self.noise.shape == "gaussian" else None
-        if series and (len(series) == 1 or self.closed):
-            return partial_average(series_power(series, order), a, b, std)
+        is_closed = self.noise.shape == "gaussian" and (self.closed or not g.has(x))
+        if is_closed and (series := taylor_coefficients(g, self.centre)):
+            deviation = [series[0] - level, *series[1:]]
+            return lambda order: partial_average(series_power(deviation, order), a, b, std)
         density, reach = DENSITIES[self.noise.shape]
-        integrand = pointwise(g).xreplace({x: self.centre + std * W}) ** order * density
-        limits = (Clip(limit, -reach, reach) for limit in (a, b))
-        return S.Zero if integrand is S.Zero else Integral(integrand, (W, *limits))
+        rise = pointwise(g).xreplace({x: self.centre + std * W}) - level
+        limits = (W, Clip(a, -reach, reach), Clip(b, -reach, reach))
+        return lambda order: integral(rise**order * density, limits)
+
+
+def _over_cells(moment: Moment) -> Moment:
+    return lambda order: Sum(moment(order), (J, -oo, oo))

@@ -3,7 +3,7 @@
 from functools import cached_property, reduce
 from itertools import pairwise
 
-from sympy import Add, Expr, Mul, S, factorial2, oo
+from sympy import Add, Expr, Mul, Piecewise, S, factorial2, oo
 
 from symwiener.model.symbols import x
 from symwiener.symbolic.calculus import convolve
@@ -11,6 +11,8 @@ from symwiener.symbolic.noise import Noise
 from symwiener.symbolic.normal import NormalMass, phi
 from symwiener.symbolic.pieces import Pieces
 from symwiener.symbolic.routes.base import Route
+
+MAX_TERMS = 1000
 
 
 def standardise(edge: Expr, centre: Expr, noise: Noise) -> Expr:
@@ -40,6 +42,11 @@ def series_power(series: list[Expr], order: int) -> list[Expr]:
     return reduce(convolve, [series] * order)
 
 
+def is_long(series: list[list[Expr]]) -> bool:
+    """Whether the partial moments of the fourth power have too many terms."""
+    return sum((4 * len(piece) - 3) ** 2 for piece in series) > MAX_TERMS
+
+
 class GaussianPieces(Route):
     name = "partial moments"
     divides_by_noise = may_cancel = True
@@ -48,6 +55,7 @@ class GaussianPieces(Route):
         """`series` has the Taylor coefficients of each piece about the centre."""
         super().__init__(noise)
         self.pieces, self.series = pieces, series
+        self.is_long = is_long(series)
         self.edges = [standardise(edge, self.centre, noise) for edge in (-oo, *pieces.edges, oo)]
 
     @cached_property
@@ -64,7 +72,9 @@ class GaussianPieces(Route):
         variance = 2 * self._average(list(map(convolve, self._deviations, rates)))
         for i, edge in enumerate(self.pieces.edges):
             left, right = (_at(formula, edge) for formula in self.pieces.formulas[i : i + 2])
-            flux = (right - left).expand() * phi(self.edges[i + 1]) / self.noise.std
+            jump = right - left  # with cases, multiplying it out takes long and cancels nothing
+            jump = jump if jump.has(Piecewise) else jump.expand()
+            flux = jump * phi(self.edges[i + 1]) / self.noise.std
             mean += flux
             if flux is not S.Zero:
                 variance += flux * (self._less_mean(left) + self._less_mean(right))
