@@ -7,7 +7,7 @@ from numpy.polynomial.polynomial import polyval
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtered_noise import FilteredNoise, cancelled
+from symwiener.numeric.filtered_noise import Averages, FilteredNoise
 from symwiener.numeric.lagged_scores import (
     Series,
     Source,
@@ -35,27 +35,30 @@ class Regression:
     """
 
     def __init__(self, signal: Source, regressors: Array, law_name: str, size: int) -> None:
+        self._length = 1 + np.flatnonzero(regressors.any(axis=0) | (signal.taps != 0))[-1]
         self._signal, self._regressors = signal, regressors
         # The signals whose covariance with y is β.
-        self._dual = np.linalg.solve(regressors @ regressors.T, regressors).astype(float)
-        self._noise = FilteredNoise(signal.taps, law_name, size)
-        self._rule = self._weights(0)
+        regressors = regressors[:, : self._length]
+        self._dual = np.linalg.solve(regressors.dot(regressors.T), regressors).astype(float)
+        self._noise = FilteredNoise(signal.taps[: self._length], law_name, size)
         self.nodes = self._noise.nodes
 
     def coefficients(self, mean: Array) -> Array:
-        return _sum(self._rule, mean)
+        return self._regressed(self._noise.averages(mean))
 
     def gain(self, mean: Array) -> float:
         """E μ′(m), integrated by parts so that a jump counts too."""
-        return float(_sum(self._noise.weights(1), mean))
+        return float(self._noise.averages(mean).mean(1))
 
     def jacobian(self, mean: Array, d_mean: Array, d_centre: Array, d_taps: Array) -> Array:
-        """The chain rule through μ at fixed m, through E m, and through the taps."""
-        noise = self._noise
-        level = _sum(noise.first(d_taps, 1), mean)
-        by_taps = np.vstack((level, noise.second_mean(mean, self._dual, d_taps, 1)))
-        by_centre = np.outer(_sum(self._weights(1), mean), d_centre)
-        return _sum(self._rule, d_mean.T) + by_centre + by_taps
+        """The chain rule through E m, through the taps, and through μ at fixed m."""
+        mu, d_taps = self._noise.averages(mean), d_taps[:, : self._length]
+        total = self._regressed(mu, 1)[:, None] * d_centre
+        total[0] += mu.first(d_taps, 1)
+        total[1:] += mu.second(self._dual, d_taps, 1)
+        if (direct := d_mean.any(axis=1)).any():
+            total[:, direct] += self._regressed(self._noise.averages(d_mean[direct])).T
+        return total
 
     def covariance(self, mean: Array, variance: Array, noises: Noises) -> Array:
         """The long-run covariance of √N times the coefficients: (9) and (11) of the 2015 paper.
@@ -64,7 +67,8 @@ class Regression:
         a long Hermite one if all is Gaussian, and otherwise the closest polynomial.
         """
         length = _memory(self._signal.taps, self._regressors, noises)
-        weights, cumulants, rows = self._rule[0], self._signal.cumulants, self._dual[:, :length]
+        weights, cumulants = self._noise.weights(), self._signal.cumulants
+        rows = self._dual[:, :length]
         coefficients = self.coefficients(mean)
         std, taps = _normalised(self._signal.taps[:length])
         scale, linear = _normalised((coefficients[1:] @ self._regressors)[:length])
@@ -88,19 +92,15 @@ class Regression:
         trend = x * scale * (linear @ taps)  # of βᵀφ in m
         own = variance - (scale * np.linalg.norm(e.taps)) ** 2  # e is counted with the line
         own += centred**2 - 2 * trend * (centred - smooth)
-        total[1:, 1:] += self._noise.second_mean(own, self._dual, self._dual)
-        total[0] += self._rule @ own
-        total[1:, 0] += self._rule[1:] @ own
+        squares = self._noise.averages(own)
+        total[1:, 1:] += squares.second(self._dual, self._dual)
+        total[0] += self._regressed(squares)
+        total[1:, 0] = total[0, 1:]
         return total
 
-    def _weights(self, derivative: int) -> Array:
-        return np.vstack(
-            (self._noise.weights(derivative), self._noise.first(self._dual, derivative))
-        )
-
-
-def _sum(weights: Array, values: Array) -> Array:
-    return cancelled(weights @ values, np.abs(weights) @ np.abs(values))
+    def _regressed(self, h: Averages, derivative: int = 0) -> Array:
+        level = h.mean(derivative)[..., None]
+        return np.concatenate((level, h.first(self._dual, derivative)), axis=-1)
 
 
 def _closest_polynomial(x: Array, values: Array, weights: Array, signal: Source) -> Array:
@@ -128,14 +128,17 @@ def _closest_polynomial(x: Array, values: Array, weights: Array, signal: Source)
 
 def _hermite_series(x: Array, values: Array, weights: Array) -> Array:
     """The coefficients of the orthonormal Hermite polynomials, until only round-off is left."""
-    weighted, size = weights * values, np.sqrt(np.abs(weights) @ values**2)
-    coefficients, before, now = np.zeros(HERMITE_TERMS), 0 * x, np.ones_like(x)
+    weighted = weights * values
+    left = power = weighted.dot(values)
+    coefficients, before, now = [], 0 * x, np.ones_like(x)
     for k in range(HERMITE_TERMS):
-        coefficients[k] = weighted @ now
-        if k > 30 and np.abs(coefficients[k - 3 : k + 1]).max() < 1e-9 * size:
+        coefficients.append(weighted.dot(now))
+        left -= coefficients[-1] ** 2  # by Parseval's identity
+        if abs(left) <= 1e-13 * power:
             break
         before, now = now, (x * now - k**0.5 * before) / (k + 1) ** 0.5
-    return np.trim_zeros(coefficients * (np.abs(coefficients) > 1e-9 * size), "b")
+    series = np.array(coefficients)
+    return series * (series**2 > 1e-18 * power)
 
 
 def _normalised(taps: Array) -> tuple[float, Array]:

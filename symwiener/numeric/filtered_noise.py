@@ -1,6 +1,6 @@
 """The law of m = Σ aᵢ wᵢ for white w, with the moments of other filtered signals given m.
 
-Generating functions multiply over the taps, so one inverse FFT gives the weights of a rule in m,
+Generating functions multiply over the taps, so one FFT gives the weights of a rule in m,
 whatever the number of taps. Transforming the density times exp(λm) in place of the density keeps
 the far tail above round-off, and the symmetry of the four laws gives the other tail.
 """
@@ -8,6 +8,7 @@ the far tail above round-off, and the symmetry of the four laws gives the other 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ Generating = tuple[Spectrum, Spectrum, Spectrum]
 TAIL = 50.0  # the grid reaches to where the density has fallen by exp(-TAIL)
 MARGIN = 64  # nodes beyond that, over which the taper spreads a sharp edge
 ROUND_OFF = 36.0  # -log of the precision of a float
+EXTINCT = 1e-19  # a frequency this weak is left out
+_PROBES = 0.7 ** np.arange(20)  # the shares of the highest frequency at which to look for that
 
 
 def _gaussian(s: Spectrum) -> Generating:
@@ -58,15 +61,20 @@ def _uniform(s: Spectrum) -> Generating:
 @dataclass(frozen=True)
 class _Law:
     generating: Callable[[Spectrum], Generating]  # M(s) = E exp(s w), (log M)′ and (log M)″
+    envelope: Callable[[Spectrum], Array]  # at least |M(s)|, and never rising with the frequency
     edge: float = math.inf  # of the support
     tail_scale: float = 0.0  # of an exponential tail
 
 
 _LAWS = {
-    "gaussian": _Law(_gaussian),
-    "uniform": _Law(_uniform, edge=UNIFORM_EDGE),
-    "binary": _Law(_binary, edge=1.0),
-    "laplace": _Law(_laplace, tail_scale=LAPLACE_SCALE),
+    "gaussian": _Law(_gaussian, lambda s: np.exp((s * s).real / 2)),
+    "uniform": _Law(
+        _uniform,
+        lambda s: np.cosh(UNIFORM_EDGE * s.real) / np.maximum(UNIFORM_EDGE * np.abs(s), 1),
+        edge=UNIFORM_EDGE,
+    ),
+    "binary": _Law(_binary, lambda s: np.cosh(s.real), edge=1.0),
+    "laplace": _Law(_laplace, lambda s: 1 / np.abs(1 - s * s / 2), tail_scale=LAPLACE_SCALE),
 }
 
 
@@ -89,39 +97,27 @@ class FilteredNoise:
         self._half = size // 2
         step = reach / (self._half - MARGIN)
         tilt = 1 / max(std / 3, 2 * tail_scale)
-        s = np.asarray(tilt - 2j * np.pi * np.fft.rfftfreq(size, step), complex)
-        taper = np.exp(-ROUND_OFF * (1j * s * step / np.pi) ** order)
-
-        self._live = _live_frequencies(law, taps, s, taper)
-        self._s = s[self._live]
-        value, self._slopes, self._curvatures = law.generating(taps[:, None] * self._s)
-        self._spectrum = value.prod(axis=0) * taper[self._live]
+        spacing = -2j * np.pi / (size * step)
+        self._live = _live_frequencies(law, taps, tilt, spacing, self._half + 1)
+        self.s = tilt + spacing * self._live
+        taper = np.exp(-ROUND_OFF * (1j * self.s * step / np.pi) ** order)
+        value, self.slopes, self.curvatures = law.generating(taps[:, None] * self.s)
+        self._spectrum = value.prod(axis=0) * taper
         self.nodes: Array = step * np.arange(1.0 - self._half, self._half, dtype=float)
         self.untilt: Array = np.exp(-tilt * np.abs(self.nodes))
 
-    def weights(self, derivative: int = 0) -> Array:
-        """The weights that turn h at the nodes into the mean of that derivative of h."""
-        return self._invert(self._s**derivative, derivative)
+    def weights(self) -> Array:
+        """Those that turn h at the nodes into E h(m)."""
+        return self._invert(np.ones(1, complex), 0)
 
-    def first(self, rows: Array, derivative: int = 0) -> Array:
+    def first(self, rows: Array) -> Array:
         """Likewise for E[h(m) x], with one row of weights for each signal x."""
-        return self._invert(rows @ self._slopes * self._s**derivative, derivative + 1)
+        return self._invert(rows @ self.slopes, 1)
 
     def second(self, row: Array, columns: Array) -> Array:
         """The weights for E[h(m) x y], for one signal x and each signal y."""
-        means = (row @ self._slopes) * (columns @ self._slopes)
-        return self._invert(means + (row * columns) @ self._curvatures, 0)
-
-    def second_mean(self, h: Array, rows: Array, columns: Array, derivative: int = 0) -> Array:
-        """E[h(m) x y] for every pair, by transforming h once in place of every pair's weights."""
-        right, left = h[self._half - 1 :], (-1) ** derivative * h[self._half - 1 :: -1]
-        folded = cancelled(right + left, np.abs(right)) * self.untilt[self._half - 1 :]
-        folded[0] /= 2
-        transform = np.fft.rfft(folded, 2 * self._half).conj() / self._half
-        transform[0] /= 2
-        kernel = transform[self._live] * self._spectrum * self._s**derivative
-        means = (rows @ self._slopes * kernel) @ (columns @ self._slopes).T
-        return means.real + (rows * (self._curvatures @ kernel).real) @ columns.T
+        means = (row @ self.slopes) * (columns @ self.slopes)
+        return self._invert(means + (row * columns) @ self.curvatures, 0)
 
     def _invert(self, factor: Spectrum, parity: int) -> Array:
         spectrum = np.zeros((*factor.shape[:-1], self._half + 1), complex)
@@ -130,17 +126,61 @@ class FilteredNoise:
         left = (-1) ** parity * right[..., :0:-1]
         return np.concatenate([left, right], axis=-1) * self.untilt
 
+    def averages(self, h: Array) -> "Averages":
+        """Those of a function given at the nodes, or of one in each row."""
+        right, left = h[..., self._half - 1 :], h[..., self._half - 1 :: -1]
+        folded = cancelled(np.array((right + left, right - left)), np.abs(right))
+        folded *= self.untilt[self._half - 1 :] / self._half
+        folded[..., 0] /= 2
+        transform = np.fft.rfft(folded, 2 * self._half)
+        transform[..., 0] /= 2
+        return Averages(self, transform[..., self._live].conj() * self._spectrum)
+
+
+class Averages(NamedTuple):
+    """The means of h(m), or of a derivative of it, alone and times other signals."""
+
+    noise: FilteredNoise
+    kernels: Spectrum  # of the even and the odd part of h, over the frequencies
+
+    def mean(self, derivative: int = 0) -> Array:
+        return np.add.reduce(self._kernel(derivative, 0).real, -1)
+
+    def first(self, rows: Array, derivative: int = 0) -> Array:
+        """E[h(m) x], with a last axis for the signals x."""
+        return self._kernel(derivative, 1).dot(self.noise.slopes.T).real.dot(rows.T)
+
+    def second(self, rows: Array, columns: Array, derivative: int = 0) -> Array:
+        """E[h(m) x y], with two last axes for the signals x and y."""
+        noise, kernel = self.noise, self._kernel(derivative, 0)
+        left = rows.dot(noise.slopes) * kernel[..., None, :]
+        right = columns.dot(noise.slopes).conj()
+        # Seen as pairs of floats, complex numbers give the real part of a product at half the cost.
+        means = left.view(float) @ right.view(float).T
+        return means + (rows * kernel.dot(noise.curvatures.T).real[..., None, :]) @ columns.T
+
+    def _kernel(self, derivative: int, parity: int) -> Spectrum:
+        return np.multiply(
+            self.kernels[(derivative + parity) % 2], self.noise.s**derivative, order="C"
+        )
+
 
 def cancelled(total: Array, terms: Array) -> Array:
     """Exactly zero where symmetry has left only the round-off of terms of that size."""
     return total * (np.abs(total) > 1e-11 * terms)
 
 
-def _live_frequencies(law: _Law, taps: Array, s: Spectrum, taper: Spectrum) -> np.ndarray:
+def _live_frequencies(
+    law: _Law, taps: Array, tilt: float, spacing: complex, count: int
+) -> np.ndarray:
     """Those that the largest taps do not extinguish, which are few when there are many taps."""
-    sizes, live, envelope = np.sort(np.abs(taps))[::-1, None], np.arange(len(s)), np.abs(taper)
-    for start, stop in ((0, 8), (8, 32), (32, 256)):
-        if len(taps) > stop:
-            envelope *= np.abs(law.generating(sizes[start:stop] * s[live])[0].prod(axis=0))
-            live, envelope = live[envelope > 1e-19], envelope[envelope > 1e-19]
+    sizes = np.sort(np.abs(taps))[::-1, None]
+    probes = (count * _PROBES).astype(int)
+    extinct = law.envelope(sizes * (tilt + spacing * probes)).prod(axis=0) < EXTINCT
+    live, level = np.arange(probes[extinct].min(initial=count)), 1.0
+    for start, stop in ((0, 32), (32, 256)):
+        if len(taps) > 2 * stop:
+            values = law.generating(sizes[start:stop] * (tilt + spacing * live))[0]
+            level = level * np.abs(values.prod(axis=0))
+            live, level = live[level > EXTINCT], level[level > EXTINCT]
     return live

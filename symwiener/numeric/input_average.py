@@ -16,11 +16,22 @@ def input_points(responses: Array, law_name: str) -> tuple[Array, Array]:
     Each narrow bin of m contributes two distinct values of m, however many signals there are.
     """
     scales = np.linalg.norm(responses, axis=1)
-    mass, mean, covariance = _bins(responses / np.where(scales, scales, 1)[:, None], law_name)
+    signals = responses / np.where(scales, scales, 1)[:, None]
+    basis = _basis(signals)
+    mass, mean, covariance = _bins(basis, law_name)
     offsets = _sigma_points(covariance)
-    values = (mean[:, :, None] + offsets).transpose(1, 0, 2).reshape(len(responses), -1)
-    weights = np.repeat(mass, offsets.shape[2])
-    return scales[:, None] * values, weights / weights.sum()
+    points = (mean[:, None] + offsets).reshape(-1, len(basis))
+    mixing = responses.dot(basis.T)
+    mixing[0, 1:] = 0  # not even round-off may add to the distinct values of m
+    weights = np.repeat(mass, offsets.shape[1])
+    return mixing.dot(points.T), weights / weights.sum()
+
+
+def _basis(signals: Array) -> Array:
+    """The first signal, and orthonormal ones for what the others add to it."""
+    rest = signals - np.outer(signals.dot(signals[0]), signals[0])
+    _, sizes, axes = np.linalg.svd(rest, full_matrices=False)
+    return np.vstack((signals[0], axes[sizes > 1e-9]))
 
 
 def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array]:
@@ -34,7 +45,9 @@ def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array]:
         return np.add.reduceat(weights, starts, axis=-1).T
 
     mass, first = binned(noise.weights()), binned(noise.first(signals))
-    second = np.dstack([binned(noise.second(row, signals)) for row in signals])
+    second = np.empty((len(mass), len(signals), len(signals)))
+    for k, row in enumerate(signals):
+        second[:, k, k:] = second[:, k:, k] = binned(noise.second(row, signals[k:]))
     kept = mass > binned(1e-12 * noise.untilt)  # the rest is round-off
     mass = mass[kept]
     mean = first[kept] / mass[:, None]
@@ -42,12 +55,21 @@ def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array]:
 
 
 def _sigma_points(covariance: Array) -> Array:
-    """Equally likely offsets (bins, k, points) with that covariance, and two values in row 0."""
-    variance = covariance[:, :1, :1]
-    along = covariance[:, :, :1] / np.sqrt(np.where(variance > 1e-12, variance, np.inf))
-    if covariance.shape[1] == 1:
-        return along * [-1, 1]
-    variances, axes = np.linalg.eigh((covariance - along * along.mT)[:, 1:, 1:])
-    across = axes * np.sqrt(variances.shape[1] * np.maximum(variances, 0))[:, None, :]
-    across = np.pad(across, [(0, 0), (1, 0), (0, 0)])
-    return np.concatenate([a * along + b * across for a in (-1, 1) for b in (-1, 1)], axis=2)
+    """Equally likely offsets (bins, points, k) with that covariance, and two values of m."""
+    root = _cholesky(covariance)
+    along, across = root[:, :1], root[:, 1:] * np.sqrt(root.shape[1] - 1)
+    if not across.size:
+        return np.hstack((-along, along))
+    return np.hstack([a * along + b * across for a in (-1, 1) for b in (-1, 1)])
+
+
+def _cholesky(covariance: Array) -> Array:
+    """Upper triangular roots of matrices that may be singular, or by round-off not even that."""
+    root, left = np.zeros_like(covariance), covariance.diagonal(0, 1, 2).copy()
+    for k in range(root.shape[1]):
+        row = covariance[:, k, k:] - (root[:, None, :k, k] @ root[:, :k, k:])[:, 0]
+        row /= np.sqrt(np.where(row[:, :1] > 1e-12, row[:, :1], np.inf))
+        limit = np.sqrt(np.maximum(left[:, k:], 0))
+        root[:, k, k:] = row.clip(-limit, limit)
+        left[:, k:] -= root[:, k, k:] ** 2
+    return root

@@ -5,6 +5,7 @@ E[x Q] = E[Dₓ Q] with Dₓ = Σᵢ xᵢ K′(aᵢ ∂ + a′ᵢ ∂′), where
 factor y gives Dₓ D_y + Σᵢ xᵢ yᵢ K″(aᵢ ∂ + a′ᵢ ∂′). For Gaussian w this is Stein's lemma.
 """
 
+from functools import lru_cache
 from math import factorial
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array
 
-_CHUNK = 2**20  # array elements at a time
+_CHUNK = 2**17  # array elements at a time
 
 
 class Source(NamedTuple):
@@ -47,17 +48,17 @@ def polynomial_pairs(left: Series, right: Series, cumulants: Array, shared: Sour
 
 def gaussian_pairs(left: Series, right: Series, cumulants: Array, shared: Source) -> Array:
     """The same by Mehler's formula, for orthonormal Hermite series. Two derivatives suffice."""
-    correlations = sum(
-        _joint_cumulants(a.taps, b.taps, cumulants, (2, 2))[:, 1, 1]
-        for a, b in ((left, right), (shared, shared))
-    )
-    size = max(len(left.coefficients), len(right.coefficients), 3)
-    lowering = np.diag(np.sqrt(np.arange(1, size)), 1)
-    padded = (
-        np.pad(side.coefficients, (0, size - len(side.coefficients))) for side in (left, right)
-    )
-    f, g = (np.array([c, lowering @ c, lowering @ (lowering @ c)]) for c in padded)
-    return (f * np.vander(np.asarray(correlations), size, increasing=True)[:, None]) @ g.T
+    correlations = np.zeros(2 * len(left.taps))
+    correlations[:-1] = np.correlate(left.taps, right.taps, "full")
+    correlations[:-1] += np.correlate(shared.taps, shared.taps, "full")
+    size = max(len(left.coefficients), len(right.coefficients))
+    table, roots = np.zeros((2, 3, size)), np.sqrt(np.arange(1, size))
+    for derivatives, side in zip(table, (left, right), strict=True):
+        derivatives[0, : len(side.coefficients)] = side.coefficients
+    for order in (1, 2):
+        table[:, order, :-1] = roots * table[:, order - 1, 1:]
+    products = (table[0, :, None] * table[1]).reshape(9, size)
+    return np.vander(correlations, size, increasing=True).dot(products.T).reshape(-1, 3, 3)
 
 
 def summed_over_lags(
@@ -67,43 +68,51 @@ def summed_over_lags(
 
     `left` and `right` are the taps of m and m′. All responses have one length.
     """
-    length, shape = len(left), pairs.shape[1:]
-    rows = np.pad(rows[:, : np.flatnonzero(rows.any(axis=0))[-1] + 1], [(1, 0), (0, 0)])
-    support = np.arange(rows.shape[1])
-    orders = np.indices(shape).sum(axis=0)
-    first, second = (cumulants[orders + k] / _factorials(shape) for k in (1, 2))
-    i, j = np.nonzero((first != 0) | (orders == 0))  # the terms of Dₓ, after one for the constant
-    pairs = np.pad(pairs, [(0, 0), (0, shape[0]), (0, shape[1])])
+    length, (height, width) = len(left), pairs.shape[1:]
+    span = 1 + np.flatnonzero(rows.any(axis=0))[-1]  # the samples of w that enter φ
+    phi = np.zeros((1 + len(rows), span))
+    phi[1:] = rows[:, :span]
+    i, j, first, second = _operators((height, width), tuple(cumulants[: height + width + 1]))
+    moments = np.zeros((2 * length, 2 * height, 2 * width))
+    moments[:, :height, :width] = pairs
     # At the last delay nothing is shared, which gives the product of the means to take from all.
-    pairs[-1] *= 1 - 2 * length
-    powers = [
-        np.vander(np.pad(taps, length), size, increasing=True)
-        for taps, size in zip((left, right), shape, strict=True)
-    ]
+    moments[-1] *= 1 - 2 * length
+    a, b = np.zeros((2, 3 * length, max(height, width)))
+    a[:, 0] = b[:, 0] = 1
+    a[length : 2 * length, 1:], b[length : 2 * length, 1:] = left[:, None], right[:, None]
+    a, b = a.cumprod(axis=1)[:, :height], b.cumprod(axis=1)[:, :width]
 
-    total, diagonal = np.zeros((len(rows),) * 2), np.zeros((len(support),) * 2)
-    elements = 2 * length * len(i) * (len(i) + len(support) + len(rows))
-    chunks = min(1 + elements // _CHUNK, 2 * length)
-    for delays in np.array_split(np.arange(1 - length, length + 1), chunks):
-        here, q = support + length, pairs[delays + length - 1]
-        now = powers[0][here], powers[1][here - delays[:, None]]
-        before = powers[0][here + delays[:, None]], powers[1][here]
-        operators = [rows @ (x[..., i] * y[..., j]) * first[i, j] for x, y in (now, before)]
-        for operator in operators:
-            operator[:, 0, 0] = 1
+    total, shared = np.zeros((len(phi),) * 2), np.empty((2 * length, span))
+    here, a_terms, b_terms = np.arange(length, length + span), a[:, i] * first, b[:, j]
+    step = 1 + _CHUNK // (len(i) * (len(i) + span + len(phi)))
+    for start in range(0, 2 * length, step):
+        q = moments[start : start + step]
+        delays = np.arange(len(q))[:, None] + (start + 1 - length)
+        earlier, later = here - delays, here + delays
+        now = phi @ (a_terms[here] * b_terms.take(earlier, 0))
+        before = phi @ (a_terms.take(later, 0) * b_terms[here])
+        now[:, 0, 0] = before[:, 0, 0] = 1
         products = q[:, i[:, None] + i, j[:, None] + j]
-        total += np.tensordot(operators[0] @ products, operators[1], ((0, 2), (0, 2)))
-        # A sample of w that enters both φ(t) and φ(t − τ).
-        terms = ((now[0] @ (second * q[:, : shape[0], : shape[1]])) * now[1]).sum(axis=2)
-        partner = support - delays[:, None]
-        delay, sample = np.nonzero((partner >= 0) & (partner < len(support)))
-        diagonal[sample, partner[delay, sample]] = terms[delay, sample]
-    return total + rows @ diagonal @ rows.T
+        total += np.tensordot(now @ products, before, ((0, 2), (0, 2)))
+        terms = a[here] @ (second * q[:, :height, :width])
+        shared[start : start + step] = np.einsum("tsk,tsk->ts", terms, b.take(earlier, 0))
+    # A sample of w that enters both φ(t) and φ(t − τ).
+    sample = np.arange(span)[:, None]
+    return total + phi.dot(shared[sample - sample.T + length - 1, sample]).dot(phi.T)
+
+
+@lru_cache(maxsize=256)
+def _operators(shape: tuple[int, int], cumulants: tuple[float, ...]) -> tuple[np.ndarray, ...]:
+    """The orders and coefficients of the terms of K′, after one for the constant; and K″."""
+    orders = np.indices(shape).sum(axis=0)
+    first, second = (np.array(cumulants)[orders + k] / _factorials(shape) for k in (1, 2))
+    i, j = np.nonzero((first != 0) | (orders == 0))
+    return i, j, first[i, j], second
 
 
 def _factorials(shape: tuple[int, ...]) -> Array:
     a, b = (np.array([factorial(n) for n in range(size)], float) for size in shape)
-    return np.outer(a, b)
+    return a[:, None] * b
 
 
 def _joint_cumulants(left: Array, right: Array, cumulants: Array, shape: tuple[int, int]) -> Array:

@@ -98,6 +98,7 @@ def test_signed_rule_is_exact_for_a_smooth_function_and_its_derivative(law):
     noise = FilteredNoise(responses[0], law, 512)
     h, rows = (noise.nodes + 0.5) ** 7, responses[1:]
     for order, exact in enumerate([(m + 0.5) ** 7, 7 * (m + 0.5) ** 6]):
-        means = noise.weights(order) @ h, noise.first(rows, order) @ h
-        for power, found in enumerate([*means, noise.second_mean(h, rows, rows, order)]):
+        of_h = noise.averages(h)
+        means = of_h.mean(order), of_h.first(rows, order), of_h.second(rows, rows, order)
+        for power, found in enumerate(means):
             assert found.item() == pytest.approx(weights @ (exact * s**power), rel=1e-9)
