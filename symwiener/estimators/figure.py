@@ -72,7 +72,7 @@ def _draw_output(axes: Any, training: Training) -> None:
         times = np.arange(len(times))
         _mark_experiments(axes, lengths, shown)
 
-    def broken(values: Array) -> Array:
+    def broken(values: np.ndarray) -> Array:
         return np.insert(values.astype(float), np.cumsum(lengths)[:-1], np.nan)
 
     mean, band = conditional_mean(problem.system, theta, m), _band(problem.system, theta, m)

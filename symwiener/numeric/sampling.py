@@ -12,7 +12,7 @@ _GUIDE_TOLERANCE = 1e-4
 
 
 def interpolated(
-    information: Callable[[Array], Array], m: Array, weights: Array, guide: Array
+    information: Callable[[Array], Array], m: Array, weights: np.ndarray, guide: Array
 ) -> Array:
     """information(m) as (k, k, len(m)) for ascending m, exact enough for its weighted sum.
 

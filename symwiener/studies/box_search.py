@@ -98,12 +98,25 @@ class _Landscape:
     def descend(self, start: Array, spacing: float) -> Array:
         from scipy.optimize import minimize
 
+        precision, walls = spacing / 100, []
+
+        def cost(angles: Array) -> float:
+            if self(angles) == math.inf:
+                walls.append(angles.copy())
+            return self(angles)
+
+        def stop_at_wall(best: Array) -> None:
+            """The cost may fall without end there, and each step nearer is dearer."""
+            if any(np.abs(best - wall).max() < precision for wall in walls):
+                raise StopIteration
+
         simplex = start + np.vstack((np.zeros_like(start), np.eye(len(start)) * spacing / 3))
-        options = {"initial_simplex": simplex, "xatol": spacing / 100, "fatol": TIE / 100}
+        options = {"initial_simplex": simplex, "xatol": precision, "fatol": TIE / 100}
         with np.errstate(invalid="ignore"):
-            angles = np.arccos(
-                np.cos(minimize(self, start, method="Nelder-Mead", options=options).x)
+            end = minimize(
+                cost, start, method="Nelder-Mead", options=options, callback=stop_at_wall
             )
+        angles = np.arccos(np.cos(end.x))
         least = self(angles)
         # A cost that levels off towards a bound has no minimum short of it.
         for axis in range(len(angles)):

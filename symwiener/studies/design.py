@@ -173,7 +173,7 @@ def _checked_bounds(symbols: list[str], over: Any) -> dict[str, Point]:
     return {str(name): checked_interval(str(name), pair) for name, pair in over.items()}
 
 
-def checked_interval(name: str, pair: Any) -> Point:
+def checked_interval(name: str, pair: Any) -> tuple[float, float]:
     try:
         low, high = map(float, pair)
         if 0 < high - low < math.inf:

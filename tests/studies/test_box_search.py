@@ -38,3 +38,9 @@ def test_wide_bounds_a_bound_and_a_flat_variable():
 
 def test_too_many_valleys_are_owned_up_to():
     assert not global_minimum(lambda p: math.sin(1e4 * p[0]) + p[0], [(0, 1)]).is_resolved
+
+
+def test_a_cost_that_falls_without_end_is_not_chased():
+    found = global_minimum(lambda p: math.log(1 - p[0]) if p[0] < 1 else math.inf, [(0, 1.7)])
+    assert 0.998 < found.point[0] < 1 - 1e-6
+    assert found.at_edge == (0,)

@@ -111,7 +111,7 @@ def test_flat_and_mirrored_optima_say_so():
 def test_an_optimum_where_the_model_ends_says_so():
     model = two_taps("deadzone(x, a)")
     found = sw.design(model, TRUTH, input=LAW, over={"a": (-1, 2)}, method="pem")
-    assert found.values["a"] == pytest.approx(0, abs=1e-4)
+    assert 0 <= found.values["a"] < 3 / 1000  # a thousandth of the range
     assert "does not exist" in said(found)
 
 
