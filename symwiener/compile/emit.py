@@ -13,12 +13,12 @@ from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric.quadrature import integrate, sum_integers
-from symwiener.symbolic.program import DIFFERENCES, Program, free_parts, loops
+from symwiener.symbolic.program import Program, free_parts, loops
 
 # Any other operation has its own name in NumPy or in scipy.special.
 UFUNCS = {
     "/": np.divide,  # the operator would raise on plain floats
-    "Abs": np.abs,
+    "Abs": abs,
     "Max": np.maximum,
     "Min": np.minimum,
     "ceiling": np.ceil,
@@ -33,9 +33,7 @@ UFUNCS = {
     "GreaterThan": np.greater_equal,
     "StrictGreaterThan": np.greater,
 }
-SPECIAL = {"phi": "density", "Phi": "cdf", "NormalMass": "mass"} | {
-    name: name for name in DIFFERENCES.values()
-}
+SPECIAL = {"phi": "density", "mills": "mills", "tanh_difference": "tanh_difference"}
 # These overflow on their way to zero, or in a branch that is not taken, and it does no harm.
 QUIET = {"where", "cosh", *SPECIAL}
 
@@ -56,6 +54,30 @@ class _NumpyProgram(Program):
         self._own: dict[str, Callable[..., Any]] = {}
         self._loops = loops(expressions)
         super().__init__(arguments, expressions)
+
+    def step(self, operation: str, *operands: str) -> str:
+        if operation == "Phi":
+            return self._mass("-inf", *operands)
+        if operation == "NormalMass":
+            return self._mass(*operands)
+        if operation == "erf_difference":
+            upper, lower = (self.step("*", repr(math.sqrt(2)), end) for end in operands)
+            return self.step("*", "2.0", self._mass(lower, upper))
+        return super().step(operation, *operands)
+
+    def _mass(self, lower: str, upper: str) -> str:
+        """Φ(z) = 1/2 ± (1/2 - tail), so the halves cancel exactly, and neighbours share an edge.
+
+        A tail also shares the rounding of the density, which forms subtract from it.
+        """
+        step = self.step
+        (a, tail_a), (b, tail_b) = (
+            ("-0.5", "0.0")
+            if z == "-inf"
+            else (step("copysign", "0.5", z), step("*", step("mills", z), step("phi", z)))
+            for z in (lower, upper)
+        )
+        return step("+", step("-", b, a), step("-", tail_a, tail_b))
 
     def loop(self, node: Integral | Sum) -> str:
         """All integrals, or sums, with the same limits are taken together on the same nodes."""
@@ -88,7 +110,7 @@ class _NumpyProgram(Program):
         for step, name in self.steps.items():
             operation, *operands = step
             values = [variables.get(operand, operand) for operand in operands]
-            if operation in ("+", "*"):
+            if operation in ("+", "-", "*"):
                 code = f" {operation} ".join(values)
             else:
                 namespace[f"f{name}"] = self._own.get(operation) or _function(operation)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Expr, Symbol, exp
 
 from symwiener.compile.emit import compile_function
 from symwiener.numeric.arrays import Array
@@ -20,9 +20,14 @@ Values = Mapping[str, Any]  # floats and float arrays
 Shape = tuple[int, ...]
 
 # The noise smooths a moment in m. By route, the samples from which it pays to interpolate it.
-FEWEST = {"quadrature": 72, "lattice sum": 72, "partial moments": 3000}
+FEWEST = {
+    "quadrature": 72,
+    "lattice sum": 72,
+    "partial moments": 3000,
+    "Gaussian identities": 10**4,
+}
 WIDEST = 40  # panel, in σᵥ: the noise still carries any feature of the sensor to some node
-RESOLVED = 3  # on a panel of this many σᵥ, Gaussian noise leaves no feature unresolved
+RESOLVED = 3  # on a panel of this many σᵥ, Gaussian noise resolves all but exponential growth
 
 
 @lru_cache(maxsize=1024)
@@ -63,7 +68,7 @@ def compile_moments(
     if forms.route not in FEWEST:
         return function
     fewest, noise = FEWEST[forms.route], compile_function(arguments[1:], (forms.v.std,))
-    resolved = RESOLVED * (forms.v.shape == "gaussian")
+    resolved = RESOLVED * (forms.v.shape == "gaussian" and not forms.model.sensor.has(exp))
 
     @np.errstate(all="ignore")
     def moments(m: Array, *scalars: float) -> tuple[Any, ...]:
@@ -82,13 +87,12 @@ class ConditionalValue:
     def __init__(self, forms: ConditionalForms, name: str) -> None:
         self._forms, self._name, form = forms, name, getattr(forms, name)
         is_exact = "taylor" not in name
-        self._formula = formula(form, uncancelled(form)) if forms.as_integrals else formula(form)
-        self._std = formula(forms.v.std) if forms.without_noise else None
+        self._formula = formula(form, uncancelled(form)) if forms.may_cancel else formula(form)
+        self._std = formula(forms.v.std)
         self._fewest = FEWEST.get(forms.route, math.inf) if is_exact else math.inf
 
     def __call__(self, values: Values, shape: Shape) -> Array:
-        has_std = self._std is not None and self._std.needs <= values.keys()
-        std = self._std(values)[0] if self._std and has_std else math.nan
+        std = self._std(values)[0] if self._std.needs <= values.keys() else math.nan
         size = math.prod(shape)
         if size >= self._fewest and _is_only_in_m(values, shape):
 
@@ -98,7 +102,7 @@ class ConditionalValue:
             result = interpolate(exact, values["m"].ravel(), WIDEST * abs(std)).reshape(shape)
         else:
             result = self._in_blocks(values, shape)
-        if anywhere(silent := std == 0):
+        if anywhere(silent := std == 0) and self._forms.without_noise:
             silent = np.broadcast_to(silent, shape)
             limit = getattr(self._forms.without_noise, self._name)
             result[silent] = formula(limit)(_select(values, shape, silent))[0]

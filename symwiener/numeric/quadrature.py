@@ -22,6 +22,7 @@ Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
 ORDER = 48
+SHORT_ORDER, NARROW, FEW = 10, 0.3, 12  # for a few narrow panels that close in on a kink
 WIDTH = 9.5  # of the first panel on each side, in standard deviations
 TOLERANCE = 1e-10  # on the interpolant, relative to ∫|f|; the integral itself is far better
 NEGLIGIBLE = 1e-14  # an integrand this small, relative to ∫|f|, has died away
@@ -55,8 +56,9 @@ class _Rule:
         outside the outermost nodes.
         """
         ends = np.array([-end, end])
-        coefficients = np.linalg.inv(legvander(nodes, ORDER - 1))
-        inner = np.vstack([coefficients[-2:], legvander(ends, ORDER - 1) @ coefficients])
+        degree = len(nodes) - 1
+        coefficients = np.linalg.inv(legvander(nodes, degree))
+        inner = np.vstack([coefficients[-2:], legvander(ends, degree) @ coefficients])
         tests = np.hstack([inner, np.vstack([np.zeros((2, 2)), -np.eye(2)])])
         return cls((np.append(nodes, ends) + 1) / 2, weights / 2, tests)
 
@@ -80,7 +82,7 @@ class _Rule:
         return value, magnitude, np.where(np.isfinite(errors), errors, magnitude), size[-1]
 
 
-_LEGENDRE = _Rule.gauss(*leggauss(ORDER), end=1 - 1e-10)
+_LONG, _SHORT = (_Rule.gauss(*leggauss(n), end=1 - 1e-10) for n in (ORDER, SHORT_ORDER))
 
 
 @cache
@@ -143,9 +145,9 @@ def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: 
     before = np.zeros((2, size))
     for remaining in reversed(range(MAX_ROUNDS)):
         width = panels.end - panels.start
-        value, magnitude, error, edge = _LEGENDRE.measure(
-            f, panels.row, panels.start, width, arguments
-        )
+        is_closing_in = np.abs(width).max(initial=0) < NARROW and len(width) <= FEW * size
+        rule = _SHORT if is_closing_in and remaining < MAX_ROUNDS - 1 else _LONG
+        value, magnitude, error, edge = rule.measure(f, panels.row, panels.start, width, arguments)
         scale = (settled + _per_row(magnitude, panels.row, size))[:, panels.row]
         relative = np.fmax.reduce(error / scale, axis=0, initial=0.0)
         rough = relative > TOLERANCE

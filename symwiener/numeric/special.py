@@ -9,23 +9,12 @@ from symwiener.numeric.arrays import Array
 
 
 def density(z: Array) -> Array:
-    return np.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
+    return np.exp(-0.5 * z * z) * (2 * math.pi) ** -0.5
 
 
-def cdf(z: Array) -> Array:
-    """Φ(z). The tail shares the rounding of `density`, which forms subtract from it."""
-    tail = erfcx(np.abs(z) * math.sqrt(0.5)) * math.sqrt(math.pi / 2) * density(z)
-    return np.where(z < 0, tail, 1 - tail)
-
-
-def mass(a: Array, b: Array) -> Array:
-    """Φ(b) - Φ(a), mirrored into the lower tail."""
-    return cdf(np.minimum(b, -a)) - cdf(np.minimum(a, -b))
-
-
-def erf_difference(a: Array, b: Array) -> Array:
-    """erf(a) - erf(b)."""
-    return 2 * mass(b * math.sqrt(2), a * math.sqrt(2))
+def mills(z: Array) -> Array:
+    """The mass of the tail beyond z over the density at z, with the sign of z."""
+    return np.copysign(erfcx(abs(z) * math.sqrt(0.5)) * math.sqrt(math.pi / 2), z)
 
 
 def tanh_difference(a: Array, b: Array) -> Array:

@@ -37,6 +37,10 @@ class ConditionalForms:
         """How the expectations over v are taken."""
         return self._sensor.name
 
+    @property
+    def may_cancel(self) -> bool:
+        return self._sensor.may_cancel
+
     @cached_property
     def without_noise(self) -> "ConditionalForms | None":
         """The forms at σᵥ = 0, if these divide by it."""
@@ -48,7 +52,7 @@ class ConditionalForms:
     @cached_property
     def as_integrals(self) -> "ConditionalForms | None":
         """The same forms by quadrature, if these can lose their digits in floats."""
-        return ConditionalForms(self.model, self._integrals) if self._sensor.may_cancel else None
+        return ConditionalForms(self.model, self._integrals) if self.may_cancel else None
 
     @cached_property
     def _integrals(self) -> Route:

@@ -11,6 +11,7 @@ from sympy import (
     Add,
     Dummy,
     Expr,
+    Mul,
     Pow,
     S,
     exp,
@@ -31,6 +32,8 @@ from symwiener.symbolic.routes.piecewise import is_long, partial_average, series
 # Fixed indices keep these symbols equal to themselves in another process.
 W = Dummy("w", dummy_index=2)  # the noise over its standard deviation
 J = Dummy("j", dummy_index=3)  # a cell, counted from the one nearest to m
+
+MAX_REPEATED_TERMS = 8
 
 Moment = Callable[[int], Expr]  # of one piece, by its order
 
@@ -96,14 +99,16 @@ class Integrals(Route):
 
     def _parts_about(self, level: Expr) -> list[Moment]:
         lattice, parts = self.pieces.lattice, []
+        # A long sum stays in its bracket, or every piece would repeat its terms.
+        less = Mul(-1, level, evaluate=len(Add.make_args(level)) <= MAX_REPEATED_TERMS)
         for lower, upper, formula in self.pieces.intervals():
             if lattice and formula.has(CELL):
                 cell, start, end = self._cell(lattice, lower, upper)
-                terms = Add.make_args(formula.xreplace({CELL: cell}) - level)
+                terms = Add.make_args(formula.xreplace({CELL: cell}) + less)
                 deviation = Add(*(expand_mul(term, deep=False) for term in terms))
                 parts.append(_over_cells(self._partial(deviation, S.Zero, start, end)))
             else:
-                parts.append(self._partial(formula, level, lower, upper))
+                parts.append(self._partial(formula, less, lower, upper))
         return parts
 
     def _cell(self, lattice: Lattice, lower: Expr, upper: Expr) -> tuple[Expr, Expr, Expr]:
@@ -113,16 +118,16 @@ class Integrals(Route):
         start, end = (lattice.origin + lattice.step * n for n in (cell, cell + 1))
         return cell, Clip(start, lower, upper), Clip(end, lower, upper)
 
-    def _partial(self, g: Expr, level: Expr, lower: Expr, upper: Expr) -> Moment:
-        """E[(g(m + v) - level)ʳ; lower < m + v < upper]."""
+    def _partial(self, g: Expr, less: Expr, lower: Expr, upper: Expr) -> Moment:
+        """E[(g(m + v) + less)ʳ; lower < m + v < upper]."""
         std = self.noise.std
         a, b = (standardise(edge, self.centre, self.noise) for edge in (lower, upper))
         is_closed = self.noise.shape == "gaussian" and (self.closed or not g.has(x))
         if is_closed and (series := taylor_coefficients(g, self.centre)):
-            deviation = [series[0] - level, *series[1:]]
+            deviation = [series[0] + less, *series[1:]]
             return lambda order: partial_average(series_power(deviation, order), a, b, std)
         density, reach = DENSITIES[self.noise.shape]
-        rise = pointwise(g).xreplace({x: self.centre + std * W}) - level
+        rise = pointwise(g).xreplace({x: self.centre + std * W}) + less
         limits = (W, Clip(a, -reach, reach), Clip(b, -reach, reach))
         return lambda order: integral(rise**order * density, limits)
 
