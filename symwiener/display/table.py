@@ -86,6 +86,12 @@ class Table:
             f"{notes}</div>"
         )
 
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
     @property
     def _cells(self) -> list[list[str]]:
         return [[f"{c:.5g}" if isinstance(c, float) else str(c) for c in row] for row in self.rows]

@@ -47,11 +47,13 @@ class Test(NamedTuple):
     freedom: int
 
 
-class Criterion(Protocol):
+class Objective(Protocol):
     size: int  # it moves point[:size]: θ alone, or θ and the initial states
 
     def __call__(self, point: Array) -> Evaluation | None: ...
 
+
+class Criterion(Objective, Protocol):
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         """The bread and meat if the model is true."""
 

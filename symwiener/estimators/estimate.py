@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.criterion import Criterion, Options, Test
+from symwiener.estimators.auxiliary import Matching
+from symwiener.estimators.criterion import Criterion, Objective, Options, Test
 from symwiener.estimators.methods import METHODS, Method
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, judge, prediction_errors
@@ -21,7 +22,7 @@ from symwiener.numeric.sandwich import (
     sandwich,
     with_unseen,
 )
-from symwiener.numeric.solver import Solution, distinct
+from symwiener.numeric.solver import Solution, damped_solve, distinct
 
 
 class Uncertainty(NamedTuple):
@@ -35,29 +36,64 @@ class Estimate(NamedTuple):
     converged: bool
     verdict: Verdict
     is_robust: bool  # whether the covariance rests on the residuals, and not on the model
+    has_strayed: bool  # far from the first estimate, which fits the data where this does not
     tests: tuple[Test, ...]
 
 
 def estimate(problem: Problem, start: Start, method: Method, options: Options) -> Estimate:
     criterion, solution = optimum(problem, start, method, options)
-    point = np.concatenate((solution.point, start.first[criterion.size :]))
+    point, size = (
+        np.concatenate((solution.point, start.first[criterion.size :])),
+        problem.system.size,
+    )
     verdict = start.verdict or judge(prediction_errors(problem, point))
-    biased = method.approximation != "exact"
-    is_robust = biased or problem.system.has_coloured_noise or not verdict.is_white
-    is_robust |= not verdict.has_right_size
-    if is_robust:
-        bread = biased or not verdict.has_right_size
-        spread = measured_spread(criterion, solution, start.space, bread=bread)
-    else:
-        spread = criterion.spread(solution.last_tried, solution.evaluation)
+    fits_worse = False
+    if not verdict.has_right_size:
+        # The model is not to blame if it is only this method's estimate that fits badly.
+        at_first = judge(prediction_errors(problem, start.first))
+        if fits_worse := at_first.has_right_size:
+            verdict = at_first
+    is_robust = method.is_biased or problem.system.has_coloured_noise
+    is_robust = is_robust or not (verdict.is_white and verdict.has_right_size)
+    found = None
+    if verdict.has_right_size:
+        found = uncertainty(criterion.spread(solution.last_tried, solution.evaluation), size)
+    if is_robust or found is None:
+        bread = method.is_biased or not verdict.has_right_size
+        robust = uncertainty(measured_spread(criterion, solution, start.space, bread=bread), size)
+        found = _no_narrower(robust, found)
+    has_strayed = fits_worse and not method.is_biased
+    if has_strayed:
+        gaps = np.abs(point - start.first)[:size]
+        has_strayed = bool((gaps > 5 * np.sqrt(found.cov.diagonal())).any())
     return Estimate(
         point,
-        uncertainty(spread, problem.system.size),
-        solution.converged,
+        found,
+        has_settled(solution, method),
         verdict,
         is_robust,
+        has_strayed,
         tuple(criterion.tests(solution.last_tried, solution.evaluation)),
     )
+
+
+def has_settled(solution: Solution, method: Method) -> bool:
+    """An approximation that takes f′ at a kink has a cost with jumps, and stops at one of them."""
+    if solution.converged or not method.is_biased:
+        return solution.converged
+    here = solution.evaluation
+    score = here.scores.sum(1)
+    return solution.is_stuck and bool(
+        score @ damped_solve(here.information, score) < 25 * here.unit
+    )
+
+
+def _no_narrower(robust: Uncertainty, modelled: Uncertainty | None) -> Uncertainty:
+    """Heavy tails and short records make a measured variance too small more often than not."""
+    if modelled is None or robust.confounded or modelled.confounded:
+        return robust
+    stretch = np.sqrt(np.fmax(modelled.cov.diagonal() / (robust.cov.diagonal() + 1e-300), 1))
+    return Uncertainty(stretch[:, None] * robust.cov * stretch, ())
 
 
 def optimum(
@@ -91,7 +127,7 @@ def _best_rival(start: Start, method: Method, options: Options) -> Solution | No
     return found[0] if found else None
 
 
-def measured_spread(criterion: Criterion, at: Solution, space: Space, *, bread: bool) -> Spread:
+def measured_spread(criterion: Objective, at: Solution, space: Space, *, bread: bool) -> Spread:
     """The sandwich of a model that may be wrong: the meat from the data, and the `bread` too."""
     here = at.evaluation
 
@@ -102,6 +138,8 @@ def measured_spread(criterion: Criterion, at: Solution, space: Space, *, bread: 
     curvature = here.information
     if bread:
         curvature = here.unit * measured_bread(score, at.last_tried, curvature / here.unit)
+    if isinstance(criterion, Matching):  # its scores are totals, and it knows more than they show
+        return Spread(curvature, criterion.measured_meat(at.last_tried, is_wrong=bread))
     return Spread(curvature, long_run_covariance(here.scores))
 
 

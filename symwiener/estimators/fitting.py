@@ -19,7 +19,7 @@ from symwiener.estimators.misfit import gross_misfits
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record
 from symwiener.estimators.result import Fit
-from symwiener.estimators.space import Space, coordinates
+from symwiener.estimators.space import Space, checked_bounds, coordinates
 from symwiener.estimators.start import find_start
 from symwiener.estimators.symmetry import mirror
 from symwiener.estimators.system import parameter_values, system_of
@@ -73,7 +73,8 @@ class Fitter:
         self.system = system_of(model)
         self.view = coordinates(self.system)
         self.problem = self._centred = Problem(self.view.working, record)
-        self.space = Space.of(self.view, bounds)
+        self.bounds = checked_bounds(self.system, bounds)
+        self.space = Space.of(self.view, self.bounds)
         self.given = given = self._given(start) if start is not None else {}
         self._check_data()
         with np.errstate(all="ignore"):
@@ -91,12 +92,15 @@ class Fitter:
 
     def _result(self, method: str, found: Estimate) -> Fit:
         system, (cov, confounded) = self.system, found.uncertainty
-        faults = [notes.unidentified(system, method, group) for group in confounded]
-        if sum(map(len, confounded)) == system.size:
-            raise FitError(" ".join(faults))
+        unseen = {group: notes.unidentified(system, method, group) for group in confounded}
+        if sum(map(len, unseen)) == system.size:
+            raise FitError(" ".join(unseen.values()))
+        remarks = notes.on_method(system, method, found.is_robust)
+        if (ignored := tuple(notes.ignored(system, method))) in unseen:
+            remarks.append(unseen.pop(ignored))
+        faults = [*unseen.values(), *[notes.strayed(method)] * found.has_strayed]
         if self.start.verdict is None:  # otherwise the search has already found the errors in order
             faults += gross_misfits(self.problem, found.point[: system.size], found.verdict)
-        remarks = notes.on_method(system, method, found.is_robust)
         point, converged = found.point.copy(), found.converged
         if self._centring:
             point, cov = self._centring.undo(point, cov)
@@ -108,7 +112,7 @@ class Fitter:
                 cov = signs[:, None] * cov * signs
         theta = point[: system.size].copy()
         if self.space.bounds is not None:
-            remarks += self._settle_bounds(theta, confounded)
+            remarks += self._settle_bounds(theta, list(ignored))
         if not converged or math.isnan(sum(cov.diagonal().tolist())):
             faults.append(notes.UNCONVERGED)
             cov, converged = np.full_like(cov, np.nan), False
@@ -122,6 +126,7 @@ class Fitter:
             converged=converged,
             n=record.length - record.missing,
             missing=record.missing,
+            bounds=self.bounds,
             faults=tuple(faults),
             notes=tuple(remarks),
             evidence=Training(self.problem, point, found.tests),
@@ -134,13 +139,12 @@ class Fitter:
         mirrored = point[: len(signs)] * signs
         return bool((self.space.clip(mirrored) == mirrored).all())
 
-    def _settle_bounds(self, theta: Array, confounded: tuple[tuple[int, ...], ...]) -> list[str]:
+    def _settle_bounds(self, theta: Array, ignored: list[int]) -> list[str]:
         """Put a variance that the solver kept just off zero at zero, and say what is on a bound."""
         assert self.space.bounds is not None and self.start.space.bounds is not None
         (lower, upper), floors = self.space.bounds, self.start.space.bounds[0]
         on_floor = theta <= floors
         theta[on_floor] = lower[on_floor]
-        ignored = [i for i in self.view.working.variances if (i,) in confounded]
         theta[ignored] = lower[ignored]
         bounded = np.flatnonzero(on_floor | (theta >= upper))
         return [notes.on_bound(self.system.names[i]) for i in bounded if i not in ignored]

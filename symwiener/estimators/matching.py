@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from symwiener.estimators.moments import Moments
+from symwiener.estimators.moments import Moments, moments_of
 from symwiener.estimators.problem import Block
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
@@ -34,7 +34,7 @@ class LeastSquares:
 
     def expected(self, theta: Array, block: Block) -> Spread:
         _, d_mean, a = self._terms(theta, block)
-        _, variance = self.moments.values(block.m, *theta)
+        _, variance = moments_of(self.moments.system).values(block.m, *theta)
         counted = a * block.weight
         return Spread(counted.dot(d_mean.T), (counted * variance).dot(a.T))
 

@@ -32,6 +32,10 @@ class Method:
     approximation: Approximation = "exact"  # any other biases the estimate
     via: str | None = None  # a cheaper method that ends nearer than the first estimate
 
+    @property
+    def is_biased(self) -> bool:
+        return self.approximation != "exact"
+
 
 RuleMaker = Callable[[Moments, Array, Iterable[Block], float], Rule]
 
@@ -54,7 +58,10 @@ def _per_sample(
 
     def asymptotics(system: System, theta: Array, plan: Plan, options: Options) -> Spread:
         moments, blocks = moments_of(system, approximation), plan.blocks()
-        scale = float(np.sqrt(np.median(variances(moments_of(system), theta, blocks[:1])[0])))
+        (variance,) = variances(moments_of(system), theta, blocks[:1])
+        scale = float(np.sqrt(np.median(variance) or np.mean(variance)))
+        if not scale:
+            raise SymwienerError("With no noise every method is exact. Give v or e a variance.")
         return total_spread(make(moments, theta, blocks, scale), theta, blocks)
 
     return Method(title, criterion, asymptotics, approximation, via)

@@ -4,10 +4,13 @@ from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
+from sympy import Expr
 
+from symwiener.compile import compile_moments
 from symwiener.estimators.problem import Block
 from symwiener.estimators.system import Compiled, System
 from symwiener.model.laws import Gaussian
+from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.symbolic.conditional import conditional_forms
@@ -27,27 +30,27 @@ class Moments:
 
     @cached_property
     def mean(self) -> Compiled:
-        return self.system.compile(self._form(0))
+        return self._compile(self._form(0))
 
     @cached_property
     def mean_jet(self) -> Compiled:
         """μ, ∂μ/∂m, and ∂μ/∂θ at fixed m for each static parameter."""
-        return self.system.compile(*self.system.jet(self._form(0)))
+        return self._compile(*self.system.jet(self._form(0)))
 
     @cached_property
     def values(self) -> Compiled:
         """μ and C."""
-        return self.system.compile(self._form(0), self._form(1))
+        return self._compile(self._form(0), self._form(1))
 
     @cached_property
     def jets(self) -> Compiled:
         """The jet of μ, then that of C."""
-        return self.system.compile(*self.system.jet(self._form(0)), *self.system.jet(self._form(1)))
+        return self._compile(*self.system.jet(self._form(0)), *self.system.jet(self._form(1)))
 
     @cached_property
     def shape(self) -> Compiled:
         """M₃ and M₄."""
-        return self.system.compile(self._forms.third_moment, self._forms.fourth_moment)
+        return self._compile(self._forms.third_moment, self._forms.fourth_moment)
 
     def gradients(self, theta: Array, block: Block) -> tuple[Array, Array, Array, Array]:
         """μ, C, and their gradients μ′ and C′."""
@@ -60,7 +63,12 @@ class Moments:
             block.chain(static, variance[1], variance[2:]),
         )
 
-    def _form(self, which: int) -> object:
+    def _compile(self, *forms: Expr) -> Compiled:
+        if self._order:
+            return self.system.compile(*forms)
+        return compile_moments(self._forms, (m, *self.system.symbols), forms)
+
+    def _form(self, which: int) -> Expr:
         if self._order:
             return self._forms.taylor(self._order)[which]
         return self._forms.variance if which else self._forms.mean

@@ -6,7 +6,7 @@ from symwiener.estimators.methods import METHODS
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 
-_IGNORES = {
+_FLAWS = {
     "taylor1": "uses first-order approximations of the mean and variance",
     "taylor2": "uses second-order approximations of the mean and variance",
     "noise-free": "ignores the process noise",
@@ -21,25 +21,42 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
+def ignored(system: System, method: str) -> list[int]:
+    """The variances of v, if the method leaves v out."""
+    if METHODS[method].approximation != "noise-free":
+        return []
+    factors = (*system.deviations, *system.variances)
+    return [index for index in factors if system.names[index] not in system.model.e.parameters]
+
+
 def unidentified(system: System, method: str, group: Sequence[int]) -> str:
     names = [system.names[index] for index in group]
-    advice = f"as in model.subs({names[0]}=…), or change the input or the method."
+    if list(group) == ignored(system, method):
+        return f"Method {method!r} does not estimate {names[0]}, and takes it as zero."
+    advice = "a known value, or change the input or the method."
     if len(names) == 1:
         return (
             f"{names[0]} is not identifiable: with this input it has no effect on what method "
-            f"{method!r} matches. Fix it, {advice}"
+            f"{method!r} matches. Fix it at {advice}"
         )
     return (
         f"{listed(names)} are not identifiable: with this input, method {method!r} cannot tell "
-        f"them apart. Fix one of them, {advice}"
+        f"them apart. Fix one of them at {advice}"
+    )
+
+
+def strayed(method: str) -> str:
+    return (
+        f"The estimates of method {method!r} do not explain the data, though other values do. What "
+        "it matches says too little about these parameters: use 'ml', or fix some of them."
     )
 
 
 def on_method(system: System, method: str, is_robust: bool) -> list[str]:
     said = []
-    if ignored := _IGNORES.get(METHODS[method].approximation):
+    if flaw := _FLAWS.get(METHODS[method].approximation):
         said.append(
-            f"Method {method!r} {ignored}, so in general its estimates are biased. The intervals "
+            f"Method {method!r} {flaw}, so in general its estimates are biased. The intervals "
             "cover their spread and not that bias, which `accuracy` gives."
         )
     elif is_robust:

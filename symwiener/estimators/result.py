@@ -38,6 +38,7 @@ class Fit(Report):
     converged: bool
     n: int  # measured outputs
     missing: int
+    bounds: dict[str, tuple[float, float]]  # as the user gave them
     faults: tuple[str, ...]  # why some or all of the estimates cannot be trusted
     notes: tuple[str, ...]
     evidence: Training | Diagnosis  # the data, or what a saved fit remembers of them
@@ -74,10 +75,9 @@ class Fit(Report):
             if index in system.deviations and value < 4 * z * error:
                 # Near zero it is σ² whose estimate is normal.
                 low = math.sqrt(max(value * (value - 2 * z * error), 0)) if value else 0.0
-            intervals[name] = (
-                max(low, 0.0) if index in system.nonnegative else low,
-                value + z * error,
-            )
+            least, most = self.bounds.get(name, (-math.inf, math.inf))
+            least = max(least, 0.0) if index in system.nonnegative else least
+            intervals[name] = max(low, least), min(value + z * error, most)
         return intervals
 
     def predict(self, u: Any, y0: Any = None) -> Any:
@@ -120,7 +120,7 @@ class Fit(Report):
         return fit_tables(self)
 
     def to_dict(self) -> dict[str, Any]:
-        fields = "model method params stderr cov converged n missing faults notes diagnosis"
+        fields = "model method params stderr cov converged n missing bounds faults notes diagnosis"
         content = {name: getattr(self, name) for name in f"{fields} held_out candidates".split()}
         return storage.json_ready({"format": storage.FORMAT, "version": storage.VERSION} | content)
 

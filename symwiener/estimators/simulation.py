@@ -80,11 +80,11 @@ class Simulator:
         return self.input.law if isinstance(self.input, Source) else None
 
     def drive(self, rng: np.random.Generator, n: int) -> tuple[Array, Array]:
-        """At least n samples of u and m. An array is repeated whole as often as that takes."""
+        """u and m. An input that was given as an array keeps its own length."""
         if isinstance(self.input, Source):
             u = self.input.draw(rng, self.warm_up + n)
         else:
-            u = np.tile(self.input, -(-n // self.n))
+            u = self.input.copy()
         m = apply_filter(self.numerator, self.denominator, u) + self.offset
         return u[self.warm_up :], m[self.warm_up :]
 

@@ -10,7 +10,7 @@ import numpy as np
 import sympy as sp
 
 from symwiener.errors import SymwienerError
-from symwiener.estimators.criterion import Criterion
+from symwiener.estimators.criterion import Objective
 from symwiener.estimators.system import System, named, system_of
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Bounds, Evaluation, Solution, minimise
@@ -58,15 +58,15 @@ class Space:
     bounds: Bounds | None  # on θ
 
     @classmethod
-    def of(cls, view: Coordinates, bounds: Mapping[str, Any] | None) -> "Space":
+    def of(cls, view: Coordinates, bounds: Mapping[str, tuple[float, float]] | None) -> "Space":
         system = view.working
         if not bounds and not system.nonnegative:
             return cls(system, None)
         lower, upper = np.full(system.size, -np.inf), np.full(system.size, np.inf)
         lower[system.nonnegative] = 0
-        for name, pair in named(system.names, bounds).items():
+        for name, pair in (bounds or {}).items():
             index = system.names.index(name)
-            low, upper[index] = _interval(name, pair)
+            low, upper[index] = pair
             if upper[index] <= lower[index]:
                 raise SymwienerError(f"{name} cannot be negative, so its bounds leave no room.")
             lower[index] = max(lower[index], low)
@@ -86,7 +86,7 @@ class Space:
     def holds(self, point: Array) -> bool:
         return not (self.system.is_constrained and self.system.fault(point[: self.system.size]))
 
-    def solve(self, criterion: Criterion, point: Array, **settings: Any) -> Solution | None:
+    def solve(self, criterion: Objective, point: Array, **settings: Any) -> Solution | None:
         def objective(point: Array) -> Evaluation | None:
             return criterion(point) if self.holds(point) else None
 
@@ -102,6 +102,12 @@ class Space:
             return solution
         # The last step, which is never tried, has left the stable region.
         return solution._replace(point=solution.last_tried, converged=False)
+
+
+def checked_bounds(system: System, bounds: Any) -> dict[str, tuple[float, float]]:
+    if bounds is None:
+        return {}
+    return {name: _interval(name, pair) for name, pair in named(system.names, bounds).items()}
 
 
 def _interval(name: str, pair: Any) -> tuple[float, float]:

@@ -12,6 +12,7 @@ from symwiener.errors import SymwienerError
 from symwiener.estimators.diagnosis import Agreement, Check, Diagnosis
 from symwiener.estimators.methods import method_named
 from symwiener.estimators.prediction import OperatingPoint
+from symwiener.estimators.space import checked_bounds
 from symwiener.estimators.system import system_of
 from symwiener.model.wiener import Wiener
 
@@ -89,6 +90,7 @@ def _fields(data: Any) -> dict[str, Any]:
         "converged": converged,
         "n": _typed(data["n"], int),
         "missing": _typed(data["missing"], int),
+        "bounds": checked_bounds(system_of(model), data["bounds"]),
         "faults": tuple(_typed(text, str) for text in _typed(data["faults"], list)),
         "notes": tuple(_typed(text, str) for text in _typed(data["notes"], list)),
         "evidence": Diagnosis(

@@ -40,6 +40,14 @@ def parse(value: Value, role: str) -> Expr:
         expr = read(value) if isinstance(value, str) else _rebuild(_as_sympy(value), {}, 0)
         _check_names(expr, _VARIABLES.get(role))
         check_size(expr)
+        if any(
+            str(p.base) in ("e", "E") and p.exp.free_symbols
+            for p in expr.atoms(sympy.Pow)
+            if p.base.is_Symbol
+        ):
+            raise SymwienerError(
+                "write exp(…) for a power of Euler's e, which is otherwise a parameter"
+            )
     return expr
 
 

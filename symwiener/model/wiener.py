@@ -1,5 +1,6 @@
 """The model: z = G(q) u + offset + v, y = f(z) + e."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -70,8 +71,12 @@ class Wiener:
         own = parameter_names((self.dynamics, self.offset, self.sensor))
         return tuple(dict.fromkeys(own + self.v.parameters + self.e.parameters))
 
-    def subs(self, /, **values: Value) -> "Wiener":
-        """The model with some parameters fixed, or replaced by other expressions."""
+    def subs(self, given: Mapping[Any, Value] | None = None, /, **values: Value) -> "Wiener":
+        """The model with some parameters fixed, or replaced by other expressions.
+
+        Give them by keyword, or as a dict keyed by names or symbols.
+        """
+        values = {str(name): value for name, value in dict(given or {}).items()} | values
         parsed = parse_values(values, self.parameters)
         parts = {key: substitute(getattr(self, key), parsed, key) for key in _EXPRESSIONS}
         for key, law in zip(_NOISES, (self.v, self.e), strict=True):

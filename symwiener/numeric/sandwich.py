@@ -68,7 +68,8 @@ def measured_bread(score: Callable[[Array], Array | None], point: Array, expecte
     """The bread by differences of the score, for when its expected value cannot be trusted.
 
     The differences follow the principal axes of the expected bread, so that correlated parameters
-    lose no digits. An axis along which the score cannot be evaluated keeps its expected value.
+    lose no digits. They span half a standard error, to average over the kinks of a sensor. An axis
+    along which the score cannot be evaluated keeps its expected value.
     """
     scale = np.maximum(expected.diagonal(), 1e-280) ** -0.5
     _, values, axes = np.linalg.svd(scale[:, None] * expected * scale)
@@ -76,7 +77,7 @@ def measured_bread(score: Callable[[Array], Array | None], point: Array, expecte
     for value, axis in zip(values, axes, strict=True):
         if value < _UNSEEN:
             break
-        for length in np.array([1e-2, -1e-2, 1e-4, -1e-4]) / np.sqrt(value):
+        for length in np.array([0.5, -0.5, 1e-2, -1e-2]) / np.sqrt(value):
             step = length * axis * scale
             moved = score(point + step)
             if moved is not None and centre is not None and np.isfinite(moved).all():

@@ -31,6 +31,7 @@ class Solution(NamedTuple):
     last_tried: Array  # within the tolerance of `point`
     evaluation: Evaluation  # there
     converged: bool
+    is_stuck: bool = False  # no step from here, however short, lowers the cost
 
 
 Objective = Callable[[Array], Evaluation | None]
@@ -82,7 +83,7 @@ def minimise(
             stride = 1.0
             if not damping < 1e6:
                 # No step helps: a kink or rounding, harmless if the optimum is this close.
-                return Solution(point, point, here, bool(distance < 0.25))
+                return Solution(point, point, here, bool(distance < 0.25), is_stuck=True)
             continue
         slope, new_slope = step.dot(score), step.dot(new_score)
         if tolerance < 1 and abs(slope) < _LOCAL * here.unit and new_slope < 0.8 * slope:

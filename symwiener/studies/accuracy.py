@@ -93,9 +93,8 @@ def predict_accuracy(
         plan = _plan(view.working, theta, truth)
         if system.has_coloured_noise or _is_biased(view.working, theta, plan, method):
             limit, found = long_record_limit(view, truth, method, options, length)
-            remarks.append(
-                "No formula covers this case, so these figures come from one long record."
-            )
+            limit[notes.ignored(system, name)] = 0
+            remarks.append("No formula covers this case, so these figures come from a simulation.")
         else:
             found = _from_forms(view.working, theta, plan, method, options, known)
         if np.isnan(found.cov.diagonal()).any():
@@ -105,6 +104,11 @@ def predict_accuracy(
             )
         limit, cov = view.from_working(limit, found.cov)
         bias = limit - view.from_working(theta, found.cov)[0]
+    if truth.law is None and (system.order or system.memory):
+        remarks.append(
+            "Like a fit, these figures take the state before the input as unknown. If the start "
+            "matters, as for a step or an impulse, begin the input with a stretch of zeros."
+        )
     remarks += [notes.unidentified(system, name, group) for group in found.confounded]
     values, biases = (dict(zip(system.names, v.tolist(), strict=True)) for v in (truth.theta, bias))
     return Accuracy(truth.model, name, truth.n, values, cov, biases, tuple(remarks))
@@ -144,7 +148,10 @@ def _plan(system: System, theta: Array, truth: Simulator) -> Plan:
             return list(problem.blocks(problem.point(theta)))
         assert law is not None
         impulse, mean = responses(system, theta, law)
-        values, weights = input_points(impulse, law.name)
+        mean_jet = moments_of(system).mean_jet
+        values, weights = input_points(
+            impulse, law.name, lambda m: mean_jet(m + mean[0], *theta)[:2]
+        )
         values = values + mean[:, None]
         return [Block(0, values[0], values[1:], np.zeros_like(weights), truth.n * weights)]
 
@@ -153,7 +160,7 @@ def _plan(system: System, theta: Array, truth: Simulator) -> Plan:
 
 def _is_biased(system: System, theta: Array, plan: Plan, method: Method) -> bool:
     """An approximation that happens to be exact, as second order is for x², has no bias."""
-    if method.approximation == "exact":
+    if not method.is_biased:
         return False
     m = plan.blocks()[0].m
     exact, approximate = (

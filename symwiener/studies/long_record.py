@@ -3,8 +3,8 @@
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.criterion import Options
-from symwiener.estimators.estimate import Uncertainty, measured_spread, uncertainty
+from symwiener.estimators.criterion import Criterion, Options
+from symwiener.estimators.estimate import Uncertainty, has_settled, measured_spread, uncertainty
 from symwiener.estimators.methods import Method
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
@@ -12,40 +12,67 @@ from symwiener.estimators.record import Experiment, Record
 from symwiener.estimators.simulation import Simulator
 from symwiener.estimators.space import Coordinates, Space
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.solver import Solution
+from symwiener.numeric.sandwich import Spread, long_run_covariance
+from symwiener.numeric.solver import Evaluation
 
 LENGTH = 2**19
+_MOST_REPEATS = 500
 
 
 def long_record_limit(
     view: Coordinates, truth: Simulator, method: Method, options: Options, length: int
 ) -> tuple[Array, Uncertainty]:
-    """Where the estimates converge, and their covariance at the truth's own length."""
+    """Where the estimates converge, and their covariance at the truth's own length.
+
+    A law gives one record of this `length`. A given input is applied again and again from rest.
+    """
     system, rng = view.working, np.random.default_rng(0)
     theta = view.to_working(truth.theta)
     space = Space.of(view, None).above(1e-8 * np.maximum(theta, 1e-8))
     u, m = truth.drive(rng, length)
 
-    def problem(*outputs: Array) -> Problem:
-        record = Record(tuple(Experiment(u, y) for y in outputs))
-        return Problem(system, record, from_rest=truth.law is None)
+    def criterion(y: Array, theta: Array) -> tuple[Criterion, Array]:
+        problem = Problem(system, Record((Experiment(u, y),)), from_rest=truth.law is None)
+        point = problem.point(space.clip(theta))
+        return (made := method.criterion(problem, point, options)), point[: made.size]
 
-    biased = method.approximation != "exact"
-    if biased:
+    limit = bread = None
+    if method.is_biased:
         # These scores are quadratic in y, so the two outputs μ ± √C average the noise exactly.
         mean, variance = moments_of(system).values(m, *theta)
-        averaged = problem(mean + np.sqrt(variance), mean - np.sqrt(variance))
-        start = averaged.point(space.clip(theta))
-        limit = space.solve(method.criterion(averaged, start, options), start)
-        if limit is None or not limit.converged:
+        (above, start), (below, _) = (
+            criterion(mean + s * np.sqrt(variance), theta) for s in (1, -1)
+        )
+        limit = space.solve(expected := _Mean(above, below), start, tolerance=0.01)
+        if limit is None or not has_settled(limit, method):
             raise FitError(f"The estimates of {method.title} do not settle at any value here.")
         theta = limit.point[: system.size]
-    noisy = problem(truth.measure(rng, m))
-    point = noisy.point(space.clip(theta))
-    criterion = method.criterion(noisy, point, options)
-    point = point[: criterion.size]
-    if (here := criterion(point)) is None:
-        raise FitError(f"The criterion of {method.title} cannot be evaluated at these values.")
-    spread = measured_spread(criterion, Solution(point, point, here, True), space, bread=biased)
-    cov, confounded = uncertainty(spread, system.size)
+        bread = measured_spread(expected, limit, space, bread=True).bread
+
+    def noisy() -> Evaluation:
+        made, point = criterion(truth.measure(rng, m), theta)
+        if (here := made(limit.point if limit else point)) is None:
+            raise FitError(f"The criterion of {method.title} cannot be evaluated at these values.")
+        return here
+
+    runs = [noisy() for _ in range(1 if truth.law else np.clip(length // len(u), 2, _MOST_REPEATS))]
+    scores = np.array([run.scores for run in runs])
+    if len(runs) > 1:  # what the given input puts into every run does not vary
+        scores = (scores - scores.mean(0)) * np.sqrt(len(runs) / (len(runs) - 1))
+    meat = long_run_covariance(np.hstack(list(scores))) / len(runs)
+    bread = np.mean([run.information for run in runs], 0) if bread is None else bread
+    cov, confounded = uncertainty(Spread(bread, meat), system.size)
     return theta, Uncertainty(cov * len(u) / truth.n, confounded)
+
+
+class _Mean:
+    """The mean of two criteria on the same input."""
+
+    def __init__(self, first: Criterion, second: Criterion) -> None:
+        self.first, self.second, self.size = first, second, first.size
+
+    def __call__(self, point: Array) -> Evaluation | None:
+        pair = self.first(point), self.second(point)
+        if pair[0] is None or pair[1] is None:
+            return None
+        return Evaluation(*(a if a is None else (a + b) / 2 for a, b in zip(*pair, strict=True)))

@@ -1,5 +1,7 @@
 """Each method against the criterion that defines it, and on models of every kind."""
 
+import warnings
+
 import numpy as np
 import pytest
 from examples import CUBIC, GAUSSIAN, HAGENBLAD, HAGENBLAD_TRUTH, THETA, UNIT, assert_recovers
@@ -209,6 +211,7 @@ def test_long_record_is_searched_in_part_and_fitted_whole():
 def test_bounds_are_respected():
     fit = sw.fit(CUBIC, U, Y, bounds={"theta": (None, 0.45)})
     assert fit.params["theta"] == 0.45 and "bound" in fit.summary()
+    assert fit.conf_int()["theta"][1] == 0.45
     inside = sw.fit(CUBIC, U, Y, bounds={"theta": (0, 1)})
     assert inside.params == pytest.approx(sw.fit(CUBIC, U, Y).params, abs=1e-4)
 
@@ -254,8 +257,17 @@ def test_what_cannot_be_separated_is_named(model, truth, hidden, method):
     assert [name for name, error in predicted.items() if error == np.inf] == hidden.split()
 
 
+@pytest.mark.parametrize(("method", "seed"), [("ii-simulated", 0), ("ii-conditional", 7)])
+def test_a_method_that_sees_too_little_admits_it(method, seed):
+    model = sw.Wiener("b0 + b1/q", "sat(x, -0.5, c)")
+    truth = {"b0": 1, "b1": -0.5, "c": 0.8, "sigma_v": 0.3, "sigma_e": 0.1}
+    with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
+        fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, rng=seed), method=method)
+    assert fit.faults or abs(fit.params["b0"] - 1) < 4 * fit.stderr["b0"]
+
+
 def test_output_error_shows_its_bias():
     u, y = sw.simulate(HAGENBLAD, HAGENBLAD_TRUTH, input=UNIT, n=5000, rng=0)
-    with pytest.warns(sw.FitWarning, match="sigma_v"):
-        fit = sw.fit(HAGENBLAD, u, y, method="oe")
+    fit = sw.fit(HAGENBLAD, u, y, method="oe")
+    assert "does not estimate sigma_v" in " ".join(fit.notes) and fit.stderr["sigma_v"] == np.inf
     assert fit.params["c0"] == pytest.approx(4, abs=0.5) and fit.params["sigma_v"] == 0

@@ -117,6 +117,7 @@ def test_format_version_1_opens_whole():
     fit, stored = sw.load(SAVED), json.loads(SAVED.read_text())
     assert stored["version"] == 1 and fit.model == ONE_POLE
     assert fit.params == stored["params"] and fit.stderr == stored["stderr"]
+    assert fit.bounds == {"a": (0, np.inf)}
     assert fit.held_out.n == 490 and len(fit.diagnosis.checks) == 3
     assert [candidate.score for candidate in fit.candidates] == [1.5]
     assert fit.predict([1, 0]) == pytest.approx([0, mean(stored["params"]["b"])])

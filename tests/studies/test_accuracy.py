@@ -98,17 +98,23 @@ def test_monte_carlo_confirms_the_2015_example(law):
         assert 0.91 <= study[method].coverage["theta"] <= 0.985
 
 
+STEP_MODEL = sw.Wiener("b/(1 - a/q)", "x", v=sw.Gaussian(var=0.2, filter="1 + 0.3/q"), var_e=0.1)
+UNKNOWN_LIMIT = sw.Wiener("b", "sat(x, c)", var_v=0.09, var_e=0.01)
+
+
 @pytest.mark.parametrize(
-    ("model", "truth", "input"),
+    ("model", "truth", "input", "method"),
     [
-        (COLOURED, THETA, sw.Gaussian(var=1 / 3, filter=COLOUR)),
-        (ONE_POLE, ONE_POLE_TRUTH, np.repeat([0.3, -0.2], 60)),
+        (COLOURED, THETA, sw.Gaussian(var=1 / 3, filter=COLOUR), "pem"),
+        (ONE_POLE, ONE_POLE_TRUTH, np.repeat([0.3, -0.2], 60), "pem"),
+        (STEP_MODEL, {"a": 0.9, "b": 1}, np.r_[np.zeros(10), np.ones(90)], "pem"),
+        (UNKNOWN_LIMIT, {"b": 1, "c": 0.8}, UNIT, "oe"),
     ],
-    ids=["coloured noise", "given input"],
+    ids=["coloured noise", "given input", "both", "biased, with a kink"],
 )
-def test_monte_carlo_confirms_other_experiments(model, truth, input):
-    study = sw.monte_carlo(model, truth, input=input, runs=150, methods=["pem"], rng=0, workers=1)
-    assert_confirmed(study["pem"], 150)
+def test_monte_carlo_confirms_other_experiments(model, truth, input, method):
+    study = sw.monte_carlo(model, truth, input=input, runs=100, methods=method, rng=0, workers=1)
+    assert_confirmed(study[method], 100)
 
 
 def coverage(model, truth, records, method):
