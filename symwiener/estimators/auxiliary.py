@@ -1,6 +1,6 @@
 """Indirect inference: fit an auxiliary model, then find the θ that would have given that fit."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
@@ -8,12 +8,11 @@ from typing import Literal
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.estimators import auxiliary_binding as bindings
-from symwiener.estimators.auxiliary_binding import Binding, LawBla
+from symwiener.estimators.auxiliary_binding import Binding, LawBla, simulated_mean
+from symwiener.estimators.auxiliary_covariance import Covariance
 from symwiener.estimators.auxiliary_input import checked_variance, stated_law
 from symwiener.estimators.auxiliary_model import (
     Auxiliary,
-    conditional_covariance,
     linear,
     output_error,
     refuse_even_sensor,
@@ -21,57 +20,59 @@ from symwiener.estimators.auxiliary_model import (
 )
 from symwiener.estimators.auxiliary_samples import Measured, Samples, Stationary, total
 from symwiener.estimators.criterion import Options, Plan, Test
-from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Block, Problem
+from symwiener.estimators.problem import Problem
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtered_noise import cancelled
 from symwiener.numeric.filtering import impulse_response
-from symwiener.numeric.sandwich import Spread, invert, long_run_covariance
+from symwiener.numeric.sandwich import Spread, invert
 from symwiener.numeric.solver import Evaluation
 
 SIMULATIONS = 10
 MAX_DEFAULT_LAGS = 50
 
-Covariance = Callable[[Array], Array]
 Weighting = Callable[[Array], Array]
 
 
 class Matching:
     """Equation (7) of the 2015 paper: the least (β̂ − β(θ))ᵀ W (β̂ − β(θ))/2."""
 
-    def __init__(
-        self,
-        first: Array,
-        binding: Binding,
-        covariance: Covariance,
-        weighting: Weighting | None,
-        *,
-        has_cost: bool = True,
-    ) -> None:
-        self.size, self._covariance, self._has_cost = len(first), covariance, has_cost
+    def __init__(self, binding: Binding, covariance: Covariance, weighting: Weighting | None):
+        self._binding, self._covariance, first = binding, covariance, binding.samples.theta
+        self.size = len(first)
         self._gap = lru_cache(maxsize=2)(lambda key: binding(np.frombuffer(key)))
-        sigma = covariance(first)
+        if covariance.system.has_coloured_noise:
+            count = len(self._gap(first.tobytes()).value)
+            sigma = covariance.serial(first, binding, np.eye(count))
+        else:
+            sigma = covariance.modelled(first, binding.samples.blocks(first))
         self._optimal = invert(np.nan_to_num(sigma))
         self._weight = weighting(sigma) if weighting else self._optimal.matrix
 
     def __call__(self, point: Array) -> Evaluation | None:
         try:
-            shares, jacobian = self._gap(point.tobytes())
+            gap, jacobian = self._gap(point.tobytes())
         except SymwienerError:  # a pole so slow that β(θ) is past its limits
             return None
-        gap, weighted = np.add.reduce(shares, 1), jacobian.T.dot(self._weight)
-        cost = gap.dot(self._weight).dot(gap) / 2 if self._has_cost else None
-        return Evaluation(cost, weighted.dot(shares), weighted.dot(jacobian))
+        weighted = jacobian.T.dot(self._weight)
+        # G is that of the exact mean, so it is not quite the gradient of a simulated one.
+        cost = None if self._binding.simulated else gap.dot(self._weight).dot(gap) / 2
+        return Evaluation(cost, weighted.dot(gap)[:, None], weighted.dot(jacobian))
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
-        return _spread(self._gap(point.tobytes()).jacobian, self._weight, self._covariance(point))
+        sigma = self._covariance.modelled(point, self._binding.samples.blocks(point))
+        return _spread(self._gap(point.tobytes()).jacobian, self._weight, sigma)
+
+    def measured_meat(self, point: Array, *, is_wrong: bool) -> Array:
+        """GᵀWΣWG for coloured noise, or for a model that `is_wrong` in more than that."""
+        measure = self._covariance.empirical if is_wrong else self._covariance.serial
+        mixing = self._gap(point.tobytes()).jacobian.T.dot(self._weight)
+        return measure(point, self._binding, mixing)
 
     def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]:
         """Hansen's statistic: the part of the gap that no change of θ would close."""
-        shares, jacobian = self._gap(point.tobytes())
-        gap, weight = np.add.reduce(shares, 1), self._optimal.matrix
+        (gap, jacobian), weight = self._gap(point.tobytes()), self._optimal.matrix
         weighted = jacobian.T.dot(weight)
         inverse, score = invert(weighted.dot(jacobian)), weighted.dot(gap)
         freedom = len(gap) - len(self._optimal.unseen) - self.size + len(inverse.unseen)
@@ -94,7 +95,7 @@ class Indirect:
     weighted: bool = True
 
     def criterion(self, problem: Problem, first: Array, options: Options) -> Matching:
-        system, bla = problem.system, None
+        system, bla, mean = problem.system, None, None
         law = stated_law(options.input) if self.binding == "law" else None
         samples = Measured(problem, first, float(law.mean) if law else None)
         auxiliary = self._auxiliary(samples, options, measured=True)
@@ -102,27 +103,15 @@ class Indirect:
             refuse_even_sensor(system, samples.theta, auxiliary)
         if law:
             variance = checked_variance(law, [u for u, _ in problem.record.experiments])
-            used = sum(np.add.reduce(one.stretch.regressors[0]) for one in auxiliary.instruments())
-            _check_count(used, auxiliary.lags)
-            bla = LawBla(system, law, variance, auxiliary, used)
-            binding = bindings.averaged(samples, auxiliary, bla)
+            _check_count(auxiliary.used, auxiliary.lags)
+            bla = LawBla(system, law, variance, auxiliary, auxiliary.used)
         elif self.binding == "simulated":
-            mean = bindings.simulated_mean(system, options.simulations or SIMULATIONS, options.rng)
-            binding = bindings.conditional(samples, auxiliary, mean)
-        else:
-            binding = bindings.conditional(samples, auxiliary)
-        binding = bindings.with_noise(samples, auxiliary, binding)
-
-        def covariance(theta: Array) -> Array:
-            if system.has_coloured_noise:
-                return long_run_covariance(binding(theta).shares)
-            blocks, scale = samples.blocks(theta), problem.output_scale
-            return self._covariance(system, theta, blocks, auxiliary, bla, options, scale)
-
-        # G is that of the exact mean, so it is not quite the gradient of a simulated one.
-        has_cost = self.binding != "simulated"
-        weighting = self._weighting(auxiliary)
-        return Matching(samples.theta, binding, covariance, weighting, has_cost=has_cost)
+            mean = simulated_mean(system, options.simulations or SIMULATIONS, options.rng)
+        return Matching(
+            Binding(samples, auxiliary, bla, mean),
+            Covariance(system, auxiliary, bla, self._inflation(options), problem.output_scale),
+            self._weighting(auxiliary),
+        )
 
     def asymptotics(self, system: System, theta: Array, plan: Plan, options: Options) -> Spread:
         samples: Samples
@@ -137,7 +126,8 @@ class Indirect:
             jacobian[: len(jacobian) - len(system.noise)] = bla.jet(theta)[1]
         blocks = [one.stretch.block for one in auxiliary.instruments()]
         scale = float(np.median(np.abs(moments_of(system).mean(blocks[0].m, *theta)[0])))
-        sigma = self._covariance(system, theta, blocks, auxiliary, bla, options, scale)
+        covariance = Covariance(system, auxiliary, bla, self._inflation(options), scale)
+        sigma = covariance.modelled(theta, blocks)
         weighting = self._weighting(auxiliary)
         weight = weighting(sigma) if weighting else invert(np.nan_to_num(sigma)).matrix
         return _spread(jacobian, weight, sigma)
@@ -176,29 +166,8 @@ class Indirect:
             stop = max(stop, 1 + int(np.searchsorted(energy, 0.999 * energy[-1])))
         return range(delay, stop)
 
-    def _covariance(
-        self,
-        system: System,
-        theta: Array,
-        blocks: Iterable[Block],
-        auxiliary: Auxiliary,
-        bla: LawBla | None,
-        options: Options,
-        scale: float,
-    ) -> Array:
-        """Σ/N: that of β̂ − β(θ) at the true θ."""
-        if bla:
-            # A noise-free linear system has Σ = 0, which must still give weights.
-            averaged = bla.covariance(theta) + 1e-12 * scale**2 * auxiliary.leverage
-            if not system.noise:
-                return averaged
-        sigma = conditional_covariance(system, theta, blocks, auxiliary, ROUNDING * scale**2)
-        signal = slice(len(sigma) - len(system.noise))
-        if bla:
-            sigma[signal, signal] = averaged
-        elif self.binding == "simulated":
-            sigma[signal, signal] *= 1 + 1 / (options.simulations or SIMULATIONS)
-        return sigma
+    def _inflation(self, options: Options) -> float:
+        return 1 + (self.binding == "simulated") / (options.simulations or SIMULATIONS)
 
     def _weighting(self, auxiliary: Auxiliary) -> Weighting | None:
         """None for W = Σ⁻¹. Otherwise W is a multiple of I on the lags, in their own units."""

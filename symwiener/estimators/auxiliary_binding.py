@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from sympy import Symbol
+from sympy import S, Symbol
 
 from symwiener.bla_numbers import BlaPoint, bla_numbers
 from symwiener.compile import compile_function
 from symwiener.estimators.auxiliary_model import Auxiliary
 from symwiener.estimators.auxiliary_samples import Measured, total
-from symwiener.estimators.criterion import MAX_SCORES
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Block
 from symwiener.estimators.system import Compiled, System
@@ -21,71 +21,77 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter, settling_time
 from symwiener.numeric.laws import UNIT_LAWS
 from symwiener.symbolic.bla import ClosedBla
+from symwiener.symbolic.calculus import taylor_coefficients
 from symwiener.symbolic.sums import NoClosedForm
 
 _DRAWS = 2**19  # at a time
+_MAX_CLOSED = 15  # degree times lags; past it, deriving Σ costs more than hundreds of fits save
 
 
 class Gap(NamedTuple):
-    shares: Array  # (statistics, samples): they add up to β̂ − β(θ)
+    value: Array  # β̂ − β(θ)
     jacobian: Array  # G = ∂β/∂θ
 
 
-Binding = Callable[[Array], Gap]
+class _Terms(NamedTuple):
+    """Statistics over a stretch: their instruments, what those weigh, and its model's gradient."""
+
+    instruments: Array
+    error: Array
+    gradient: Array
+
+
 Mean = Callable[[Array, Block], Array]
 
 
-def conditional(samples: Measured, auxiliary: Auxiliary, simulated: Mean | None = None) -> Binding:
-    """β(θ) = Z μ(θ) on the measured input. With a `simulated` μ, this is equation (8)."""
-    system = samples.system
-    mean_jet = moments_of(system).mean_jet
+@dataclass(frozen=True)
+class Binding:
+    """β(θ) = Z μ(θ) on the measured input, which with a `simulated` μ is equation (8).
 
-    def parts(theta: Array) -> Iterator[Gap]:
-        for block, one in zip(samples.blocks(theta), auxiliary.instruments(), strict=True):
-            mean, slope, *direct = mean_jet(block.m, *theta)
-            error = block.y - (simulated(theta, block) if simulated else mean)
+    With a `bla`, β(θ) is its average over the input's law, equation (7). If a noise has unknowns,
+    the first estimate's squared errors are matched to C(θ) as well.
+    """
+
+    samples: Measured
+    auxiliary: Auxiliary
+    bla: "LawBla | None"
+    simulated: Mean | None
+
+    def __call__(self, theta: Array) -> Gap:
+        if self.bla:
+            beta, slope = self.bla.jet(theta)
+            averaged = Gap(self.auxiliary.fitted[-len(beta) :] - beta, slope)
+            if not self.samples.system.noise:
+                return averaged
+        table = total(
+            np.vstack([np.column_stack((z.dot(error), z.dot(d.T))) for z, error, d in terms])
+            for terms in self._terms(theta)
+        )
+        if self.bla:
+            table[: len(beta)] = np.column_stack(averaged)
+        return Gap(table[:, 0], table[:, 1:])
+
+    def shares(self, theta: Array, *, about_fit: bool = False) -> Iterator[Array]:
+        """Each sample's share of the statistics, with y measured from μ or from the BLA's fit."""
+        for terms in self._terms(theta, about_fit=about_fit):
+            yield np.vstack([z * error for z, error, _ in terms])
+
+    def _terms(self, theta: Array, *, about_fit: bool = False) -> Iterator[list[_Terms]]:
+        samples, system = self.samples, self.samples.system
+        moments, instruments = moments_of(system), self.auxiliary.instruments()
+        for block, (stretch, signal, noise) in zip(samples.blocks(theta), instruments, strict=True):
+            mean, slope, *direct = moments.mean_jet(block.m, *theta)
+            if about_fit:
+                mean = self.auxiliary.fitted.dot(stretch.regressors)
+            elif self.simulated:
+                mean = self.simulated(theta, block)
             gradient = block.chain(system.static, slope, direct)[: system.size]
-            yield Gap(_pooled(one.signal * error, samples.n), one.signal.dot(gradient.T))
-
-    return lambda theta: _joined(list(parts(theta)))
-
-
-def with_noise(samples: Measured, auxiliary: Auxiliary, binding: Binding) -> Binding:
-    """Also match the first estimate's squared errors to C(θ), if a noise has unknowns."""
-    system, moments = samples.system, moments_of(samples.system)
-    if not system.noise:
-        return binding
-
-    def parts(theta: Array) -> Iterator[Gap]:
-        for block, one in zip(samples.blocks(theta), auxiliary.instruments(), strict=True):
-            error = block.y - moments.mean(one.stretch.block.m, *samples.theta)[0]
-            _, variance, _, gradient = moments.gradients(theta, block)
-            shares = _pooled(one.noise * (error * error - variance), samples.n)
-            yield Gap(shares, one.noise.dot(gradient[: system.size].T))
-
-    def stacked(theta: Array) -> Gap:
-        return Gap(*map(np.vstack, zip(binding(theta), _joined(list(parts(theta))), strict=True)))
-
-    return stacked
-
-
-def averaged(samples: Measured, auxiliary: Auxiliary, bla: "LawBla") -> Binding:
-    """β(θ) averaged over the input's law, equation (7). The data enter through β̂ alone."""
-    instruments = auxiliary.instruments
-    estimate = total(one.signal.dot(one.stretch.block.y) for one in instruments())
-    slopes = estimate[auxiliary.has_level :]
-    level = sum(
-        s.regressors[0].dot(s.block.y - slopes.dot(s.regressors[1:])) for s, *_ in instruments()
-    )
-    fitted = np.concatenate(([level / bla.n], slopes))
-    residuals = (z * (s.block.y - fitted.dot(s.regressors)) for s, z, _ in instruments())
-    shares = np.hstack([_pooled(part, samples.n) for part in residuals])
-
-    def gap(theta: Array) -> Gap:
-        value, jacobian = bla.jet(theta)
-        return Gap(shares + ((estimate - value) / shares.shape[1])[:, None], jacobian)
-
-    return gap
+            terms = [_Terms(signal, block.y - mean, gradient)]
+            if system.noise:
+                error = block.y - moments.mean(stretch.block.m, *samples.theta)[0]
+                _, variance, _, gradient = moments.gradients(theta, block)
+                terms.append(_Terms(noise, error * error - variance, gradient[: system.size]))
+            yield terms
 
 
 class LawBla:
@@ -97,6 +103,7 @@ class LawBla:
         self._values = np.array([variance] if law.mean == 0 else [variance, float(law.mean)])
         self._rows = slice(0 if auxiliary.has_level else 1, None)
         self._closed = None if auxiliary.has_level else _closed(system, self._law, self._lags)
+        self._latest: tuple[bytes, BlaPoint] | None = None
 
     def jet(self, theta: Array) -> tuple[Array, Array]:
         if self._closed:
@@ -112,10 +119,13 @@ class LawBla:
         return self._point(theta).covariance[self._rows, self._rows] / self.n
 
     def _point(self, theta: Array) -> BlaPoint:
-        # The grid's error, which only a kink has, stays far below the statistical one.
-        grid = 2 ** min(max(math.ceil(math.log2(32 * math.sqrt(self.n))), 10), 14)
-        numbers = bla_numbers(self._system.model, self._law)
-        return BlaPoint(numbers, (*theta, *self._values), self._lags, grid)
+        """Σ is asked for where β and G are, so the last point is kept."""
+        if not self._latest or self._latest[0] != theta.tobytes():
+            # The grid's error, which only a kink has, stays far below the statistical one.
+            grid = 2 ** min(max(math.ceil(math.log2(32 * math.sqrt(self.n))), 10), 14)
+            numbers, point = bla_numbers(self._system.model, self._law), (*theta, *self._values)
+            self._latest = theta.tobytes(), BlaPoint(numbers, point, self._lags, grid)
+        return self._latest[1]
 
 
 @lru_cache(maxsize=256)
@@ -128,6 +138,9 @@ def _template(system: System, law: Law) -> Law:
 
 @lru_cache(maxsize=256)
 def _closed(system: System, law: Law, lags: range) -> tuple[Compiled, Compiled] | None:
+    coefficients = taylor_coefficients(system.model.sensor, S.Zero)
+    if not coefficients or (len(coefficients) - 1) * len(lags) > _MAX_CLOSED:
+        return None
     forms, rows = ClosedBla(system.model, law, lags.stop), slice(lags.start, None)
     try:
         tables = forms.bla_cov[rows, rows], forms.bla.row_join(forms.bla_jacobian)[rows, :]
@@ -174,17 +187,3 @@ def simulated_mean(system: System, simulations: int, rng: Any) -> Mean:
         return total / simulations
 
     return mean
-
-
-def _pooled(shares: Array, n: int) -> Array:
-    group = -(-n // MAX_SCORES)
-    if group == 1:
-        return shares
-    return np.add.reduceat(shares, np.arange(0, shares.shape[1], group), 1)
-
-
-def _joined(parts: list[Gap]) -> Gap:
-    if len(parts) == 1:
-        return parts[0]
-    shares, jacobians = zip(*parts, strict=True)
-    return Gap(np.hstack(shares), total(jacobians))

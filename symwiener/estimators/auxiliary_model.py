@@ -1,6 +1,6 @@
 """Auxiliary models. Each comes down to instruments Z, which make the statistics Σ Z y."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ from symwiener.errors import FitError
 from symwiener.estimators.auxiliary_samples import Passes, Samples, Stretch, passes, total
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Block
 from symwiener.estimators.system import System
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array
@@ -33,6 +32,8 @@ class Auxiliary(NamedTuple):
     lags: range
     has_level: bool = False  # whether the first statistic is the regression's constant
     leverage: Array | float = 0.0  # Z Zᵀ
+    fitted: Array = np.zeros(0)  # the regression's constant, then β̂
+    used: float = 0.0  # samples in the regression
 
 
 def linear(samples: Samples, lags: range) -> Auxiliary:
@@ -43,7 +44,8 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     """
     system, size = samples.system, samples.n * (len(lags) + samples.system.size)
     stretches = passes(lambda: samples(lags), size)
-    gram = invert(total((s.regressors * s.block.weight).dot(s.regressors.T) for s in stretches()))
+    squares, moments = map(total, zip(*map(_normal_equations, stretches()), strict=True))
+    gram = invert(squares)
     has_level = system.size > len(system.noise) and (
         len(system.static) > len(system.noise)
         or bool(system.model.offset.free_symbols)
@@ -55,7 +57,14 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     def instruments() -> Iterator[Instruments]:
         return (_with_noise(samples, s, projector.dot(s.regressors)) for s in stretches())
 
-    return Auxiliary(passes(instruments, size), lags, has_level, projector[:, matched])
+    leverage, fitted = projector[:, matched], gram.matrix.dot(moments)
+    return Auxiliary(passes(instruments, size), lags, has_level, leverage, fitted, squares[0, 0])
+
+
+def _normal_equations(stretch: Stretch) -> tuple[Array, Array]:
+    block, regressors = stretch.block, stretch.regressors
+    counted = regressors * block.weight if np.ndim(block.weight) else regressors
+    return counted.dot(regressors.T), counted.dot(block.y)
 
 
 def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
@@ -148,22 +157,3 @@ def without_states(system: System, theta: Array, auxiliary: Auxiliary, size: int
             yield one
 
     return auxiliary._replace(instruments=passes(instruments, size))
-
-
-def conditional_covariance(
-    system: System, theta: Array, blocks: Iterable[Block], auxiliary: Auxiliary, floor: float
-) -> Array:
-    """That of the statistics given the input: Z diag(C) Zᵀ, with M₃ and D for the squares."""
-    moments, parts = moments_of(system), []
-    for block, (_, signal, noise) in zip(blocks, auxiliary.instruments(), strict=True):
-        variance = moments.values(block.m, *theta)[1] + floor
-        part = (signal * (variance * block.weight)).dot(signal.T)
-        if len(noise):
-            third, fourth = moments.shape(block.m, *theta)
-            crossed = (noise * (third * block.weight)).dot(signal.T)
-            squares = (noise * (np.maximum(fourth - variance**2, floor**2) * block.weight)).dot(
-                noise.T
-            )
-            part = np.block([[part, crossed.T], [crossed, squares]])
-        parts.append(part)
-    return total(parts)

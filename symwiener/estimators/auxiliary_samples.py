@@ -1,7 +1,7 @@
 """The samples that an auxiliary model is fitted to: measured, or standing in for a law."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -15,9 +15,7 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import delayed, impulse_response
 from symwiener.numeric.input_average import input_points
 
-MAX_KEPT = (
-    2**22
-)  # numbers; beyond that they are computed again at every pass, and memory stays flat
+MAX_KEPT = 2**23  # numbers; any more are computed again at every pass, and memory stays flat
 MAX_SIGNALS = 160
 
 Item = TypeVar("Item")
@@ -100,7 +98,4 @@ def total(parts: Iterable[Array]) -> Array:
 
 def passes(make: Passes[Item], size: int) -> Passes[Item]:
     """`make`, or its items kept for the next pass if they hold only `size` numbers."""
-    if size > MAX_KEPT:
-        return make
-    kept = list(make())
-    return lambda: kept
+    return make if size > MAX_KEPT else cache(lambda: list(make()))

@@ -1,0 +1,89 @@
+"""Σ/N, the covariance of β̂ − β(θ): as the model has it, and as the residuals correct it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from symwiener.estimators.auxiliary_binding import Binding, LawBla
+from symwiener.estimators.auxiliary_model import Auxiliary
+from symwiener.estimators.auxiliary_samples import total
+from symwiener.estimators.criterion import MAX_SCORES
+from symwiener.estimators.matching import ROUNDING
+from symwiener.estimators.moments import moments_of
+from symwiener.estimators.problem import Block
+from symwiener.estimators.system import System
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.sandwich import long_run_covariance
+
+
+@dataclass(frozen=True)
+class Covariance:
+    system: System
+    auxiliary: Auxiliary
+    bla: LawBla | None
+    inflation: float  # by the noise of a simulated mean
+    scale: float  # of y
+
+    def modelled(self, theta: Array, blocks: Iterable[Block]) -> Array:
+        """If θ is the truth. Only the average over a law allows for the noise's colour."""
+        if self.bla:
+            # A noise-free linear system has Σ = 0, which must still give weights.
+            averaged = self.bla.covariance(theta) + 1e-12 * self.scale**2 * self.auxiliary.leverage
+            if not self.system.noise:
+                return averaged
+        sigma = self._given_input(theta, blocks)
+        signal = slice(len(sigma) - len(self.system.noise))
+        sigma[signal, signal] = averaged if self.bla else self.inflation * sigma[signal, signal]
+        return sigma
+
+    def serial(self, theta: Array, binding: Binding, mixing: Array) -> Array:
+        """That of `mixing` times the gap, for noise of the right size and any colour.
+
+        The scores have heavy tails, so their own squares fall short in most records. The model
+        therefore stays wherever it says more, and the residuals add the serial part that it lacks.
+        """
+        squares, long_run = _measured(binding.shares(theta), mixing, binding.samples.n)
+        counted = long_run if self.bla and self.system.has_coloured_noise else squares
+        sigma = mixing.dot(self.modelled(theta, binding.samples.blocks(theta))).dot(mixing.T)
+        return long_run + _positive_part(sigma - counted, sigma + counted)
+
+    def empirical(self, theta: Array, binding: Binding, mixing: Array) -> Array:
+        """The same from the residuals alone, for a model that may be wrong altogether."""
+        shares = binding.shares(theta, about_fit=self.bla is not None)
+        return _measured(shares, mixing, binding.samples.n)[1]
+
+    def _given_input(self, theta: Array, blocks: Iterable[Block]) -> Array:
+        """Z diag(C) Zᵀ, with M₃ and D for the squares."""
+        moments, floor, parts = moments_of(self.system), ROUNDING * self.scale**2, []
+        for block, (_, signal, noise) in zip(blocks, self.auxiliary.instruments(), strict=True):
+            variance = moments.values(block.m, *theta)[1] + floor
+            weighted = signal * np.sqrt(np.maximum(variance, 0) * block.weight)
+            part = weighted.dot(weighted.T)
+            if len(noise):
+                third, fourth = moments.shape(block.m, *theta)
+                counted = noise * block.weight
+                crossed = (counted * third).dot(signal.T)
+                squares = (counted * np.maximum(fourth - variance**2, floor**2)).dot(noise.T)
+                part = np.block([[part, crossed.T], [crossed, squares]])
+            parts.append(part)
+        return total(parts)
+
+
+def _measured(shares: Iterable[Array], mixing: Array, n: int) -> tuple[Array, Array]:
+    """The sum of the squares of the mixed shares, and their long-run covariance."""
+    group, squares, pooled = -(-n // MAX_SCORES), [], []
+    for part in map(mixing.dot, shares):
+        squares.append(part.dot(part.T))
+        pooled.append(np.add.reduceat(part, np.arange(0, part.shape[1], group), 1))
+    return total(squares), long_run_covariance(np.hstack(pooled))
+
+
+def _positive_part(matrix: Array, metric: Array) -> Array:
+    """Less its negative eigenvalues, in axes that whiten `metric`, so that no units matter."""
+    scale = np.sqrt(np.maximum(metric.diagonal(), 1e-280))
+    sizes, axes = np.linalg.eigh(np.nan_to_num(metric / scale / scale[:, None]))
+    roots = np.sqrt(np.maximum(sizes, 1e-14))
+    whiten, colour = axes / roots / scale[:, None], axes * roots * scale[:, None]
+    values, turns = np.linalg.eigh(np.nan_to_num(whiten.T @ matrix @ whiten))
+    return matrix - (colour @ turns * np.minimum(values, 0)) @ (colour @ turns).T
