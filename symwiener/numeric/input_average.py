@@ -1,24 +1,35 @@
 """A weighted point set that stands in for a random input."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtered_noise import FilteredNoise
 
 BIN_WIDTH = 0.025  # in standard deviations of m, at the centre; the bins widen in the tails
+_MOST_SPLITS = 4096  # of one bin
+_MOST_VALUES = 32768  # of m, in all split bins
+
+Curve = Callable[[Array], tuple[Array, Array]]  # a function of m, and its slope
 
 
-def input_points(responses: Array, law_name: str) -> tuple[Array, Array]:
+def input_points(
+    responses: Array, law_name: str, curve: Curve | None = None
+) -> tuple[Array, Array]:
     """Values (k, n) and positive weights (n,) for k signals filtered from one unit white noise.
 
     `responses` holds their impulse responses, that of m first. The points reproduce the law of m,
     and the mean and covariance of the other signals given m: all that E[h(m) sᵢ sⱼ] depends on.
-    Each narrow bin of m contributes two distinct values of m, however many signals there are.
+    Each narrow bin of m contributes two distinct values of m, however many signals there are. A bin
+    in which two would miss a turn of the `curve` contributes many.
     """
     scales = np.linalg.norm(responses, axis=1)
     signals = responses / np.where(scales, scales, 1)[:, None]
     basis = _basis(signals)
-    mass, mean, covariance = _bins(basis, law_name)
+    mass, mean, covariance, width = _bins(basis, law_name)
+    if curve and law_name != "binary":  # whose bins may hold single values
+        mass, mean, covariance = _split(mass, mean, covariance, width, scales[0], curve)
     offsets = _sigma_points(covariance)
     points = (mean[:, None] + offsets).reshape(-1, len(basis))
     mixing = responses.dot(basis.T)
@@ -34,8 +45,8 @@ def _basis(signals: Array) -> Array:
     return np.vstack((signals[0], axes[sizes > 1e-9]))
 
 
-def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array]:
-    """The probability of each bin of m, and the mean and covariance of the signals within it."""
+def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array, Array]:
+    """Each bin's probability, the signals' mean and covariance in it, and its width."""
     size = 8192 if law_name == "laplace" else 4096  # its tails reach much further
     noise = FilteredNoise(signals[0], law_name, size, order=2)
     labels = np.round(2 * np.arcsinh(noise.nodes / 2) / BIN_WIDTH)
@@ -51,7 +62,39 @@ def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array]:
     kept = mass > binned(1e-12 * noise.untilt)  # the rest is round-off
     mass = mass[kept]
     mean = first[kept] / mass[:, None]
-    return mass, mean, second[kept] / mass[:, None, None] - mean[:, :, None] * mean[:, None, :]
+    covariance = second[kept] / mass[:, None, None] - mean[:, :, None] * mean[:, None, :]
+    return mass, mean, covariance, binned(np.gradient(noise.nodes))[kept]
+
+
+def _split(
+    mass: Array, mean: Array, covariance: Array, width: Array, scale: float, curve: Curve
+) -> tuple[Array, Array, Array]:
+    """Cut up each bin across which the slopes at its two points do not add up to the rise."""
+    variance = np.maximum(covariance[:, 0, 0], 0)
+    m = scale * (mean[:, 0] + np.outer([-1 / 2, 1 / 2, -(12**-0.5), 12**-0.5], width))
+    values, slopes = (np.broadcast_to(one, m.size).reshape(m.shape) for one in curve(m.ravel()))
+    rise = values[1] - values[0]
+    missed = np.abs(rise - slopes[2:].mean(0) * scale * width)
+    is_rough = (mass * missed > 1e-4 * mass @ np.abs(rise)) & (variance > 1e-12)
+    if not is_rough.any():
+        return mass, mean, covariance
+    # The neighbours too, so that no feature is cut in two by a change of rule.
+    is_rough = (np.convolve(is_rough, [1, 1, 1])[1:-1] > 0) & (variance > 1e-12)
+    count = min(_MOST_SPLITS, _MOST_VALUES // (2 * is_rough.sum()))
+    trend = covariance[is_rough, 0] / variance[is_rough, None]
+    across = covariance[is_rough] - trend[:, :, None] * covariance[is_rough, :1]
+    along = trend * width[is_rough, None]
+    centres = (
+        mean[is_rough, None] + ((np.arange(count) + 0.5) / count - 0.5)[:, None] * along[:, None]
+    )
+    parts = (
+        np.repeat(mass[is_rough] / count, count),
+        centres.reshape(-1, mean.shape[1]),
+        np.repeat(across, count, 0),
+    )
+    whole = (mass[~is_rough], mean[~is_rough], covariance[~is_rough])
+    mass, mean, covariance = map(np.concatenate, zip(whole, parts, strict=True))
+    return mass, mean, covariance
 
 
 def _sigma_points(covariance: Array) -> Array:

@@ -85,13 +85,17 @@ def bla(
     at: Values = None,
     *,
     input: Law,
-    over: Range,
+    over: Range = None,
     lags: int | None = None,
     label: str | None = None,
     ax: Any = None,
 ) -> Any:
-    """Each entry of β(θ), the best linear approximation, against the symbol in `over`."""
+    """Each entry of β(θ), the best linear approximation, against the symbol in `over`.
+
+    By default the model's first parameter runs from -0.9 to 0.9, where a single pole is stable.
+    """
     derived = derive(model, input, lags)
+    over = over or dict.fromkeys(derived.symbols[:1], (-0.9, 0.9))
     # An entry with no closed form costs an integral at each point.
     points = _POINTS if derived.averaged.is_closed("bla") else _POINTS // 5
     variable, x = _abscissa(derived.symbols, over, points)

@@ -102,3 +102,15 @@ def test_signed_rule_is_exact_for_a_smooth_function_and_its_derivative(law):
         means = of_h.mean(order), of_h.first(rows, order), of_h.second(rows, rows, order)
         for power, found in enumerate(means):
             assert found.item() == pytest.approx(weights @ (exact * s**power), rel=1e-9)
+
+
+@pytest.mark.parametrize("blur", [1e-2, 1e-4])
+def test_a_step_narrower_than_a_bin_is_followed(blur):
+    def step(m):
+        value = np.tanh((m - 0.3) / blur)
+        return value, (1 - value**2) / blur
+
+    values, weights = input_points(np.array([[0.6, 0.8], [1.0, 0.0]]), "gaussian", step)
+    density, square = np.exp(-(0.3**2) / 2) / np.sqrt(2 * np.pi), 0.64 + (0.6 * 0.3) ** 2
+    found = weights @ (step(values[0])[1] * values[1]) ** 2
+    assert found == pytest.approx(4 / (3 * blur) * density * square, rel=0.01)

@@ -95,3 +95,8 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.pyplot", None)
     with pytest.raises(sw.SymwienerError, match=r"pip install .*\[plot\]"):
         sw.plots.sensor(CUBIC)
+
+
+def test_the_bla_is_drawn_against_the_first_parameter_by_default():
+    theta, second = curves(sw.plots.bla(CUBIC, {}, input=LAW))["β₂"]
+    assert second == pytest.approx(theta**2 + 1.6)

@@ -158,3 +158,12 @@ def test_compare_judges_the_dynamics_alone_and_counts_bias():
     table = sw.compare(two_taps("x**3"), TRUTH, input=LAW, method="oe")
     assert table.entries[1].efficiency < (0.03 / 0.12) ** 2
     assert "bias theta" in table.summary()
+
+
+def test_an_input_far_wider_than_the_sensor_gives_no_false_optimum():
+    # The share of samples in the linear range falls as 1/σ, but each one's information grows as σ².
+    over = {"sigma_u": (0.1, 1000)}
+    found = sw.design(two_taps("sat(x, 1)"), TRUTH, input=sw.Gaussian(), over=over, method="pem")
+    assert found.on_bound == {"sigma_u": "upper"}
+    narrower = sw.accuracy(found.model, TRUTH, input=sw.Gaussian(20**2), method="pem")
+    assert narrower.cov / found.accuracy.cov == pytest.approx(50, rel=0.02)
