@@ -12,7 +12,14 @@ from symwiener.estimators.result import Fit
 from symwiener.estimators.storage import Candidate
 from symwiener.studies.parallel import Workers, parallel_map
 from symwiener.studies.search.climb import Search
-from symwiener.studies.search.families import FAMILIES, FLEXIBLE, STEPPED, Family, Linear
+from symwiener.studies.search.families import (
+    FAMILIES,
+    FLEXIBLE,
+    STEPPED,
+    Family,
+    Linear,
+    Polynomial,
+)
 from symwiener.studies.search.finalists import Final, Finalist, centred, refit
 from symwiener.studies.search.ranking import RESOLUTION, Judge
 from symwiener.studies.search.screening import Screen, Trial
@@ -21,6 +28,7 @@ SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30
 _FINALISTS = 3  # with process noise, and as many without
 _RIGID = 6  # sensors that are tried with process noise
+_REACH = 0.7  # of the best deviance per sample, within which they must come without it
 _WORST_RMSE = 1.2  # of a candidate, relative to the least
 
 
@@ -42,8 +50,10 @@ def identify(
         Record.of(*validation)
 
     workers = Workers.of(workers)
-    trials, judge = _shortlist(centred(excerpt), workers)
-    groups = parallel_map(Final(excerpt, judge), trials, workers, "Fitting the finalists")
+    trials, judge, is_coloured = _shortlist(centred(excerpt), workers)
+    groups = parallel_map(
+        Final(excerpt, judge, is_coloured), trials, workers, "Fitting the finalists"
+    )
     ranked = _ranked([finalist for group in groups for finalist in group])
     best = ranked[0].fit
     if excerpt is not record:
@@ -57,7 +67,7 @@ def identify(
     )
 
 
-def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge]:
+def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge, bool]:
     """The best trials without process noise and, if the errors are white enough, with it."""
     families = [family for family in FAMILIES if not isinstance(family, STEPPED)]
     plain = Search(Screen(record, is_noisy=False), families, workers)
@@ -65,14 +75,15 @@ def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge]:
     plain.climb()
     if not (ranked := plain.ranked()):
         raise FitError(_NOTHING_FITS)
-    if plain.judge.is_coloured:
-        plain.limit_poles()
+    if plain.inflation.is_coloured:
+        plain.allow_for_colour()
         plain.climb()
-        return plain.ranked()[: 2 * _FINALISTS], plain.judge
+        return plain.ranked()[: 3 * _FINALISTS], plain.judge, True
     noisy = Search(Screen(record, is_noisy=True), _worth_noise(ranked), workers)
     noisy.sweep(ranked[0])
     noisy.climb()
-    return ranked[:_FINALISTS] + noisy.ranked()[:_FINALISTS], plain.judge
+    judge = (noisy if noisy.trials else plain).judge
+    return ranked[:_FINALISTS] + noisy.ranked()[:_FINALISTS], judge, False
 
 
 def _worth_noise(ranked: list[Trial]) -> list[Family]:
@@ -81,10 +92,12 @@ def _worth_noise(ranked: list[Trial]) -> list[Family]:
     It rounds the corners of a rigid sensor, so one that trails may catch up. Behind a linear
     sensor it cannot be told from measurement noise.
     """
-    families = dict.fromkeys(trial.structure.family for trial in ranked)
+    limit = ranked[0].merit.deviance + _REACH
+    families = dict.fromkeys(one.structure.family for one in ranked if one.merit.deviance < limit)
     flexible = [one for one in families if isinstance(one, FLEXIBLE)]
     rigid = [one for one in families if not isinstance(one, (Linear, *FLEXIBLE))]
-    return [*rigid[:_RIGID], *flexible[:1], *(kind() for kind in STEPPED)]
+    cubic = [one for one in flexible[2:] if one == Polynomial(3)]
+    return [*rigid[:_RIGID], *flexible[:2], *cubic, *(kind() for kind in STEPPED)]
 
 
 def _ranked(finalists: list[Finalist]) -> list[Finalist]:

@@ -20,7 +20,7 @@ from symwiener.studies.parallel import Workers, parallel_map
 from symwiener.studies.search.families import Family, Spline
 from symwiener.studies.search.folds import CrossValidation, memory
 from symwiener.studies.search.launch import Lead, gathered
-from symwiener.studies.search.ranking import Judge
+from symwiener.studies.search.ranking import Inflation, Judge
 from symwiener.studies.search.screening import Screen, Trial
 from symwiener.studies.search.structure import MAX_DELAY, MAX_POLES, Orders, Structure
 
@@ -39,13 +39,20 @@ class Search:
         self.trials: dict[Structure, Trial] = {}
         self._expanded: set[Structure] = set()
         self._swept: set[Orders] = set()
+        self._criterion = Judge.schwarz
         self._most_poles, self._most_memory = MAX_POLES, 1.0
 
     @property
-    def judge(self) -> Judge:
+    def inflation(self) -> Inflation:
         """The closest fit leaves the errors that are nearest to the noise."""
-        record, closest = self.screen.record, min(self.trials.values(), key=lambda t: t.merit)
-        return Judge(record.length - record.missing, closest.inflation)
+        return min(self.trials.values(), key=lambda trial: trial.merit).inflation
+
+    @property
+    def judge(self) -> Judge:
+        """The likelihood allows for uneven errors by itself, and least squares does not."""
+        record, (colour, unevenness) = self.screen.record, self.inflation
+        n = (record.length - record.missing) / colour
+        return self._criterion(n if self.screen.is_noisy else n / unevenness)
 
     def ranked(self) -> list[Trial]:
         if not self.trials:
@@ -79,15 +86,18 @@ class Search:
             else:
                 return
 
-    def limit_poles(self) -> None:
-        """Let cross-validation cap the poles. Spare ones tune themselves to coloured errors."""
+    def allow_for_colour(self) -> None:
+        """Coloured errors say that no structure is true, and spare poles tune themselves to them.
+
+        So cross-validation caps the poles, and Akaike's criterion chooses the rest.
+        """
         by_poles = defaultdict(list)
         for trial in self.ranked():
             by_poles[trial.structure.orders.poles].append(trial)
         rivals = [trial for trials in by_poles.values() for trial in trials[:_BEAM]]
         check = CrossValidation(self.screen.record)
         best = rivals[np.argmin(parallel_map(check, rivals, self.workers, "Cross-validating"))]
-        self._most_poles = best.structure.orders.poles
+        self._criterion, self._most_poles = Judge.akaike, best.structure.orders.poles
         self._most_memory = 2 * memory(best, self.screen.record) + _FORGOTTEN
         self.trials = {key: trial for key, trial in self.trials.items() if self._admits(trial)}
 

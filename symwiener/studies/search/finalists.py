@@ -20,6 +20,8 @@ from symwiener.studies.search.launch import launches
 from symwiener.studies.search.ranking import Judge, Merit
 from symwiener.studies.search.screening import Trial
 
+_TIE = 0.2  # by which a rigid sensor wins over a flexible one of the same shape
+
 
 class Finalist(NamedTuple):
     fit: Fit
@@ -30,6 +32,7 @@ class Finalist(NamedTuple):
 class Final:
     record: Record
     judge: Judge
+    is_coloured: bool
 
     def __call__(self, trial: Trial) -> list[Finalist]:
         """The trial as it stands, and then without the terms that it can spare."""
@@ -39,17 +42,12 @@ class Final:
             fits = [full]
             if spare := _spare_terms(full, _optional(trial), self.judge.price):
                 fits += filter(None, [self._fit(full.model.subs(**spare), full.params)])
-            handicap = self._handicap(trial)
-            scored = [Finalist(fit, self.judge.score(_merit(fit)) + handicap) for fit in fits]
-        return [one for one in scored if math.isfinite(one.score)]
-
-    def _handicap(self, trial: Trial) -> float:
-        """A rigid sensor wins a tie. Under coloured errors, cross-validation has half the say."""
-        handicap = 1.0 * isinstance(trial.structure.family, FLEXIBLE)
-        if self.judge.is_coloured:
-            optimism = CrossValidation(centred(self.record))(trial) - trial.merit.deviance
-            handicap += self.judge.n / self.judge.inflation * optimism / 2
-        return handicap
+            scores = np.array([self.judge.score(_merit(fit)) for fit in fits])
+            if self.is_coloured:
+                left_out = CrossValidation(centred(self.record))(trial)
+                scores = (scores + self.judge.score(Merit(left_out, 0, 0))) / 2
+        scores += _TIE * isinstance(trial.structure.family, FLEXIBLE)
+        return [one for one in map(Finalist, fits, scores.tolist()) if math.isfinite(one.score)]
 
     def _written(self, trial: Trial) -> tuple[Wiener, dict[str, float]]:
         dynamics, values = trial.structure.orders.dynamics(), dict(trial.values)

@@ -1,4 +1,4 @@
-"""Schwarz's criterion, for errors that may be serially correlated."""
+"""Information criteria, for errors that may be serially correlated or uneven in size."""
 
 import math
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 
 from symwiener.estimators.problem import Problem
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.linear_fit import regress
 
 RESOLUTION = 1e-7  # errors this small, relative to the spread of y, count as none
 _AKAIKE = 2.0
@@ -29,35 +30,45 @@ class Merit(NamedTuple):
         return cls.of(problem, math.log(2 * math.pi * math.e * variance))
 
 
-class Judge(NamedTuple):
-    """n correlated samples hold the evidence of n/inflation independent ones."""
+class Inflation(NamedTuple):
+    """How many times more a useless parameter gains from some errors than from plain noise."""
 
-    n: int
-    inflation: float
+    colour: float  # their spectrum over their variance, averaged where m has its power
+    unevenness: float  # their variance where the sensor is steep, over their mean variance
 
-    @property
-    def price(self) -> float:
-        """Of one parameter."""
-        return max(math.log(self.n / self.inflation), _AKAIKE)
+    @classmethod
+    def of(cls, errors: Array, m: Array, slope: Array) -> "Inflation":
+        power = np.abs(np.fft.rfft(m - m.mean())) ** 2 + 1e-300
+        colour = np.average(_relative_spectrum(errors), weights=power)
+        # A straight line through |ε| is not fooled by the few errors that a fit has bent to meet.
+        regressors = np.array([np.ones(len(m)), np.abs(slope)])
+        variance = (regress(regressors, np.abs(errors))[0] @ regressors) ** 2 + 1e-300
+        unevenness = np.average(variance, weights=slope**2 + 1e-300) / variance.mean()
+        return cls(max(float(colour), 1.0), max(float(unevenness), 1.0))
 
     @property
     def is_coloured(self) -> bool:
         """Whether a likelihood that takes the samples as independent has ceased to be a guide."""
-        return self.inflation > 2
+        return self.colour > 2
+
+
+class Judge(NamedTuple):
+    n: float  # independent samples that would hold as much evidence
+    price: float  # of one parameter
+
+    @classmethod
+    def schwarz(cls, n: float) -> "Judge":
+        """Finds the true structure, if it is among those tried."""
+        return cls(n, max(math.log(n), _AKAIKE))
+
+    @classmethod
+    def akaike(cls, n: float) -> "Judge":
+        """Predicts best when no structure is true."""
+        return cls(n, _AKAIKE)
 
     def score(self, merit: Merit) -> float:
         """An initial state is seen by a few samples, so its price does not grow with n."""
-        penalty = self.price * merit.parameters + _AKAIKE * merit.states
-        return self.n / self.inflation * merit.deviance + penalty
-
-
-def inflation(errors: Array, signal: Array) -> float:
-    """How many times more a useless parameter gains from these errors than from white ones.
-
-    That is their spectrum, relative to their variance, averaged over the spectrum of the signal.
-    """
-    power = np.abs(np.fft.rfft(signal - signal.mean())) ** 2 + 1e-300
-    return max(float(np.average(_relative_spectrum(errors), weights=power)), 1.0)
+        return self.n * merit.deviance + self.price * merit.parameters + _AKAIKE * merit.states
 
 
 def _relative_spectrum(errors: Array) -> Array:

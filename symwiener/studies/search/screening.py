@@ -16,7 +16,7 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Evaluation, Solution
 from symwiener.studies.search.families import FLEXIBLE
 from symwiener.studies.search.launch import Launch, Lead, gathered, launches
-from symwiener.studies.search.ranking import RESOLUTION, Merit, inflation
+from symwiener.studies.search.ranking import RESOLUTION, Inflation, Merit
 from symwiener.studies.search.structure import Structure, working_system
 from symwiener.symbolic.pieces import split
 
@@ -32,7 +32,7 @@ class Trial(NamedTuple):
     var_v: float | None
     values: dict[str, float]
     merit: Merit
-    inflation: float
+    inflation: Inflation
     lead: Lead
     point: Array
 
@@ -105,8 +105,10 @@ class _Descent:
         merit = Merit.of(problem, twice) if self.is_noisy else Merit.of_squares(problem, twice)
         merit = merit._replace(parameters=merit.parameters - len(self.gauge))
         lead = Lead.of(self.structure.orders, problem, point, m + pulls * len(m) / curvature)
-        colour = inflation(y - self._sensed(m, point), m)
-        return Trial(self.structure, self.sensor, self.var_v, values, merit, colour, lead, point)
+        step = 1e-3 * m.std()
+        slope = (self._sensed(m + step, point) - self._sensed(m - step, point)) / (2 * step)
+        inflation = Inflation.of(y - self._sensed(m, point), m, slope)
+        return Trial(self.structure, self.sensor, self.var_v, values, merit, inflation, lead, point)
 
     def _sensed(self, m: Array, point: Array) -> Array:
         return self.bare.sensor(m, *point[len(self.system.dynamic) : self.system.size])[0]

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+
+import symwiener as sw
+from symwiener.estimators.record import Record
+from symwiener.estimators.system import system_of
+from symwiener.studies.search import families
+from symwiener.studies.search.climb import likely_delays
+from symwiener.studies.search.ranking import Inflation
+
+SIGNAL = np.random.default_rng(0).standard_normal(600)
+SIGNAL = (SIGNAL - SIGNAL.mean()) / SIGNAL.std()
+
+
+def sensed(guess, signal):
+    system = system_of(sw.Wiener("1", guess.sensor, var_v=0, var_e=1))
+    theta = [guess.values[name] for name in system.names]
+    return system.sensor(guess.gain * signal + guess.offset, *theta)[0]
+
+
+@pytest.mark.parametrize(
+    ("family", "shape"),
+    [
+        (families.Linear(), lambda z: z),
+        (families.Saturation(), lambda z: z.clip(-0.5, 1)),
+        (families.Homogeneous("deadzone(x, w)", is_odd=True), lambda z: z - z.clip(-0.5, 0.5)),
+        (families.Homogeneous("relu(x)"), lambda z: np.maximum(-z, 0)),
+        (families.Homogeneous("x**2", 2), np.square),
+        (families.Homogeneous("x**3", 3, is_odd=True), lambda z: z**3),
+        (families.Kink(), lambda z: np.maximum(z, -0.3 * z)),
+        (families.Exponential(), lambda z: np.exp(-z / 2)),
+        (families.Smooth("tanh(x)"), np.tanh),
+        (families.Relay(), np.sign),
+        (families.Polynomial(5), lambda z: z**5 - z**2),
+        (families.Spline(6), np.cos),
+    ],
+)
+def test_a_guess_is_near_its_own_shape_in_any_units(family, shape):
+    y = 500 - 20 * shape(SIGNAL + 0.3)
+    errors = y - sensed(family.guess(SIGNAL, y), SIGNAL)
+    assert np.abs(errors).mean() < 0.1 * y.std()
+
+
+def test_a_quantiser_is_guessed_only_where_y_has_levels():
+    noise = np.random.default_rng(1).normal(0, 0.05, len(SIGNAL))
+    guess = families.Quantiser().guess(SIGNAL, 0.1 + 0.6 * np.round(SIGNAL / 0.6) + noise)
+    assert guess.values == pytest.approx({"step": 0.6, "c0": 0.1}, abs=0.01)
+    assert families.Quantiser().guess(SIGNAL, SIGNAL + noise) is None
+
+
+@pytest.mark.parametrize("family", [families.Polynomial(7), families.Spline(5)])
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_flexible_sensor_leaves_its_data_along_a_tangent(family, side):
+    guess = family.guess(SIGNAL, np.sin(SIGNAL) + SIGNAL**2)
+    edge = side * (side * SIGNAL).max()
+    points = edge + side * np.array([-1e-6, 0, 1, 100])
+    slopes = np.diff(sensed(guess, points)) / np.diff(points)
+    assert slopes == pytest.approx(slopes[0], rel=1e-4)
+
+
+def test_the_inflation_is_that_of_a_regression_on_the_signal():
+    rng = np.random.default_rng(0)
+    m, errors = (lfilter([1], [1, -pole], rng.standard_normal(50_000)) for pole in (0.9, 0.6))
+    colour = (1 + 0.9 * 0.6) / (1 - 0.9 * 0.6)  # Bartlett's sum of products of correlations
+    assert Inflation.of(errors, m, np.ones(len(m))) == pytest.approx((colour, 1), rel=0.05)
+    uneven = m * rng.standard_normal(len(m))
+    assert Inflation.of(uneven, m, m) == pytest.approx((1, 3), rel=0.1)  # E m⁴ / (E m²)²
+
+
+@pytest.mark.parametrize("sensor", [np.tanh, np.abs])
+def test_a_long_delay_is_seen_even_behind_an_even_sensor(sensor):
+    y = sensor(lfilter([0] * 37 + [1], [1, -0.5], SIGNAL))
+    assert any(31 <= delay <= 37 for delay in likely_delays(Record.of(SIGNAL, y)))
