@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from sympy import Dummy, Expr, Symbol
 
-from symwiener.compile import compile_function
+from symwiener.compile import compile_function, compile_moments
 from symwiener.errors import SymwienerError
 from symwiener.model.dynamics import Transfer
 from symwiener.model.laws import Law
@@ -138,7 +138,7 @@ class BlaPoint:
         return self._on_grid(self._numbers.mean)[0]
 
     def _on_grid(self, *forms: Expr) -> Array:
-        evaluate = compile_function((m, BLUR, *self._numbers.symbols), forms)
+        evaluate = compile_moments(self._numbers.forms, (m, BLUR, *self._numbers.symbols), forms)
         values = evaluate(self._m, self._blur, *self._point)
         return np.array(np.broadcast_arrays(self._m, *values))[1:]
 

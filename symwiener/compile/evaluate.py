@@ -27,6 +27,7 @@ FEWEST = {
     "Gaussian identities": 10**4,
 }
 WIDEST = 40  # panel, in σᵥ: the noise still carries any feature of the sensor to some node
+TINY = 1e-30
 RESOLVED = 3  # on a panel of this many σᵥ, Gaussian noise resolves all but exponential growth
 
 
@@ -70,11 +71,11 @@ def compile_moments(
     fewest, noise = FEWEST[forms.route], compile_function(arguments[1:], (forms.v.std,))
     resolved = RESOLVED * (forms.v.shape == "gaussian" and not forms.model.sensor.has(exp))
 
-    @np.errstate(all="ignore")
     def moments(m: Array, *scalars: float) -> tuple[Any, ...]:
+        if not (std := abs(noise(*scalars)[0])):  # the forms divide by it
+            return function(m, *(value or TINY for value in scalars))
         if np.size(m) < fewest:
             return function(m, *scalars)
-        std = abs(noise(*scalars)[0])
         rows = interpolate(lambda m: function(m, *scalars), m.ravel(), WIDEST * std, resolved * std)
         return tuple(rows.reshape(-1, *m.shape))
 

@@ -24,6 +24,7 @@ _TO_POWERS = np.array(
 ).T
 
 
+@np.errstate(all="ignore")  # NaN and infinity leave a point in doubt, and no more
 def interpolate(f: Function, points: Array, widest: float, resolved: float = 0.0) -> Array:
     """f(points), with a row for each of its results, from Chebyshev series on equal panels.
 

@@ -3,21 +3,25 @@
 from functools import cached_property, lru_cache
 from math import comb, inf
 
-from sympy import Add, Expr, S, factor_terms, fraction
+from sympy import Add, Expr, Piecewise, S, factor_terms, floor, fraction, sign
 
 from symwiener.errors import SymwienerError
+from symwiener.model.limits import Limit
+from symwiener.model.sensors import quantize
 from symwiener.model.symbols import m, t, u, x
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.calculus import derivative, pointwise
-from symwiener.symbolic.expectation import route
+from symwiener.symbolic.expectation import MAX_PAIRED_PIECES, route
 from symwiener.symbolic.noise import Noise
-from symwiener.symbolic.pieces import split
+from symwiener.symbolic.pieces import Pieces, split
 from symwiener.symbolic.routes.base import Route
 from symwiener.symbolic.routes.integral import Integrals
 from symwiener.symbolic.routes.polynomial import Polynomial
 from symwiener.symbolic.routes.two_point import TwoPoint
 
 MAX_FACTORED_DEGREE = 8
+MAX_FREE_EDGES = 3
+SLOPES = Limit(40, "sloping pieces for fim, kappa and gamma", "use fewer knots")
 MAX_EXPANDED_TERMS = 10  # a longer predictor reads better in powers of G(q) u
 
 
@@ -52,14 +56,22 @@ class ConditionalForms:
     @cached_property
     def as_integrals(self) -> "ConditionalForms | None":
         """The same forms by quadrature, if these can lose their digits in floats."""
-        return ConditionalForms(self.model, self._integrals) if self.may_cancel else None
+        if not self.may_cancel:
+            return None
+        sensor = self.model.sensor
+        pieces = split(sensor)
+        has_cases = any(edge.has(Piecewise) for edge in pieces.edges)
+        is_intricate = len(pieces.edges) > (MAX_FREE_EDGES if has_cases else MAX_PAIRED_PIECES)
+        if is_intricate and not sensor.has(sign, Piecewise, quantize, floor):
+            pieces = Pieces((), (sensor,))  # quadrature finds kinks by itself, though not jumps
+        return ConditionalForms(self.model, Integrals(sensor, pieces, self.v, closed=False))
 
     @cached_property
-    def _integrals(self) -> Route:
+    def _higher(self) -> Route:
+        """The route of the third and fourth moments."""
+        if not self._sensor.is_long:
+            return self._sensor
         return Integrals(self.model.sensor, split(self.model.sensor), self.v, closed=False)
-
-    def _central(self, order: int) -> Expr:
-        return (self._integrals if self._sensor.is_long else self._sensor).central(order)
 
     @cached_property
     def mean(self) -> Expr:
@@ -71,17 +83,18 @@ class ConditionalForms:
 
     @cached_property
     def third_moment(self) -> Expr:
-        return self._central(3)  # every law of e is symmetric
+        return self._higher.central(3)  # every law of e is symmetric
 
     @cached_property
     def fourth_moment(self) -> Expr:
         variance = self._sensor.variance
         terms = Add.make_args(variance) if isinstance(self._sensor, Polynomial) else [variance]
         cross = Add(*(6 * term * self._e.variance for term in terms))
-        return self._central(4) + cross + self._e.fourth_moment()
+        return self._higher.central(4) + cross + self._e.fourth_moment()
 
     @cached_property
     def _slopes(self) -> tuple[Expr, Expr]:
+        self._check_pieces()
         return self._sensor.slopes()
 
     @cached_property
@@ -99,10 +112,12 @@ class ConditionalForms:
     @cached_property
     def kappa(self) -> Expr:
         """κ = D/(2C²), where D = M₄ - C² is the variance of the squared error."""
+        self._check_pieces()
         return self.fourth_moment / (2 * _nonzero(self.variance) ** 2) - S.Half
 
     @cached_property
     def gamma(self) -> Expr:
+        self._check_pieces()
         return self._gamma(self.third_moment)
 
     @cached_property
@@ -145,6 +160,10 @@ class ConditionalForms:
     @property
     def _degree(self) -> float:
         return len(self._sensor.coefficients) - 1 if isinstance(self._sensor, Polynomial) else inf
+
+    def _check_pieces(self) -> None:
+        if isinstance(self._sensor, Integrals):
+            SLOPES.check(sum(formula.has(x) for formula in self._sensor.pieces.formulas))
 
     def _taylor_information(self, order: int) -> Expr:
         mean, variance = self.taylor(order)

@@ -9,12 +9,13 @@ import numpy as np
 import pytest
 import sympy
 
-from symwiener.compile import compile_function
+from symwiener.compile import compile_function, compile_moments
 from symwiener.errors import SymwienerError
 from symwiener.forms import derive
 from symwiener.model.laws import Gaussian, Uniform
 from symwiener.model.symbols import m, x
 from symwiener.model.wiener import Wiener
+from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
 
 CUBE = derive(Wiener("theta + q**-1", "x**3"), Uniform())
@@ -82,6 +83,45 @@ def test_pickles_into_a_new_process(sensor):
     command = [sys.executable, "-c", script]
     done = subprocess.run(command, input=pickle.dumps(function), capture_output=True, check=True)
     assert float(done.stdout) == pytest.approx(function(m=0.5), rel=1e-14)
+
+
+def test_a_numerical_bla_pickles_once_lambdified():
+    function = derive(Wiener("g + q**-1", "tanh(x)", var_v=1), Uniform(var=1)).lambdify("bla")
+    assert pickle.loads(pickle.dumps(function))(g=2).tolist() == function(g=2).tolist()
+
+
+@pytest.mark.parametrize(
+    ("sensor", "law", "std"),
+    [
+        ("tanh(3*x)", Gaussian, 0.3),
+        ("deadzone(x, 2)", Gaussian, 0.1),  # the variance falls by ninety orders of magnitude
+        ("sign(x - 0.123)", Gaussian, 0.002),  # and here it is one narrow peak
+        ("sign(x - 0.123)", Uniform, 0.02),
+        ("quantize(x, 1)", Gaussian, 0.2),
+    ],
+)
+def test_many_points_give_what_each_gives_alone(sensor, law, std):
+    forms, points = derive(Wiener("1", sensor, v=law(), var_e=0)), np.linspace(-3, 3, 20_001)
+    chosen = np.r_[0:20_001:97, 10_300:10_500]
+    for function in map(forms.lambdify, ("mean", "variance")):
+        alone = function(m=points[chosen], sigma_v=np.full(len(chosen), std))
+        assert function(m=points, sigma_v=std)[chosen] == pytest.approx(alone, rel=1e-10, abs=0)
+
+
+def test_a_grid_larger_than_a_block():
+    points, stds = np.arange(300.0), np.arange(200.0)[:, None]
+    found = CUBE.lambdify("mean")(m=points, sigma_v=stds)
+    np.testing.assert_array_equal(found, points**3 + 3 * points * stds**2)
+
+
+@pytest.mark.parametrize("sensor", ["tanh(a*x)", "sat(x, a)", "quantize(x, a)"])
+def test_moments_for_the_estimators(sensor):
+    forms, symbols = conditional_forms(Wiener("1", sensor)), (m, *sympy.symbols("a sigma_v"))
+    jet = (forms.mean, *(derivative(forms.mean, symbol) for symbol in symbols))
+    moments, points = compile_moments(forms, symbols, jet), np.linspace(-4, 4, 4001)
+    direct = compile_function(symbols, jet)(points[::40], 1.0, 0.3)
+    assert np.array(moments(points, 1.0, 0.3))[:, ::40] == pytest.approx(np.array(direct), abs=1e-9)
+    assert np.isfinite(moments(np.array([0.3, 1.0, 2.0]), 1.0, 0.0)).all()
 
 
 def test_is_cached():
