@@ -46,7 +46,7 @@ class Matching:
             count = len(self._gap(first.tobytes()).value)
             sigma = covariance.serial(first, binding, np.eye(count))
         else:
-            sigma = covariance.modelled(first, binding.samples.blocks(first))
+            sigma = covariance.modelled(first)
         self._optimal = invert(np.nan_to_num(sigma))
         self._weight = weighting(sigma) if weighting else self._optimal.matrix
 
@@ -61,7 +61,7 @@ class Matching:
         return Evaluation(cost, weighted.dot(gap)[:, None], weighted.dot(jacobian))
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
-        sigma = self._covariance.modelled(point, self._binding.samples.blocks(point))
+        sigma = self._covariance.modelled(point, self._binding.samples)
         return _spread(self._gap(point.tobytes()).jacobian, self._weight, sigma)
 
     def measured_meat(self, point: Array, *, is_wrong: bool) -> Array:
@@ -106,10 +106,10 @@ class Indirect:
             _check_count(auxiliary.used, auxiliary.lags)
             bla = LawBla(system, law, variance, auxiliary, auxiliary.used)
         elif self.binding == "simulated":
-            mean = simulated_mean(system, options.simulations or SIMULATIONS, options.rng)
+            mean = simulated_mean(samples, options.simulations or SIMULATIONS, options.rng)
         return Matching(
             Binding(samples, auxiliary, bla, mean),
-            Covariance(system, auxiliary, bla, self._inflation(options), problem.output_scale),
+            Covariance(system, auxiliary, bla, self._inflation(options), samples.scale()),
             self._weighting(auxiliary),
         )
 
@@ -120,14 +120,11 @@ class Indirect:
         else:
             samples = Stationary(system, theta, law := stated_law(plan.law), plan.n)
         auxiliary, bla = self._auxiliary(samples, options, measured=False), None
-        jacobian = _expected_jacobian(system, theta, auxiliary)
         if self.binding == "law":
             bla = LawBla(system, law, float(law.var), auxiliary, plan.n)
-            jacobian[: len(jacobian) - len(system.noise)] = bla.jet(theta)[1]
-        blocks = [one.stretch.block for one in auxiliary.instruments()]
-        scale = float(np.median(np.abs(moments_of(system).mean(blocks[0].m, *theta)[0])))
-        covariance = Covariance(system, auxiliary, bla, self._inflation(options), scale)
-        sigma = covariance.modelled(theta, blocks)
+        jacobian = _expected_jacobian(system, theta, auxiliary, bla)
+        covariance = Covariance(system, auxiliary, bla, self._inflation(options), samples.scale())
+        sigma = covariance.modelled(theta)
         weighting = self._weighting(auxiliary)
         weight = weighting(sigma) if weighting else invert(np.nan_to_num(sigma)).matrix
         return _spread(jacobian, weight, sigma)
@@ -183,8 +180,12 @@ class Indirect:
         return equal
 
 
-def _expected_jacobian(system: System, theta: Array, auxiliary: Auxiliary) -> Array:
-    """G of the statistics given the input, with exact zeros where the input's symmetry has them."""
+def _expected_jacobian(
+    system: System, theta: Array, auxiliary: Auxiliary, bla: LawBla | None
+) -> Array:
+    """G at the truth, with exact zeros where the input's symmetry has them."""
+    if bla and not system.noise:
+        return bla.jet(theta)[1]
     parts, sizes = [], []
     for (block, _, _), signal, noise in auxiliary.instruments():
         _, _, *gradients = moments_of(system).gradients(theta, block)
@@ -194,7 +195,10 @@ def _expected_jacobian(system: System, theta: Array, auxiliary: Auxiliary) -> Ar
         ]
         parts.append(np.vstack([a @ b for a, b in pairs]))
         sizes.append(np.vstack([np.abs(a) @ np.abs(b) for a, b in pairs]))
-    return cancelled(total(parts), 1e3 * total(sizes))
+    jacobian = cancelled(total(parts), 1e3 * total(sizes))
+    if bla:
+        jacobian[: -len(system.noise)] = bla.jet(theta)[1]
+    return jacobian
 
 
 def _check_count(n: float, lags: range) -> None:

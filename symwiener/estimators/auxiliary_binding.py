@@ -12,7 +12,7 @@ from sympy import S, Symbol
 from symwiener.bla_numbers import BlaPoint, bla_numbers
 from symwiener.compile import compile_function
 from symwiener.estimators.auxiliary_model import Auxiliary
-from symwiener.estimators.auxiliary_samples import Measured, total
+from symwiener.estimators.auxiliary_samples import MAX_KEPT, Measured, total
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Block
 from symwiener.estimators.system import Compiled, System
@@ -151,17 +151,18 @@ def _closed(system: System, law: Law, lags: range) -> tuple[Compiled, Compiled] 
     return jet, covariance
 
 
-def simulated_mean(system: System, simulations: int, rng: Any) -> Mean:
+def simulated_mean(samples: Measured, simulations: int, rng: Any) -> Mean:
     """The average of S outputs. Every θ sees the same draws: common random numbers."""
     # A stream of its own, in case the data were simulated from the same seed.
     seed = int(np.random.default_rng(rng).integers(2**62))
+    system = samples.system
     laws = system.model.v, system.model.e
     parts = [
         ((law.std, law.mean), law.transfer.numerator, law.transfer.denominator) for law in laws
     ]
     settings = [[compile_function(system.symbols, part) for part in one] for one in parts]
 
-    @lru_cache(maxsize=4)
+    @lru_cache(maxsize=None if 2 * simulations * samples.n <= MAX_KEPT else 0)
     def draws(which: int, number: int, batch: int, shape: tuple[int, int]) -> Array:
         generator = np.random.default_rng((seed, which, number, batch))
         return UNIT_LAWS[laws[which].name].draw(generator, shape)
@@ -174,7 +175,9 @@ def simulated_mean(system: System, simulations: int, rng: Any) -> Mean:
             past = len(colour[0]) + settling_time(colour[1], 1e-4)
             flat = np.pad(white.ravel(), (past, 0), "wrap")
             white = apply_filter(colour[0], colour[1], flat)[past:].reshape(white.shape)
-        return std * white + level
+        scaled = std * white
+        scaled += level
+        return scaled
 
     def mean(theta: Array, block: Block) -> Array:
         total, size = np.zeros(len(block.m)), _DRAWS // len(block.m)
@@ -183,7 +186,9 @@ def simulated_mean(system: System, simulations: int, rng: Any) -> Mean:
                 noise(which, theta, block, batch, min(size, simulations - batch))
                 for which in (0, 1)
             )
-            total += np.add.reduce(system.sensor(block.m + v, *theta)[0] + e)
+            v += block.m
+            e += system.sensor(v, *theta)[0]
+            total += np.add.reduce(e)
         return total / simulations
 
     return mean

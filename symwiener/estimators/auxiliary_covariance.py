@@ -7,11 +7,10 @@ import numpy as np
 
 from symwiener.estimators.auxiliary_binding import Binding, LawBla
 from symwiener.estimators.auxiliary_model import Auxiliary
-from symwiener.estimators.auxiliary_samples import total
+from symwiener.estimators.auxiliary_samples import Measured, total
 from symwiener.estimators.criterion import MAX_SCORES
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Block
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import long_run_covariance
@@ -25,14 +24,17 @@ class Covariance:
     inflation: float  # by the noise of a simulated mean
     scale: float  # of y
 
-    def modelled(self, theta: Array, blocks: Iterable[Block]) -> Array:
-        """If θ is the truth. Only the average over a law allows for the noise's colour."""
+    def modelled(self, theta: Array, samples: Measured | None = None) -> Array:
+        """If θ is the truth. `samples` give m there, unless the instruments were made at θ.
+
+        Only the average over a law allows for the noise's colour.
+        """
         if self.bla:
             # A noise-free linear system has Σ = 0, which must still give weights.
             averaged = self.bla.covariance(theta) + 1e-12 * self.scale**2 * self.auxiliary.leverage
             if not self.system.noise:
                 return averaged
-        sigma = self._given_input(theta, blocks)
+        sigma = self._given_input(theta, samples)
         signal = slice(len(sigma) - len(self.system.noise))
         sigma[signal, signal] = averaged if self.bla else self.inflation * sigma[signal, signal]
         return sigma
@@ -45,7 +47,7 @@ class Covariance:
         """
         squares, long_run = _measured(binding.shares(theta), mixing, binding.samples.n)
         counted = long_run if self.bla and self.system.has_coloured_noise else squares
-        sigma = mixing.dot(self.modelled(theta, binding.samples.blocks(theta))).dot(mixing.T)
+        sigma = mixing.dot(self.modelled(theta, binding.samples)).dot(mixing.T)
         return long_run + _positive_part(sigma - counted, sigma + counted)
 
     def empirical(self, theta: Array, binding: Binding, mixing: Array) -> Array:
@@ -53,10 +55,12 @@ class Covariance:
         shares = binding.shares(theta, about_fit=self.bla is not None)
         return _measured(shares, mixing, binding.samples.n)[1]
 
-    def _given_input(self, theta: Array, blocks: Iterable[Block]) -> Array:
+    def _given_input(self, theta: Array, samples: Measured | None) -> Array:
         """Z diag(C) Zᵀ, with M₃ and D for the squares."""
         moments, floor, parts = moments_of(self.system), ROUNDING * self.scale**2, []
-        for block, (_, signal, noise) in zip(blocks, self.auxiliary.instruments(), strict=True):
+        others = iter(samples.blocks(theta)) if samples else None
+        for stretch, signal, noise in self.auxiliary.instruments():
+            block = next(others) if others else stretch.block
             variance = moments.values(block.m, *theta)[1] + floor
             weighted = signal * np.sqrt(np.maximum(variance, 0) * block.weight)
             part = weighted.dot(weighted.T)

@@ -43,9 +43,8 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     one of the sensor or the offset, or any under an input too poor for the regression.
     """
     system, size = samples.system, samples.n * (len(lags) + samples.system.size)
-    stretches = passes(lambda: samples(lags), size)
-    squares, moments = map(total, zip(*map(_normal_equations, stretches()), strict=True))
-    gram = invert(squares)
+    products = samples.products(lags)
+    gram = invert(products[:-1])
     has_level = system.size > len(system.noise) and (
         len(system.static) > len(system.noise)
         or bool(system.model.offset.free_symbols)
@@ -55,16 +54,10 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     projector = gram.matrix[matched]
 
     def instruments() -> Iterator[Instruments]:
-        return (_with_noise(samples, s, projector.dot(s.regressors)) for s in stretches())
+        return (_with_noise(samples, s, projector.dot(s.regressors)) for s in samples(lags))
 
-    leverage, fitted = projector[:, matched], gram.matrix.dot(moments)
-    return Auxiliary(passes(instruments, size), lags, has_level, leverage, fitted, squares[0, 0])
-
-
-def _normal_equations(stretch: Stretch) -> tuple[Array, Array]:
-    block, regressors = stretch.block, stretch.regressors
-    counted = regressors * block.weight if np.ndim(block.weight) else regressors
-    return counted.dot(regressors.T), counted.dot(block.y)
+    leverage, fitted = projector[:, matched], gram.matrix.dot(products[-1])
+    return Auxiliary(passes(instruments, size), lags, has_level, leverage, fitted, products[0, 0])
 
 
 def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
@@ -75,8 +68,15 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     """
     system = samples.system
     moving = [index for index in range(system.size) if index not in system.noise]
+    size = samples.n * (len(lags) + 3 * system.size)
+
+    @lru_cache(maxsize=1)  # each stage starts where the one before it stopped
+    def stretches(key: bytes) -> Passes[Stretch]:
+        return passes(lambda: samples(lags or range(1), np.frombuffer(key)), size)
+
     mean_jet = moments_of(system, "noise-free").mean_jet
-    if not np.any(mean_jet(next(samples(range(1))).block.m, *samples.theta)[1]):
+    opening = next(iter(stretches(samples.theta.tobytes())()))
+    if not np.any(mean_jet(opening.block.m, *samples.theta)[1]):
         mean_jet = moments_of(system).mean_jet  # a staircase has a slope only once v smooths it
 
     def output(beta: Array, stretch: Stretch) -> tuple[Array, Array, Array]:
@@ -88,7 +88,7 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
         if system.is_constrained and system.fault(beta):
             return None
         cost, score, information = 0.0, np.zeros(system.size), np.zeros((system.size,) * 2)
-        for stretch in samples(range(1), beta):
+        for stretch in stretches(beta.tobytes())():
             block, (value, _, gradient) = stretch.block, output(beta, stretch)
             y = block.y if measured else moments_of(system).mean(block.m, *samples.theta)[0]
             error, counted = y - value, gradient * block.weight
@@ -101,12 +101,12 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     beta = solution.last_tried if solution else samples.theta
 
     def instruments() -> Iterator[Instruments]:
-        for stretch in samples(lags or range(1), beta):
+        for stretch in stretches(beta.tobytes())():
             _, slope, gradient = output(beta, stretch)
             taps = slope * stretch.regressors[: 1 + len(lags) if lags else 0]
             yield _with_noise(samples, stretch, np.vstack((gradient[moving], taps)))
 
-    return Auxiliary(passes(instruments, samples.n * (len(lags) + 3 * system.size)), lags)
+    return Auxiliary(passes(instruments, size), lags)
 
 
 def _with_noise(samples: Samples, stretch: Stretch, signal: Array) -> Instruments:

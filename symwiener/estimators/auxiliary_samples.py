@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from symwiener.errors import SymwienerError
+from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Block, Problem
 from symwiener.estimators.response import law_filter, responses
 from symwiener.estimators.system import System
@@ -35,6 +36,12 @@ class Samples(Protocol):
 
     def __call__(self, lags: range, moved: Array | None = None) -> Iterator[Stretch]: ...
 
+    def products(self, lags: range) -> Array:
+        """ΦᵀΦ, and then Φᵀy as one more row."""
+
+    def scale(self) -> float:
+        """That of y."""
+
 
 class Measured:
     """A record. With the `mean` of a law, it leaves out the samples whose past is unknown."""
@@ -42,28 +49,41 @@ class Measured:
     def __init__(self, problem: Problem, point: Array, mean: float | None = None) -> None:
         self.problem, self.point, self.mean = problem, point, mean
         self.system, self.theta, self.n = problem.system, point[: problem.system.size], problem.n
+        self._first = passes(lambda: problem.blocks(point), problem.n * len(point))
 
-    def blocks(self, theta: Array) -> Iterator[Block]:
+    def blocks(self, theta: Array) -> Iterable[Block]:
         """At θ, with the initial states held where they were first estimated."""
+        if theta.tobytes() == self.theta.tobytes():
+            return self._first()
         return self.problem.blocks(np.concatenate((theta, self.point[len(theta) :])))
 
     def __call__(self, lags: range, moved: Array | None = None) -> Iterator[Stretch]:
-        problem, history = self.problem, lags.stop - 1
+        others = None if moved is None else iter(self.blocks(moved))
+        for block, regressors in zip(self._first(), self._regressors(lags), strict=True):
+            yield Stretch(block, next(others) if others else block, regressors)
+
+    def products(self, lags: range) -> Array:
+        pairs = zip(self._regressors(lags), self.problem.spans, strict=True)
+        return total(np.vstack((phi.dot(phi.T), phi.dot(span.y))) for phi, span in pairs)
+
+    def scale(self) -> float:
+        return self.problem.output_scale or _typical_mean(self, next(iter(self._first())).m)
+
+    def _regressors(self, lags: range) -> Iterator[Array]:
+        problem, history, centre = self.problem, lags.stop - 1, self.mean
         inputs = [u for u, _ in problem.record.experiments]
-        centre = self.mean
         if centre is None:
             centre = sum(float(np.add.reduce(u)) for u in inputs) / problem.record.length
-        others = None if moved is None else self.blocks(moved)
-        for span, block in zip(problem.spans, self.blocks(self.theta), strict=True):
+        for span in problem.spans:
             unknown = max(history - span.start, 0)
             window = np.zeros(history + span.stop - span.start)
             window[unknown:] = inputs[span.experiment][span.start + unknown - history : span.stop]
             window[unknown:] -= centre
-            regressors = np.ones((1 + len(lags), span.stop - span.start))
-            regressors[1:] = delayed(window, history)[lags.start :]
+            regressors = np.empty((1 + len(lags), span.stop - span.start))
+            regressors[0], regressors[1:] = 1, delayed(window, history)[lags.start :]
             if self.mean is not None:
                 regressors[:, :unknown] = 0
-            yield Stretch(block, next(others) if others else block, regressors[:, span.keep])
+            yield regressors[:, span.keep]
 
 
 class Stationary:
@@ -71,25 +91,48 @@ class Stationary:
 
     def __init__(self, system: System, theta: Array, law: Law, n: int) -> None:
         self.system, self.theta, self.law, self.n = system, theta, law, n
+        self._responses = responses(system, theta, law)
 
     def __call__(self, lags: range, moved: Array | None = None) -> Iterator[Stretch]:
-        points = [self.theta] if moved is None else [self.theta, moved]
-        rows = 1 + self.system.size
-        if len(points) * rows + len(lags) > MAX_SIGNALS:
+        system, rows = self.system, 1 + self.system.size
+        others = [] if moved is None else [responses(system, moved, self.law)]
+        impulses, means = zip(self._responses, *others, strict=True)
+        if len(means) * rows + len(lags) > MAX_SIGNALS:
             raise SymwienerError(
-                f"{self.system.size} parameters and {len(lags)} lags are past the limit of "
+                f"{system.size} parameters and {len(lags)} lags are past the limit of "
                 f"{MAX_SIGNALS} signals to average over a law. Give the input as a sequence."
             )
-        impulses, means = zip(*(responses(self.system, p, self.law) for p in points), strict=True)
         length = lags.stop + max(impulse.shape[1] for impulse in impulses)
-        u = np.pad(impulse_response(*law_filter(self.law), length), (lags.stop, 0))
         padded = [np.pad(one, [(0, 0), (0, length - one.shape[1])]) for one in impulses]
-        signals = np.vstack((*padded, delayed(u, lags.stop)[lags.start : lags.stop]))
-        values, weights = input_points(signals, self.law.name)
-        parts = [values[k * rows : (k + 1) * rows] + mean[:, None] for k, mean in enumerate(means)]
+        signals = np.vstack((*padded, np.zeros(length), self._inputs(lags, length)))
+        mean_jet = moments_of(system).mean_jet
+        values, weights = input_points(
+            signals, self.law.name, lambda m: mean_jet(m + means[0][0], *self.theta)[:2]
+        )
+        centres = np.concatenate((*means, [1]))
+        values[: len(centres)] += centres[:, None]
+        *parts, regressors = np.split(values, [rows * (k + 1) for k in range(len(means))])
         blocks = [Block(0, part[0], part[1:], 0 * weights, self.n * weights) for part in parts]
-        regressors = np.vstack((np.ones_like(weights), values[len(points) * rows :]))
         yield Stretch(blocks[0], blocks[-1], regressors)
+
+    def products(self, lags: range) -> Array:
+        inputs = self._inputs(lags, lags.stop + self._responses.impulse.shape[1])
+        products = np.zeros((len(lags) + 2, len(lags) + 1))
+        products[0, 0], products[1:-1, 1:] = 1, inputs.dot(inputs.T)
+        return self.n * products
+
+    def scale(self) -> float:
+        impulse, mean = self._responses
+        return _typical_mean(self, mean[0] + np.linalg.norm(impulse[0]) * np.linspace(-3, 3, 24))
+
+    def _inputs(self, lags: range, length: int) -> Array:
+        """The impulse response of the input at each lag."""
+        u = np.concatenate((np.zeros(lags.stop), impulse_response(*law_filter(self.law), length)))
+        return delayed(u, lags.stop)[lags.start : lags.stop].copy()
+
+
+def _typical_mean(samples: Samples, m: Array) -> float:
+    return float(np.median(np.abs(moments_of(samples.system).mean(m, *samples.theta)[0])))
 
 
 def total(parts: Iterable[Array]) -> Array:

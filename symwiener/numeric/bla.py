@@ -134,7 +134,7 @@ def _hermite_series(x: Array, values: Array, weights: Array) -> Array:
     for k in range(HERMITE_TERMS):
         coefficients.append(weighted.dot(now))
         left -= coefficients[-1] ** 2  # by Parseval's identity
-        if abs(left) <= 1e-13 * power:
+        if abs(left) <= 1e-11 * power:
             break
         before, now = now, (x * now - k**0.5 * before) / (k + 1) ** 0.5
     series = np.array(coefficients)

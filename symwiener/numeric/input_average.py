@@ -10,6 +10,7 @@ from symwiener.numeric.filtered_noise import FilteredNoise
 BIN_WIDTH = 0.025  # in standard deviations of m, at the centre; the bins widen in the tails
 _MOST_SPLITS = 4096  # of one bin
 _MOST_VALUES = 32768  # of m, in all split bins
+_MOST_NUMBERS = 2**20  # in their covariances, which bounds the memory that many signals take
 
 Curve = Callable[[Array], tuple[Array, Array]]  # a function of m, and its slope
 
@@ -30,12 +31,12 @@ def input_points(
     mass, mean, covariance, width = _bins(basis, law_name)
     if curve and law_name != "binary":  # whose bins may hold single values
         mass, mean, covariance = _split(mass, mean, covariance, width, scales[0], curve)
-    offsets = _sigma_points(covariance)
-    points = (mean[:, None] + offsets).reshape(-1, len(basis))
+    points = _sigma_points(covariance)
+    points += mean[:, None]
     mixing = responses.dot(basis.T)
     mixing[0, 1:] = 0  # not even round-off may add to the distinct values of m
-    weights = np.repeat(mass, offsets.shape[1])
-    return mixing.dot(points.T), weights / weights.sum()
+    weights = np.repeat(mass, points.shape[1])
+    return mixing.dot(points.reshape(-1, len(basis)).T), weights / weights.sum()
 
 
 def _basis(signals: Array) -> Array:
@@ -80,7 +81,8 @@ def _split(
         return mass, mean, covariance
     # The neighbours too, so that no feature is cut in two by a change of rule.
     is_rough = (np.convolve(is_rough, [1, 1, 1])[1:-1] > 0) & (variance > 1e-12)
-    count = min(_MOST_SPLITS, _MOST_VALUES // (2 * is_rough.sum()))
+    parts_in_all = min(_MOST_VALUES // 2, _MOST_NUMBERS // covariance[0].size)
+    count = np.clip(parts_in_all // is_rough.sum(), 2, _MOST_SPLITS)
     trend = covariance[is_rough, 0] / variance[is_rough, None]
     across = covariance[is_rough] - trend[:, :, None] * covariance[is_rough, :1]
     along = trend * width[is_rough, None]
@@ -103,7 +105,11 @@ def _sigma_points(covariance: Array) -> Array:
     along, across = root[:, :1], root[:, 1:] * np.sqrt(root.shape[1] - 1)
     if not across.size:
         return np.hstack((-along, along))
-    return np.hstack([a * along + b * across for a in (-1, 1) for b in (-1, 1)])
+    offsets = np.empty((len(root), 2, 2, *across.shape[1:]))
+    np.add(along, across, offsets[:, 0, 0])
+    np.subtract(along, across, offsets[:, 0, 1])
+    np.negative(offsets[:, 0], offsets[:, 1])
+    return offsets.reshape(len(root), -1, root.shape[1])
 
 
 def _cholesky(covariance: Array) -> Array:

@@ -82,23 +82,30 @@ def summed_over_lags(
     a[length : 2 * length, 1:], b[length : 2 * length, 1:] = left[:, None], right[:, None]
     a, b = a.cumprod(axis=1)[:, :height], b.cumprod(axis=1)[:, :width]
 
-    total, shared = np.zeros((len(phi),) * 2), np.empty((2 * length, span))
-    here, a_terms, b_terms = np.arange(length, length + span), a[:, i] * first, b[:, j]
+    total, shared = np.zeros((len(phi),) * 2), np.empty((span, 2 * length))
+    here, a_terms, b_terms = np.arange(length, length + span)[:, None], a[:, i] * first, b[:, j]
     step = 1 + _CHUNK // (len(i) * (len(i) + span + len(phi)))
     for start in range(0, 2 * length, step):
         q = moments[start : start + step]
-        delays = np.arange(len(q))[:, None] + (start + 1 - length)
+        delays = np.arange(len(q)) + (start + 1 - length)
         earlier, later = here - delays, here + delays
-        now = phi @ (a_terms[here] * b_terms.take(earlier, 0))
-        before = phi @ (a_terms.take(later, 0) * b_terms[here])
-        now[:, 0, 0] = before[:, 0, 0] = 1
-        products = q[:, i[:, None] + i, j[:, None] + j]
-        total += np.tensordot(now @ products, before, ((0, 2), (0, 2)))
-        terms = a[here] @ (second * q[:, :height, :width])
-        shared[start : start + step] = np.einsum("tsk,tsk->ts", terms, b.take(earlier, 0))
+        # Dₓ for each regressor, delay and term, at t and at t − τ.
+        now, before = (
+            phi.dot(terms.reshape(span, -1)).reshape(len(phi), len(q), -1)
+            for terms in (
+                a_terms[here] * b_terms.take(earlier, 0),
+                a_terms.take(later, 0) * b_terms[here],
+            )
+        )
+        now[0, :, 0] = before[0, :, 0] = 1
+        applied = (now.swapaxes(0, 1) @ q[:, i[:, None] + i, j[:, None] + j]).swapaxes(0, 1)
+        total += applied.reshape(len(phi), -1).dot(before.reshape(len(phi), -1).T)
+        curved = (second * q[:, :height, :width]).swapaxes(0, 1).reshape(height, -1)
+        terms = a[length : length + span].dot(curved).reshape(span, -1, width) * b.take(earlier, 0)
+        shared[:, start : start + step] = terms @ np.ones(width)
     # A sample of w that enters both φ(t) and φ(t − τ).
     sample = np.arange(span)[:, None]
-    return total + phi.dot(shared[sample - sample.T + length - 1, sample]).dot(phi.T)
+    return total + phi.dot(shared[sample, sample - sample.T + length - 1]).dot(phi.T)
 
 
 @lru_cache(maxsize=256)
