@@ -46,7 +46,8 @@ def global_minimum(cost: Callable[[Point], float], bounds: Sequence[Point]) -> M
     if not np.isfinite(costs).any():
         return Minimum(landscape.point(np.full(len(bounds), math.pi / 2)), math.inf)
 
-    spacing, found = math.pi / (nodes - 1), []
+    spacing = math.pi / (nodes - 1)
+    found: list[Array] = []
     for node, hope in _hollows(costs):
         if (
             len(found) < _MOST_DESCENTS
@@ -149,7 +150,7 @@ def _rises(costs: Array) -> Array:
 
 def _valleys(costs: Array) -> int:
     """The most dips that any line of the grid crosses between its ends."""
-    dips = (_rises(costs) > TIE).all(1)
+    dips = _rises(costs).min(1) > TIE
     return max(int(np.delete(dip, [0, -1], axis).sum(axis).max()) for axis, dip in enumerate(dips))
 
 
