@@ -109,7 +109,7 @@ def by_sympy_stats(sensor: str) -> float:
 
 
 def deriving(sensor: str) -> Iterator[Row]:
-    theirs, alternative = PATIENCE, "`sympy.stats`, mean and variance: no answer in this time"
+    theirs, alternative = PATIENCE, "`sympy.stats`, mean and variance: no closed form in this time"
     with multiprocessing.Pool(1) as pool, suppress(multiprocessing.TimeoutError):
         pool.apply(clear_caches)  # so that starting the process is not counted
         if (seconds := pool.apply_async(by_sympy_stats, (sensor,)).get(PATIENCE)) < math.inf:

@@ -8,6 +8,8 @@ from sympy import Float, ImmutableMatrix, S, Symbol
 from symwiener.errors import SymwienerError
 from symwiener.forms import AVERAGED, CONDITIONAL, Forms, derive
 from symwiener.model.grammar import parse_values
+from symwiener.symbolic.program import outermost
+from symwiener.symbolic.size import WRITTEN, entries, written_size
 
 MEANINGS = CONDITIONAL | AVERAGED
 
@@ -42,17 +44,20 @@ class Derivation:
         # A derivative in a parameter must be taken before the parameter gets its value.
         source = self.forms if name == "bla_jacobian" else self.fixed
         general = getattr(source, name)
-        missing = sorted({symbol.name for symbol in general.free_symbols} - self.at.keys())
+        symbols = outermost(entries(general), lambda node: node.is_Symbol)
+        missing = sorted({s.name for s in symbols if not s.is_Dummy} - self.at.keys())
         if missing and name in AVERAGED and not source.averaged.is_closed(name):
             raise SymwienerError(f"no closed form; give --at {' '.join(f'{k}=…' for k in missing)}")
         if name == "bla_jacobian" and not source.model.parameters:
             raise SymwienerError("the model has no parameters")
-        form = general.xreplace(self.values) if self.at else general
-        is_matrix = isinstance(form, ImmutableMatrix)
-        if not missing and not all(entry.is_Rational for entry in (form if is_matrix else [form])):
+        size = written_size(entries(general))
+        if missing:
+            WRITTEN.check(size)
+        form = general.xreplace(self.values) if self.at and size <= WRITTEN.most else general
+        if not missing and not all(entry.is_Rational for entry in entries(form)):
             function = source.lambdify(name)
             numbers = function(**{key: float(self.at[key]) for key in function.required})
-            form = ImmutableMatrix(numbers) if is_matrix else Float(float(numbers))
+            form = ImmutableMatrix(numbers) if form.is_Matrix else Float(float(numbers))
         if self.at and form.has(S.NaN, S.ComplexInfinity):
             raise SymwienerError("it is not defined at these values")
         return form

@@ -1,7 +1,7 @@
 """`derive --format text`: the model and its forms, for a terminal of 80 columns."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from sympy import Rational
 
@@ -29,13 +29,16 @@ def as_text(
 ) -> Iterator[str]:
     """A paragraph at a time, so that a slow form does not hold back those before it."""
     is_unicode = to_file or can_show("σᵥ²", sys.stdout)
-    for paragraph in _Page(derivations, names).paragraphs():
+    for paragraph in _Page(derivations, names, is_unicode).paragraphs():
         lines = paragraph if is_unicode else map(to_ascii, paragraph)
         yield "".join(_wrapped(line) + "\n" for line in lines)
 
 
 class _Page:
-    def __init__(self, derivations: Sequence[Derivation], names: Sequence[str] | None) -> None:
+    def __init__(
+        self, derivations: Sequence[Derivation], names: Sequence[str] | None, is_unicode: bool
+    ) -> None:
+        self.is_unicode = is_unicode
         self.derivations, self.first, self.chosen = derivations, derivations[0], names
         self.names = names or [name for name in MEANINGS if name not in ON_REQUEST]
         self.sheet = Sheet(self.first.forms.model.parameters, self.first.forms.symbols)
@@ -72,12 +75,25 @@ class _Page:
             yield [""] * bool(index) + [f"{MEANINGS[name]} ({name})", *lines]
 
     def _lines(self, equation: Equation) -> list[str]:
-        first, *rest = self.sheet.lines(equation, self.sheet.text)
         value, left = equation.value, f"  {self.sheet.text(equation.label)} = "
+        first, *rest = self.sheet.lines(equation, self.sheet.text)
+        if not self.is_unicode:  # which is wider, so the lines are broken again
+            left = to_ascii(left)
+            first, *rest = _packed(map(to_ascii, self.sheet.text.terms(value)), WIDTH - len(left))
         if value.is_Rational and "/" in first:
             is_exact = Rational(str(value.evalf(DIGITS))) == value
             first += f" {'=' if is_exact else '≈'} {self.sheet.text(value.evalf())}"
         return [left + first, *(" " * len(left) + line for line in rest)]
+
+
+def _packed(terms: Iterable[str], width: int) -> list[str]:
+    lines: list[str] = []
+    for term in terms:
+        if lines and len(lines[-1]) + len(term) < width:
+            lines[-1] += f" {term}"
+        else:
+            lines.append(term)
+    return lines
 
 
 def _heading(title: str) -> list[str]:

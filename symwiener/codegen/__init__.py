@@ -21,4 +21,5 @@ def export(
     language = str(format).lower().replace("octave", "matlab")
     if language not in FORMATS:
         raise SymwienerError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
-    return import_module(f"{__name__}.{language}").render(select(forms, names))
+    selection = select(forms, names, is_document=language in ("latex", "markdown"))
+    return import_module(f"{__name__}.{language}").render(selection)

@@ -7,6 +7,7 @@ from typing import Any
 from symwiener.display.ascii import to_ascii
 from symwiener.errors import SymwienerError
 from symwiener.forms import AVERAGED, CONDITIONAL, Forms
+from symwiener.symbolic.size import WRITTEN, entries, written_size
 
 MEANINGS = CONDITIONAL | AVERAGED
 
@@ -33,7 +34,9 @@ class Selection:
     omissions: tuple[str, ...]  # a sentence for each form that was left out
 
 
-def select(forms: Forms | Sequence[Forms], names: str | Iterable[str] | None) -> Selection:
+def select(
+    forms: Forms | Sequence[Forms], names: str | Iterable[str] | None, *, is_document: bool = False
+) -> Selection:
     inputs = tuple(forms) if isinstance(forms, list | tuple) else (forms,)
     if not inputs or not all(isinstance(each, Forms) for each in inputs):
         raise SymwienerError("forms must come from sw.derive(model), alone or in a list")
@@ -44,6 +47,8 @@ def select(forms: Forms | Sequence[Forms], names: str | Iterable[str] | None) ->
     for item in _candidates(inputs, wanted):
         try:
             _require_closed(item)
+            if is_document:
+                WRITTEN.check(written_size(entries(item.value)))
             items.append(item)
         except SymwienerError as error:
             if wanted:

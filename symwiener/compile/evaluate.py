@@ -58,7 +58,7 @@ def evaluate_all(expressions: tuple[Expr, ...], values: Values) -> tuple[Array, 
 
 
 def anywhere(test: Any) -> bool:
-    return test if type(test) is bool else np.count_nonzero(test) > 0
+    return test if type(test) is bool else bool(np.count_nonzero(test))
 
 
 def compile_moments(

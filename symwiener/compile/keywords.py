@@ -19,6 +19,7 @@ from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import is_stable
 from symwiener.symbolic.conditional import conditional_forms
+from symwiener.symbolic.size import entries
 
 if TYPE_CHECKING:
     from symwiener.forms import Forms
@@ -107,9 +108,9 @@ class FormFunction:
 
 
 def _averaged(form: Any, values: Values, shape: Shape) -> Array:
-    entries = formula(*form.flat() if form.is_Matrix else [form])(values)
-    result = np.empty((*shape, len(entries)))
-    for at, entry in enumerate(entries):
+    found = formula(*entries(form))(values)
+    result = np.empty((*shape, len(found)))
+    for at, entry in enumerate(found):
         result[..., at] = entry
     return result.reshape(shape + (form.shape if form.is_Matrix else ()))
 

@@ -4,7 +4,7 @@ import builtins
 import keyword
 
 import sympy
-from sympy import Dummy, Expr, Float, Symbol
+from sympy import Dummy, Expr, Float, S, Sum, Symbol
 from sympy.printing.str import StrPrinter
 
 from symwiener.symbolic.normal import elementary
@@ -23,6 +23,12 @@ class _Printer(StrPrinter):
 
     def _print_Dummy(self, dummy: Dummy) -> str:
         return f"_{dummy.name}"  # no parameter begins with an underscore
+
+    def _print_Sum(self, total: Sum) -> str:
+        """Outwards from the centre, since SymPy's `evalf` cannot start at minus infinity."""
+        term, (j,) = total.function, total.variables
+        centre, mirrored = (self._print(term.xreplace({j: at})) for at in (S.Zero, -j))
+        return f"({centre} + Sum({self._print(term)} + {mirrored}, ({self._print(j)}, 1, oo)))"
 
     def _print_Float(self, number: Float) -> str:
         return repr(float(number))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import comb
 
-from sympy import Add, Basic, Expr, ImmutableMatrix, Mul, S, Symbol
+from sympy import Add, Expr, ImmutableMatrix, Mul, S, Symbol
 
 from symwiener.errors import SymwienerError
 from symwiener.model.dynamics import Transfer
@@ -20,6 +20,7 @@ from symwiener.symbolic.bla_covariance import long_run_covariance
 from symwiener.symbolic.bla_ring import Polynomial, Ring
 from symwiener.symbolic.calculus import derivative, taylor_coefficients
 from symwiener.symbolic.expectation import Noise, expectation
+from symwiener.symbolic.size import written_size
 from symwiener.symbolic.sums import NoClosedForm, first_taps, power_sum, static_gain
 
 # Past this degree the cumulants of a bounded law cancel beyond the precision of floats.
@@ -190,12 +191,5 @@ def _whitened(law: Law, taps: list[Expr]) -> Sequence[Expr]:
 
 
 def _check_size(entries: Sequence[Expr], limit: int) -> None:
-    sizes: dict[int, int] = {}
-
-    def size(expr: Basic) -> int:
-        if id(expr) not in sizes:
-            sizes[id(expr)] = 1 + sum(map(size, expr.args))
-        return sizes[id(expr)]
-
-    if sum(map(size, entries)) > limit:
+    if written_size(entries) > limit:
         raise NoClosedForm("The form is too large to write out.")

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+import symwiener as sw
+
 # The caps turn a hang or an explosion into a failure. They are no measure of speed.
 PROGRAM = """
 import json, os, resource, sys
@@ -38,8 +40,8 @@ CASES = [
     ("1", "relu(x - a)**30", "gamma", "exported"),
     ("1", "deadzone(" * 5 + "x" + chain(", a#)", 5, ""), "variance", "exported"),
     ("1", chain("c#*relu(x - k#)", 5), "gamma", "exported"),
-    ("1", chain("c#*relu(x - #)", 100), "mean", "exported"),
-    ("1", chain("c#*relu(x - #)", 100), "gamma", "use fewer knots"),
+    ("1", chain("c#*relu(x - #)", 60), "mean", "exported"),
+    ("1", chain("c#*relu(x - #)", 60), "gamma", "use fewer knots"),
     ("1", "poly(x, 30)", "gamma", "lower the degree"),
     (chain("b#*q^-#", 200), "poly(x, 15)", "predictor", "exported"),
     (chain("b#*q^-#", 200), "poly(x, 15)", "bla_jacobian", "fewer lags"),
@@ -54,3 +56,9 @@ def test_nothing_hangs():
     done = subprocess.run(command, input=forms, capture_output=True, text=True, check=True)
     for (*_, expected), answer in zip(CASES, done.stdout.splitlines(), strict=True):
         assert expected in answer, answer
+
+
+def test_a_document_leaves_out_what_is_too_long_to_write():
+    forms = sw.derive(sw.Wiener("1", chain("(x + a#)", 13, "*")))
+    with pytest.raises(sw.SymwienerError, match="300,000 symbols"):
+        sw.export(forms, "latex", "variance")

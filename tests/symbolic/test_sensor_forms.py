@@ -7,6 +7,7 @@ import sympy
 from moment_reference import moments
 
 from symwiener.compile import compile_function
+from symwiener.display.readable import to_readable
 from symwiener.errors import SymwienerError
 from symwiener.forms import derive
 from symwiener.model.laws import LAWS, Gaussian, Uniform
@@ -106,6 +107,35 @@ def test_sympy_evaluates_a_lattice_sum():
     form = derive(Wiener("1", "quantize(x, 1)", var_v="1/4", var_e=0)).variance
     expected = moments(steps, 0.3, 0.5, HALVES)["variance"]
     assert float(form.subs(m, 0.3)) == pytest.approx(expected, rel=1e-12)
+
+
+def test_plain_sympy_evaluates_its_text():
+    text = to_readable(derive(Wiener("1", "quantize(x, 1)", var_v="1/25")).mean)
+    expected = moments(steps, 0.3, 0.2, HALVES)["mean"]
+    assert float(sympy.sympify(text).subs("m", 0.3).evalf()) == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("text", "f", "kinks"),
+    [
+        ("sin(x)**3", lambda z: mp.sin(z) ** 3, []),
+        ("relu(x)**9", lambda z: max(z, 0) ** 9, [0]),
+        (
+            "sat(2*deadzone(x, 1/2), 1)",
+            lambda z: clip(2 * z - clip(2 * z, 1), 1),
+            [-1, -0.5, 0.5, 1],
+        ),
+        (
+            "+".join(f"abs(x - {k}/4)" for k in range(20)),
+            lambda z: sum(abs(z - k / 4) for k in range(20)),
+            [k / 4 for k in range(20)],
+        ),
+    ],
+)
+def test_long_and_nested_sensors(text, f, kinks):
+    forms, expected = derive(Wiener("1", text, var_v="1/4", var_e=0)), moments(f, 0.7, 0.5, kinks)
+    for name in ("mean", "variance", "fourth_moment"):
+        assert forms.lambdify(name)(m=0.7) == pytest.approx(expected[name], rel=1e-10)
 
 
 def test_the_rectifier_reads_like_the_textbook():
