@@ -79,7 +79,8 @@ class _Rule:
         size, errors = np.abs(values), np.abs(self.tests @ values).max(axis=0)
         inner = slice(len(self.weights))
         value, magnitude = self.weights @ values[inner], self.weights @ size[inner]
-        return value, magnitude, np.where(np.isfinite(errors), errors, magnitude), size[-1]
+        edge = np.maximum(size[-1], size[inner][-2])  # one value may be zero by chance
+        return value, magnitude, np.where(np.isfinite(errors), errors, magnitude), edge
 
 
 _LONG, _SHORT = (_Rule.gauss(*leggauss(n), end=1 - 1e-10) for n in (ORDER, SHORT_ORDER))
@@ -135,10 +136,11 @@ def _take(arguments: Sequence[Array], rows: Rows) -> list[Array]:
 
 
 def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: Array) -> Array:
-    lower, upper = np.broadcast_to(lower, size), np.broadcast_to(upper, size)
-    start, limit = np.tile(np.clip(0.0, lower, upper), 2), np.concatenate([lower, upper])
-    row = np.tile(np.arange(size), 2)
-    end = np.clip(limit, start - WIDTH, start + WIDTH)
+    limit = np.empty((2, size))
+    limit[0], limit[1] = lower, upper
+    limit, row = limit.ravel(), np.arange(2 * size) % max(size, 1)
+    start = _within(0.0, limit[:size], limit[size:])[row]
+    end = _within(limit, start - WIDTH, start + WIDTH)
     used = start != end
     panels = _Panels(row[used], start[used], end[used], limit[used])
     total = settled = np.zeros((1, size))
@@ -151,17 +153,22 @@ def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: 
         scale = (settled + _per_row(magnitude, panels.row, size))[:, panels.row]
         relative = np.fmax.reduce(error / scale, axis=0, initial=0.0)
         rough = relative > TOLERANCE
-        state = _per_row(np.array([rough, rough * relative]), panels.row, size)
-        rough &= ~_hopeless(*state, *before)[panels.row] & (remaining > 0)
-        before = state
+        if rough.any():
+            state = _per_row(np.array([rough, rough * relative]), panels.row, size)
+            rough &= ~_hopeless(*state, *before)[panels.row] & (remaining > 0)
+            before = state
         unseen = (scale == 0).any(axis=0) & (np.abs(panels.end) < HORIZON)
         alive = ((edge > NEGLIGIBLE * scale).any(axis=0) | unseen) & (panels.end != panels.limit)
-        total = total + _per_row(value[:, ~rough], panels.row[~rough], size)
-        settled = settled + _per_row(magnitude[:, ~rough], panels.row[~rough], size)
-        if not (rough.any() or alive.any()):
+        total = total + _per_row(np.where(rough, 0, value), panels.row, size)
+        if not (rough | alive).any():
             break
+        settled = settled + _per_row(np.where(rough, 0, magnitude), panels.row, size)
         panels = _refine(panels, rough, alive)
     return total
+
+
+def _within(value: Any, lower: Array, upper: Array) -> Array:
+    return np.minimum(np.maximum(value, lower), upper)  # np.clip is slow to start
 
 
 def _hopeless(count: Array, error: Array, last_count: Array, last_error: Array) -> Mask:
@@ -174,7 +181,7 @@ def _refine(panels: _Panels, rough: Mask, alive: Mask) -> _Panels:
     """Halve the rough panels, and add one twice as wide beyond each that has not died away."""
     row, start, end, limit = panels.row, panels.start, panels.end, panels.limit
     middle, reach = (start + end) / 2, 2 * np.abs(end - start)
-    further = np.clip(limit, end - reach, end + reach)
+    further = _within(limit, end - reach, end + reach)
 
     def gather(near: Any, far: Any, beyond: Any) -> Any:
         return np.concatenate([near[rough], far[rough], beyond[alive]])
@@ -193,14 +200,14 @@ def _per_row(values: Array, row: Rows, size: int) -> Array:
 
 def _sum_integers(f: Integrand, size: int, *arguments: Array) -> Array:
     """Work outwards in runs of doubling length, on both sides, until the terms have died away."""
-    rows, reach = np.arange(size), 0.5
-    total, scale = _sum_run(f, rows, -reach, 1, np.zeros(1), arguments)[:2]
+    rows, reach = np.arange(size), 0
+    total = scale = np.zeros((1, size))
     for count in (2**k for k in range(2, MAX_DOUBLINGS)):
-        runs = (_sum_run(f, rows, s * reach, s * count, scale[:, rows], arguments) for s in (-1, 1))
-        value, magnitude, _, edge = sum(runs, np.zeros(1))
-        total[:, rows] += value
-        scale[:, rows] += magnitude
-        rows, reach = rows[(edge > NEGLIGIBLE * scale[:, rows]).any(axis=0)], reach + count
+        both, side = np.concatenate([rows, rows]), np.repeat([-1.0, 1.0], len(rows))
+        value, magnitude, _, edge = _sum_run(f, both, side, reach, count, scale[:, both], arguments)
+        total, scale = total + _per_row(value, both, size), scale + _per_row(magnitude, both, size)
+        is_alive = (_per_row(edge, both, size) > NEGLIGIBLE * scale).any(axis=0)
+        rows, reach = np.flatnonzero(is_alive), reach + count
         if not len(rows):
             return total
     raise SymwienerError(
@@ -210,17 +217,23 @@ def _sum_integers(f: Integrand, size: int, *arguments: Array) -> Array:
 
 
 def _sum_run(
-    f: Integrand, rows: Rows, start: float, count: int, scale: Array, arguments: Sequence[Array]
+    f: Integrand,
+    rows: Rows,
+    side: Array,
+    skip: int,
+    count: int,
+    scale: Array,
+    arguments: Sequence[Array],
 ) -> Array:
-    """The measures of the integers between start and start + count, halved until resolved."""
-    ones = np.ones(len(rows))
-    measures = _integer_rule(abs(count)).measure(f, rows, start * ones, count * ones, arguments)
-    tolerance = TOLERANCE + 1e-14 * abs(start)  # a narrow cell's mass is a difference, and rounded
+    """The measures of `count` integers, `skip` away from -1/2 on a side, halved until resolved."""
+    measures = _integer_rule(count).measure(f, rows, side * skip - 0.5, side * count, arguments)
+    tolerance = TOLERANCE + 1e-14 * skip  # a narrow cell's mass is a difference, and rounded
     rough = (measures[2] > tolerance * (scale + measures[1])).any(axis=0)
     if rough.any():
         half, scale = count // 2, (scale + measures[1])[:, rough]
         near, far = (
-            _sum_run(f, rows[rough], start + k * half, half, scale, arguments) for k in (0, 1)
+            _sum_run(f, rows[rough], side[rough], start, half, scale, arguments)
+            for start in (skip, skip + half)
         )
         measures[:2, :, rough] = near[:2] + far[:2]
     return measures

@@ -3,7 +3,7 @@
 import sys
 from functools import cache, lru_cache
 
-from sympy import Abs, Add, Basic, Expr, Function, Mul, Piecewise
+from sympy import Abs, Add, Basic, Expr, Function, Mul, Piecewise, Pow
 
 MAX_CANCELLATION = 2e4  # times the machine precision leaves eleven digits
 ROUNDING = 32 * sys.float_info.epsilon  # a generous bound on the error, relative to the terms
@@ -27,8 +27,9 @@ def uncancelled(form: Expr) -> Expr:
         plain = Abs(node, evaluate=False)
         if is_rounded(node) and node.is_Pow and node.base.is_Add:
             if node.exp.is_positive:
-                return size(node.base) ** node.exp
-            return Mul(plain, size(node.base), 1 / Abs(node.base, evaluate=False), evaluate=False)
+                return Pow(size(node.base), node.exp, evaluate=False)
+            inverse = Pow(Abs(node.base, evaluate=False), -1, evaluate=False)
+            return Mul(plain, size(node.base), inverse, evaluate=False)
         return plain
 
     return size(form)

@@ -69,6 +69,14 @@ def test_sums_against_every_term(width):
     assert sum_integers(terms, cuts)[0] == pytest.approx(expected, rel=1e-10, abs=0)
 
 
+@pytest.mark.parametrize("zero", [3, 4, 11, 12])
+def test_a_term_that_is_zero_does_not_end_a_sum(zero):
+    def terms(j):
+        return ((j >= 0) * (j - zero) * np.exp(-((j / 9) ** 2)),)
+
+    assert sum_integers(terms)[0] == pytest.approx(terms(np.arange(100.0))[0].sum())
+
+
 def test_tanh_difference():
     a, b = np.array([21, -21, 1e4, -0.3]), np.array([20, -20, -1e4, 0.2])
     tail = math.sinh(1) / (math.cosh(21) * math.cosh(20))
