@@ -17,9 +17,9 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter
 from symwiener.numeric.linear_fit import curved_signal, linear_fit, regress
 from symwiener.studies.parallel import Workers, parallel_map
-from symwiener.studies.search.families import Family, Spline
+from symwiener.studies.search.families import Family, Spline, has_many_pieces
 from symwiener.studies.search.folds import CrossValidation, memory
-from symwiener.studies.search.launch import Lead, gathered
+from symwiener.studies.search.launch import Lead
 from symwiener.studies.search.ranking import Inflation, Judge
 from symwiener.studies.search.screening import Screen, Trial
 from symwiener.studies.search.structure import MAX_DELAY, MAX_POLES, Orders, Structure
@@ -108,6 +108,8 @@ class Search:
     def _expand(self, origin: Trial) -> None:
         self._expanded.add(origin.structure)
         orders, family = origin.structure
+        if self.screen.is_noisy and has_many_pieces(family):
+            return
         near = (one for one in orders.neighbours() if one.poles <= self._most_poles)
         self._run([(Structure(one, family), origin.lead) for one in near], "orders")
 
@@ -153,4 +155,4 @@ def _cold_lead(record: Record, orders: Orders) -> Lead | None:
             point = find_start(problem, Space(system, None), {}).first
         except FitError:
             return None
-        return Lead.of(orders, problem, point, gathered(problem, point)[0])
+        return Lead.of(orders, problem, point, 0.0)

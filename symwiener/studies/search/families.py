@@ -32,6 +32,7 @@ class Guess(NamedTuple):
     gain: float
     offset: float
     var_v: float | None = None  # for a sensor that leaves only the noise to set the scale
+    bounds: dict[str, tuple[float, float]] | None = None
 
 
 class Family(Protocol):
@@ -126,7 +127,9 @@ class Quantiser:
         level = y.mean() + step * np.angle(waves[peak]) / (2 * np.pi)
         c0 = level - step * round(level / step) if abs(level) < 3 * y.std() else level
         values = {"c0": c0, "step": step}
-        return Guess("c0 + quantize(x, step)", values, np.mean(signal * y), y.mean() - c0)
+        guess = Guess("c0 + quantize(x, step)", values, np.mean(signal * y), y.mean() - c0)
+        # From a poor start the step would shrink to nothing, where each integral takes seconds.
+        return guess._replace(bounds={"step": (0.9 * step, 1.1 * step)})
 
 
 @dataclass(frozen=True)
@@ -177,6 +180,12 @@ FAMILIES: tuple[Family, ...] = (
     *map(Polynomial, range(2, 8)),
     *map(Spline, (2, 3, 4, 5, 6, 8, 10, 13)),
 )
+
+
+def has_many_pieces(family: Family) -> bool:
+    """Whether the likelihood is too dear to try this family behind one dynamics after another."""
+    is_clipped = isinstance(family, Polynomial) and family.degree > _HIGHEST_PLAIN_DEGREE
+    return is_clipped or isinstance(family, Spline)
 
 
 def _place(shape: str, signal: Array, y: Array) -> tuple[float, float, float, float]:

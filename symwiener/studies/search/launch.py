@@ -21,18 +21,23 @@ class Lead(NamedTuple):
     orders: Orders
     denominator: Array
     signal: Array  # what m should be at each sample of the record, or NaN
+    spread: float  # of the m that was found
 
     @classmethod
-    def of(cls, orders: Orders, problem: Problem, point: Array, m: Array) -> "Lead":
+    def of(cls, orders: Orders, problem: Problem, point: Array, change: Array | float) -> "Lead":
+        m = gathered(problem, point)[0]
         signal = np.full(problem.record.length, np.nan)
-        signal[problem.times()] = m
-        return cls(orders, problem.system.transfer(point[: problem.system.size])[1], signal)
+        signal[problem.times()] = m + change
+        return cls(
+            orders, problem.system.transfer(point[: problem.system.size])[1], signal, m.std()
+        )
 
 
 class Launch(NamedTuple):
     guess: Guess
     values: dict[str, float]  # of all but the noise
     states: Array
+    spread: float  # of the part of the lead's signal that these dynamics can follow
 
 
 def launches(record: Record, structure: Structure, lead: Lead) -> Iterator[Launch]:
@@ -57,7 +62,7 @@ def launches(record: Record, structure: Structure, lead: Lead) -> Iterator[Launc
             point += weights * guess.gain / spread
             values = {system.names[index]: point[index] for index in system.dynamic} | guess.values
             values["d"] = guess.offset - centre * guess.gain / spread
-            yield Launch(guess, values, point[system.size :])
+            yield Launch(guess, values, point[system.size :], spread)
 
 
 def gathered(problem: Problem, point: Array) -> tuple[Array, Array, Array]:

@@ -18,10 +18,13 @@ class Merit(NamedTuple):
     deviance: float  # −2 log-likelihood per sample, for a longer delay leaves a few samples fewer
     parameters: int
     states: int
+    absent_taps: int = 0  # short of one for each pole
 
     @classmethod
     def of(cls, problem: Problem, deviance: float) -> "Merit":
-        return cls(deviance, problem.system.size, problem.size - problem.system.size)
+        system = problem.system
+        absent = max(system.order - len(system.lags), 0)
+        return cls(deviance, system.size, problem.size - system.size, absent)
 
     @classmethod
     def of_squares(cls, problem: Problem, mean_square: float) -> "Merit":
@@ -55,6 +58,7 @@ class Inflation(NamedTuple):
 class Judge(NamedTuple):
     n: float  # independent samples that would hold as much evidence
     price: float  # of one parameter
+    absent_tap_price: float = 0.0
 
     @classmethod
     def schwarz(cls, n: float) -> "Judge":
@@ -63,12 +67,16 @@ class Judge(NamedTuple):
 
     @classmethod
     def akaike(cls, n: float) -> "Judge":
-        """Predicts best when no structure is true."""
-        return cls(n, _AKAIKE)
+        """Predicts best when no structure is true.
+
+        A sampled physical plant has a tap for each pole, so leaving one out saves nothing.
+        """
+        return cls(n, _AKAIKE, _AKAIKE)
 
     def score(self, merit: Merit) -> float:
         """An initial state is seen by a few samples, so its price does not grow with n."""
-        return self.n * merit.deviance + self.price * merit.parameters + _AKAIKE * merit.states
+        penalty = self.price * merit.parameters + self.absent_tap_price * merit.absent_taps
+        return self.n * merit.deviance + penalty + _AKAIKE * merit.states
 
 
 def _relative_spectrum(errors: Array) -> Array:

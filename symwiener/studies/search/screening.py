@@ -23,6 +23,7 @@ from symwiener.symbolic.pieces import split
 _TOLERANCE = 0.4  # standard errors
 _GLANCE = 6  # evaluations by least squares from every start
 _PATIENCE = 40  # and then from the best
+_HOPELESS = 0.95  # of the spread of the lead's m
 _SUPPORT = 5  # samples that a corner needs on each side
 
 
@@ -45,9 +46,11 @@ class Screen:
     def __call__(self, task: tuple[Structure, Lead]) -> Trial | None:
         structure, lead = task
         with np.errstate(all="ignore"):
-            starts = launches(self.record, structure, lead)
+            starts = list(launches(self.record, structure, lead))
+            if self.is_noisy:
+                # The likelihood is too dear to follow from every start, or from a hopeless one.
+                starts = [one for one in starts if one.spread > _HOPELESS * lead.spread]
             descents = [_Descent(self, structure, start) for start in starts]
-            # The likelihood is too dear to follow from every start.
             glance = 0 if self.is_noisy else _GLANCE
             found = [(step, one) for one in descents if (step := one.run(one.start, glance))]
             if not found:
@@ -71,7 +74,7 @@ class _Descent:
 
         self.bare = bare = working_system(None, self.sensor, self.var_v)
         first = len(system.dynamic)
-        self.space = Space.of(coordinates(system), None)
+        self.space = Space.of(coordinates(system), guess.bounds)
         if self.is_noisy:
             rule = _Behind(Likelihood(bare), first, system.size)
             squares = (y - self._sensed(m, self.start)) ** 2
@@ -104,7 +107,7 @@ class _Descent:
         twice = 2 * (here.cost or 0.0) / problem.n
         merit = Merit.of(problem, twice) if self.is_noisy else Merit.of_squares(problem, twice)
         merit = merit._replace(parameters=merit.parameters - len(self.gauge))
-        lead = Lead.of(self.structure.orders, problem, point, m + pulls * len(m) / curvature)
+        lead = Lead.of(self.structure.orders, problem, point, pulls * len(m) / curvature)
         step = 1e-3 * m.std()
         slope = (self._sensed(m + step, point) - self._sensed(m - step, point)) / (2 * step)
         inflation = Inflation.of(y - self._sensed(m, point), m, slope)
