@@ -36,6 +36,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
     try:
         args = _parser().parse_args(_attach_values(sys.argv[1:] if argv is None else argv))
+        _spare_inputs(args)
         with warnings.catch_warnings(action="always", category=FitWarning):
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}", wrap=False)
             return args.run(args)
@@ -52,6 +53,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes standard output as it exits, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
+
+
+def _spare_inputs(args: argparse.Namespace) -> None:
+    """Refuse to write a result over a file that the command reads."""
+
+    def existing(*options: str) -> list[str]:
+        values = [getattr(args, option, None) for option in options]
+        flat = [one for value in values for one in (value if isinstance(value, list) else [value])]
+        return [str(path) for path in flat if path and os.path.isfile(str(path))]
+
+    for target in existing("output", "plot"):
+        for source in existing("files", "file", "fit", "validation", "input"):
+            if os.path.samefile(source, target):
+                raise SymwienerError(f"{target} is also an input and would be lost; name another")
 
 
 class _Parser(argparse.ArgumentParser):

@@ -64,7 +64,10 @@ class Matching:
         sigma = self._covariance.modelled(point, self._binding.samples)
         return _spread(self._gap(point.tobytes()).jacobian, self._weight, sigma)
 
-    def measured_meat(self, point: Array, *, is_wrong: bool) -> Array:
+    def visible(self, point: Array) -> None:
+        return None
+
+    def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
         """GᵀWΣWG for coloured noise, or for a model that `is_wrong` in more than that."""
         measure = self._covariance.empirical if is_wrong else self._covariance.serial
         mixing = self._gap(point.tobytes()).jacobian.T.dot(self._weight)

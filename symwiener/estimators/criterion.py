@@ -11,7 +11,7 @@ from symwiener.estimators.problem import Block, Problem
 from symwiener.estimators.simulation import count
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import Spread
+from symwiener.numeric.sandwich import Spread, long_run_covariance
 from symwiener.numeric.solver import Evaluation
 
 MAX_LAGS = 1000
@@ -57,6 +57,12 @@ class Criterion(Objective, Protocol):
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         """The bread and meat if the model is true."""
 
+    def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
+        """The meat for coloured noise, or for a model that `is_wrong` in more than that."""
+
+    def visible(self, point: Array) -> Array | None:
+        """The information in the data alone, if the evaluation's may show more than is there."""
+
     def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]: ...
 
 
@@ -67,6 +73,10 @@ class Rule(Protocol):
 
     def expected(self, theta: Array, block: Block) -> Spread:
         """The bread and meat if y follows the model at θ."""
+
+    def visible(self, theta: Array, block: Block) -> Array:
+        """An information that is singular along exactly the moves that change no score."""
+        return self(theta, block).information
 
 
 class Plan(NamedTuple):
@@ -111,6 +121,16 @@ class Summed:
             return Spread(bread, meat)
         prior = np.diag(self._prior * evaluation.unit)
         return Spread(bread + prior, meat + prior * evaluation.unit)
+
+    def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
+        return long_run_covariance(evaluation.scores)
+
+    def visible(self, point: Array) -> Array | None:
+        system = self.problem.system
+        if not system.order and not system.static:
+            return None
+        parts = [self.rule.visible(point[: system.size], b) for b in self.problem.blocks(point)]
+        return sum(parts[1:], parts[0])
 
     def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]:
         return ()

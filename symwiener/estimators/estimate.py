@@ -1,33 +1,21 @@
 """From a first estimate to a method's own, and its covariance."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.auxiliary import Matching
-from symwiener.estimators.criterion import Criterion, Objective, Options, Test
+from symwiener.estimators.covariance import Uncertainty, measured_spread, no_narrower, uncertainty
+from symwiener.estimators.criterion import Criterion, Options, Test, state_prior
+from symwiener.estimators.matching import ROUNDING, GaussianCost, LeastSquares
 from symwiener.estimators.methods import METHODS, Method
+from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, judge, prediction_errors
-from symwiener.estimators.space import Space
 from symwiener.estimators.start import Start
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import (
-    Spread,
-    invert,
-    long_run_covariance,
-    measured_bread,
-    sandwich,
-    with_unseen,
-)
+from symwiener.numeric.sandwich import Spread
 from symwiener.numeric.solver import Solution, damped_solve, distinct
-
-
-class Uncertainty(NamedTuple):
-    cov: Array  # infinite on the diagonal for what cannot be identified
-    confounded: tuple[tuple[int, ...], ...]  # the groups that cannot be told apart
 
 
 class Estimate(NamedTuple):
@@ -35,17 +23,17 @@ class Estimate(NamedTuple):
     uncertainty: Uncertainty
     converged: bool
     verdict: Verdict
-    is_robust: bool  # whether the covariance rests on the residuals, and not on the model
-    has_strayed: bool  # far from the first estimate, which fits the data where this does not
-    tests: tuple[Test, ...]
+    is_robust: bool = False  # whether the covariance rests on the residuals, and not on the model
+    has_strayed: bool = False  # far from the first estimate, which fits where this does not
+    tests: tuple[Test, ...] = ()
 
 
 def estimate(problem: Problem, start: Start, method: Method, options: Options) -> Estimate:
+    if start.is_exact:
+        return _exact(problem, start.first)
+    system, size = problem.system, problem.system.size
     criterion, solution = optimum(problem, start, method, options)
-    point, size = (
-        np.concatenate((solution.point, start.first[criterion.size :])),
-        problem.system.size,
-    )
+    point = np.concatenate((solution.point, start.first[criterion.size :]))
     verdict = start.verdict or judge(prediction_errors(problem, point))
     fits_worse = False
     if not verdict.has_right_size:
@@ -53,28 +41,71 @@ def estimate(problem: Problem, start: Start, method: Method, options: Options) -
         at_first = judge(prediction_errors(problem, start.first))
         if fits_worse := at_first.has_right_size:
             verdict = at_first
-    is_robust = method.is_biased or problem.system.has_coloured_noise
-    is_robust = is_robust or not (verdict.is_white and verdict.has_right_size)
-    found = None
-    if verdict.has_right_size:
-        found = uncertainty(criterion.spread(solution.last_tried, solution.evaluation), size)
-    if is_robust or found is None:
-        bread = method.is_biased or not verdict.has_right_size
-        robust = uncertainty(measured_spread(criterion, solution, start.space, bread=bread), size)
-        found = _no_narrower(robust, found)
+    is_trusted = verdict.has_right_size and verdict.is_white and not system.has_coloured_noise
+    is_robust = method.is_biased or not is_trusted
+    found = _uncertainty(problem, start, criterion, solution, method, verdict, is_robust)
     has_strayed = fits_worse and not method.is_biased
     if has_strayed:
         gaps = np.abs(point - start.first)[:size]
         has_strayed = bool((gaps > 5 * np.sqrt(found.cov.diagonal())).any())
-    return Estimate(
-        point,
-        found,
-        has_settled(solution, method),
-        verdict,
-        is_robust,
-        has_strayed,
-        tuple(criterion.tests(solution.last_tried, solution.evaluation)),
-    )
+    if criterion.size > size + system.order and system.variances and not found.confounded:
+        point[:size] = start.space.clip(point[:size] + found.cov @ _lost_to_states(problem, point))
+    tests = tuple(criterion.tests(solution.last_tried, solution.evaluation))
+    converged = has_settled(solution, method)
+    return Estimate(point, found, converged, verdict, is_robust, has_strayed, tests)
+
+
+def _uncertainty(
+    problem: Problem,
+    start: Start,
+    criterion: Criterion,
+    at: Solution,
+    method: Method,
+    verdict: Verdict,
+    is_robust: bool,
+) -> Uncertainty:
+    size = problem.system.size
+    visible = criterion.visible(at.last_tried)
+    if not verdict.has_right_size:
+        return uncertainty(
+            measured_spread(criterion, at, start.space, is_wrong=True), size, visible
+        )
+    modelled = uncertainty(criterion.spread(at.last_tried, at.evaluation), size, visible)
+    if not is_robust:
+        return modelled
+    robust = measured_spread(criterion, at, start.space, is_wrong=method.is_biased)
+    return no_narrower(uncertainty(robust, size, visible), modelled)
+
+
+def _exact(problem: Problem, point: Array) -> Estimate:
+    """With no noise there is no error, but a parameter may still be out of sight."""
+    system = problem.system
+    rule = LeastSquares(moments_of(system), problem.output_scale)
+    bread = sum(rule(point[: system.size], block).information for block in problem.blocks(point))
+    bread = bread + np.diag(np.isin(np.arange(problem.size), system.noise) * 1.0)
+    found = uncertainty(Spread(bread, np.zeros_like(bread)), system.size)
+    return Estimate(point, found, True, judge(prediction_errors(problem, point)))
+
+
+def _lost_to_states(problem: Problem, point: Array) -> Array:
+    """The score that restricted maximum likelihood adds, from the second experiment on.
+
+    Each initial state absorbs some noise, so many short experiments would bias the variances.
+    """
+    system, score = problem.system, np.zeros(problem.system.size)
+    rule = GaussianCost(moments_of(system), ROUNDING * problem.output_scale**2)
+    blocks, prior = list(problem.blocks(point)), np.diag(state_prior(problem, point))
+    later = slice(problem.states(1).start, None)
+
+    def log_volume(theta: Array) -> float:
+        information = sum(rule(theta, block).information for block in blocks) + prior
+        return float(np.linalg.slogdet(information[later, later])[1])
+
+    here = log_volume(theta := point[: system.size])
+    for index in system.variances:
+        step = 0.01 * theta[index] * (np.arange(system.size) == index)
+        score[index] = (here - log_volume(theta + step)) / (2 * step[index])
+    return np.nan_to_num(score)
 
 
 def has_settled(solution: Solution, method: Method) -> bool:
@@ -83,17 +114,8 @@ def has_settled(solution: Solution, method: Method) -> bool:
         return solution.converged
     here = solution.evaluation
     score = here.scores.sum(1)
-    return solution.is_stuck and bool(
-        score @ damped_solve(here.information, score) < 25 * here.unit
-    )
-
-
-def _no_narrower(robust: Uncertainty, modelled: Uncertainty | None) -> Uncertainty:
-    """Heavy tails and short records make a measured variance too small more often than not."""
-    if modelled is None or robust.confounded or modelled.confounded:
-        return robust
-    stretch = np.sqrt(np.fmax(modelled.cov.diagonal() / (robust.cov.diagonal() + 1e-300), 1))
-    return Uncertainty(stretch[:, None] * robust.cov * stretch, ())
+    distance = float(score @ damped_solve(here.information, score)) / here.unit
+    return solution.is_stuck and distance < 25
 
 
 def optimum(
@@ -125,37 +147,3 @@ def _best_rival(start: Start, method: Method, options: Options) -> Solution | No
         solution = start.space.solve(criterion, point, beat=found[0] if found else None)
         found = distinct([*found, solution] if solution else found)
     return found[0] if found else None
-
-
-def measured_spread(criterion: Objective, at: Solution, space: Space, *, bread: bool) -> Spread:
-    """The sandwich of a model that may be wrong: the meat from the data, and the `bread` too."""
-    here = at.evaluation
-
-    def score(point: Array) -> Array | None:
-        there = criterion(point) if space.holds(point) else None
-        return None if there is None else there.scores.sum(1) / here.unit
-
-    curvature = here.information
-    if bread:
-        curvature = here.unit * measured_bread(score, at.last_tried, curvature / here.unit)
-    if isinstance(criterion, Matching):  # its scores are totals, and it knows more than they show
-        return Spread(curvature, criterion.measured_meat(at.last_tried, is_wrong=bread))
-    return Spread(curvature, long_run_covariance(here.scores))
-
-
-def uncertainty(spread: Spread, size: int) -> Uncertainty:
-    """The covariance of the first `size` parameters."""
-    if not math.isfinite(np.add.reduce(spread.bread + spread.meat, None)):
-        return Uncertainty(np.full((size, size), np.nan), ())
-    inverse = invert(spread.bread)
-    cov = sandwich(inverse.matrix[:size], spread.meat)
-    if not len(inverse.unseen):
-        return Uncertainty(cov, ())
-    linked = np.abs(inverse.unseen.T @ inverse.unseen)[:size, :size] > 1e-7
-    unseen = np.flatnonzero(linked.diagonal())
-    groups: list[set[int]] = []
-    for index in unseen:
-        members = {int(other) for other in unseen if linked[index, other]}
-        touching = [group for group in groups if group & members]
-        groups = [group for group in groups if not group & members] + [members.union(*touching)]
-    return Uncertainty(with_unseen(cov, unseen), tuple(tuple(sorted(group)) for group in groups))

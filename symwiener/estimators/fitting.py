@@ -3,6 +3,7 @@
 import math
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -85,6 +86,16 @@ class Fitter:
             self.start = find_start(self._centred, self.space, given)
 
     def fit(self, method: str, options: Options) -> Fit:
+        if method != "ml" or not self.system.has_sharp_noise:
+            return self._fit(method, options)
+        # The likelihood has a jump in any parameter that moves an edge of the range of y.
+        with suppress(FitError):
+            if not (exact := self._fit("ml", options)).faults:
+                return exact
+        smooth = self._fit("qef", options)
+        return replace(smooth, notes=(notes.IRREGULAR, *smooth.notes))
+
+    def _fit(self, method: str, options: Options) -> Fit:
         with np.errstate(all="ignore"):
             options = self._centring.options(options) if self._centring else options
             found = estimate(self._centred, self.start, method_named(method), options)
@@ -99,11 +110,11 @@ class Fitter:
         if (ignored := tuple(notes.ignored(system, method))) in unseen:
             remarks.append(unseen.pop(ignored))
         faults = [*unseen.values(), *[notes.strayed(method)] * found.has_strayed]
-        if self.start.verdict is None:  # otherwise the search has already found the errors in order
-            faults += gross_misfits(self.problem, found.point[: system.size], found.verdict)
         point, converged = found.point.copy(), found.converged
         if self._centring:
             point, cov = self._centring.undo(point, cov)
+        if self.start.verdict is None:  # otherwise the search has already found the errors in order
+            faults += gross_misfits(self.problem, point, found.verdict)
         if (signs := mirror(self.view.working)) is not None:
             remarks.append(notes.mirrored(system, signs, chosen=self._is_sign_open(point, signs)))
             if self._is_sign_open(point, signs) and point[signs.argmin()] < 0:
@@ -111,6 +122,9 @@ class Fitter:
                 point[system.size :] *= -1
                 cov = signs[:, None] * cov * signs
         theta = point[: system.size].copy()
+        if system.noise and self.problem.size - system.size > self.problem.n / 30:
+            remarks.append(notes.MANY_STATES)
+        remarks += notes.on_cancellation(self.view.working, theta)
         if self.space.bounds is not None:
             remarks += self._settle_bounds(theta, list(ignored))
         if not converged or math.isnan(sum(cov.diagonal().tolist())):
@@ -144,8 +158,8 @@ class Fitter:
         assert self.space.bounds is not None and self.start.space.bounds is not None
         (lower, upper), floors = self.space.bounds, self.start.space.bounds[0]
         on_floor = theta <= floors
-        theta[on_floor] = lower[on_floor]
-        theta[ignored] = lower[ignored]
+        zeroed = [index for index in self.view.working.variances if on_floor[index]]
+        theta[zeroed + ignored] = lower[zeroed + ignored]
         bounded = np.flatnonzero(on_floor | (theta >= upper))
         return [notes.on_bound(self.system.names[i]) for i in bounded if i not in ignored]
 

@@ -21,6 +21,7 @@ from symwiener.numeric.linear_fit import (
 
 _ITERATIONS = 8
 _RESPINS = 8
+_BLIND = 100
 
 
 class Guesses:
@@ -69,6 +70,18 @@ class Guesses:
             shapes.append(self._fit(curved, poles, 0))
         return self._completed(shapes)
 
+    def blind(self) -> Iterator[Array]:
+        """Guesses at random, for a sensor that folds its input over too often for any other."""
+        rng, system = np.random.default_rng(3), self.system
+        return self._completed(
+            [
+                Shape(
+                    rng.standard_normal(len(system.lags)), random_denominator(rng, system.order), 0
+                )
+                for _ in range(_BLIND)
+            ]
+        )
+
     def respun(self, theta: Array) -> Iterator[Array]:
         """θ with its two weakest poles elsewhere, since a weak mode has many optima."""
         system, rng = self.system, np.random.default_rng(2)
@@ -116,7 +129,8 @@ class Guesses:
         numerator[system.lags] = shape.taps
         signal = apply_filter(numerator, shape.denominator, self.u)
         signal += self.level * sum(shape.taps.tolist()) / sum(shape.denominator.tolist())
-        measured = signal[self.measured], self.y[self.measured]
+        output = self.problem.output_centre, self.problem.output_scale
+        measured = signal[self.measured], self.y[self.measured], output
         gain, offset, theta = scan(
             space, theta, *measured, offset if known_offset else None, free_gain, seed
         )
@@ -131,18 +145,16 @@ def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:
     Once the signal has been `fitted`, v and e each take half of the errors.
     """
     system, point = problem.system, point.copy()
-    point[list(system.noise)] = 0.5
+    if not fitted:
+        point[list(system.noise)] = 0.5
     theta, block = point[: system.size], next(problem.blocks(point))
     var_v = 0.04 * (block.m.var() or block.m[0] ** 2 or 1.0)
     var_e = 0.04 * problem.output_scale**2
-    process = [
-        index for index in system.variances if system.names[index] in system.model.v.parameters
-    ]
-    theta[system.variances], theta[process] = var_e, var_v
     if fitted:
         mean, slope, *_ = moments_of(system).mean_jet(block.m, *theta)
         squares = (block.y - mean) ** 2 + 1e-24 * problem.output_scale**2
         var_e, steepness = np.median(squares), np.mean(np.abs(slope))
         var_v = min(np.sqrt(squares).mean() ** 2 / (steepness**2 + 1e-300), 100 * var_v)
-        theta[system.variances], theta[process] = var_e, var_v
+    in_v = system.indices_in([system.model.v.var])
+    theta[system.variances] = [var_v if index in in_v else var_e for index in system.variances]
     return point

@@ -10,7 +10,7 @@ from symwiener.estimators.problem import Block
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sampling import interpolated
-from symwiener.numeric.sandwich import Spread
+from symwiener.numeric.sandwich import Spread, sharpened
 from symwiener.numeric.solver import Evaluation
 
 _OUTLIER = 20.0  # nats below the likeliest sample
@@ -21,11 +21,7 @@ class Likelihood:
         self.system, self.density, self.static = system, density(system.model), system.static
 
     def __call__(self, theta: Array, block: Block) -> Evaluation:
-        """The information is the outer product of the scores, which needs no second integral."""
-        log, d_m, d_static = self.density.scores(theta, block.m, block.y)
-        scores = block.chain(self.static, d_m, d_static)
-        # An outlier's squared score grows with its cost, but its curvature does not.
-        weight = _OUTLIER / np.maximum(log.max() - log, _OUTLIER)
+        log, d_m, scores, weight = self._scores(theta, block)
         information = (scores * weight).dot(scores.T)
         if len(states := block.dm[len(theta) :]):
             # An initial state rests on so few samples that it fits their scores away.
@@ -33,6 +29,23 @@ class Likelihood:
             shortfall = np.maximum(squares.mean() - squares, 0)
             information[len(theta) :, len(theta) :] += (states * shortfall).dot(states.T)
         return Evaluation(-log.sum(), scores, information)
+
+    def visible(self, theta: Array, block: Block) -> Array:
+        _, _, scores, weight = self._scores(theta, block)
+        return sharpened((scores * weight).dot(scores.T), self._in_two_moments(theta, block))
+
+    def _scores(self, theta: Array, block: Block) -> tuple[Array, Array, Array, Array]:
+        """With the weight of each in their outer product, which serves as the information."""
+        log, d_m, d_static = self.density.scores(theta, block.m, block.y)
+        # An outlier's squared score grows with its cost, but its curvature does not.
+        weight = _OUTLIER / np.maximum(log.max() - log, _OUTLIER)
+        return log, d_m, block.chain(self.static, d_m, d_static), weight
+
+    def _in_two_moments(self, theta: Array, block: Block) -> Array:
+        _, variance, d_mean, d_variance = moments_of(self.system).gradients(theta, block)
+        deviation = np.sqrt(variance + 1e-6 * variance.mean())
+        first, second = d_mean / deviation, d_variance / deviation**2
+        return (first * block.weight) @ first.T + (second * block.weight) @ second.T
 
     def expected(self, theta: Array, block: Block) -> Spread:
         """The true Fisher information, whose inverse is the Cramér-Rao bound.
@@ -55,6 +68,7 @@ class Likelihood:
         cross = dm @ local[0, 1:].T @ direct.T
         information = (dm * local[0, 0]) @ dm.T + cross + cross.T
         information += direct @ local[1:, 1:].sum(2) @ direct.T
+        information = sharpened(information, self._in_two_moments(theta, block))
         return Spread(information, information)
 
     def _information(self, theta: Array, centre: float, m: Array) -> Array:

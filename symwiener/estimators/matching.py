@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from symwiener.estimators.criterion import Rule
 from symwiener.estimators.moments import Moments, moments_of
 from symwiener.estimators.problem import Block
 from symwiener.numeric.arrays import Array
@@ -13,7 +14,7 @@ from symwiener.numeric.solver import Evaluation
 ROUNDING = 1e-20  # a variance this small, relative to y², is rounding error
 
 
-class LeastSquares:
+class LeastSquares(Rule):
     """Equation (4) of the 2015 paper: a = wμ′ and b = 0, with the noise parameters held.
 
     `weights` has an entry for each block. Without them the errors set their own scale.
@@ -47,7 +48,7 @@ class LeastSquares:
         return mean, d_mean, d_mean if self.weights is None else d_mean * self.weights[block.number]
 
 
-class GaussianCost:
+class GaussianCost(Rule):
     """Equation (11) of the 2018 paper, (ε²/C + log C)/2: a = μ′/C and b = C′/(2C²).
 
     `slack` is added to both C and ε², which keeps the weights finite and the score unbiased.

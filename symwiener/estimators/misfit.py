@@ -4,7 +4,7 @@ import numpy as np
 
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record
-from symwiener.estimators.residuals import Verdict
+from symwiener.estimators.residuals import Verdict, explains_output
 from symwiener.numeric.arrays import Array
 
 _GROSS_RATIO = 10
@@ -12,8 +12,8 @@ _LONE_SHARE = 0.9
 _WILD = 1e3  # times as far out as all but the two largest samples
 
 
-def gross_misfits(problem: Problem, theta: Array, verdict: Verdict) -> list[str]:
-    record, said = problem.record, []
+def gross_misfits(problem: Problem, point: Array, verdict: Verdict) -> list[str]:
+    record, theta, said = problem.record, point[: problem.system.size], []
     if (index := _wild_sample(record, 0)) is not None:
         said.append(
             f"{_sample(record, 0, index)} is far outside the rest of the input. Correct it."
@@ -30,6 +30,11 @@ def gross_misfits(problem: Problem, theta: Array, verdict: Verdict) -> list[str]
         said.append(
             f"The errors have {verdict.ratio:.3g} times the variance that the model gives them. "
             "Leave the noise variances unknown, or check the model and the data."
+        )
+    if not said and not explains_output(problem, point):
+        said.append(
+            "The model follows y no better than chance would. Either u has too little effect, or "
+            "the search missed the optimum: check the columns, or give a start."
         )
     if problem.system.order and not verdict.is_white and _never_settles(problem, theta):
         said.append(

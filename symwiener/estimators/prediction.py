@@ -1,5 +1,6 @@
 """The conditional mean and quantiles of y on a new input."""
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -29,8 +30,16 @@ def conditional_mean(system: System, theta: Array, m: Array) -> Array:
 
 
 def interval(system: System, theta: Array, m: Array, level: float) -> tuple[Array, Array]:
-    law = density(system.model)
-    return law.quantile(theta, m, (1 - level) / 2), law.quantile(theta, m, (1 + level) / 2)
+    law, (mean, variance) = density(system.model), moments_of(system).values(m, *theta)
+    # Where the noise is lost in the rounding of y, there is no law left to integrate.
+    spread = np.sqrt(variance)
+    is_resolved = spread + np.zeros_like(m) > 1e-11 * np.abs(mean)
+    ends = []
+    for probability in ((1 - level) / 2, (1 + level) / 2):
+        ends.append(mean + NormalDist().inv_cdf(probability) * spread + np.zeros_like(m))
+        if is_resolved.any():
+            ends[-1][is_resolved] = law.quantile(theta, m[is_resolved], probability)
+    return ends[0], ends[1]
 
 
 def signal_after(

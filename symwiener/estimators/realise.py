@@ -12,7 +12,7 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.linear_fit import Shape, regress
 from symwiener.numeric.solver import Evaluation, minimise
 
-_SEEDS = 12
+_SEEDS = 300
 
 
 def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False) -> Array:
@@ -34,18 +34,29 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
     if system.is_affine:
         return regress(*mismatch(system.coefficients_at_zero))[0]
 
-    def objective(theta: Array) -> Evaluation:
-        jacobian, error = mismatch(system.coefficients(theta))
-        return Evaluation(error.dot(error) / 2, jacobian * error, jacobian @ jacobian.T, 1e-4)
+    def descend(seed: Array, logarithmic: bool) -> tuple[float, Array]:
+        """On a logarithmic scale, a parameter can cross many decades but not zero."""
 
-    best, lowest = np.ones(system.size), np.inf
-    for seed in _seeds(system.size):
-        found = minimise(objective, space.clip(seed), space.bounds, max_evaluations=40)
-        if found and (cost := found.evaluation.cost or 0.0) < lowest:
-            best, lowest = found.last_tried, cost
-        if lowest < 1e-3:
+        def theta_at(point: Array) -> Array:
+            return seed * np.exp(point) if logarithmic else seed + point
+
+        def objective(point: Array) -> Evaluation:
+            jacobian, error = mismatch(system.coefficients(theta := theta_at(point)))
+            jacobian = jacobian * theta[:, None] if logarithmic else jacobian
+            return Evaluation(error.dot(error) / 2, jacobian * error, jacobian @ jacobian.T, 1e-4)
+
+        found = minimise(objective, np.zeros(system.size), max_evaluations=60)
+        if found is None:
+            return np.inf, seed
+        theta = space.clip(theta_at(found.last_tried))
+        return float(np.sum(mismatch(system.coefficients(theta))[1] ** 2)), theta
+
+    best = np.inf, np.ones(system.size)
+    for seed, logarithmic in _seeds(space, shape):
+        best = min(best, descend(seed, logarithmic), key=lambda found: found[0])
+        if best[0] < 2e-3:
             break
-    return best
+    return best[1]
 
 
 @lru_cache(maxsize=256)
@@ -62,9 +73,17 @@ def probe(size: int) -> Array:
     return np.random.default_rng(0).uniform(0.3, 0.9, size)
 
 
-def _seeds(size: int) -> Iterator[Array]:
-    yield np.ones(size)
+def _seeds(space: Space, shape: Shape) -> Iterator[tuple[Array, bool]]:
+    """Values near one, and then those out of many sizes whose poles are nearest."""
+    system, taps = space.system, len(shape.taps)
+    yield space.clip(np.ones(system.size)), False
     rng = np.random.default_rng(0)
-    for attempt in range(1, _SEEDS):
-        signs = rng.choice([1, 1, -1], size) if attempt % 3 == 0 else 1
-        yield signs * 10 ** (rng.uniform(-1, 1, size) * attempt / 3)
+    signs = rng.choice([1, 1, -1], (_SEEDS, system.size))
+    for sign in signs[:4]:
+        yield space.clip(sign * 10 ** rng.uniform(-1, 1, system.size)), False
+    seeds = space.clip(signs * 10 ** rng.triangular(-15, 0, 15, signs.shape))
+    rows = np.array([system.coefficients(seed)[0] for seed in seeds])
+    gaps = np.abs(rows[:, taps:-1] - shape.denominator[1:]).sum(1)
+    gaps += rows[:, :taps] @ shape.taps <= 0
+    for seed in seeds[gaps.argsort()[:4]]:
+        yield seed, True

@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symwiener.errors import SymwienerError
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Experiment, Record
 from symwiener.estimators.system import System
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter, impulse_response, settling_time
+
+MAX_MEMORY = 200_000
 
 
 class Responses(NamedTuple):
@@ -37,6 +40,11 @@ def responses(system: System, theta: Array, law: Law, length: int | None = None)
     if length is None:
         poles = np.convolve(system.transfer(theta)[1], colour[1])
         length = system.memory + len(colour[0]) + settling_time(poles, 1e-7)
+    if length > MAX_MEMORY:
+        raise SymwienerError(
+            f"The dynamics and the input's filter take {length:,} samples to settle, and the limit "
+            f"for an average over a law is {MAX_MEMORY:,}. Give the input as an array."
+        )
     offset = system.coefficients(theta)[:, -1]
     impulse = _signals(system, theta, impulse_response(*colour, length)) - offset[:, None]
     return Responses(impulse, float(law.mean) * steady_gain(system, theta) + offset)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
@@ -141,7 +141,7 @@ class Fit(Report):
     def _on_input(self, u: Any, y0: Any, evaluate: Callable[..., Any]) -> Any:
         system, inputs = system_of(self.model), signals(u, "u")
         with np.errstate(all="ignore"):
-            if y0 is None:
+            if y0 is None or (isinstance(y0, Sized) and not len(y0)):
                 drives = [response(system, self.theta, one) for one in inputs]
             elif len(firsts := signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)) == len(
                 inputs

@@ -2,7 +2,7 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy as sp
@@ -30,6 +30,8 @@ class Draws(NamedTuple):
     """The random part of a scan, which does not depend on the data."""
 
     spread: Array
+    like_y: Array  # 1 where m is tried in the units of y, and 0 elsewhere
+    at_y: Array  # 1 where it is also centred on y
     landmark: Array
     shift: Array
     nonlinear: list[tuple[Array, Array]]  # a normal deviate, and a uniform one to pick its kind
@@ -65,14 +67,16 @@ def scan(
     theta: Array,
     signal: Array,
     y: Array,
+    output: tuple[float, float],
     offset: float | None,
     free_gain: bool,
     seed: int,
 ) -> Scanned:
     """The best of many f(gain·signal + offset), drawn at random and then about the best so far.
 
-    An offset of None is unknown. A candidate is a column: the spread of m, where its centre lies
-    in units of that spread, and the nonlinear parameters.
+    `output` is the centre and scale of y. An offset of None is unknown.
+    A candidate is a column: the spread of m, its distance from a
+    landmark in units of that spread, and that of each nonlinear parameter from an anchor.
     """
     sensor = sensor_of(space.system)
     stride = max(len(y) // (_SAMPLES * (1 + len(sensor.linear + sensor.nonlinear) // 2)), 1)
@@ -83,11 +87,20 @@ def scan(
     size = size if size > 1e-9 * abs(centre) else abs(centre) or 1.0
     unit = (centred if offset is None else signal) / size
 
-    def costs(candidates: Array) -> tuple[Array, Array]:
-        spread, shift, *values = candidates[:, :, None]
-        z = spread * unit
+    def place(candidates: Array, anchors: Array) -> tuple[Any, Array]:
+        """What is added to spread·unit, and the nonlinear parameters."""
+        spread, shift = candidates[:2]
+        added = anchors[0] + spread * shift if offset is None else offset
+        if not sensor.nonlinear:
+            return added, candidates[2:]
+        middle = added if offset is None else added + spread * (centre / size)
+        return added, candidates[2:] + anchors[1::2] + anchors[2::2] * middle
+
+    def costs(candidates: Array, anchors: Array) -> tuple[Array, Array]:
+        added, values = place(candidates[..., None], anchors[..., None])
+        z = candidates[0, :, None] * unit
         if offset != 0:
-            z += spread * shift if offset is None else offset
+            z += added
         arguments = list(theta)
         for index, value in zip(sensor.nonlinear, values, strict=True):
             arguments[index] = value
@@ -96,38 +109,43 @@ def scan(
         return np.log(cost) + 1e-3 * np.abs(np.log(np.abs(candidates[0]))), coefficients
 
     draws = _draws(space.system, free_gain, offset is None, seed)
-    candidates = _first_candidates(draws, size, free_gain, y)
+    candidates, anchors = _first_candidates(draws, None if free_gain else size, *output)
     for parents, factors, shifts in draws.rounds:
-        candidates = candidates[:, costs(candidates)[0].argsort()[parents]] * factors
+        chosen = costs(candidates, anchors)[0].argsort()[parents]
+        candidates, anchors = candidates[:, chosen] * factors, anchors[:, chosen]
         candidates[1] += shifts
-    cost, coefficients = costs(candidates)
+    cost, coefficients = costs(candidates, anchors)
     for best in cost.argsort()[:20]:
-        spread, shift, *values = candidates[:, best]
         found = theta.copy()
-        found[sensor.nonlinear], found[sensor.linear] = values, coefficients[best]
+        added, found[sensor.nonlinear] = place(candidates[:, best], anchors[:, best])
+        found[sensor.linear] = coefficients[best]
         if not sensor.nonlinear or space.holds(space.clip(found)):
             break
-    gain = spread / size
-    return Scanned(gain, spread * shift - gain * centre if offset is None else offset, found)
+    gain = candidates[0, best] / size
+    return Scanned(gain, added - gain * centre if offset is None else offset, found)
 
 
-def _first_candidates(draws: Draws, size: float, free_gain: bool, y: Array) -> Array:
-    """Each nonlinear parameter is tried as a level of m, a level of y, or a gain."""
-    spread = draws.spread if free_gain else np.full_like(draws.spread, size)
-    rows = [spread, draws.landmark / spread + draws.shift]
+def _first_candidates(
+    draws: Draws, size: float | None, y_centre: float, y_scale: float
+) -> tuple[Array, Array]:
+    """Each nonlinear parameter is tried as a level of m, a level of y, a width or a gain."""
+    spread = draws.spread * y_scale**draws.like_y if size is None else size + 0 * draws.spread
+    rows, anchors = [spread, draws.shift], [draws.landmark + y_centre * draws.at_y]
     for deviate, kind in draws.nonlinear:
         across = np.abs(spread)
-        levels = [
-            across * deviate + spread * rows[1],
+        kinds = [
+            across * deviate,
+            y_scale * deviate,
             across * np.abs(deviate),
             np.exp(deviate) / across,
             -np.exp(deviate) / across,
-            y.mean() + y.std() * deviate,
-            y.std() / across * 2 * deviate,
+            y_scale / across * 2 * deviate,
             deviate,
         ]
-        rows.append(np.choose((kind * len(levels)).astype(int), levels))
-    return np.array(rows)
+        chosen = (kind * len(kinds)).astype(int)
+        rows.append(np.choose(chosen, kinds))
+        anchors += [y_centre * (chosen == 1), chosen == 0]  # a fixed level, and the share of m's
+    return np.array(rows), np.array(anchors)
 
 
 def _project(y: Array, z: Array, known: Array, *basis: Array) -> tuple[Array, Array]:
@@ -151,10 +169,13 @@ def _project(y: Array, z: Array, known: Array, *basis: Array) -> tuple[Array, Ar
 def _draws(system: System, free_gain: bool, free_offset: bool, seed: int) -> Draws:
     sensor, rng = sensor_of(system), np.random.default_rng(seed)
     free = np.array([free_gain, free_offset, *[True] * len(sensor.nonlinear)])
-    count = min(36 * free.sum() ** 2, 600) or 1
-    # Dense about one and sparse out to 10⁸, with both signs.
-    position = (2 * (np.arange(count) // 2) + 2 * rng.random()) * 2 / count - 1
-    spread = 10 ** (3 * position + 5 * position**3) * (-1) ** np.arange(count)
+    count = min(42 * free.sum() ** 2, 700) or 1
+    # Both signs; dense about one and sparse out to 10⁸, and then about the scale of y.
+    pair, wide = np.arange(count) // 2 + rng.random(), count * 5 // 14 or 1
+    like_y = pair >= wide
+    position = np.where(like_y, (pair - wide) / (count / 2 - wide + 1e-9), pair / wide) * 2 - 1
+    decades = np.where(like_y, position, 3 * position + 5 * position**3)
+    at_y = (like_y | (not free_gain)) & (rng.random(count) < 0.5)
     rounds = []
     for step in (0.5, 0.2, 0.1)[: free.sum()]:
         moves = step * rng.standard_normal((len(free), count // 2)) * free[:, None]
@@ -162,8 +183,10 @@ def _draws(system: System, free_gain: bool, free_offset: bool, seed: int) -> Dra
         shifts, moves[1] = moves[1].copy(), 0
         rounds.append((np.arange(count // 2) % _ELITE, np.exp(moves), shifts))
     return Draws(
-        spread,
-        rng.choice(sensor.landmarks, count),
+        10**decades * (-1) ** np.arange(count),
+        1.0 * like_y,
+        1.0 * at_y,
+        rng.choice(sensor.landmarks, count) * ~at_y,
         rng.standard_normal(count) * rng.choice([1.5, 15], count, p=[0.9, 0.1]),
         [(rng.standard_normal(count), rng.random(count)) for _ in sensor.nonlinear],
         rounds,

@@ -80,6 +80,23 @@ class Space:
         lower[rows] = np.maximum(lower[rows], np.minimum(floors[rows], upper[rows] / 2))
         return replace(self, bounds=(lower, upper))
 
+    def near(self, values: Mapping[int, float]) -> "Space":
+        """The same space, with some positive parameters held within 1% of these values."""
+        assert self.bounds is not None
+        lower, upper = map(np.copy, self.bounds)
+        for index, value in values.items():
+            if lower[index] < value < upper[index]:
+                lower[index], upper[index] = 0.99 * value, 1.01 * value
+        return replace(self, bounds=(lower, upper))
+
+    def released(self, original: "Space", held: Mapping[int, float]) -> "Space":
+        """Undo `near`, except that none of those parameters may vanish."""
+        assert self.bounds is not None and original.bounds is not None
+        lower = self.bounds[0].copy()
+        for index, value in held.items():
+            lower[index] = max(original.bounds[0][index], min(value / 10, lower[index]))
+        return replace(self, bounds=(lower, original.bounds[1]))
+
     def clip(self, theta: Array) -> Array:
         return theta if self.bounds is None else np.clip(theta, *self.bounds)
 

@@ -8,11 +8,12 @@ import numpy as np
 from symwiener.errors import FitError
 from symwiener.estimators.criterion import Summed, state_prior
 from symwiener.estimators.guesses import Guesses, with_noise
+from symwiener.estimators.lattice import visible_step
 from symwiener.estimators.matching import ROUNDING, GaussianCost, LeastSquares
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.prediction import likeliest_state
 from symwiener.estimators.problem import Problem
-from symwiener.estimators.residuals import Verdict, judge, prediction_errors
+from symwiener.estimators.residuals import Verdict, explains_output, judge, prediction_errors
 from symwiener.estimators.space import Space
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Solution, distinct
@@ -30,19 +31,26 @@ class Start:
     space: Space
     excerpt: Problem  # the part of the record that was searched
     rivals: tuple[Array, ...] = ()  # optima on the excerpt that the likelihood may prefer
+    is_exact: bool = False  # the data have no noise, so every method ends here
     verdict: Verdict | None = None  # on the errors at `first`, if that has been needed
 
 
 def find_start(problem: Problem, space: Space, given: Mapping[int, float]) -> Start:
     """`given` holds the user's starting values by position."""
     record = problem.record.excerpt(SEARCH_SAMPLES)
-    if record is problem.record:
-        return _Search(problem, space, given).run()
-    start = _Search(Problem(problem.system, record), space, given).run()
+    excerpt = problem if record is problem.record else Problem(problem.system, record)
+    if steps := visible_step(excerpt) if problem.system.static and not given else {}:
+        start = _Search(excerpt, space.near(steps), steps).run()
+        start = replace(start, space=start.space.released(space, steps))
+    else:
+        start = _Search(excerpt, space, given).run()
+    if excerpt is problem:
+        return start
     first = problem.point(start.first[: problem.system.size])
     if problem.system.order and (polished := least_squares(problem, start.space, first)):
         first = polished.point
-    return replace(start, first=first, verdict=None)
+    is_exact = start.is_exact and prediction_errors(problem, first).are_rounding
+    return replace(start, first=first, is_exact=is_exact, verdict=None)
 
 
 def least_squares(problem: Problem, space: Space, point: Array, limit: int = 60) -> Solution | None:
@@ -82,8 +90,8 @@ class _Search:
         # is the right one. Only unknowns in the sensor or several poles leave room for another.
         is_strong = guesses.bla.explained > _STRONG
         if is_strong and found and found[0].converged and not system.static and system.order < 2:
-            verdict = judge(prediction_errors(problem, found[0].point))
-            if verdict.has_right_size:
+            verdict = judge(errors := prediction_errors(problem, found[0].point))
+            if verdict.has_right_size and not errors.are_rounding:
                 return Start(found[0].point, self.space, problem, verdict=verdict)
         found += self._explore(guesses.near())
         if is_strong and found and system.order < 3:
@@ -92,6 +100,8 @@ class _Search:
             if verdict.has_right_size and verdict.is_white:
                 return start
         found = distinct(found + self._explore(guesses.far()))
+        if found and not explains_output(problem, found[0].point):
+            found = distinct(found + self._explore(guesses.blind()))
         if found and system.order > 2:
             found += self._explore(guesses.respun(found[0].point[: system.size]))
         return self._settle(found)
@@ -100,9 +110,7 @@ class _Search:
         """A few steps from every guess, and then the best to the end."""
         leading = distinct(self._descend(map(self._point, guesses), 12))[: 2 * _RIVALS]
         unfinished = (solution.point for solution in leading if not solution.converged)
-        return [solution for solution in leading if solution.converged] + self._descend(
-            unfinished, 60
-        )
+        return self._descend(unfinished, 60) + [one for one in leading if one.converged]
 
     def _point(self, theta: Array) -> Array:
         for index, value in self.given.items():
@@ -120,6 +128,16 @@ class _Search:
     def _descend(self, points: Iterable[Array], limit: int) -> list[Solution]:
         return [s for p in points if (s := least_squares(self.problem, self.space, p, limit))]
 
+    def _quietened(self, solution: Solution) -> Array:
+        """On clean data, even a modest guess at σᵥ would cause most of the errors."""
+        problem, point, before = self.problem, solution.point.copy(), solution.evaluation.unit
+        if before < 1e-2 * problem.output_scale**2:
+            point[self.system.variances] *= 1e-24
+            quiet = least_squares(problem, self.space, point)
+            if quiet and quiet.evaluation.unit < before / 2 + 1e-12 * problem.output_scale**2:
+                return quiet.point
+        return solution.point
+
     def _settle(self, found: list[Solution]) -> Start:
         """Rank the optima by the Gaussian cost, which heavy tails mislead less than the squares."""
         if not found:
@@ -128,8 +146,11 @@ class _Search:
                 "overflows there. Give start= or bounds= nearer the truth."
             )
         problem, system, found = self.problem, self.system, distinct(found)
-        points = [self._with_noise(one.point, fitted=True) for one in found[:_RIVALS]]
+        points = [self._quietened(found[0]), *(one.point for one in found[1:_RIVALS])]
+        points = [self._with_noise(point, fitted=True) for point in points]
         points[0] = _with_likeliest_states(problem, points[0])
+        if prediction_errors(problem, points[0]).are_rounding:
+            return Start(points[0], self.space.above(points[0]), problem, is_exact=True)
         guess, space = points[0][: system.size], self.space.above(1e-8 * points[0])
         # The likelihood cannot leave a variance of zero quickly, so its starts stay clear of that.
         interior = self.space.above(1e-2 * guess)

@@ -36,12 +36,19 @@ def _mirror_sensor(system: System, theta: Array, signs: Array) -> Array | None:
     def sensed(z: Array, theta: Array) -> Array:
         return np.asarray(system.sensor(z, *theta)[0])
 
-    for index in set(system.static) - set(system.noise) - set(system.nonnegative):
+    signed = sorted(set(system.static) - set(system.noise) - set(system.nonnegative))
+    odd = []
+    for index in signed:
         moved = theta.copy()
         moved[index] *= 2
         near = _POINTS[(np.abs(_POINTS) > 0.1) & (np.abs(_POINTS) < 10)]
         right, left = (sensed(z, moved) - sensed(z, theta) for z in (near, -near))
         if right.any() and np.allclose(left, -right):
-            signs[index] = -1
-    same = np.allclose(sensed(-_POINTS, theta * signs), sensed(_POINTS, theta), 1e-9, 0, True)
-    return signs if same else None
+            odd.append(index)
+    # Coefficients of odd terms change sign with m, and so may a shift or a threshold.
+    for flipped in (odd, *([*odd, index] for index in signed), signed):
+        trial = signs.copy()
+        trial[flipped] = -1
+        if np.allclose(sensed(-_POINTS, theta * trial), sensed(_POINTS, theta), 1e-9, 0, True):
+            return trial
+    return None

@@ -31,6 +31,22 @@ def invert(bread: Array) -> Inverse:
     return Inverse(scales * (right[:rank].T / values[:rank]).dot(left.T[:rank]), right[rank:])
 
 
+def sharpened(information: Array, rough: Array) -> Array:
+    """Make exact the blind directions that quadrature error has blurred.
+
+    They are among those of `rough`, a lesser information that is known exactly.
+    """
+    scale, rough_scale = (np.maximum(m.diagonal(), 1e-280) ** -0.5 for m in (information, rough))
+    if not np.isfinite(rough).all() or not len(blind := invert(rough).unseen):
+        return information
+    basis = np.linalg.qr((blind * rough_scale / scale).T)[0]
+    scaled = scale[:, None] * information * scale
+    values, axes = np.linalg.eigh(basis.T @ scaled @ basis)
+    blurred = basis @ axes[:, values < 1e-6]
+    keep = np.eye(len(scale)) - blurred @ blurred.T
+    return keep @ scaled @ keep / scale[:, None] / scale
+
+
 def sandwich(inverse: Array, meat: Array) -> Array:
     """A⁻¹ B A⁻ᵀ: equation (18) of the 2018 paper, and (12) of the 2015 one."""
     return inverse.dot(meat).dot(inverse.T)

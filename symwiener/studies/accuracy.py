@@ -10,8 +10,8 @@ import numpy as np
 from symwiener.display import Report, Table
 from symwiener.errors import FitError, SymwienerError
 from symwiener.estimators import notes
+from symwiener.estimators.covariance import Uncertainty, uncertainty
 from symwiener.estimators.criterion import Options, Plan, state_prior
-from symwiener.estimators.estimate import Uncertainty, uncertainty
 from symwiener.estimators.methods import Method, method_named
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Block, Problem
@@ -117,18 +117,18 @@ def predict_accuracy(
 def _from_forms(
     system: System, theta: Array, plan: Plan, method: Method, options: Options, known: Sequence[int]
 ) -> Uncertainty:
-    bread, meat = method.asymptotics(system, theta, plan, options)
+    bread, meat = map(np.copy, method.asymptotics(system, theta, plan, options))
+    for index in known:  # its score gives way to one that has no noise and sees it alone
+        bread[index] = bread[:, index] = meat[index] = meat[:, index] = 0
+        bread[index, index] = 1
+    visible = bread
     if plan.problem and len(bread) > system.size:
         unit = np.trace(meat[system.size :, system.size :]) / (
             np.trace(bread[system.size :, system.size :]) or 1.0
         )
         prior = np.diag(state_prior(plan.problem, theta) * (unit or 1.0))
         bread, meat = bread + prior, meat + prior * unit
-    bread, meat = bread.copy(), meat.copy()
-    for index in known:  # its score gives way to one that has no noise and sees it alone
-        bread[index] = bread[:, index] = meat[index] = meat[:, index] = 0
-        bread[index, index] = 1
-    return uncertainty(Spread(bread, meat), system.size)
+    return uncertainty(Spread(bread, meat), system.size, visible)
 
 
 def _plan(system: System, theta: Array, truth: Simulator) -> Plan:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from symwiener.errors import FitError
+from symwiener.estimators.covariance import Uncertainty, measured_curvature, uncertainty
 from symwiener.estimators.criterion import Criterion, Options
-from symwiener.estimators.estimate import Uncertainty, has_settled, measured_spread, uncertainty
+from symwiener.estimators.estimate import has_settled
 from symwiener.estimators.methods import Method
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
@@ -47,19 +48,21 @@ def long_record_limit(
         if limit is None or not has_settled(limit, method):
             raise FitError(f"The estimates of {method.title} do not settle at any value here.")
         theta = limit.point[: system.size]
-        bread = measured_spread(expected, limit, space, bread=True).bread
+        bread = measured_curvature(expected, limit, space)
 
-    def noisy() -> Evaluation:
+    def noisy() -> tuple[Evaluation, Array]:
         made, point = criterion(truth.measure(rng, m), theta)
-        if (here := made(limit.point if limit else point)) is None:
+        point = limit.point if limit else point
+        if (here := made(point)) is None:
             raise FitError(f"The criterion of {method.title} cannot be evaluated at these values.")
-        return here
+        return here, made.measured_meat(point, here, is_wrong=method.is_biased)
 
-    runs = [noisy() for _ in range(1 if truth.law else np.clip(length // len(u), 2, _MOST_REPEATS))]
-    scores = np.array([run.scores for run in runs])
-    if len(runs) > 1:  # what the given input puts into every run does not vary
-        scores = (scores - scores.mean(0)) * np.sqrt(len(runs) / (len(runs) - 1))
-    meat = long_run_covariance(np.hstack(list(scores))) / len(runs)
+    repeats = 1 if truth.law else min(max(length // len(u), 2), _MOST_REPEATS)
+    runs, meats = zip(*(noisy() for _ in range(repeats)), strict=True)
+    meat, scores = np.mean(meats, 0), np.array([run.scores for run in runs])
+    if repeats > 1 and scores.shape[2] > 1:
+        # End to end they need no short windows, and what the input puts in each does not vary.
+        meat = long_run_covariance(np.hstack(list(scores - scores.mean(0)))) / (repeats - 1)
     bread = np.mean([run.information for run in runs], 0) if bread is None else bread
     cov, confounded = uncertainty(Spread(bread, meat), system.size)
     return theta, Uncertainty(cov * len(u) / truth.n, confounded)
@@ -72,7 +75,12 @@ class _Mean:
         self.first, self.second, self.size = first, second, first.size
 
     def __call__(self, point: Array) -> Evaluation | None:
-        pair = self.first(point), self.second(point)
-        if pair[0] is None or pair[1] is None:
+        one, other = self.first(point), self.second(point)
+        if one is None or other is None:
             return None
-        return Evaluation(*(a if a is None else (a + b) / 2 for a, b in zip(*pair, strict=True)))
+        return Evaluation(
+            None if one.cost is None or other.cost is None else (one.cost + other.cost) / 2,
+            (one.scores + other.scores) / 2,
+            (one.information + other.information) / 2,
+            (one.unit + other.unit) / 2,
+        )

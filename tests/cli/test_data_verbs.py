@@ -28,6 +28,13 @@ def data(cli):
     return table["u"], table["y"]
 
 
+def test_a_result_is_never_written_over_its_data(cli, data):
+    before = Path("data.csv").read_bytes()
+    outcome = cli(f"fit data.csv {KNOWN} --output ./data.csv")
+    assert outcome.status == 2 and "also an input" in outcome.err
+    assert Path("data.csv").read_bytes() == before
+
+
 def test_simulate_keeps_every_digit(cli, data):
     expected = sw.simulate(MODEL, {"theta": 0.5}, input=sw.Gaussian("1/3"), n=400, rng=1)
     assert np.array_equal(data, expected)

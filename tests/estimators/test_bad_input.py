@@ -153,6 +153,17 @@ def test_an_unstable_plant_is_pointed_out():
     assert abs(fit.params["a"]) < 1
 
 
+def test_an_output_that_ignores_the_input_is_pointed_out():
+    with pytest.warns(sw.FitWarning) as raised:
+        sw.fit(sw.Wiener("b/(q - a)", "sin(x)", var_v=0), U, np.sin(np.arange(400) ** 2))
+    assert any("no better than chance" in str(warning.message) for warning in raised)
+
+
+def test_an_overload_code_in_a_new_input_keeps_its_place():
+    lower, upper = sw.fit(CUBIC, U, Y).predict_interval([1, 1, 1e18])
+    assert (lower <= upper).all() and upper[1] < 100 and lower[2] > 1e52
+
+
 def test_a_fit_that_fails_says_so(monkeypatch):
     monkeypatch.setitem(minimise.__kwdefaults__, "max_evaluations", 1)
     with pytest.warns(sw.FitWarning, match="did not converge"):

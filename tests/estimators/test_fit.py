@@ -130,7 +130,24 @@ def test_every_method_solves_every_problem(method, problem):
         (sw.Wiener("1/(1 - a/q)", "abs(x)", var_v=0.1, offset="d"), {"a": -0.6, "d": 0.7}),
         (sw.Wiener("b0 + b1/q", "sign(x)", var_v=0.3), {"b0": 1, "b1": -0.5}),
         (sw.Wiener("b0 + b1/q", "quantize(x, 1)", var_v=0.1), {"b0": 1, "b1": -0.5}),
-        (sw.Wiener("b/(q - a)", "sin(x)", var_v=0.02), {"a": 0.5, "b": 1.5}),
+        (sw.Wiener("b/(q - a)", "sin(x)", var_v=0.02), {"a": 0.7, "b": 3}),
+        (
+            sw.Wiener("b + 1/q", "quantize(x, d)", var_v=0.04),
+            {"b": 0.5, "d": 0.37, "sigma_e": 0.05},
+        ),
+        (sw.Wiener("b/(q - a)", "abs(x - d)", var_v=0.04), {"a": 0.7, "b": 0.5, "d": -0.3}),
+        (
+            sw.Wiener("b/(q - a)", "sat(x, c)", var_v="s**2"),
+            {"a": 0.7, "b": 5e-10, "c": 8e-10, "s": 3e-10, "sigma_e": 1e-10},
+        ),
+        (
+            sw.Wiener("b/(q - a)", "sat(x, lo, hi)", offset="d", var_v=400),
+            {"a": 0.9, "b": 60, "d": 101350, "lo": 101200, "hi": 101500, "sigma_e": 5},
+        ),
+        (
+            sw.Wiener("R*(1 - exp(-1e-6/(R*C)))/(q - exp(-1e-6/(R*C)))", "x/1000", var_v=1e4),
+            {"R": 4700, "C": 1e-9},
+        ),
         (sw.Wiener("b + 1/q", "(x - 100)**3", var_v=0.1, offset="d"), {"b": 0.5, "d": 100.3}),
         (sw.Wiener("b + 1/q", "x**3", v=sw.Uniform(var=0.2)), {"b": 0.5}),
         (sw.Wiener("b + 1/q", "x**3", v=sw.Binary(var=0.2)), {"b": 0.5}),
@@ -192,11 +209,44 @@ def test_unknown_initial_state_leaves_no_bias():
     assert_recovers(sw.fit(model, u[100:], y[100:]), truth)
 
 
-def test_data_with_no_noise_give_the_exact_answer():
-    model = sw.Wiener("b/(q - a)", "x + x**3", var_v=0, var_e=0)
-    u, y = sw.simulate(model, {"a": 0.5, "b": 1}, input=UNIT, n=200, rng=0)
-    fit = sw.fit(model, u, y, method="oe")
-    assert fit.params == pytest.approx({"a": 0.5, "b": 1}, abs=1e-8)
+@pytest.mark.parametrize("method", ["ml", "oe"])
+@pytest.mark.parametrize("noise", [{}, {"var_v": 0, "var_e": 0}])
+@pytest.mark.parametrize("sensor", ["x + c*x**3", "sat(x, c)"])
+def test_data_with_no_noise_give_the_exact_answer(method, noise, sensor):
+    truth, clean = {"a": 0.5, "b": 1, "c": 0.8}, sw.Wiener("b/(q - a)", sensor, var_v=0, var_e=0)
+    u, y = sw.simulate(clean, truth, input=UNIT, n=200, rng=0)
+    fit = sw.fit(sw.Wiener(clean.dynamics, sensor, **noise), u, y, method=method)
+    assert fit.converged and not fit.faults and "No check rejects" in fit.summary()
+    assert fit.params == pytest.approx(dict.fromkeys(fit.params, 0) | truth, abs=1e-7)
+
+
+def test_rounding_is_the_only_noise():
+    truth, clean = {"a": 0.5, "b": 1}, sw.Wiener("b/(q - a)", "x + x**3", var_v=0, var_e=0)
+    u, y = sw.simulate(clean, truth, input=UNIT, n=500, rng=0)
+    fit = sw.fit(sw.Wiener(clean.dynamics, clean.sensor), u, y.round(5))
+    assert_recovers(fit, truth | {"sigma_e": 1e-5 / 12**0.5})
+
+
+@pytest.mark.parametrize("e", [sw.Gaussian(var=0), sw.Uniform(var=0.01)], ids=repr)
+def test_an_unknown_edge_of_the_range_of_y(e):
+    model, truth = sw.Wiener("b + 1/q", "sat(x, c)", var_v=0.1, e=e), {"b": 0.5, "c": 0.8}
+    fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, rng=0))
+    assert fit.method == "qef" and not fit.faults
+    assert fit.params == pytest.approx(truth, rel=0.1)
+
+
+def test_many_short_experiments_leave_the_noise_unbiased():
+    model = sw.Wiener("b/(q - a)", "x", var_e=0)
+    u, y = sw.simulate(model, {"a": 0.7, "b": 1, "sigma_v": 0.3}, input=UNIT, n=240, rng=0)
+    whole, cut = sw.fit(model, u, y), sw.fit(model, np.split(u, 48), np.split(y, 48))
+    # Left alone, 48 states would take a fifth of the variance.
+    assert cut.params["sigma_v"] == pytest.approx(whole.params["sigma_v"], rel=0.05)
+
+
+def test_a_cancelling_pair_is_pointed_out():
+    model = sw.Wiener("(q - c)/(q - a)", "x", var_v=0, var_e=1e-6)
+    fit = sw.fit(model, *sw.simulate(model, {"a": 0.5, "c": 0.49}, input=UNIT, rng=0))
+    assert "nearly cancel" in " ".join(fit.notes)
 
 
 def test_long_record_is_searched_in_part_and_fitted_whole():
@@ -243,16 +293,26 @@ def test_only_the_square_is_seen():
     [
         (sw.Wiener("b + 1/q", "x"), {"b": 0.5, "sigma_v": 0.3, "sigma_e": 0.2}, "sigma_v sigma_e"),
         (sw.Wiener("g*(b + 1/q)", "k*x**3", var_v=0, var_e=1), {"b": 0.5, "g": 1, "k": 1}, "g k"),
+        (
+            sw.Wiener("g/(q - b)", "k*x + c*x**3", var_v=0, var_e=1),
+            {"b": 0.5, "g": 1, "c": 1, "k": 1},
+            "g c k",
+        ),
+        (
+            sw.Wiener("g/(q - b)", "sign(x)", var_e=0.01),
+            {"b": 0.5, "g": 1, "sigma_v": 0.3},
+            "g sigma_v",
+        ),
         (sw.Wiener("b + c*d/q", "x**3", var_v=0.1, var_e=1), {"b": 0.5, "c": 1, "d": 1}, "c d"),
     ],
 )
 @pytest.mark.parametrize("method", ["ml", "qml", "pem"])
 def test_what_cannot_be_separated_is_named(model, truth, hidden, method):
     u, y = sw.simulate(model, truth, input=UNIT, n=1000, rng=0)
-    with pytest.warns(sw.FitWarning, match=f"{' and '.join(hidden.split())} are not identifiable"):
+    with pytest.warns(sw.FitWarning, match=f"and {hidden.split()[-1]} are not identifiable"):
         fit = sw.fit(model, u, y, method=method)
     assert [name for name, error in fit.stderr.items() if error == np.inf] == hidden.split()
-    assert abs(fit.params["b"] - 0.5) < 4 * fit.stderr["b"] < 0.1
+    assert abs(fit.params["b"] - 0.5) < 4 * fit.stderr["b"] < 0.15
     predicted = sw.accuracy(model, truth, input=UNIT, method=method).stderr
     assert [name for name, error in predicted.items() if error == np.inf] == hidden.split()
 

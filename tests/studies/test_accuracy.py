@@ -106,11 +106,20 @@ UNKNOWN_LIMIT = sw.Wiener("b", "sat(x, c)", var_v=0.09, var_e=0.01)
     ("model", "truth", "input", "method"),
     [
         (COLOURED, THETA, sw.Gaussian(var=1 / 3, filter=COLOUR), "pem"),
+        (COLOURED, THETA, sw.Gaussian(var=1 / 3, filter=COLOUR), "ii"),
+        (COLOURED, THETA, np.sin(np.arange(500) / 5), "ii-conditional"),
         (ONE_POLE, ONE_POLE_TRUTH, np.repeat([0.3, -0.2], 60), "pem"),
         (STEP_MODEL, {"a": 0.9, "b": 1}, np.r_[np.zeros(10), np.ones(90)], "pem"),
         (UNKNOWN_LIMIT, {"b": 1, "c": 0.8}, UNIT, "oe"),
     ],
-    ids=["coloured noise", "given input", "both", "biased, with a kink"],
+    ids=[
+        "colour",
+        "colour for ii",
+        "colour for ii-conditional",
+        "given input",
+        "both",
+        "biased, with a kink",
+    ],
 )
 def test_monte_carlo_confirms_other_experiments(model, truth, input, method):
     study = sw.monte_carlo(model, truth, input=input, runs=100, methods=method, rng=0, workers=1)
