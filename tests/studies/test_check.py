@@ -1,7 +1,7 @@
 import pytest
 
 from symwiener.errors import SymwienerError
-from symwiener.forms import AVERAGED, CONDITIONAL, derive
+from symwiener.forms import AVERAGED, CONDITIONAL, Forms, derive
 from symwiener.model.laws import Binary, Gaussian, Laplace, Uniform
 from symwiener.model.wiener import Wiener
 from symwiener.studies.check import check
@@ -35,7 +35,8 @@ def test_right_forms_pass(model, law, at):
 @pytest.mark.parametrize("name", CONDITIONAL)
 def test_a_corrupted_form_fails(name, monkeypatch):
     model = Wiener(TAPS, "x**3 + x", var_v=0.2, var_e=0.1)
-    forms, source = derive(model), conditional_forms(model)
+    # Not from derive, whose cache would keep the corrupted functions.
+    forms, source = Forms(model, None, None), conditional_forms(model)
     right = {key: getattr(forms, key) for key in CONDITIONAL}
     monkeypatch.setitem(vars(source), name, right[name] * 1.00001)
     result = check(forms)
@@ -51,7 +52,7 @@ def test_gamma_is_left_out_where_there_is_no_information():
 
 
 def test_simulation_alone_catches_corrupted_averages(monkeypatch):
-    forms = derive(Wiener(TAPS, "x + x**3/10", var_v=0.2, var_e=0.1), Uniform(var=1))
+    forms = Forms(Wiener(TAPS, "x + x**3/10", var_v=0.2, var_e=0.1), Uniform(var=1), None)
     right = {name: getattr(forms, name) for name in AVERAGED}
     for name, form in right.items():
         monkeypatch.setitem(vars(forms.averaged), name, form * (2 if name == "bla_cov" else 1.05))
