@@ -136,9 +136,9 @@ def _take(arguments: Sequence[Array], rows: Rows) -> list[Array]:
 
 
 def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: Array) -> Array:
-    limit = np.empty((2, size))
-    limit[0], limit[1] = lower, upper
-    limit, row = limit.ravel(), np.arange(2 * size) % max(size, 1)
+    limit = np.empty(2 * size)
+    limit[:size], limit[size:] = lower, upper
+    row = np.arange(2 * size) % max(size, 1)
     start = _within(0.0, limit[:size], limit[size:])[row]
     end = _within(limit, start - WIDTH, start + WIDTH)
     used = start != end
