@@ -29,6 +29,7 @@ MIN_SAMPLES = 30
 _FINALISTS = 3  # with process noise, and as many without
 _RIGID = 6  # sensors that are tried with process noise
 _REACH = 0.7  # of the best deviance per sample, within which they must come without it
+_EXACT = 100 * RESOLUTION  # errors this small leave no noise to model
 _WORST_RMSE = 1.2  # of a candidate, relative to the least
 
 
@@ -75,6 +76,9 @@ def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge, bo
     plain.climb()
     if not (ranked := plain.ranked()):
         raise FitError(_NOTHING_FITS)
+    spread = np.nanstd(np.concatenate([y for _, y in record.experiments]))
+    if ranked[0].merit.deviance < 2 * np.log(_EXACT * spread):
+        return ranked[:_FINALISTS], plain.judge, False
     if plain.inflation.is_coloured:
         plain.allow_for_colour()
         plain.climb()
