@@ -25,7 +25,9 @@ from symwiener.symbolic.calculus import taylor_coefficients
 from symwiener.symbolic.sums import NoClosedForm
 
 _DRAWS = 2**19  # at a time
-_MAX_CLOSED = 15  # degree times lags; past it, deriving Σ costs more than hundreds of fits save
+# Past these, deriving Σ takes a second or more, which is what hundreds of fits would save.
+_MAX_CLOSED_LAGS = 5
+_MAX_CLOSED_SIZE = 15  # the sensor's degree times the lags
 
 
 class Gap(NamedTuple):
@@ -95,7 +97,7 @@ class Binding:
 
 
 class LawBla:
-    """β, G and Σ/n under a law: from the closed forms if it has them all, or from numbers."""
+    """β, G and Σ/n under a law: from the closed forms if they are short, or from numbers."""
 
     def __init__(self, system: System, law: Law, variance: float, auxiliary: Auxiliary, n: float):
         self.n, self._system, self._lags = n, system, auxiliary.lags
@@ -139,7 +141,8 @@ def _template(system: System, law: Law) -> Law:
 @lru_cache(maxsize=256)
 def _closed(system: System, law: Law, lags: range) -> tuple[Compiled, Compiled] | None:
     coefficients = taylor_coefficients(system.model.sensor, S.Zero)
-    if not coefficients or (len(coefficients) - 1) * len(lags) > _MAX_CLOSED:
+    size = (len(coefficients) - 1) * len(lags) if coefficients else math.inf
+    if len(lags) > _MAX_CLOSED_LAGS or size > _MAX_CLOSED_SIZE:
         return None
     forms, rows = ClosedBla(system.model, law, lags.stop), slice(lags.start, None)
     try:

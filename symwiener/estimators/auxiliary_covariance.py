@@ -15,6 +15,8 @@ from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import long_run_covariance
 
+SERIAL_LAGS = 20
+
 
 @dataclass(frozen=True)
 class Covariance:
@@ -42,18 +44,34 @@ class Covariance:
     def serial(self, theta: Array, binding: Binding, mixing: Array) -> Array:
         """That of `mixing` times the gap, for noise of the right size and any colour.
 
-        The scores have heavy tails, so their own squares fall short in most records. The model
-        therefore stays wherever it says more, and the residuals add the serial part that it lacks.
+        The scores have heavy tails, so their own squares fall short in most records. The model's
+        Σ therefore stays, and the residuals add only the serial part that it lacks.
         """
         squares, long_run = _measured(binding.shares(theta), mixing, binding.samples.n)
-        counted = long_run if self.bla and self.system.has_coloured_noise else squares
         sigma = mixing.dot(self.modelled(theta, binding.samples)).dot(mixing.T)
-        return long_run + _positive_part(sigma - counted, sigma + counted)
+        if self.bla and self.system.has_coloured_noise:
+            return _covering(long_run, sigma)
+        corrected = _covering(long_run, sigma + long_run - squares)
+        return _covering(corrected, sigma + self._separable(theta, binding.samples, mixing))
 
     def empirical(self, theta: Array, binding: Binding, mixing: Array) -> Array:
         """The same from the residuals alone, for a model that may be wrong altogether."""
         shares = binding.shares(theta, about_fit=self.bla is not None)
         return _measured(shares, mixing, binding.samples.n)[1]
+
+    def _separable(self, theta: Array, samples: Measured, mixing: Array) -> Array:
+        """The serial part if ε/√C were stationary. It need not be, but it has light tails."""
+        values, parts = moments_of(self.system).values, []
+        for block, one in zip(samples.blocks(theta), self.auxiliary.instruments(), strict=True):
+            mean, variance = values(block.m, *theta)
+            std = np.sqrt(variance + 0.02 * np.mean(variance) + ROUNDING * self.scale**2)
+            scaled = (block.y - mean) / std
+            products = np.correlate(np.pad(scaled, (0, SERIAL_LAGS)), scaled)
+            correlations = np.concatenate(([0], products[1:] / (products[0] or 1)))
+            rows = mixing[:, : len(one.signal)].dot(one.signal) * std
+            past = np.array([np.convolve(row, correlations)[: len(row)] for row in rows])
+            parts.append(rows.dot(past.T))
+        return total(parts) + total(parts).T
 
     def _given_input(self, theta: Array, samples: Measured | None) -> Array:
         """Z diag(C) Zᵀ, with M₃ and D for the squares."""
@@ -83,11 +101,12 @@ def _measured(shares: Iterable[Array], mixing: Array, n: int) -> tuple[Array, Ar
     return total(squares), long_run_covariance(np.hstack(pooled))
 
 
-def _positive_part(matrix: Array, metric: Array) -> Array:
-    """Less its negative eigenvalues, in axes that whiten `metric`, so that no units matter."""
-    scale = np.sqrt(np.maximum(metric.diagonal(), 1e-280))
-    sizes, axes = np.linalg.eigh(np.nan_to_num(metric / scale / scale[:, None]))
-    roots = np.sqrt(np.maximum(sizes, 1e-14))
-    whiten, colour = axes / roots / scale[:, None], axes * roots * scale[:, None]
-    values, turns = np.linalg.eigh(np.nan_to_num(whiten.T @ matrix @ whiten))
-    return matrix - (colour @ turns * np.minimum(values, 0)) @ (colour @ turns).T
+def _covering(covariance: Array, other: Array) -> Array:
+    """Raised to the other along each axis that the two share, which no choice of units changes."""
+    scale = np.sqrt(covariance.diagonal() + np.abs(other.diagonal()) + 1e-280)[:, None]
+    sizes, axes = np.linalg.eigh(np.nan_to_num(covariance / scale / scale.T))
+    roots = np.sqrt(np.maximum(sizes, 1e-10))
+    whiten = axes / roots / scale
+    excess, turns = np.linalg.eigh(np.nan_to_num(whiten.T @ (other - covariance) @ whiten))
+    colour = (axes * roots * scale) @ turns
+    return covariance + (colour * np.maximum(excess, 0)) @ colour.T

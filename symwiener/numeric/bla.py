@@ -70,7 +70,8 @@ class Regression:
         weights, cumulants = self._noise.weights(), self._signal.cumulants
         rows = self._dual[:, :length]
         coefficients = self.coefficients(mean)
-        std, taps = _normalised(self._signal.taps[:length])
+        std, taps = _normalised(self._signal.taps)
+        taps = taps[:length]
         scale, linear = _normalised((coefficients[1:] @ self._regressors)[:length])
         x, centred = self.nodes / std, mean - coefficients[0]
         v = Source(noises.v.taps[:length] / std, noises.v.cumulants)

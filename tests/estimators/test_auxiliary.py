@@ -86,6 +86,36 @@ def test_spread_and_coverage_over_many_records(method):
     assert 0.91 < np.mean(abs(errors) < 1.96 * stderr) < 0.985
 
 
+COLOURED_INPUT = sw.Gaussian(var=1 / 3, filter="0.6/(1 - 0.8/q)")
+COLOURED = sw.Wiener(
+    "theta + q**-1", "x**3", v=sw.Gaussian(var=0.2, filter=COLOURED_INPUT.filter), var_e=0.1
+)
+
+
+def coloured_fits(model, method, runs):
+    records = (data(COLOURED, law=COLOURED_INPUT, n=2000, rng=run) for run in range(runs))
+    fits = [sw.fit(model, u, y, method=method, input=COLOURED_INPUT) for u, y in records]
+    return np.array([(f.params["theta"] - 0.5, f.stderr["theta"]) for f in fits]).T
+
+
+@pytest.mark.parametrize("model", [EXAMPLE, COLOURED], ids=["undeclared", "declared"])
+def test_a_typical_record_has_the_true_error_under_colour(model):
+    exact = predicted("ii-unweighted", COLOURED_INPUT, COLOURED, n=2000)
+    assert np.median(coloured_fits(model, "ii-unweighted", 30)[1]) == pytest.approx(exact, rel=0.1)
+
+
+def test_coverage_of_heavy_tailed_scores_under_undeclared_colour():
+    errors, stderr = coloured_fits(EXAMPLE, "ii-oe", 400)
+    assert 0.925 < np.mean(abs(errors) < 1.96 * stderr) < 0.975
+
+
+def test_accuracy_under_a_law_follows_a_jump_that_little_noise_blurs():
+    model = sw.Wiener("theta + q**-1", "sign(x)", var_v=1e-5, var_e=0.1)
+    u, _ = data(law=GAUSSIAN, n=10**6)
+    long = predicted("ii-conditional", u, model)
+    assert predicted("ii-conditional", GAUSSIAN, model, n=len(u)) == pytest.approx(long, rel=0.1)
+
+
 CASES = {
     "pole and saturation": (
         sw.Wiener("b/(q**2 - a*q)", "sat(x, 1)", var_v=0.1, var_e=0.05),
