@@ -105,13 +105,17 @@ def scan(
         for index, value in zip(sensor.nonlinear, values, strict=True):
             arguments[index] = value
         cost, coefficients = _project(y, z, *sensor.parts(z, *arguments))
-        # A sensor that hides the gain, such as a relay, leaves a tie for the plainest to win.
-        return np.log(cost) + 1e-3 * np.abs(np.log(np.abs(candidates[0]))), coefficients
+        # Where the gain hardly matters, as for a relay or a lone power, a plain one should win.
+        spread = np.log(np.abs(candidates[0]))
+        oddness = np.minimum(np.abs(spread), np.abs(spread - math.log(output[1])))
+        return np.log(cost) + 0.04 * oddness, coefficients
 
     draws = _draws(space.system, free_gain, offset is None, seed)
     candidates, anchors = _first_candidates(draws, None if free_gain else size, *output)
     for parents, factors, shifts in draws.rounds:
-        chosen = costs(candidates, anchors)[0].argsort()[parents]
+        # Equal costs count once, or a plateau would supply every parent.
+        ranked = np.unique(np.floor(20 * costs(candidates, anchors)[0]), return_index=True)[1]
+        chosen = ranked.take(parents, mode="wrap")
         candidates, anchors = candidates[:, chosen] * factors, anchors[:, chosen]
         candidates[1] += shifts
     cost, coefficients = costs(candidates, anchors)

@@ -146,6 +146,15 @@ class _Search:
                 "overflows there. Give start= or bounds= nearer the truth."
             )
         problem, system, found = self.problem, self.system, distinct(found)
+        slack = 0.003 * found[0].evaluation.unit
+        rough = Summed(problem, GaussianCost(moments_of(system), slack), found[0].point)
+
+        def misfit(solution: Solution) -> float:
+            """Optima with equal means, as a held σᵥ can make, differ in their variances."""
+            here = rough(self._with_noise(solution.point, fitted=True))
+            return float(np.nan_to_num(here.cost, nan=np.inf)) if here and here.cost else np.inf
+
+        found = sorted(found[: 4 * _RIVALS], key=misfit) if len(found) > _RIVALS else found
         points = [self._quietened(found[0]), *(one.point for one in found[1:_RIVALS])]
         points = [self._with_noise(point, fitted=True) for point in points]
         points[0] = _with_likeliest_states(problem, points[0])
