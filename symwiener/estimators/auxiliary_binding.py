@@ -73,17 +73,17 @@ class Binding:
             table[: len(beta)] = np.column_stack(averaged)
         return Gap(table[:, 0], table[:, 1:])
 
-    def shares(self, theta: Array, *, about_fit: bool = False) -> Iterator[Array]:
-        """Each sample's share of the statistics, with y measured from μ or from the BLA's fit."""
-        for terms in self._terms(theta, about_fit=about_fit):
+    def shares(self, theta: Array) -> Iterator[Array]:
+        """Each sample's share of the gap, but for a constant."""
+        for terms in self._terms(theta):
             yield np.vstack([z * error for z, error, _ in terms])
 
-    def _terms(self, theta: Array, *, about_fit: bool = False) -> Iterator[list[_Terms]]:
+    def _terms(self, theta: Array) -> Iterator[list[_Terms]]:
         samples, system = self.samples, self.samples.system
         moments, instruments = moments_of(system), self.auxiliary.instruments()
         for block, (stretch, signal, noise) in zip(samples.blocks(theta), instruments, strict=True):
             mean, slope, *direct = moments.mean_jet(block.m, *theta)
-            if about_fit:
+            if self.bla:  # β̂ varies with the input too, so all that the BLA leaves is its error
                 mean = self.auxiliary.fitted.dot(stretch.regressors)
             elif self.simulated:
                 mean = self.simulated(theta, block)

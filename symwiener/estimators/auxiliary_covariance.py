@@ -1,6 +1,5 @@
 """Σ/N, the covariance of β̂ − β(θ): as the model has it, and as the residuals correct it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,20 +43,22 @@ class Covariance:
     def serial(self, theta: Array, binding: Binding, mixing: Array) -> Array:
         """That of `mixing` times the gap, for noise of the right size and any colour.
 
-        The scores have heavy tails, so their own squares fall short in most records. The model's
-        Σ therefore stays, and the residuals add only the serial part that it lacks.
+        The scores have heavy tails, so their own covariance falls short in most records. It is
+        therefore raised to the model's Σ, with a serial part added if that has none.
         """
-        squares, long_run = _measured(binding.shares(theta), mixing, binding.samples.n)
         sigma = mixing.dot(self.modelled(theta, binding.samples)).dot(mixing.T)
-        if self.bla and self.system.has_coloured_noise:
-            return _covering(long_run, sigma)
-        corrected = _covering(long_run, sigma + long_run - squares)
-        return _covering(corrected, sigma + self._separable(theta, binding.samples, mixing))
+        if not (self.bla and self.system.has_coloured_noise):
+            sigma += self._separable(theta, binding.samples, mixing)
+        return _covering(self.empirical(theta, binding, mixing), sigma)
 
     def empirical(self, theta: Array, binding: Binding, mixing: Array) -> Array:
         """The same from the residuals alone, for a model that may be wrong altogether."""
-        shares = binding.shares(theta, about_fit=self.bla is not None)
-        return _measured(shares, mixing, binding.samples.n)[1]
+        group = -(-binding.samples.n // MAX_SCORES)
+        pooled = [
+            np.add.reduceat(mixing.dot(part), np.arange(0, part.shape[1], group), 1)
+            for part in binding.shares(theta)
+        ]
+        return long_run_covariance(np.hstack(pooled))
 
     def _separable(self, theta: Array, samples: Measured, mixing: Array) -> Array:
         """The serial part if ε/√C were stationary. It need not be, but it has light tails."""
@@ -90,15 +91,6 @@ class Covariance:
                 part = np.block([[part, crossed.T], [crossed, squares]])
             parts.append(part)
         return total(parts)
-
-
-def _measured(shares: Iterable[Array], mixing: Array, n: int) -> tuple[Array, Array]:
-    """The sum of the squares of the mixed shares, and their long-run covariance."""
-    group, squares, pooled = -(-n // MAX_SCORES), [], []
-    for part in map(mixing.dot, shares):
-        squares.append(part.dot(part.T))
-        pooled.append(np.add.reduceat(part, np.arange(0, part.shape[1], group), 1))
-    return total(squares), long_run_covariance(np.hstack(pooled))
 
 
 def _covering(covariance: Array, other: Array) -> Array:
