@@ -179,6 +179,10 @@ def _draws(system: System, free_gain: bool, free_offset: bool, seed: int) -> Dra
     like_y = pair >= wide
     position = np.where(like_y, (pair - wide) / (count / 2 - wide + 1e-9), pair / wide) * 2 - 1
     decades = np.where(like_y, position, 3 * position + 5 * position**3)
+    signs = (-1) ** np.arange(count)
+    if sensor.linear and seed % 4 > 1:
+        # Free coefficients can make up for a wrong gain, so some scans try only plain ones.
+        decades, signs = position / 2, np.full(count, (-1) ** seed)
     at_y = (like_y | (not free_gain)) & (rng.random(count) < 0.5)
     rounds = []
     for step in (0.5, 0.2, 0.1)[: free.sum()]:
@@ -187,7 +191,7 @@ def _draws(system: System, free_gain: bool, free_offset: bool, seed: int) -> Dra
         shifts, moves[1] = moves[1].copy(), 0
         rounds.append((np.arange(count // 2) % _ELITE, np.exp(moves), shifts))
     return Draws(
-        10**decades * (-1) ** np.arange(count),
+        signs * 10**decades,
         1.0 * like_y,
         1.0 * at_y,
         rng.choice(sensor.landmarks, count) * ~at_y,
