@@ -42,7 +42,7 @@ class Family(Protocol):
 @dataclass(frozen=True)
 class Linear:
     def guess(self, signal: Array, y: Array) -> Guess:
-        return Guess("x", {}, signal @ y / len(y), y.mean())
+        return Guess("x", {}, (signal * y).mean(), y.mean())
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ class Quantiser:
         level = y.mean() + step * np.angle(waves[peak]) / (2 * np.pi)
         c0 = level - step * round(level / step) if abs(level) < 3 * y.std() else level
         values = {"c0": c0, "step": step}
-        guess = Guess("c0 + quantize(x, step)", values, signal @ y / len(y), y.mean() - c0)
+        guess = Guess("c0 + quantize(x, step)", values, (signal * y).mean(), y.mean() - c0)
         # From a poor start the step would shrink to nothing, where each integral takes seconds.
         return guess._replace(bounds={"step": (0.9 * step, 1.1 * step)})
 
