@@ -121,15 +121,16 @@ def has_settled(solution: Solution, method: Method) -> bool:
 def optimum(
     problem: Problem, start: Start, method: Method, options: Options
 ) -> tuple[Criterion, Solution]:
-    criterion, point, solution = method.criterion(problem, start.first, options), start.first, None
+    point, solution, size = start.first, None, problem.system.size
     if method.via and start.rivals:
-        solution = _best_rival(start, method, options)
+        if solution := _best_rival(start, method, options):
+            point = solution.point
         if solution and start.excerpt is not problem:
-            size = problem.system.size
-            point, solution = np.concatenate((solution.point[:size], point[size:])), None
+            point, solution = np.concatenate((point[:size], start.first[size:])), None
     elif method.via:
         nearer = METHODS[method.via].criterion(problem, point, options)
         point = found.point if (found := start.space.solve(nearer, point, tolerance=1)) else point
+    criterion = method.criterion(problem, point, options)
     solution = solution or start.space.solve(criterion, point)
     if solution is None:
         raise FitError(
@@ -141,9 +142,9 @@ def optimum(
 
 def _best_rival(start: Start, method: Method, options: Options) -> Solution | None:
     """Follow each rival for as long as its pace could take it past the best optimum so far."""
-    criterion = method.criterion(start.excerpt, start.rivals[0], options)
     found: list[Solution] = []
     for point in start.rivals:
+        criterion = method.criterion(start.excerpt, point, options)
         solution = start.space.solve(criterion, point, beat=found[0] if found else None)
         found = distinct([*found, solution] if solution else found)
     return found[0] if found else None

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from symwiener.estimators.criterion import state_prior
 from symwiener.estimators.moments import moments_of
+from symwiener.estimators.prediction import likeliest_state
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.realise import has_free_gain, realise
 from symwiener.estimators.scan import scan
@@ -22,6 +24,7 @@ from symwiener.numeric.linear_fit import (
 _ITERATIONS = 8
 _RESPINS = 8
 _BLIND = 100
+_EARLY = 200  # samples that decide an initial state
 
 
 class Guesses:
@@ -137,6 +140,22 @@ class Guesses:
         scaled = realise(space, shape._replace(taps=gain * shape.taps), offset)
         theta[system.dynamic] = scaled[system.dynamic]
         return theta
+
+
+def with_likeliest_states(problem: Problem, point: Array) -> Array:
+    """Behind a sensor that turns, an initial state has optima of its own."""
+    system, point = problem.system, point.copy()
+    if not system.order:
+        return point
+    theta, size = point[: system.size], state_prior(problem, point)[-1] ** -0.5
+    for span, block in zip(problem.spans, problem.blocks(point), strict=True):
+        slope = moments_of(system).mean_jet(block.m, *theta)[1]
+        if span.start == problem.skipped and np.min(slope) < 0 < np.max(slope):
+            states = problem.states(span.experiment)
+            modes = block.dm[states, :_EARLY]
+            m = block.m[:_EARLY] - point[states] @ modes
+            point[states] = size * likeliest_state(system, theta, m, size * modes, block.y[:_EARLY])
+    return point
 
 
 def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:

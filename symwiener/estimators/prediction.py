@@ -93,5 +93,5 @@ def likeliest_state(system: System, theta: Array, m: Array, modes: Array, y: Arr
     draws = np.random.default_rng(0).standard_normal((_STARTS // 2, len(modes))) / 2
     starts = [np.zeros(len(modes)), *draws, *-draws]
     found = filter(None, (minimise(objective, start) for start in starts))
-    best = min(found, key=lambda solution: solution.evaluation.cost or 0.0, default=None)
+    best = min(found, key=lambda solution: solution.cost, default=None)
     return starts[0] if best is None else best.point

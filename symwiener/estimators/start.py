@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.criterion import Summed, state_prior
-from symwiener.estimators.guesses import Guesses, with_noise
+from symwiener.estimators.criterion import Summed
+from symwiener.estimators.guesses import Guesses, with_likeliest_states, with_noise
 from symwiener.estimators.lattice import visible_step
 from symwiener.estimators.matching import ROUNDING, GaussianCost, LeastSquares
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.prediction import likeliest_state
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, explains_output, judge, prediction_errors
 from symwiener.estimators.space import Space
@@ -21,7 +20,6 @@ from symwiener.numeric.solver import Solution, distinct
 SEARCH_SAMPLES = 16000
 _ROUGH = 1.0  # standard errors
 _RIVALS = 4
-_EARLY = 200  # samples that decide an initial state
 _STRONG = 0.25  # share of the output's power
 
 
@@ -58,22 +56,6 @@ def least_squares(problem: Problem, space: Space, point: Array, limit: int = 60)
     return space.solve(Summed(problem, rule, point), point, tolerance=_ROUGH, max_evaluations=limit)
 
 
-def _with_likeliest_states(problem: Problem, point: Array) -> Array:
-    """Behind a sensor that turns, an initial state has optima of its own."""
-    system, point = problem.system, point.copy()
-    if not system.order:
-        return point
-    theta, size = point[: system.size], state_prior(problem, point)[-1] ** -0.5
-    for span, block in zip(problem.spans, problem.blocks(point), strict=True):
-        slope = moments_of(system).mean_jet(block.m, *theta)[1]
-        if span.start == problem.skipped and np.min(slope) < 0 < np.max(slope):
-            states = problem.states(span.experiment)
-            modes = block.dm[states, :_EARLY]
-            m = block.m[:_EARLY] - point[states] @ modes
-            point[states] = size * likeliest_state(system, theta, m, size * modes, block.y[:_EARLY])
-    return point
-
-
 class _Search:
     def __init__(self, problem: Problem, space: Space, given: Mapping[int, float]) -> None:
         self.problem, self.space, self.given, self.system = problem, space, given, problem.system
@@ -108,9 +90,9 @@ class _Search:
 
     def _explore(self, guesses: Iterable[Array]) -> list[Solution]:
         """A few steps from every guess, and then the best to the end."""
-        leading = distinct(self._descend(map(self._point, guesses), 12))[: 2 * _RIVALS]
-        unfinished = (solution.point for solution in leading if not solution.converged)
-        return self._descend(unfinished, 60) + [one for one in leading if one.converged]
+        ranked = distinct(self._descend(map(self._point, guesses), 12))
+        unfinished = (one.point for one in ranked[: 2 * _RIVALS] if not one.converged)
+        return self._descend(unfinished, 60) + [one for one in ranked if one.converged]
 
     def _point(self, theta: Array) -> Array:
         for index, value in self.given.items():
@@ -145,40 +127,44 @@ class _Search:
                 "The model could not be evaluated at any starting point: it is unstable or "
                 "overflows there. Give start= or bounds= nearer the truth."
             )
-        problem, system, found = self.problem, self.system, distinct(found)
-        slack = 0.003 * found[0].evaluation.unit
-        rough = Summed(problem, GaussianCost(moments_of(system), slack), found[0].point)
-
-        def misfit(solution: Solution) -> float:
-            """Optima with equal means, as a held σᵥ can make, differ in their variances."""
-            here = rough(self._with_noise(solution.point, fitted=True))
-            return float(np.nan_to_num(here.cost, nan=np.inf)) if here and here.cost else np.inf
-
-        found = sorted(found[: 4 * _RIVALS], key=misfit) if len(found) > _RIVALS else found
-        points = [self._quietened(found[0]), *(one.point for one in found[1:_RIVALS])]
-        points = [self._with_noise(point, fitted=True) for point in points]
-        points[0] = _with_likeliest_states(problem, points[0])
-        if prediction_errors(problem, points[0]).are_rounding:
+        problem, system, points = self.problem, self.system, self._contenders(distinct(found))
+        errors = prediction_errors(problem, points[0])
+        if errors.are_rounding:
             return Start(points[0], self.space.above(points[0]), problem, is_exact=True)
-        guess, space = points[0][: system.size], self.space.above(1e-8 * points[0])
         # The likelihood cannot leave a variance of zero quickly, so its starts stay clear of that.
-        interior = self.space.above(1e-2 * guess)
-        errors = prediction_errors(problem, points[0]).values
-        slack = 0.01 * float(np.median(errors**2)) + ROUNDING * problem.output_scale**2
-        criterion = Summed(problem, GaussianCost(moments_of(system), slack), points[0])
-        solutions = (
-            interior.solve(criterion, p, tolerance=_ROUGH, max_evaluations=40) for p in points
-        )
-        ranked = distinct([solution for solution in solutions if solution]) or found[:1]
-        best = ranked[0].point
+        space, interior = self.space.above(1e-8 * points[0]), self.space.above(1e-2 * points[0])
+        slack = 0.01 * float(np.median(errors.values**2)) + ROUNDING * problem.output_scale**2
+        solutions = (self._gaussian(interior, point, slack, 40) for point in points)
+        ranked = distinct(filter(None, solutions))
+        best = ranked[0].point if ranked else points[0]
         if system.noise:
-            polished = space.solve(criterion, best, tolerance=_ROUGH)
+            polished = self._gaussian(space, best, slack, 300)
         else:
             polished = least_squares(problem, space, best)
         # The two costs differ, but not by so much that the likelihood would prefer a poor fit.
-        worst = (ranked[0].evaluation.cost or 0.0) + 30 + 0.05 * problem.n
-        rivals = tuple(one.point for one in ranked if (one.evaluation.cost or 0.0) <= worst)
-        if system.noise:
+        margin = 30 + 0.05 * problem.n
+        rivals = [one.point for one in ranked if one.cost <= ranked[0].cost + margin]
+        if system.noise or not rivals:
             # Two moments say little about how the noise divides between v and e.
-            rivals += (self._with_noise(best, fitted=True),)
-        return Start(polished.point if polished else best, space, problem, rivals)
+            rivals.append(self._with_noise(best, fitted=True))
+        return Start(polished.point if polished else best, space, problem, tuple(rivals))
+
+    def _contenders(self, found: list[Solution]) -> list[Array]:
+        """The best few, with a guess at the noise. A held σᵥ can give several the same mean."""
+        power = found[0].evaluation.unit
+
+        def misfit(solution: Solution) -> float:
+            point = self._with_noise(solution.point, fitted=True)
+            judged = self._gaussian(self.space, point, 0.003 * power, 0)
+            return judged.cost if judged else np.inf
+
+        tied = [solution for solution in found if solution.evaluation.unit < 1.1 * power]
+        if len(tied) > 1:
+            found = sorted(tied, key=misfit) + found[len(tied) :]
+        points = [self._quietened(found[0]), *(one.point for one in found[1:_RIVALS])]
+        points = [self._with_noise(point, fitted=True) for point in points]
+        return [with_likeliest_states(self.problem, points[0]), *points[1:]]
+
+    def _gaussian(self, space: Space, point: Array, slack: float, limit: int) -> Solution | None:
+        criterion = Summed(self.problem, GaussianCost(moments_of(self.system), slack), point)
+        return space.solve(criterion, point, tolerance=_ROUGH, max_evaluations=limit)

@@ -33,6 +33,10 @@ class Solution(NamedTuple):
     converged: bool
     is_stuck: bool = False  # no step from here, however short, lowers the cost
 
+    @property
+    def cost(self) -> float:
+        return self.evaluation.cost or 0.0
+
 
 Objective = Callable[[Array], Evaluation | None]
 Bounds = tuple[Array, Array]
@@ -104,7 +108,7 @@ def minimise(
 def distinct(solutions: Iterable[Solution]) -> list[Solution]:
     """The solutions from best to worst, less any within a standard error of a better one."""
     kept: list[Solution] = []
-    for solution in sorted(solutions, key=lambda solution: solution.evaluation.cost or 0.0):
+    for solution in sorted(solutions, key=lambda solution: solution.cost):
         if not any(_is_near(solution.point, better) for better in kept):
             kept.append(solution)
     return kept
@@ -118,7 +122,7 @@ def _is_near(point: Array, solution: Solution) -> bool:
 def _is_beaten(
     point: Array, here: Evaluation, leader: Solution, distance: float, evaluations: int
 ) -> bool:
-    behind = ((here.cost or 0.0) - (leader.evaluation.cost or 0.0)) / here.unit
+    behind = ((here.cost or 0.0) - leader.cost) / here.unit
     hopeless = evaluations > 40 or (evaluations > 5 and behind > 10 + 5 * distance)
     return behind > 0 and (hopeless or _is_near(point, leader))
 
