@@ -6,12 +6,13 @@ import numpy as np
 
 from symwiener.errors import FitError
 from symwiener.estimators.covariance import Uncertainty, measured_spread, no_narrower, uncertainty
-from symwiener.estimators.criterion import Criterion, Options, Test, state_prior
-from symwiener.estimators.matching import ROUNDING, GaussianCost, LeastSquares
+from symwiener.estimators.criterion import Criterion, Options, Test
+from symwiener.estimators.matching import LeastSquares
 from symwiener.estimators.methods import METHODS, Method
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, judge, prediction_errors
+from symwiener.estimators.restricted import Restricted
 from symwiener.estimators.start import Start
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
@@ -33,6 +34,11 @@ def estimate(problem: Problem, start: Start, method: Method, options: Options) -
         return _exact(problem, start.first)
     system, size = problem.system, problem.system.size
     criterion, solution = optimum(problem, start, method, options)
+    if criterion.size > size + system.order and system.variances and solution.converged:
+        corrected = start.space.solve(
+            Restricted(criterion, problem, solution.point), solution.point
+        )
+        solution = corrected if corrected and corrected.converged else solution
     point = np.concatenate((solution.point, start.first[criterion.size :]))
     verdict = start.verdict or judge(prediction_errors(problem, point))
     fits_worse = False
@@ -48,8 +54,6 @@ def estimate(problem: Problem, start: Start, method: Method, options: Options) -
     if has_strayed:
         gaps = np.abs(point - start.first)[:size]
         has_strayed = bool((gaps > 5 * np.sqrt(found.cov.diagonal())).any())
-    if criterion.size > size + system.order and system.variances and not found.confounded:
-        point[:size] = start.space.clip(point[:size] + found.cov @ _lost_to_states(problem, point))
     tests = tuple(criterion.tests(solution.last_tried, solution.evaluation))
     converged = has_settled(solution, method)
     return Estimate(point, found, converged, verdict, is_robust, has_strayed, tests)
@@ -85,27 +89,6 @@ def _exact(problem: Problem, point: Array) -> Estimate:
     bread = bread + np.diag(np.isin(np.arange(problem.size), system.noise) * 1.0)
     found = uncertainty(Spread(bread, np.zeros_like(bread)), system.size)
     return Estimate(point, found, True, judge(prediction_errors(problem, point)))
-
-
-def _lost_to_states(problem: Problem, point: Array) -> Array:
-    """The score that restricted maximum likelihood adds, from the second experiment on.
-
-    Each initial state absorbs some noise, so many short experiments would bias the variances.
-    """
-    system, score = problem.system, np.zeros(problem.system.size)
-    rule = GaussianCost(moments_of(system), ROUNDING * problem.output_scale**2)
-    blocks, prior = list(problem.blocks(point)), np.diag(state_prior(problem, point))
-    later = slice(problem.states(1).start, None)
-
-    def log_volume(theta: Array) -> float:
-        information = sum(rule(theta, block).information for block in blocks) + prior
-        return float(np.linalg.slogdet(information[later, later])[1])
-
-    here = log_volume(theta := point[: system.size])
-    for index in system.variances:
-        step = 0.01 * theta[index] * (np.arange(system.size) == index)
-        score[index] = (here - log_volume(theta + step)) / (2 * step[index])
-    return np.nan_to_num(score)
 
 
 def has_settled(solution: Solution, method: Method) -> bool:

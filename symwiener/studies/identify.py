@@ -52,10 +52,12 @@ def identify(
 
     workers = Workers.of(workers)
     trials, judge, is_coloured = _shortlist(centred(excerpt), workers)
-    groups = parallel_map(
-        Final(excerpt, judge, is_coloured), trials, workers, "Fitting the finalists"
-    )
+    final = Final(excerpt, judge, is_coloured)
+    groups = parallel_map(final, trials, workers, "Fitting the finalists")
     ranked = _ranked([finalist for group in groups for finalist in group])
+    if is_coloured:
+        groups = parallel_map(final.with_process_noise, ranked[:_FINALISTS], workers, "Adding v")
+        ranked = _ranked(ranked + [finalist for group in groups for finalist in group])
     best = ranked[0].fit
     if excerpt is not record:
         best = refit(best.model, record, best.params)

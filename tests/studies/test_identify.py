@@ -56,6 +56,17 @@ def test_the_winner_can_be_pasted_and_fitted_again(oven):
         assert abs(again.params[name] - value) < 0.2 * fit.stderr[name]
 
 
+def test_coloured_process_noise_is_modelled_as_process_noise():
+    plant = sw.Wiener(
+        "0.6/(q - 0.8)", "x + x**3/3", v=sw.Gaussian(var=0.02, filter="1/(1 - 0.8/q)"), var_e=1e-3
+    )
+    fit = sw.identify(*sw.simulate(plant, input=sw.Gaussian(var=1), n=600, rng=0), workers=1)
+    u, y = sw.simulate(plant, input=sw.Gaussian(var=1), n=4000, rng=1)
+    lower, upper = fit.predict_interval(u)
+    is_steep = np.abs(fit.predict(u)) > 2
+    assert ((lower < y) & (y < upper))[is_steep].mean() > 0.85
+
+
 def test_a_rectifier_with_coloured_errors_gets_a_tame_sensor_and_no_spare_poles():
     rng = np.random.default_rng(1)
 

@@ -49,6 +49,17 @@ class Final:
         scores += _TIE * isinstance(trial.structure.family, FLEXIBLE)
         return [one for one in map(Finalist, fits, scores.tolist()) if math.isfinite(one.score)]
 
+    def with_process_noise(self, plain: Finalist) -> list[Finalist]:
+        """The same structure with v, which errors that grow with the sensor's slope call for."""
+        model = plain.fit.model
+        noisy = Wiener(model.dynamics, model.sensor, offset=model.offset)
+        values = {name: value for name, value in plain.fit.params.items() if name != "sigma_e"}
+        with np.errstate(all="ignore"):
+            if (fit := self._fit(noisy, values)) is None:
+                return []
+            gain = self.judge.score(_merit(plain.fit)) - self.judge.score(_merit(fit))
+        return [Finalist(fit, plain.score - gain)] if math.isfinite(gain) else []
+
     def _written(self, trial: Trial) -> tuple[Wiener, dict[str, float]]:
         dynamics, values = trial.structure.orders.dynamics(), dict(trial.values)
         model = Wiener(dynamics, trial.sensor, var_v=trial.var_v, offset="d")
