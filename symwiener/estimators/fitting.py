@@ -18,7 +18,7 @@ from symwiener.estimators.estimate import Estimate, estimate
 from symwiener.estimators.methods import method_named
 from symwiener.estimators.misfit import gross_misfits
 from symwiener.estimators.problem import Problem
-from symwiener.estimators.record import Record
+from symwiener.estimators.record import Record, check_validation
 from symwiener.estimators.result import Fit
 from symwiener.estimators.space import Space, checked_bounds, coordinates
 from symwiener.estimators.start import find_start
@@ -50,14 +50,13 @@ def fit(
     and their `rng`. `validation` is a held-out `(u, y)` to score in the summary.
     """
     method_named(method)
+    check_validation(validation)
     options = Options.of(input, lags, simulations, rng)
     result = Fitter(model, Record.of(u, y), start, bounds).fit(method, options)
     for fault in result.faults:
         warnings.warn(fault, FitWarning, stacklevel=2)
     if validation is None:
         return result
-    if not isinstance(validation, tuple | list) or len(validation) != 2:
-        raise SymwienerError("validation must be a pair (u, y) of held-out signals.")
     return replace(result, held_out=result.validate(*validation))
 
 

@@ -4,8 +4,7 @@ import numpy as np
 
 from symwiener.estimators.problem import Problem
 from symwiener.model.sensors import quantize, sat
-
-_BINS, _PADDING = 1024, 16
+from symwiener.numeric.levels import level_spacing
 
 
 def visible_step(problem: Problem) -> dict[int, float]:
@@ -15,13 +14,5 @@ def visible_step(problem: Problem) -> dict[int, float]:
         sensor = sensor.args[0]
     if sensor.func is not quantize or sensor.args[1] not in system.symbols:
         return {}
-    y = np.concatenate([span.y for span in problem.spans])
-    reach = 4 * problem.output_scale
-    counts, _ = np.histogram(y - problem.output_centre, _BINS, (-reach, reach))
-    power = np.abs(np.fft.rfft(counts, _BINS * _PADDING)) ** 2
-    power[: np.argmax(np.diff(power) > 0)] = 0  # the lobe that any spread of values has
-    if power.max() < 12 * counts.sum():
-        return {}
-    first = int(np.argmax(power > 0.7 * power.max()))  # a harmonic may be as strong
-    peak = first + int(power[first : first + 2 * _PADDING].argmax())
-    return {system.symbols.index(sensor.args[1]): 2 * reach * _PADDING / peak}
+    step = level_spacing(np.concatenate([span.y for span in problem.spans]))
+    return {} if step is None else {system.symbols.index(sensor.args[1]): step}

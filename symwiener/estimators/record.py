@@ -64,6 +64,15 @@ class Record:
         return Record(tuple(stretches[group[liveliness[group].argmax()]] for group in groups))
 
 
+def check_validation(validation: Any) -> None:
+    """Before the work that it is to judge."""
+    if validation is None:
+        return
+    if not isinstance(validation, tuple | list) or len(validation) != 2:
+        raise SymwienerError("validation must be a pair (u, y) of held-out signals.")
+    Record.of(*validation)
+
+
 def is_experiment_list(data: Any) -> bool:
     """Whether this is a list of signals, as opposed to one signal or one column of them."""
     return isinstance(data, (list, tuple)) and len(data) > 0 and np.size(data[0]) > 1

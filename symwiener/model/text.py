@@ -1,6 +1,8 @@
 """Expressions back to the text of the grammar."""
 
-from sympy import Expr, Float, Symbol
+from decimal import Decimal
+
+from sympy import Expr, Float, Rational, Symbol
 from sympy.printing.str import StrPrinter
 
 from symwiener.model.reader import is_plain_word
@@ -25,6 +27,12 @@ class _TextPrinter(StrPrinter):
 
     def _print_Float(self, number: Float) -> str:
         return f"{'-' if number < 0 else ''}Float({abs(float(number))!r})"
+
+    def _print_Rational(self, number: Rational) -> str:
+        """0.016 in place of 2/125, since a typed decimal is exact."""
+        if number.q < 5 or 10**12 % number.q or abs(number.p) > 10**15:
+            return super()._print_Rational(number)
+        return f"{Decimal(int(number.p)) / int(number.q):f}"
 
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from symwiener.errors import FitError, FitWarning, SymwienerError
-from symwiener.estimators.record import Record
+from symwiener.estimators.record import Record, check_validation
 from symwiener.estimators.result import Fit
 from symwiener.estimators.storage import Candidate
 from symwiener.studies.parallel import Workers, parallel_map
@@ -45,10 +45,7 @@ def identify(
     record = Record.of(u, y)
     excerpt = record.excerpt(SEARCH_SAMPLES)
     _check(excerpt)
-    if validation is not None:
-        if not isinstance(validation, tuple | list) or len(validation) != 2:
-            raise SymwienerError("validation must be a pair (u, y) of held-out signals.")
-        Record.of(*validation)
+    check_validation(validation)
 
     workers = Workers.of(workers)
     trials, judge, is_coloured = _shortlist(centred(excerpt), workers)
@@ -78,7 +75,7 @@ def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge, bo
     plain.climb()
     if not (ranked := plain.ranked()):
         raise FitError(_NOTHING_FITS)
-    spread = np.nanstd(np.concatenate([y for _, y in record.experiments]))
+    spread = np.nanstd(record.joined().y)
     if ranked[0].merit.deviance < 2 * np.log(_EXACT * spread):
         return ranked[:_FINALISTS], plain.judge, False
     if plain.inflation.is_coloured:
@@ -119,7 +116,7 @@ def _ranked(finalists: list[Finalist]) -> list[Finalist]:
 
 
 def _check(record: Record) -> None:
-    u, y = map(np.concatenate, zip(*record.experiments, strict=True))
+    u, y = record.joined()
     if len(y := y[~np.isnan(y)]) < MIN_SAMPLES:
         raise SymwienerError(
             f"Too few samples: a search needs at least {MIN_SAMPLES} measured outputs, and the "

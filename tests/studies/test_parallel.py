@@ -124,10 +124,11 @@ def test_closing_stops_the_work_quietly(workers, tmp_path):
 
     results = Workers.of(workers).map(touch, range(200))
     next(results), next(results), results.close()
-    time.sleep(0.6)
-    stopped = len(list(tmp_path.iterdir()))
-    time.sleep(0.4)
-    assert len(list(tmp_path.iterdir())) == stopped < 200
+    before, done = -1, 0
+    while done > before:  # until the items that had already begun are over
+        time.sleep(0.5)
+        before, done = done, len(list(tmp_path.iterdir()))
+    assert done < 200
 
 
 @pytest.mark.parametrize("limit", [None, 8])

@@ -122,7 +122,7 @@ class Search:
 
 def likely_delays(record: Record) -> list[int]:
     """Zero, and those behind which a few lags of u best explain the slope or curvature of y."""
-    u, y = map(np.concatenate, zip(*record.experiments, strict=True))
+    u, y = record.joined()
     measured = ~np.isnan(y)
     ranks = np.zeros(len(y))  # which no heavy tail can sway
     ranks[measured] = y[measured].argsort().argsort() - (measured.sum() - 1) / 2

@@ -16,12 +16,12 @@ from symwiener.estimators.system import Compiled
 from symwiener.model.symbols import x
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.levels import level_spacing
 from symwiener.numeric.linear_fit import regress
 from symwiener.symbolic.calculus import derivative, pointwise
 
 _GRID_SAMPLES = 300
 _HIGHEST_PLAIN_DEGREE = 3
-_FINEST_STEP = 0.15  # of the spread of y: a finer quantiser acts as noise
 
 
 class Guess(NamedTuple):
@@ -114,17 +114,11 @@ class Relay:
 @dataclass(frozen=True)
 class Quantiser:
     def guess(self, signal: Array, y: Array) -> Guess | None:
-        """Levels a step apart show as a peak in the characteristic function of y."""
-        rates = np.arange(0.3, 1 / _FINEST_STEP, 0.01) / y.std()
-        waves = np.array([np.exp(2j * np.pi * rate * (y - y.mean())).mean() for rate in rates])
-        heights = np.abs(waves) - np.minimum.accumulate(np.abs(waves))
-        if heights.max() < 3.5 / np.sqrt(len(y)):
+        if (step := level_spacing(y)) is None:
             return None
-        # Of a peak and its harmonics, the first.
-        first = int(np.argmax(heights > 0.8 * heights.max()))
-        peak = first + int(heights[first : first + 20].argmax())
-        step = 1 / rates[peak]
-        level = y.mean() + step * np.angle(waves[peak]) / (2 * np.pi)
+        level = y.mean() + step * np.angle(np.exp(2j * np.pi * (y - y.mean()) / step).sum()) / (
+            2 * np.pi
+        )
         c0 = level - step * round(level / step) if abs(level) < 3 * y.std() else level
         values = {"c0": c0, "step": step}
         guess = Guess("c0 + quantize(x, step)", values, (signal * y).mean(), y.mean() - c0)

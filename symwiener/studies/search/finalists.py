@@ -90,7 +90,7 @@ def refit(model: Wiener, record: Record, values: dict[str, float]) -> Fit:
 
 def operating_level(record: Record) -> sp.Expr:
     """A short number near the mean of u, which is zero unless u stays well to one side."""
-    u = np.concatenate([u for u, _ in record.experiments])
+    u = record.joined().u
     if abs(u.mean()) < u.std() / 2:
         return sp.S.Zero
     return sp.Rational(repr(round(float(u.mean()), -math.floor(math.log10(u.std() / 2)))))
