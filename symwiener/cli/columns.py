@@ -6,6 +6,7 @@ from typing import Any
 
 from symwiener.cli.output import as_json, format_of, write
 from symwiener.display import Table
+from symwiener.errors import SymwienerError
 
 COLUMN_FORMATS = ("csv", "text", "latex", "markdown", "json")
 CHUNK = 10_000  # rows
@@ -13,6 +14,8 @@ CHUNK = 10_000  # rows
 
 def show_columns(title: str, columns: Mapping[str, Any], args: Namespace) -> None:
     """CSV and JSON keep every digit. A missing sample is NaN, or null in JSON."""
+    if str(args.output).lower().endswith((".xlsx", ".xls", ".mat", ".npy", ".npz")):
+        raise SymwienerError(f"{args.output} would hold text; give it the ending .csv or .json")
     format = format_of(args)
     if format in ("csv", "text"):
         write(_csv(columns), args.output)

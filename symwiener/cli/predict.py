@@ -46,6 +46,8 @@ def run(args: Namespace) -> int:
     u, y = signals.u, signals.y
     if not 0 <= args.y0 <= len(u):
         raise SymwienerError(f"--y0 counts outputs, so it must lie between 0 and {len(u)}")
+    if not args.y0:
+        say("Starting from rest, at u = 0. For a plant that was already running, give --y0 10.")
     y0 = None if y is None else y[: args.y0]
     mean = fit.predict(u, y0)
     lower, upper = fit.predict_interval(u, level, y0)

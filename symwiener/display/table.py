@@ -47,7 +47,11 @@ class Table:
         plain = {"color_system": None, "markup": False, "emoji": False, "highlight": False}
         console.Console(file=page, width=width, force_jupyter=False, **plain).print(grid)  # type: ignore[arg-type]
         lines = [line.rstrip() for line in page.getvalue().splitlines()]
-        notes = [textwrap.fill(note, width, break_on_hyphens=False) for note in self.notes]
+        notes = [
+            textwrap.fill(line, width, break_on_hyphens=False)
+            for note in self.notes
+            for line in note.splitlines()
+        ]
         return "\n".join([textwrap.fill(self.title, width), *lines, *notes])
 
     def markdown(self) -> str:
@@ -121,6 +125,7 @@ class Report(ABC):
 
 
 def markdown_text(text: str) -> str:
+    text = " ".join(text.split("\n"))  # a row of a table is one line
     return re.sub(r"[\\`*\[\]<>|$&~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", text)
 
 

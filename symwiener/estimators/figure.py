@@ -87,6 +87,7 @@ def _draw_output(axes: Any, training: Training) -> None:
 
 
 def _draw_cloud(axes: Any, training: Training) -> None:
+    axes.locator_params(axis="x", nbins=4)  # the panel is narrow, and raw units make long labels
     _, m, y = _fitted_samples(training)
     kept = _thinned(m, y)
     axes.plot(m[kept], y[kept], zorder=0.5, **_cloud(len(kept)))

@@ -69,13 +69,16 @@ class Fitter:
         record: Record,
         start: Mapping[str, float] | None = None,
         bounds: Mapping[str, Any] | None = None,
+        *,
+        start_sets_sign: bool = True,
     ) -> None:
         self.system = system_of(model)
         self.view = coordinates(self.system)
         self.problem = self._centred = Problem(self.view.working, record)
         self.bounds = checked_bounds(self.system, bounds)
         self.space = Space.of(self.view, self.bounds)
-        self.given = given = self._given(start) if start is not None else {}
+        given = self._given(start) if start is not None else {}
+        self._signed = list(given) if start_sets_sign else []
         self._check_data()
         with np.errstate(all="ignore"):
             self._centring = Centring.of(self.space, record)
@@ -113,7 +116,8 @@ class Fitter:
         if self._centring:
             point, cov = self._centring.undo(point, cov)
         if self.start.verdict is None:  # otherwise the search has already found the errors in order
-            faults += gross_misfits(self.problem, point, found.verdict)
+            in_doubt = found.has_strayed or not (converged and found.verdict.has_right_size)
+            faults += gross_misfits(self.problem, point, found.verdict, in_doubt=in_doubt)
         if (signs := mirror(self.view.working)) is not None:
             remarks.append(notes.mirrored(system, signs, chosen=self._is_sign_open(point, signs)))
             if self._is_sign_open(point, signs) and point[signs.argmin()] < 0:
@@ -147,7 +151,7 @@ class Fitter:
 
     def _is_sign_open(self, point: Array, signs: Array) -> bool:
         """Whether the user's start and bounds leave the choice between m and −m to us."""
-        if any(signs[index] < 0 for index in self.given):
+        if any(signs[index] < 0 for index in self._signed):
             return False
         mirrored = point[: len(signs)] * signs
         return bool((self.space.clip(mirrored) == mirrored).all())

@@ -9,21 +9,23 @@ from symwiener.numeric.arrays import Array
 
 _GROSS_RATIO = 10
 _LONE_SHARE = 0.9
-_WILD = 1e3  # times as far out as all but the two largest samples
+# Distances beyond the bulk, in spans of all but the two most extreme samples on each side.
+_WILD, SUSPECT = 1e3, 5
 
 
-def gross_misfits(problem: Problem, point: Array, verdict: Verdict) -> list[str]:
+def gross_misfits(problem: Problem, point: Array, verdict: Verdict, *, in_doubt: bool) -> list[str]:
+    """A fit that is already `in_doubt` makes a milder outlier worth naming."""
     record, theta, said = problem.record, point[: problem.system.size], []
-    if (index := _wild_sample(record, 0)) is not None:
+    if (index := wild_sample(record, 0, _WILD)) is not None:
         said.append(
-            f"{_sample(record, 0, index)} is far outside the rest of the input. Correct it."
+            f"{sample_text(record, 0, index)} is far outside the rest of the input. Correct it."
         )
-    index = _wild_sample(record, 1)
+    index = wild_sample(record, 1, SUSPECT if in_doubt else _WILD)
     if index is None and verdict.worst_share > _LONE_SHARE and problem.n > 50:
         index = int(problem.times()[verdict.worst])
     if index is not None:
         said.append(
-            f"{_sample(record, 1, index)} outweighs all other samples together, and may have "
+            f"{sample_text(record, 1, index)} outweighs all other samples together, and may have "
             "decided the fit. If it is a glitch, set it to NaN."
         )
     elif not verdict.ratio < _GROSS_RATIO:
@@ -49,17 +51,17 @@ def _never_settles(problem: Problem, theta: Array) -> bool:
     return bool(radius ** max(len(u) for u, _ in problem.record.experiments) > 0.5)
 
 
-def _wild_sample(record: Record, signal: int) -> int | None:
+def wild_sample(record: Record, signal: int, spans: float) -> int | None:
     values = record.joined()[signal]
     measured = values[~np.isnan(values)]
     measured.partition((2, -3))
     low, high = measured[2], measured[-3]
-    reach = _WILD * (high - low)
+    reach = spans * (high - low)
     wild = (values > high + reach) | (values < low - reach)
     return int(wild.argmax()) if reach and wild.any() else None  # an impulse has no reach
 
 
-def _sample(record: Record, signal: int, index: int) -> str:
+def sample_text(record: Record, signal: int, index: int) -> str:
     number = 0
     while index >= len(values := record.experiments[number][signal]):
         index, number = index - len(values), number + 1

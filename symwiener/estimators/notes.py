@@ -56,10 +56,10 @@ def unidentified(system: System, method: str, group: Sequence[int]) -> str:
 
 
 def strayed(method: str) -> str:
-    return (
-        f"The estimates of method {method!r} do not explain the data, though other values do. What "
-        "it matches says too little about these parameters: use 'ml', or fix some of them."
-    )
+    cause = "What it matches says too little about these parameters: use 'ml', or fix some of them."
+    if method == "ml":
+        cause = "A few samples may be far from the noise laws: look for glitches in the residuals."
+    return f"The estimates of method {method!r} do not explain the data, though others do. {cause}"
 
 
 def on_method(system: System, method: str, is_robust: bool) -> list[str]:

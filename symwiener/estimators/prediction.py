@@ -25,6 +25,11 @@ class OperatingPoint(NamedTuple):
     signal_std: float  # of m
 
 
+class Drive(NamedTuple):
+    m: Array
+    doubt: Array  # the standard error that the state leaves in the first samples of m
+
+
 def conditional_mean(system: System, theta: Array, m: Array) -> Array:
     return moments_of(system).mean(m, *theta)[0] + np.zeros_like(m)
 
@@ -42,9 +47,28 @@ def interval(system: System, theta: Array, m: Array, level: float) -> tuple[Arra
     return ends[0], ends[1]
 
 
+def doubtful_interval(
+    system: System, theta: Array, drive: Drive, level: float
+) -> tuple[Array, Array]:
+    """The interval, widened to those of every m that the first outputs leave likely."""
+    lower, upper = interval(system, theta, drive.m, level)
+    if len(drive.doubt):
+        early = slice(len(drive.doubt))
+        var_v = system.compile(system.model.v.var)(0.0, *theta)[0]
+        reach = NormalDist().inv_cdf((1 + level) / 2) * (
+            np.sqrt(var_v + drive.doubt**2) - var_v**0.5
+        )
+        others = drive.m[early] + np.linspace(-1, 1, 5)[:, None] * reach
+        low, high = (
+            end.reshape(others.shape) for end in interval(system, theta, others.ravel(), level)
+        )
+        lower[early], upper[early] = low.min(0), high.max(0)
+    return lower, upper
+
+
 def signal_after(
     system: System, theta: Array, u: Array, y0: Array, operating: OperatingPoint
-) -> Array:
+) -> Drive:
     """m from the state that best explains the first outputs.
 
     The unknown past input has a Gaussian prior, which settles what the outputs leave open.
@@ -56,10 +80,18 @@ def signal_after(
     m = response(system, theta, u - operating.input_mean) + steady
     modes = _free_responses(numerator, denominator, len(u)) * 2 * operating.signal_std
     measured = np.flatnonzero(~np.isnan(y0[: modes.shape[1]]))
-    if len(modes) and len(measured):
+    if not len(modes):
+        return Drive(m, np.zeros(0))
+    precision = np.eye(len(modes))
+    if len(measured):
         state = likeliest_state(system, theta, m[measured], modes[:, measured], y0[measured])
         m[: modes.shape[1]] += state @ modes
-    return m
+        moments = moments_of(system)
+        gradient = modes[:, measured] * moments.mean_jet(m[measured], *theta)[1]
+        variance = moments.values(m[measured], *theta)[1] + 1e-12 * np.mean(y0[measured] ** 2)
+        precision += np.nan_to_num(gradient / (variance + 1e-300)) @ gradient.T
+    doubt = np.sqrt(np.abs((modes * np.linalg.lstsq(precision, modes, 1e-15)[0]).sum(0)))
+    return Drive(m, doubt)
 
 
 def _free_responses(numerator: Array, denominator: Array, n: int) -> Array:

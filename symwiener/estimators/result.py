@@ -24,7 +24,7 @@ from symwiener.files.atomic import write_text
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 
-WARM_UP = 10  # held-out outputs that set the state, and are not scored
+WARM_UP = 10  # held-out outputs that set the state, and more behind a long delay
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -82,21 +82,24 @@ class Fit(Report):
 
     def predict(self, u: Any, y0: Any = None) -> Any:
         """The conditional mean of y: from rest, or from the state that best explains `y0`."""
-        return self._on_input(u, y0, prediction.conditional_mean)
+        mean = partial(prediction.conditional_mean, system_of(self.model), self.theta)
+        return self._on_input(u, y0, lambda drive: mean(drive.m))
 
     def predict_interval(self, u: Any, level: float = 0.95, y0: Any = None) -> Any:
         """The lower and upper quantiles of y under the fitted model's own, skewed law."""
         _level(level)
-        return self._on_input(u, y0, partial(prediction.interval, level=level))
+        interval = partial(prediction.doubtful_interval, system_of(self.model), self.theta)
+        return self._on_input(u, y0, partial(interval, level=level))
 
     def validate(self, u: Any, y: Any) -> Agreement:
-        """The fit on other data. The first ten outputs of each experiment set its state."""
-        experiments = Record.of(u, y).experiments
-        measured = np.concatenate([y[WARM_UP:] for _, y in experiments])
-        predicted = np.concatenate([self.predict(u, y[:WARM_UP])[WARM_UP:] for u, y in experiments])
+        """The fit on other data. The first outputs set the state, and are not scored."""
+        experiments, system = Record.of(u, y).experiments, system_of(self.model)
+        first = WARM_UP + max(system.memory - max(system.order, WARM_UP // 2), 0)
+        measured = np.concatenate([y[first:] for _, y in experiments])
+        predicted = np.concatenate([self.predict(u, y[:first])[first:] for u, y in experiments])
         if not (kept := ~np.isnan(measured)).any():
             raise SymwienerError(
-                f"Held-out data need more than the {WARM_UP} samples that set the state."
+                f"Held-out data need more than the {first} samples that set the state."
             )
         return Agreement.of((measured - predicted)[kept], measured[kept])
 
@@ -142,17 +145,19 @@ class Fit(Report):
         system, inputs = system_of(self.model), signals(u, "u")
         with np.errstate(all="ignore"):
             if y0 is None or (isinstance(y0, Sized) and not len(y0)):
-                drives = [response(system, self.theta, one) for one in inputs]
-            elif len(firsts := signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)) == len(
-                inputs
-            ):
+                drives = [
+                    prediction.Drive(response(system, self.theta, one), np.zeros(0))
+                    for one in inputs
+                ]
+            else:
+                firsts = signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)
+                if len(firsts) != len(inputs):
+                    raise SymwienerError("Give one y0 for each experiment in u.")
                 drives = [
                     prediction.signal_after(system, self.theta, *pair, self.diagnosis.operating)
                     for pair in zip(inputs, firsts, strict=True)
                 ]
-            else:
-                raise SymwienerError("Give one y0 for each experiment in u.")
-            results = [evaluate(system, self.theta, m) for m in drives]
+            results = [evaluate(drive) for drive in drives]
         return results if is_experiment_list(u) else results[0]
 
 

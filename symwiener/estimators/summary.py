@@ -1,9 +1,11 @@
 """A fit as tables."""
 
+import textwrap
 from typing import TYPE_CHECKING
 
 from symwiener.display import Table
 from symwiener.estimators.methods import METHODS
+from symwiener.model.wiener import Wiener
 
 if TYPE_CHECKING:
     from symwiener.estimators.result import Fit
@@ -28,8 +30,20 @@ def _estimates(fit: "Fit") -> Table:
         f"Fit by {METHODS[fit.method].title} ({fit.method}), N = {fit.n}{gaps}",
         ["parameter", "estimate", "std error", "95% from", "to"],
         [[name, value, errors[name], *intervals[name]] for name, value in fit.params.items()],
-        [repr(fit.model), *fit.faults, *fit.notes],
+        [_source(fit.model, 78), *fit.faults, *fit.notes],
     )
+
+
+def _source(model: Wiener, width: int) -> str:
+    """Lines that can be pasted: a string that is cut is closed, and opened again."""
+    lines, is_open = [], False
+    for line in textwrap.wrap(
+        repr(model), width - 2, break_long_words=False, break_on_hyphens=False
+    ):
+        line = '"' * is_open + line
+        is_open = line.count('"') % 2 == 1
+        lines.append(line + '"' * is_open)
+    return "\n  ".join(lines)
 
 
 def _agreement(fit: "Fit") -> Table:
@@ -61,6 +75,9 @@ def _candidates(fit: "Fit") -> Table:
     return Table(
         f"The best of {len(fit.candidates)} structures",
         ["rank", "behind by", "model"],
-        [[rank, f"{one.score - best:.1f}", repr(one.model)] for rank, one in enumerate(shown, 1)],
+        [
+            [rank, f"{one.score - best:.1f}", _source(one.model, 60)]
+            for rank, one in enumerate(shown, 1)
+        ],
         [],
     )

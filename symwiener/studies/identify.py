@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from symwiener.errors import FitError, FitWarning, SymwienerError
-from symwiener.estimators.record import Record, check_validation
+from symwiener.estimators.misfit import SUSPECT, sample_text, wild_sample
+from symwiener.estimators.record import Experiment, Record, check_validation
 from symwiener.estimators.result import Fit
 from symwiener.estimators.storage import Candidate
 from symwiener.studies.parallel import Workers, parallel_map
@@ -27,6 +28,7 @@ from symwiener.studies.search.screening import Screen, Trial
 SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30
 _FINALISTS = 3  # with process noise, and as many without
+_GLITCHES = 4
 _RIGID = 6  # sensors that are tried with process noise
 _REACH = 0.7  # of the best deviance per sample, within which they must come without it
 _EXACT = 100 * RESOLUTION  # errors this small leave no noise to model
@@ -43,6 +45,8 @@ def identify(
     and has no say in the choice. `workers` is a count of processes or a Dask `Client`.
     """
     record = Record.of(u, y)
+    _check(record)
+    record, glitches = _without_glitches(record)
     excerpt = record.excerpt(SEARCH_SAMPLES)
     _check(excerpt)
     check_validation(validation)
@@ -58,6 +62,7 @@ def identify(
     best = ranked[0].fit
     if excerpt is not record:
         best = refit(best.model, record, best.params)
+    best = replace(best, faults=(*glitches, *best.faults))
     for fault in best.faults:
         warnings.warn(fault, FitWarning, stacklevel=2)
     return replace(
@@ -65,6 +70,21 @@ def identify(
         candidates=tuple(Candidate(fit.model, score) for fit, score in ranked),
         held_out=None if validation is None else best.validate(*validation),
     )
+
+
+def _without_glitches(record: Record) -> tuple[Record, list[str]]:
+    """One wild output would decide a search by least squares, so it is left out, and named."""
+    said: list[str] = []
+    while len(said) < _GLITCHES and (index := wild_sample(record, 1, SUSPECT)) is not None:
+        said.append(
+            f"{sample_text(record, 1, index)} is far outside the rest of the output, and was taken "
+            "as missing. If it is real, paste the model into a fit of all the data."
+        )
+        u, y = record.joined()
+        y = np.where(np.arange(len(y)) == index, np.nan, y)
+        cuts = np.cumsum([len(one.u) for one in record.experiments])[:-1]
+        record = Record(tuple(map(Experiment, np.split(u, cuts), np.split(y, cuts))))
+    return record, said
 
 
 def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge, bool]:

@@ -47,6 +47,23 @@ def test_first_outputs_set_the_state(dynamics, sensor):
         assert np.abs(fit.predict(tail, measured[:10]) / measured - 1)[measured > 0.5].max() < 0.05
 
 
+def test_a_long_delay_outlasts_the_first_outputs():
+    model = sw.Wiener("b*q**-35/(1 - 0.5/q)", "x + x**3/9", var_v=1e-3, var_e=1e-3)
+    u, y = sw.simulate(model, {"b": 1}, input=UNIT, n=900, rng=0)
+    fit = sw.fit(model, u[:600], y[:600], validation=(u[600:], y[600:]))
+    assert fit.held_out.rmse < 1.3 * fit.diagnosis.training.rmse
+    lower, upper = fit.predict_interval(u[600:], y0=y[600:610])
+    assert ((lower < y[600:]) & (y[600:] < upper))[10:36].mean() > 0.9
+    assert (upper - lower)[60:].mean() < 0.3
+
+
+def test_a_long_model_can_be_pasted_from_the_summary():
+    model = sw.Wiener(" + ".join(f"b{k}*q**-{k}" for k in range(9)), "x + x**3/5", var_v=0.05)
+    summary = sw.fit(model, U, Y, method="pem").summary()
+    source = summary[summary.index("sw.Wiener") : summary.index("var_v=0.05)") + 11]
+    assert "\n" in source and eval(source) == model
+
+
 def test_intervals_follow_the_skewed_law():
     fit = sw.fit(CUBIC, *sw.simulate(CUBIC, THETA, input=GAUSSIAN, rng=0))
     u = np.tile([1.0, 0.6], 20_000)

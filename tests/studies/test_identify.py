@@ -56,6 +56,15 @@ def test_the_winner_can_be_pasted_and_fitted_again(oven):
         assert abs(again.params[name] - value) < 0.2 * fit.stderr[name]
 
 
+def test_a_glitch_is_named_and_left_out():
+    plant = sw.Wiener("1 + 0.5/q", "x", var_v=0, var_e=0.01)
+    u, y = sw.simulate(plant, input=sw.Gaussian(var=1), n=100, rng=0)
+    y[40] = 999.9
+    with pytest.warns(sw.FitWarning, match=r"y\[40\] = 999.9"):
+        fit = sw.identify(u, y, workers=1)
+    assert fit.missing == 1 and fit.diagnosis.training.rmse < 0.12
+
+
 def test_coloured_process_noise_is_modelled_as_process_noise():
     plant = sw.Wiener(
         "0.6/(q - 0.8)", "x + x**3/3", v=sw.Gaussian(var=0.02, filter="1/(1 - 0.8/q)"), var_e=1e-3
