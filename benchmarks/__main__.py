@@ -1,6 +1,6 @@
 """Every timing in docs/performance.md, each group in a fresh process on one BLAS thread.
 
-`python -m benchmarks [GROUP ...]` takes about twenty minutes in all. It needs the `dev` extra.
+`python -m benchmarks [GROUP ...]` takes about ten minutes in all. It needs the `dev` extra.
 """
 
 import os

@@ -30,8 +30,13 @@ def fit_rows(name, model, truth, baseline, method, alternative, target) -> Itera
             return getattr(baseline(u, y), method)()
 
         (estimate, error), (reference, _) = our_fit(), their_fit()
-        # Gauss-Hermite misses the spikes of the integrand, which moves its estimate a little.
-        assert (np.abs(estimate - reference) < 1.5 * error).all(), "the two must agree"
+        if method == "ml":
+            # Gauss-Hermite misses the spikes of the integrand, so it need not find the same optimum.
+            at = [dict(zip(model.parameters, one, strict=True)) for one in (estimate, reference)]
+            mine, other = (sw.loglik(model, one, u, y)[baseline(u, y).taps - 1 :].sum() for one in at)
+            assert mine > other - 1e-3
+        else:
+            assert (np.abs(estimate - reference) < 0.05 * error).all()
         ours += best_of(our_fit, seconds=0.1) / RECORDS
         theirs += best_of(their_fit, seconds=0.1) / RECORDS
     yield Row(f"`{method}`, {name}", ours, alternative, theirs, target)

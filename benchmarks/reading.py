@@ -22,7 +22,7 @@ def measure(case: str, path: Path) -> Row:
     np.savetxt(path, np.random.default_rng(0).normal(size=(ROWS, width)), digits, delimiter)
     ours = best_of(lambda: read_table(path).signals(2, 3), seconds=2)
     theirs = best_of(lambda: np.loadtxt(path, delimiter=delimiter), seconds=2)
-    return Row(f"Read {ROWS:,} rows: {case}", ours, "numpy.loadtxt", theirs, target=0.8)
+    return Row(f"Read {ROWS:,} rows: {case}", ours, "numpy.loadtxt", theirs)
 
 
 def rows() -> Iterator[Row]:

@@ -36,11 +36,13 @@ def _estimates(fit: "Fit") -> Table:
 
 def _source(model: Wiener, width: int) -> str:
     """Lines that can be pasted: a string that is cut is closed, and opened again."""
+    if len(repr(model)) <= width + 2:
+        return repr(model)
     lines, is_open = [], False
     for line in textwrap.wrap(
-        repr(model), width - 2, break_long_words=False, break_on_hyphens=False
+        repr(model), width - 3, break_long_words=False, break_on_hyphens=False
     ):
-        line = '"' * is_open + line
+        line = '" ' * is_open + line
         is_open = line.count('"') % 2 == 1
         lines.append(line + '"' * is_open)
     return "\n  ".join(lines)
