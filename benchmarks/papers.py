@@ -33,7 +33,9 @@ def fit_rows(name, model, truth, baseline, method, alternative, target) -> Itera
         if method == "ml":
             # Gauss-Hermite misses the spikes of the integrand, so it need not find the same optimum.
             at = [dict(zip(model.parameters, one, strict=True)) for one in (estimate, reference)]
-            mine, other = (sw.loglik(model, one, u, y)[baseline(u, y).taps - 1 :].sum() for one in at)
+            mine, other = (
+                sw.loglik(model, one, u, y)[baseline(u, y).taps - 1 :].sum() for one in at
+            )
             assert mine > other - 1e-3
         else:
             assert (np.abs(estimate - reference) < 0.05 * error).all()

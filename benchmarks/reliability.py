@@ -36,7 +36,7 @@ def shortfall(seed: int) -> float:
     return helped.diagnosis.loglik - default.diagnosis.loglik
 
 
-def random_systems(first: int = 5000) -> None:
+def random_systems(first: int = 7000) -> None:
     gaps = np.array(parallel_map(shortfall, range(first, first + 200), None, "Systems"))
     print(f"200 random systems: {(gaps < 0.1).sum()} within 0.1 nat; worst {gaps.max():.2f}")
 

@@ -85,6 +85,12 @@ class Guesses:
             ]
         )
 
+    def rescanned(self, theta: Array) -> Array:
+        """The shape of θ with its gain found afresh: behind a relay, least squares inflates it."""
+        numerator, denominator, _ = self.system.transfer(theta)
+        shape = Shape(numerator[self.system.lags], denominator, 0.0)
+        return self._complete(shape, has_free_gain(self.system), 0)
+
     def respun(self, theta: Array) -> Iterator[Array]:
         """θ with its two weakest poles elsewhere, since a weak mode has many optima."""
         system, rng = self.system, np.random.default_rng(2)

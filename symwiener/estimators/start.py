@@ -85,7 +85,11 @@ class _Search:
         if found and not explains_output(problem, found[0].point):
             found = distinct(found + self._explore(guesses.blind()))
         if found and system.order > 2:
-            found += self._explore(guesses.respun(found[0].point[: system.size]))
+            found = distinct(found + self._explore(guesses.respun(found[0].point[: system.size])))
+        if found:
+            return self._settle(
+                found, self._point(guesses.rescanned(found[0].point[: system.size]))
+            )
         return self._settle(found)
 
     def _explore(self, guesses: Iterable[Array]) -> list[Solution]:
@@ -120,7 +124,7 @@ class _Search:
                 return quiet.point
         return solution.point
 
-    def _settle(self, found: list[Solution]) -> Start:
+    def _settle(self, found: list[Solution], *others: Array) -> Start:
         """Rank the optima by the Gaussian cost, which heavy tails mislead less than the squares."""
         if not found:
             raise FitError(
@@ -128,6 +132,7 @@ class _Search:
                 "overflows there. Give start= or bounds= nearer the truth."
             )
         problem, system, points = self.problem, self.system, self._contenders(distinct(found))
+        points += [self._with_noise(point, fitted=True) for point in others]
         errors = prediction_errors(problem, points[0])
         if errors.are_rounding:
             return Start(points[0], self.space.above(points[0]), problem, is_exact=True)
