@@ -31,7 +31,7 @@ def fit_rows(name, model, truth, baseline, method, alternative, target) -> Itera
 
         (estimate, error), (reference, _) = our_fit(), their_fit()
         if method == "ml":
-            # Gauss-Hermite misses the spikes of the integrand, so it need not find the same optimum.
+            # Gauss-Hermite misses the spikes of the integrand, so its optimum differs a little.
             at = [dict(zip(model.parameters, one, strict=True)) for one in (estimate, reference)]
             mine, other = (
                 sw.loglik(model, one, u, y)[baseline(u, y).taps - 1 :].sum() for one in at

@@ -91,10 +91,13 @@ class Fitter:
         if method != "ml" or not self.system.has_sharp_noise:
             return self._fit(method, options)
         # The likelihood has a jump in any parameter that moves an edge of the range of y.
+        exact = None
         with suppress(FitError):
             if not (exact := self._fit("ml", options)).faults:
                 return exact
         smooth = self._fit("qef", options)
+        if exact and len(exact.faults) <= len(smooth.faults):
+            return exact
         return replace(smooth, notes=(notes.IRREGULAR, *smooth.notes))
 
     def _fit(self, method: str, options: Options) -> Fit:
@@ -173,7 +176,8 @@ class Fitter:
         if len(values) == len(names):
             self.system.theta(values)
         working = self.view.to_working(theta)
-        for index in np.flatnonzero((self.space.clip(working) != working) | (working * theta < 0)):
+        is_outside = (self.space.clip(working) != working) | (np.sign(working) != np.sign(theta))
+        for index in np.flatnonzero(is_outside):
             if names[index] in values:
                 raise SymwienerError(
                     f"The start {names[index]}={theta[index]:g} is outside its bounds. Move it in."

@@ -86,11 +86,8 @@ class _Search:
             found = distinct(found + self._explore(guesses.blind()))
         if found and system.order > 2:
             found = distinct(found + self._explore(guesses.respun(found[0].point[: system.size])))
-        if found:
-            return self._settle(
-                found, self._point(guesses.rescanned(found[0].point[: system.size]))
-            )
-        return self._settle(found)
+        again = [self._point(guesses.rescanned(best.point[: system.size])) for best in found[:1]]
+        return self._settle(found, *again)
 
     def _explore(self, guesses: Iterable[Array]) -> list[Solution]:
         """A few steps from every guess, and then the best to the end."""
