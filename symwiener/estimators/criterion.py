@@ -1,6 +1,6 @@
 """What a criterion is, and how one that works sample by sample is summed over a record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -116,11 +116,8 @@ class Summed:
         if self.efficient:
             return Spread(evaluation.information, evaluation.information)
         theta = point[: self.problem.system.size]
-        bread, meat = total_spread(self.rule, theta, list(self.problem.blocks(point)))
-        if self._prior is None:
-            return Spread(bread, meat)
-        prior = np.diag(self._prior * evaluation.unit)
-        return Spread(bread + prior, meat + prior * evaluation.unit)
+        spread = total_spread(self.rule, theta, self.problem.blocks(point))
+        return spread if self._prior is None else with_prior(spread, self._prior, evaluation.unit)
 
     def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
         return long_run_covariance(evaluation.scores)
@@ -136,7 +133,7 @@ class Summed:
         return ()
 
 
-def total_spread(rule: Rule, theta: Array, blocks: Sequence[Block]) -> Spread:
+def total_spread(rule: Rule, theta: Array, blocks: Iterable[Block]) -> Spread:
     breads, meats = zip(*(rule.expected(theta, block) for block in blocks), strict=True)
     return Spread(sum(breads[1:], breads[0]), sum(meats[1:], meats[0]))
 
@@ -149,6 +146,12 @@ def state_prior(problem: Problem, first: Array) -> Array:
     precision = np.full(problem.size, 0.1 * len(swing) / (swing.dot(swing) or 1.0))
     precision[: problem.system.size] = 0
     return precision
+
+
+def with_prior(spread: Spread, precision: Array, unit: float) -> Spread:
+    """The prior counts as one more measurement of each state, in the criterion's own units."""
+    prior = np.diag(precision * unit)
+    return Spread(spread.bread + prior, spread.meat + prior * unit)
 
 
 def pooled(part: Evaluation, group: int) -> Evaluation:

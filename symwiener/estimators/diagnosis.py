@@ -85,7 +85,7 @@ class Training:
         problem = self.problem
         with np.errstate(all="ignore"):
             errors, loglik = prediction_errors(problem, self.point), self._loglik()
-            y = np.concatenate([span.y for span in problem.spans])
+            y = problem.outputs()
             inputs = problem.record.joined().u
             return Diagnosis(
                 Agreement.of(errors.values, y),

@@ -149,7 +149,7 @@ def _draw_residuals(axes: Any, training: Training) -> None:
 def _fitted_samples(training: Training) -> tuple[np.ndarray, Array, Array]:
     """The position, m and y of each sample that the fit used, with the experiments end to end."""
     problem = training.problem
-    times, y = problem.times(), np.concatenate([span.y for span in problem.spans])
+    times, y = problem.times(), problem.outputs()
     return times, np.concatenate(training.signals)[times], y
 
 

@@ -1,7 +1,5 @@
 """A quantiser's step, which the moments barely see but the levels of y show at once."""
 
-import numpy as np
-
 from symwiener.estimators.problem import Problem
 from symwiener.model.sensors import quantize, sat
 from symwiener.numeric.levels import level_spacing
@@ -14,5 +12,5 @@ def visible_step(problem: Problem) -> dict[int, float]:
         sensor = sensor.args[0]
     if sensor.func is not quantize or sensor.args[1] not in system.symbols:
         return {}
-    step = level_spacing(np.concatenate([span.y for span in problem.spans]))
+    step = level_spacing(problem.outputs())
     return {} if step is None else {system.symbols.index(sensor.args[1]): step}

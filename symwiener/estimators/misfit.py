@@ -6,6 +6,7 @@ from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record
 from symwiener.estimators.residuals import Verdict, explains_output
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.filtering import pole_radius
 
 _GROSS_RATIO = 10
 _LONE_SHARE = 0.9
@@ -47,7 +48,7 @@ def gross_misfits(problem: Problem, point: Array, verdict: Verdict, *, in_doubt:
 
 
 def _never_settles(problem: Problem, theta: Array) -> bool:
-    radius = np.abs(np.roots(problem.system.transfer(theta)[1])).max()
+    radius = pole_radius(problem.system.transfer(theta)[1])
     return bool(radius ** max(len(u) for u, _ in problem.record.experiments) > 0.5)
 
 

@@ -97,6 +97,10 @@ class Problem:
             values = values[:, span.keep]
             yield Block(number, values[0], values[1:], span.y)
 
+    def outputs(self) -> Array:
+        """The samples of y that are in use, end to end."""
+        return np.concatenate([span.y for span in self.spans])
+
     def times(self) -> np.ndarray:
         """Where each sample in use stands in the experiments laid end to end."""
         starts = np.cumsum([0, *(len(u) for u, _ in self.record.experiments)])

@@ -62,12 +62,13 @@ def prediction_errors(problem: Problem, point: Array) -> Errors:
 
 def explains_output(problem: Problem, point: Array) -> bool:
     """Whether the prediction follows y better than a search could make it by chance."""
-    y = np.concatenate([span.y for span in problem.spans])
+    y = problem.outputs()
     mean = y - prediction_errors(problem, point).values
     if np.ptp(problem.record.joined().u) == 0:
         return True  # there is nothing to follow but a level
     centre, reach = problem.output_centre, 2 * problem.output_scale
-    share = np.corrcoef(np.clip([y, mean], centre - reach, centre + reach))[0, 1] ** 2
+    clipped = np.clip([y, mean], centre - reach, centre + reach)
+    share = np.asarray(np.corrcoef(clipped))[0, 1] ** 2
     return bool(problem.n * share > min(16 + 3 * problem.size, problem.n / 2))
 
 

@@ -53,10 +53,15 @@ def is_stable(denominator: Array) -> bool:
     return True
 
 
+def pole_radius(denominator: Array) -> float:
+    """The size of the slowest pole, or zero if there is none."""
+    return float(np.abs(np.roots(denominator)).max(initial=0))
+
+
 def settling_time(denominator: Array, level: float = 1e-9) -> int:
     """The number of samples in which a transient falls to `level` of its size."""
     order = len(denominator) - 1
-    radius = max(np.abs(np.roots(denominator)), default=0.0) if order else 0.0
+    radius = pole_radius(denominator) if order else 0.0
     if radius == 0:
         return order
     if radius > level ** (1 / MAX_SETTLING):

@@ -11,7 +11,7 @@ from symwiener.display import Report, Table
 from symwiener.errors import FitError, SymwienerError
 from symwiener.estimators import notes
 from symwiener.estimators.covariance import Uncertainty, uncertainty
-from symwiener.estimators.criterion import Options, Plan, state_prior
+from symwiener.estimators.criterion import Options, Plan, state_prior, with_prior
 from symwiener.estimators.methods import Method, method_named
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Block, Problem
@@ -121,14 +121,11 @@ def _from_forms(
     for index in known:  # its score gives way to one that has no noise and sees it alone
         bread[index] = bread[:, index] = meat[index] = meat[:, index] = 0
         bread[index, index] = 1
-    visible = bread
+    spread, states = Spread(bread, meat), slice(system.size, None)
     if plan.problem and len(bread) > system.size:
-        unit = np.trace(meat[system.size :, system.size :]) / (
-            np.trace(bread[system.size :, system.size :]) or 1.0
-        )
-        prior = np.diag(state_prior(plan.problem, theta) * (unit or 1.0))
-        bread, meat = bread + prior, meat + prior * unit
-    return uncertainty(Spread(bread, meat), system.size, visible)
+        unit = np.trace(meat[states, states]) / (np.trace(bread[states, states]) or 1.0)
+        spread = with_prior(spread, state_prior(plan.problem, theta), unit or 1.0)
+    return uncertainty(spread, system.size, visible=bread)
 
 
 def _plan(system: System, theta: Array, truth: Simulator) -> Plan:

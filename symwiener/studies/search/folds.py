@@ -8,6 +8,7 @@ import numpy as np
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Experiment, Record
 from symwiener.estimators.result import WARM_UP
+from symwiener.numeric.filtering import pole_radius
 from symwiener.studies.search.launch import gathered
 from symwiener.studies.search.ranking import Merit
 from symwiener.studies.search.screening import Screen, Trial
@@ -18,8 +19,8 @@ FOLDS = 5
 
 def memory(trial: Trial, record: Record) -> float:
     """The share of an initial state that is left at the end of the longest experiment."""
-    radius = np.abs(np.roots(trial.lead.denominator)).max(initial=0)
-    return min(float(radius), 1.0) ** max(len(u) for u, _ in record.experiments)
+    radius = pole_radius(trial.lead.denominator)
+    return min(radius, 1.0) ** max(len(u) for u, _ in record.experiments)
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,7 @@ def _denominators(record: Record, orders: Orders, lead: Lead) -> Iterator[Array]
     yield kept
     if not orders.poles or orders == lead.orders:
         return
-    u = np.concatenate([u for u, _ in record.experiments])
+    u = record.joined().u
     target = np.nan_to_num(lead.signal - np.nanmean(lead.signal))
     yield linear_fit(u - u.mean(), target, np.array(orders.lags), kept, 6).denominator
     rng = np.random.default_rng(orders)
