@@ -76,24 +76,10 @@ def plant_rows() -> Iterator[Row]:
         )
 
 
-def accuracy_rows() -> Iterator[Row]:
-    """Beside the usual way to learn a method's spread to 7%: a hundred simulated fits."""
-    for taps in (1, 5, 20):
-        model, truth = free_taps(taps)
-        u, y = sw.simulate(model, truth, input=LAW, n=1000, rng=0)
-        for method in ("ml", "pem", "ii", "oe"):
-            predict = partial(sw.accuracy, model, truth, input=LAW, method=method)
-            predict()
-            one = best_of(lambda: by_hand.Taps(u, y, taps).fit(method), seconds=0.1)  # noqa: B023
-            case = f"`accuracy` of `{method}`, {taps} taps"
-            yield Row(case, best_of(predict, seconds=0.1), "100 fits by hand", 100 * one)
-
-
 def rows(sizes=SIZES) -> Iterator[Row]:
     with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
         yield from method_rows(sizes)
         yield from plant_rows()
-        yield from accuracy_rows()
 
 
 if __name__ == "__main__":
