@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.estimators.auxiliary import Indirect
 from symwiener.estimators.criterion import Criterion, Options, Plan, Rule, Summed, total_spread
+from symwiener.estimators.indirect.method import Indirect
 from symwiener.estimators.likelihood import Likelihood
 from symwiener.estimators.matching import (
     ROUNDING,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.auxiliary_samples import Passes, Samples, Stretch, passes, total
+from symwiener.estimators.indirect.samples import Passes, Samples, Stretch, passes, total
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.system import System

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from symwiener.estimators.auxiliary_binding import Binding, LawBla
-from symwiener.estimators.auxiliary_model import Auxiliary
-from symwiener.estimators.auxiliary_samples import Measured, total
 from symwiener.estimators.criterion import MAX_SCORES
+from symwiener.estimators.indirect.auxiliary import Auxiliary
+from symwiener.estimators.indirect.binding import Binding, LawBla
+from symwiener.estimators.indirect.samples import Measured, total
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.system import System

@@ -4,7 +4,7 @@ from scipy import optimize, signal
 
 import symwiener as sw
 from symwiener.errors import FitError, FitWarning
-from symwiener.estimators.auxiliary_input import checked_variance
+from symwiener.estimators.indirect.input_law import checked_variance
 from symwiener.estimators.response import law_filter
 from symwiener.numeric.laws import UNIT_LAWS
 

@@ -11,8 +11,8 @@ from sympy import S, Symbol
 
 from symwiener.bla_numbers import BlaPoint, bla_numbers
 from symwiener.compile import compile_function
-from symwiener.estimators.auxiliary_model import Auxiliary
-from symwiener.estimators.auxiliary_samples import MAX_KEPT, Measured, total
+from symwiener.estimators.indirect.auxiliary import Auxiliary
+from symwiener.estimators.indirect.samples import MAX_KEPT, Measured, total
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Block
 from symwiener.estimators.system import Compiled, System

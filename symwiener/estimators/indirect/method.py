@@ -8,18 +8,18 @@ from typing import Literal
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.estimators.auxiliary_binding import Binding, LawBla, simulated_mean
-from symwiener.estimators.auxiliary_covariance import Covariance
-from symwiener.estimators.auxiliary_input import checked_variance, stated_law
-from symwiener.estimators.auxiliary_model import (
+from symwiener.estimators.criterion import Options, Plan, Test
+from symwiener.estimators.indirect.auxiliary import (
     Auxiliary,
     linear,
     output_error,
     refuse_even_sensor,
     without_states,
 )
-from symwiener.estimators.auxiliary_samples import Measured, Samples, Stationary, total
-from symwiener.estimators.criterion import Options, Plan, Test
+from symwiener.estimators.indirect.binding import Binding, LawBla, simulated_mean
+from symwiener.estimators.indirect.covariance import Covariance
+from symwiener.estimators.indirect.input_law import checked_variance, stated_law
+from symwiener.estimators.indirect.samples import Measured, Samples, Stationary, total
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.system import System
