@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.estimators.criterion import Criterion, Objective
+from symwiener.estimators.criterion import Criterion, Objective, Summed
 from symwiener.estimators.space import Space
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import (
@@ -57,7 +57,11 @@ def measured_curvature(objective: Objective, at: Solution, space: Space) -> Arra
     unit = at.evaluation.unit
 
     def score(point: Array) -> Array | None:
-        there = objective(point) if space.holds(point) else None
+        if not space.holds(point):
+            return None
+        if isinstance(objective, Summed):
+            return objective.score(point, unit) / unit
+        there = objective(point)
         return None if there is None else there.scores.sum(1) / unit
 
     return unit * measured_bread(score, at.last_tried, at.evaluation.information / unit)

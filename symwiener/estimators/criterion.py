@@ -7,16 +7,19 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from symwiener.display.progress import track
-from symwiener.estimators.problem import Block, Problem
+from symwiener.estimators.block import Block
+from symwiener.estimators.problem import Problem
 from symwiener.estimators.simulation import count
+from symwiener.estimators.system import System
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import Spread, long_run_covariance
+from symwiener.numeric.sandwich import Spread, is_regular, long_run_covariance
 from symwiener.numeric.solver import Evaluation
 
 MAX_LAGS = 1000
 MAX_SIMULATIONS = 10_000
 MAX_SCORES = 65536  # longer records keep sums of neighbours, which have the same long-run variance
+_LEAST_GROUP = 32  # shorter sums are slow
 
 
 @dataclass(frozen=True)
@@ -66,17 +69,29 @@ class Criterion(Objective, Protocol):
     def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]: ...
 
 
+class Terms(NamedTuple):
+    """A criterion on one block, as functions of m. The chain rule does the rest."""
+
+    cost: float | None
+    scores: Array  # a jet
+    pairs: Sequence[tuple[Array, Array]]  # jets whose products add up to the information
+    unit: float = 1.0
+    on_states: Array | None = None  # more information about m, for the initial states alone
+
+
 class Rule(Protocol):
     """A criterion for one block of samples."""
 
-    def __call__(self, theta: Array, block: Block) -> Evaluation: ...
+    system: System
+
+    def __call__(self, theta: Array, block: Block) -> Terms: ...
 
     def expected(self, theta: Array, block: Block) -> Spread:
         """The bread and meat if y follows the model at θ."""
 
     def visible(self, theta: Array, block: Block) -> Array:
         """An information that is singular along exactly the moves that change no score."""
-        return self(theta, block).information
+        return block.gram(self.system.static, self(theta, block).pairs)
 
 
 class Plan(NamedTuple):
@@ -94,23 +109,44 @@ class Summed:
     def __init__(self, problem: Problem, rule: Rule, first: Array, *, efficient: bool = False):
         self.problem, self.rule, self.efficient = problem, rule, efficient
         self.size = problem.size
-        self._group = -(-problem.n // MAX_SCORES)
+        self._group = 1 if problem.n <= MAX_SCORES else max(problem.n // MAX_SCORES, _LEAST_GROUP)
         self._prior = state_prior(problem, first) if problem.system.order else None
 
     def __call__(self, point: Array) -> Evaluation | None:
         theta = point[: self.problem.system.size]
         blocks = self.problem.blocks(point)
         if len(self.problem.spans) == 1:
-            total = self.rule(theta, next(blocks))
+            total = self._evaluate(theta, next(blocks))
         else:
             blocks = track(blocks, len(self.problem.spans), "Fitting")
-            total = _joined([pooled(self.rule(theta, block), self._group) for block in blocks])
+            total = _joined([self._evaluate(theta, block) for block in blocks])
         if self._prior is None:
             return total
         prior = self._prior * total.unit
-        total.scores[:, 0] -= prior * point
-        cost = None if total.cost is None else total.cost + prior.dot(point**2) / 2
-        return Evaluation(cost, total.scores, total.information + np.diag(prior), total.unit)
+        total.scores[:, 0] -= (pull := prior * point)
+        total.information.flat[:: self.size + 1] += prior
+        return (
+            total if total.cost is None else total._replace(cost=total.cost + pull.dot(point) / 2)
+        )
+
+    def score(self, point: Array, unit: float) -> Array:
+        """The sum of the scores, without the work of the rest."""
+        system, total = self.problem.system, np.zeros(self.size)
+        for block in self.problem.blocks(point):
+            scores = self.rule(point[: system.size], block).scores
+            total += block.dm.dot(scores[0])
+            if system.static:
+                total[system.static,] += scores[1:].sum(1)
+        return total if self._prior is None else total - self._prior * unit * point
+
+    def _evaluate(self, theta: Array, block: Block) -> Evaluation:
+        static = self.problem.system.static
+        cost, scores, pairs, unit, on_states = self.rule(theta, block)
+        information = block.gram(static, pairs)
+        if on_states is not None:
+            states = block.dm[len(theta) :]
+            information[len(theta) :, len(theta) :] += (states * on_states).dot(states.T)
+        return Evaluation(cost, block.sums(static, scores, self._group), information, unit)
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         if self.efficient:
@@ -126,8 +162,9 @@ class Summed:
         system = self.problem.system
         if not system.order and not system.static:
             return None
-        parts = [self.rule.visible(point[: system.size], b) for b in self.problem.blocks(point)]
-        return sum(parts[1:], parts[0])
+        parts = (self.rule.visible(point[: system.size], b) for b in self.problem.blocks(point))
+        first = next(parts)
+        return None if is_regular(first) else sum(parts, first)
 
     def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]:
         return ()
@@ -152,17 +189,6 @@ def with_prior(spread: Spread, precision: Array, unit: float) -> Spread:
     """The prior counts as one more measurement of each state, in the criterion's own units."""
     prior = np.diag(precision * unit)
     return Spread(spread.bread + prior, spread.meat + prior * unit)
-
-
-def pooled(part: Evaluation, group: int) -> Evaluation:
-    if group == 1:
-        return part
-    group = max(group, 16)  # shorter sums are slow
-    rows, whole = len(part.scores), part.scores.shape[1] // group * group
-    sums = part.scores[:, :whole].reshape(rows, -1, group) @ np.ones(group)
-    if whole < part.scores.shape[1]:
-        sums = np.column_stack((sums, part.scores[:, whole:].sum(1)))
-    return part._replace(scores=sums)
 
 
 def _joined(parts: Sequence[Evaluation]) -> Evaluation:

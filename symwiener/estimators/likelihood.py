@@ -4,42 +4,38 @@ from functools import partial
 
 import numpy as np
 
+from symwiener.estimators.block import Block, jet
+from symwiener.estimators.criterion import Rule, Terms
 from symwiener.estimators.density import density
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Block
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sampling import interpolated
-from symwiener.numeric.sandwich import Spread, sharpened
-from symwiener.numeric.solver import Evaluation
+from symwiener.numeric.sandwich import Spread, is_regular, sharpened
 
 _OUTLIER = 20.0  # nats below the likeliest sample
 
 
-class Likelihood:
+class Likelihood(Rule):
     def __init__(self, system: System) -> None:
         self.system, self.density, self.static = system, density(system.model), system.static
 
-    def __call__(self, theta: Array, block: Block) -> Evaluation:
-        log, d_m, scores, weight = self._scores(theta, block)
-        information = (scores * weight).dot(scores.T)
-        if len(states := block.dm[len(theta) :]):
+    def __call__(self, theta: Array, block: Block) -> Terms:
+        """The outer product of the scores serves as the information."""
+        log, d_m, d_static = self.density.scores(theta, block.m, block.y)
+        scores = jet([d_m, *d_static], len(log))
+        # An outlier's squared score grows with its cost, but its curvature does not.
+        tamed = scores * np.sqrt(_OUTLIER / np.maximum(log.max() - log, _OUTLIER))
+        shortfall = None
+        if len(block.dm) > len(theta):
             # An initial state rests on so few samples that it fits their scores away.
-            squares = d_m * d_m * weight
+            squares = tamed[0] * tamed[0]
             shortfall = np.maximum(squares.mean() - squares, 0)
-            information[len(theta) :, len(theta) :] += (states * shortfall).dot(states.T)
-        return Evaluation(-log.sum(), scores, information)
+        return Terms(-log.sum(), scores, [(tamed, tamed)], on_states=shortfall)
 
     def visible(self, theta: Array, block: Block) -> Array:
-        _, _, scores, weight = self._scores(theta, block)
-        return sharpened((scores * weight).dot(scores.T), self._in_two_moments(theta, block))
-
-    def _scores(self, theta: Array, block: Block) -> tuple[Array, Array, Array, Array]:
-        """With the weight of each in their outer product, which serves as the information."""
-        log, d_m, d_static = self.density.scores(theta, block.m, block.y)
-        # An outlier's squared score grows with its cost, but its curvature does not.
-        weight = _OUTLIER / np.maximum(log.max() - log, _OUTLIER)
-        return log, d_m, block.chain(self.static, d_m, d_static), weight
+        rough = self._in_two_moments(theta, block)
+        return rough if is_regular(rough) else sharpened(super().visible(theta, block), rough)
 
     def _in_two_moments(self, theta: Array, block: Block) -> Array:
         _, variance, d_mean, d_variance = moments_of(self.system).gradients(theta, block)

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from symwiener.estimators.criterion import Rule
+from symwiener.estimators.block import Block, jet
+from symwiener.estimators.criterion import Rule, Terms
 from symwiener.estimators.moments import Moments, moments_of
-from symwiener.estimators.problem import Block
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
-from symwiener.numeric.solver import Evaluation
 
 ROUNDING = 1e-20  # a variance this small, relative to y², is rounding error
 
@@ -21,30 +20,32 @@ class LeastSquares(Rule):
     """
 
     def __init__(self, moments: Moments, scale: float, weights: Sequence[Array] | None = None):
-        self.moments, self.weights, self.floor = moments, weights, ROUNDING * scale**2
+        self.moments, self.system = moments, moments.system
+        self.weights, self.floor = weights, ROUNDING * scale**2
 
-    def __call__(self, theta: Array, block: Block) -> Evaluation:
-        mean, d_mean, a = self._terms(theta, block)
+    def __call__(self, theta: Array, block: Block) -> Terms:
+        mean, d_mean, a = self._instruments(theta, block)
         error = block.y - mean
         if self.weights is None:
             total = error.dot(error)
             unit = total / len(error) + self.floor
         else:
             total, unit = error.dot(error * self.weights[block.number]), 1.0
-        return Evaluation(total / 2, a * error, a.dot(d_mean.T), unit)
+        return Terms(total / 2, a * error, [(a, d_mean)], unit)
 
     def expected(self, theta: Array, block: Block) -> Spread:
-        _, d_mean, a = self._terms(theta, block)
-        _, variance = moments_of(self.moments.system).values(block.m, *theta)
+        system = self.system
+        _, d_mean, a = self._instruments(theta, block)
+        (variance,) = moments_of(system).variance(block.m, *theta.tolist())
         counted = a * block.weight
-        return Spread(counted.dot(d_mean.T), (counted * variance).dot(a.T))
+        bread = block.gram(system.static, [(counted, d_mean)])
+        return Spread(bread, block.gram(system.static, [(counted * variance, a)]))
 
-    def _terms(self, theta: Array, block: Block) -> tuple[Array, Array, Array]:
-        system = self.moments.system
-        mean, d_m, *direct = self.moments.mean_jet(block.m, *theta)
-        d_mean = block.chain(system.static, d_m, direct)
-        for row in system.noise:
-            d_mean[row] = 0
+    def _instruments(self, theta: Array, block: Block) -> tuple[Array, Array, Array]:
+        mean, *slopes = self.moments.mean_jet(block.m, *theta.tolist())
+        for row in self.system.noise_rows:
+            slopes[row] = 0
+        d_mean = jet(slopes, len(block.m))
         return mean, d_mean, d_mean if self.weights is None else d_mean * self.weights[block.number]
 
 
@@ -55,29 +56,28 @@ class GaussianCost(Rule):
     """
 
     def __init__(self, moments: Moments, slack: float) -> None:
-        self.moments, self.slack = moments, slack
+        self.moments, self.system, self.slack = moments, moments.system, slack
 
-    def __call__(self, theta: Array, block: Block) -> Evaluation:
-        mean, variance, d_mean, d_variance = self.moments.gradients(theta, block)
+    def __call__(self, theta: Array, block: Block) -> Terms:
+        mean, variance, d_mean, d_variance = self.moments.jets(theta, block.m)
         a, b = self.instruments(theta, block, variance, d_mean, d_variance)
         error = block.y - mean
         square = error * error
-        return Evaluation(
-            self.cost(square + self.slack, variance + self.slack),
-            a * error + b * (square - variance),
-            a.dot(d_mean.T) + b.dot(d_variance.T),
-        )
+        scores = a * error + b * (square - variance)
+        return Terms(self.cost(square, variance), scores, [(a, d_mean), (b, d_variance)])
 
     def expected(self, theta: Array, block: Block) -> Spread:
         """The FIM and J of the 2018 paper's (12) and (13), with the skew term that it omits."""
-        _, variance, d_mean, d_variance = self.moments.gradients(theta, block)
+        _, variance, d_mean, d_variance = self.moments.jets(theta, block.m)
         a, b = self.instruments(theta, block, variance, d_mean, d_variance)
         third, fourth = self.moments.shape(block.m, *theta)
-        counted_a, counted_b = a * block.weight, b * block.weight
+        counted = a * block.weight, b * block.weight
+        with_errors = variance * a + third * b, third * a + (fourth - variance**2) * b
         return Spread(
-            counted_a.dot(d_mean.T) + counted_b.dot(d_variance.T),
-            counted_a.dot((variance * a + third * b).T)
-            + counted_b.dot((third * a + (fourth - variance**2) * b).T),
+            *(
+                block.gram(self.system.static, list(zip(counted, others, strict=True)))
+                for others in ((d_mean, d_variance), with_errors)
+            )
         )
 
     def instruments(
@@ -87,7 +87,8 @@ class GaussianCost(Rule):
         return d_mean * precision, d_variance * (precision * precision / 2)
 
     def cost(self, square: Array, variance: Array) -> float | None:
-        return float((square / variance + np.log(variance)).sum()) / 2
+        variance = variance + self.slack
+        return float(np.add.reduce((square + self.slack) / variance + np.log(variance))) / 2
 
 
 class OptimalQuadratic(GaussianCost):
@@ -96,12 +97,13 @@ class OptimalQuadratic(GaussianCost):
     def instruments(
         self, theta: Array, block: Block, variance: Array, d_mean: Array, d_variance: Array
     ) -> tuple[Array, Array]:
-        third, fourth = self.moments.shape(block.m, *theta)
-        skew = third / (variance + self.slack)
+        third, fourth = self.moments.shape(block.m, *theta.tolist())
+        slackened = variance + self.slack
+        skew = third / slackened
         # What ε leaves of the variance of ε²: none at all when y has only two values.
-        left = np.maximum(fourth - variance**2 - skew * third, 1e-6 * (variance + self.slack) ** 2)
+        left = np.maximum(fourth - variance * variance - skew * third, 1e-6 * slackened**2)
         b = (d_variance - skew * d_mean) / left
-        return d_mean / (variance + self.slack) - skew * b, b
+        return d_mean / slackened - skew * b, b
 
     def cost(self, square: Array, variance: Array) -> None:
         return None
@@ -112,14 +114,15 @@ class StackedLeastSquares(GaussianCost):
 
     def __init__(self, moments: Moments, slack: float, weights: Sequence[Array]) -> None:
         super().__init__(moments, slack)
-        self.weights, self._noise = weights, list(moments.system.noise)
+        self.weights = weights
 
     def instruments(
         self, theta: Array, block: Block, variance: Array, d_mean: Array, d_variance: Array
     ) -> tuple[Array, Array]:
         a, b = d_mean * self.weights[block.number], np.zeros_like(d_mean)
-        a[self._noise], b[self._noise] = super().instruments(
-            theta, block, variance, d_mean[self._noise], d_variance[self._noise]
+        noise = self.system.noise_rows
+        a[noise], b[noise] = super().instruments(
+            theta, block, variance, d_mean[noise], d_variance[noise]
         )
         return a, b
 
@@ -129,4 +132,4 @@ class StackedLeastSquares(GaussianCost):
 
 def variances(moments: Moments, theta: Array, blocks: Iterable[Block]) -> list[Array]:
     """C for each block: a number if it does not depend on m."""
-    return [moments.values(block.m, *theta)[1] for block in blocks]
+    return [moments.variance(block.m, *theta.tolist())[0] for block in blocks]

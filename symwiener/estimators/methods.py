@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from symwiener.errors import SymwienerError
+from symwiener.estimators.block import Block
 from symwiener.estimators.criterion import Criterion, Options, Plan, Rule, Summed, total_spread
 from symwiener.estimators.indirect.method import Indirect
 from symwiener.estimators.likelihood import Likelihood
@@ -18,7 +19,7 @@ from symwiener.estimators.matching import (
     variances,
 )
 from symwiener.estimators.moments import Approximation, Moments, moments_of
-from symwiener.estimators.problem import Block, Problem
+from symwiener.estimators.problem import Problem
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread

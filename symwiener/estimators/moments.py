@@ -3,19 +3,20 @@
 from functools import cached_property, lru_cache
 from typing import Literal
 
-import numpy as np
-from sympy import Expr
+from sympy import Expr, Symbol
 
-from symwiener.compile import compile_moments
-from symwiener.estimators.problem import Block
+from symwiener.compile import compile_function, compile_moments
+from symwiener.estimators.block import Block, jet
 from symwiener.estimators.system import Compiled, System
 from symwiener.model.laws import Gaussian
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
+from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
 
 Approximation = Literal["exact", "taylor1", "taylor2", "noise-free"]
+_TAYLOR_ORDERS = {"taylor1": 1, "taylor2": 2}
 
 
 class Moments:
@@ -23,55 +24,73 @@ class Moments:
 
     def __init__(self, system: System, approximation: Approximation) -> None:
         self.system, model = system, system.model
-        if approximation == "noise-free":
-            model = Wiener("1", model.sensor, v=Gaussian(0, model.v.mean), e=model.e)
-        self._forms = conditional_forms(model)
-        self._order = {"taylor1": 1, "taylor2": 2}.get(approximation)
+        v = Gaussian(0, model.v.mean) if approximation == "noise-free" else model.v
+        self._bare = Wiener("1", model.sensor, v=v, e=model.e)
+        self._order = _TAYLOR_ORDERS.get(approximation)
 
     @cached_property
     def mean(self) -> Compiled:
-        return self._compile(self._form(0))
+        return self._compile("mean")
 
     @cached_property
     def mean_jet(self) -> Compiled:
         """μ, ∂μ/∂m, and ∂μ/∂θ at fixed m for each static parameter."""
-        return self._compile(*self.system.jet(self._form(0)))
+        return self._compile("mean", with_jets=True)
+
+    @cached_property
+    def variance(self) -> Compiled:
+        return self._compile("variance")
 
     @cached_property
     def values(self) -> Compiled:
         """μ and C."""
-        return self._compile(self._form(0), self._form(1))
-
-    @cached_property
-    def jets(self) -> Compiled:
-        """The jet of μ, then that of C."""
-        return self._compile(*self.system.jet(self._form(0)), *self.system.jet(self._form(1)))
+        return self._compile("mean", "variance")
 
     @cached_property
     def shape(self) -> Compiled:
         """M₃ and M₄."""
-        return self._compile(self._forms.third_moment, self._forms.fourth_moment)
+        return self._compile("third_moment", "fourth_moment")
+
+    def jets(self, theta: Array, m: Array) -> tuple[Array, Array, Array, Array]:
+        """μ, C, and their jets."""
+        rows = jet(self._jets(m, *theta.tolist()), len(m))
+        half = len(rows) // 2
+        return rows[0], rows[half], rows[1:half], rows[half + 1 :]
 
     def gradients(self, theta: Array, block: Block) -> tuple[Array, Array, Array, Array]:
         """μ, C, and their gradients μ′ and C′."""
-        jets, static = self.jets(block.m, *theta), self.system.static
-        mean, variance = jets[: len(jets) // 2], jets[len(jets) // 2 :]
-        return (
-            mean[0],
-            variance[0] + np.zeros_like(block.m),
-            block.chain(static, mean[1], mean[2:]),
-            block.chain(static, variance[1], variance[2:]),
-        )
+        mean, variance, *jets = self.jets(theta, block.m)
+        d_mean, d_variance = (block.chain(self.system.static, one[0], one[1:]) for one in jets)
+        return mean, variance, d_mean, d_variance
 
-    def _compile(self, *forms: Expr) -> Compiled:
-        if self._order:
-            return self.system.compile(*forms)
-        return compile_moments(self._forms, (m, *self.system.symbols), forms)
+    @cached_property
+    def _jets(self) -> Compiled:
+        return self._compile("mean", "variance", with_jets=True)
 
-    def _form(self, which: int) -> Expr:
-        if self._order:
-            return self._forms.taylor(self._order)[which]
-        return self._forms.variance if which else self._forms.mean
+    def _compile(self, *names: str, with_jets: bool = False) -> Compiled:
+        static = self.system.static
+        arguments = (m, *(self.system.symbols[index] for index in static))
+        function = _compiled(self._bare, self._order, arguments, names, with_jets)
+        return lambda m, *theta: function(m, *map(theta.__getitem__, static))
+
+
+@lru_cache(maxsize=1024)
+def _compiled(
+    bare: Wiener,
+    order: int | None,
+    arguments: tuple[Symbol, ...],
+    names: tuple[str, ...],
+    with_jets: bool,
+) -> Compiled:
+    """Once for a sensor and its noises, whatever the dynamics."""
+    forms = conditional_forms(bare)
+    taylor = dict(zip(("mean", "variance"), forms.taylor(order), strict=True)) if order else {}
+    expressions: list[Expr] = []
+    for moment in (taylor[name] if name in taylor else getattr(forms, name) for name in names):
+        expressions += [moment, *(derivative(moment, one) for one in arguments if with_jets)]
+    if names[0] in taylor:
+        return compile_function(arguments, tuple(expressions))
+    return compile_moments(forms, arguments, tuple(expressions))
 
 
 @lru_cache(maxsize=512)

@@ -1,33 +1,18 @@
 """A system driven by a record's input: m and ∂m/∂θ, a block of samples at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from symwiener.estimators.block import Block
 from symwiener.estimators.record import Record
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import ONE, all_pole, apply_filter, delayed
+from symwiener.numeric.filtering import all_pole, decay, delayed
 
 BLOCK = 8192  # samples at a time, so that the work stays in cache and memory stays flat
-_TRANSIENT = 16 * BLOCK  # the longest that an initial state is followed
-
-
-class Block(NamedTuple):
-    number: int
-    m: Array
-    dm: Array  # (point, samples)
-    y: Array
-    weight: Array | float = 1.0  # how many samples each column stands for
-
-    def chain(self, static: Sequence[int], d_m: Any, d_static: Iterable[Any]) -> Array:
-        """The gradient of a function of m and of the static parameters."""
-        gradient = self.dm * d_m
-        if static:
-            for row, direct in zip(static, d_static, strict=True):
-                gradient[row] += direct
-        return gradient
+_MAX_KEPT = 2**22  # entries of a gradient that is the same at every point
 
 
 class Span(NamedTuple):
@@ -52,19 +37,24 @@ class Problem:
         self.system, self.record, self.from_rest = system, record, from_rest
         self.skipped = max(system.memory - system.order, 0)
         self.size = system.size + system.order * len(record.experiments)
-        self.history = max(system.memory, system.order) + 1
-        self.inputs = [self._with_history(u) for u, _ in record.experiments]
         self.spans = list(self._spans())
         self.n = sum([len(span.y) for span in self.spans])
         self.output_centre, self.output_scale = self._locate_output() if self.n else (0.0, 0.0)
         self._latest: tuple[bytes | None, Any] = None, None
-        is_linear = len(self.spans) == 1 and not system.order and system.is_affine
-        self._origin = next(self._blocks(np.zeros(self.size))) if is_linear else None
+        self._origins = None
+        if system.order:
+            self._levels = [0.0 if from_rest else float(u.mean()) for u, _ in record.experiments]
+        elif system.is_affine and self.n * self.size <= _MAX_KEPT:
+            self._origins = list(self._fir_blocks(system.coefficients_at_zero))
 
     def point(self, theta: Array) -> Array:
         point = np.zeros(self.size)
         point[: len(theta)] = theta
         return point
+
+    def states(self, experiment: int) -> slice:
+        first = self.system.size + experiment * self.system.order
+        return slice(first, first + self.system.order)
 
     def blocks(self, point: Array) -> Iterator[Block]:
         """m and its gradient. A point that stops after θ has its states at zero."""
@@ -72,30 +62,12 @@ class Problem:
             return self._blocks(point)
         # A short record keeps its last block: one stage of a fit starts where the last stopped.
         latest, block = self._latest
-        if (key := point.tobytes()) != latest:
-            if self._origin is None:
-                block = next(self._blocks(point))
-            else:
-                _, m, dm, y, _ = self._origin
-                block = Block(0, point.dot(dm) + m, dm, y)
-            self._latest = key, block
+        key = point.tobytes()
+        if self.system.static:
+            key = point[self.system.dynamic].tobytes() + key[point.itemsize * self.system.size :]
+        if key != latest:
+            self._latest = key, (block := next(self._blocks(point)))
         return iter((block,))
-
-    def _blocks(self, point: Array) -> Iterator[Block]:
-        system = self.system
-        table = system.coefficients(point[: system.size])
-        taps, experiment = len(system.lags), None
-        for number, span in enumerate(self.spans):
-            if span.experiment != experiment:
-                experiment = span.experiment
-                inputs, feedback, transient = self._filtered(table, point, experiment)
-            values = table[:, :taps].dot(inputs[system.lags, span.start : span.stop])
-            if system.order:
-                values = self._with_poles(values, table, point, span, feedback, transient)
-            if system.has_offset:
-                values[: 1 + system.size] += table[:, -1:]
-            values = values[:, span.keep]
-            yield Block(number, values[0], values[1:], span.y)
 
     def outputs(self) -> Array:
         """The samples of y that are in use, end to end."""
@@ -108,6 +80,63 @@ class Problem:
             [starts[s.experiment] + np.arange(s.start, s.stop)[s.keep] for s in self.spans]
         )
 
+    def _blocks(self, point: Array) -> Iterator[Block]:
+        if self._origins is not None:
+            return iter([Block(k, point.dot(dm) + m, dm, y) for k, m, dm, y, _ in self._origins])
+        table = self.system.coefficients(point[: self.system.size])
+        return self._iir_blocks(table, point) if self.system.order else self._fir_blocks(table)
+
+    def _fir_blocks(self, table: Array) -> Iterator[Block]:
+        memory, lags = self.system.memory, self.system.lags
+        for number, span in enumerate(self.spans):
+            u = self.record.experiments[span.experiment].u[span.start - memory : span.stop]
+            yield self._block(number, table[:, :-1].dot(delayed(u, memory)[lags]), table)
+
+    def _iir_blocks(self, table: Array, point: Array) -> Iterator[Block]:
+        """∂m/∂bₖ = q⁻ᵏ u/A and ∂m/∂aₖ = −q⁻ᵏ m/A, and the transient is linear in the state."""
+        system, experiment = self.system, None
+        taps, order = len(system.lags), system.order
+        sources = [0] * taps + [1] * order + [2] * order
+        lags = [*system.lags.tolist(), *range(1, order + 1), *range(order)]
+        for number, span in enumerate(self.spans):
+            if span.experiment != experiment:
+                experiment = span.experiment
+                mixing = np.zeros((1 + len(point), taps + 2 * order))
+                mixing[: len(table), :taps] = table[:, :taps]
+                mixing[1 : len(table), taps:-order] = -table[1:, taps:-1]
+                if len(state := point[self.states(experiment)]):
+                    mixing[0, -order:] = state
+                    mixing[1:][self.states(experiment), -order:] = np.eye(order)
+                signals = self._filtered(table, mixing[0, -order:], experiment)
+            regressors = signals[sources, lags, span.start : span.stop]
+            yield self._block(number, mixing.dot(regressors), table)
+
+    def _filtered(self, table: Array, state: Array, experiment: int) -> Array:
+        """Delayed copies of u/A, of m/A, and of the impulse response of 1/A."""
+        system, u = self.system, self.record.experiments[experiment].u
+        numerator, denominator = system.polynomials(table)
+        history = max(system.memory, system.order)
+        signals = np.zeros((3, history + len(u)))
+        inputs, feedback, transient = signals[:, history:]
+        all_pole(denominator, np.subtract(u, self._levels[experiment], inputs))
+        feedback[:] = np.convolve(inputs, numerator)[: len(u)]
+        impulse = decay(denominator, len(u) - self.skipped)
+        early = slice(self.skipped, self.skipped + len(impulse))
+        transient[early] = impulse
+        feedback[early] += np.convolve(impulse, state)[: len(impulse)]
+        all_pole(denominator, feedback)
+        gain = 1 / np.float64(sum(denominator.tolist()))
+        signals[0] += (steady := self._levels[experiment] * gain)
+        signals[1] += steady * sum(numerator.tolist()) * gain
+        return delayed(signals, history)
+
+    def _block(self, number: int, values: Array, table: Array) -> Block:
+        span = self.spans[number]
+        if self.system.has_offset:
+            values[: len(table)] += table[:, -1:]
+        values = values[:, span.keep]
+        return Block(number, values[0], values[1:], span.y)
+
     def _locate_output(self) -> tuple[float, float]:
         """The median of y and its typical distance from there, which no outlier can move."""
         stride = 1 + self.n // 400
@@ -117,12 +146,6 @@ class Problem:
         centre, scale = y.item(len(y) // 2), (y.item(~tail) - y.item(tail)) / 2
         return centre, scale or max(float(np.abs(span.y - centre).max()) for span in self.spans)
 
-    def _with_history(self, u: Array) -> Array:
-        padded = np.empty(self.history + len(u))
-        padded[: self.history] = u.mean() if self.system.order and not self.from_rest else 0.0
-        padded[self.history :] = u
-        return padded
-
     def _spans(self) -> Iterator[Span]:
         for experiment, (_, y) in enumerate(self.record.experiments):
             for start in range(self.skipped, len(y), BLOCK):
@@ -130,48 +153,3 @@ class Problem:
                 keep = np.flatnonzero(~np.isnan(part)) if self.record.missing else slice(None)
                 if len(kept := part[keep]):
                     yield Span(experiment, start, start + len(part), keep, kept)
-
-    def states(self, experiment: int) -> slice:
-        first = self.system.size + experiment * self.system.order
-        return slice(first, first + self.system.order)
-
-    def _filtered(self, table: Array, point: Array, experiment: int) -> tuple[Array, Any, Any]:
-        """Delayed copies of u/A, of m/A, and of the impulse response of 1/A."""
-        system, padded = self.system, self.inputs[experiment]
-        if not system.order:
-            return delayed(padded, self.history), None, None
-        numerator, denominator, _ = system.transfer(point[: system.size])
-        inputs = all_pole(denominator, padded)
-        response = np.convolve(inputs, numerator)[: len(inputs)]
-        response[: self.history] = inputs[0] * sum(numerator.tolist())
-        impulse = np.zeros(min(len(padded), self.history + self.skipped + _TRANSIENT))
-        kick = impulse[self.history + self.skipped :]
-        kick[:1], kick[1:] = 1, 1e-100  # keeps the tail clear of subnormal numbers, which are slow
-        impulse = apply_filter(ONE, denominator, impulse)
-        if len(point) > system.size:
-            state = point[self.states(experiment)]
-            response[: len(impulse)] += np.convolve(impulse, state)[: len(impulse)]
-        signals = (inputs, all_pole(denominator, response), impulse)
-        delayed_inputs, feedback, transient = (delayed(one, self.history) for one in signals)
-        return delayed_inputs, feedback, transient
-
-    def _with_poles(
-        self,
-        values: Array,
-        table: Array,
-        point: Array,
-        span: Span,
-        feedback: Array,
-        transient: Array,
-    ) -> Array:
-        """Add ∂m/∂aₖ = −q⁻ᵏ m/A, and the transient, which is linear in the state."""
-        order, window = self.system.order, slice(span.start, span.stop)
-        values[1:] -= table[1:, -1 - order : -1].dot(feedback[1 : 1 + order, window].copy())
-        if len(point) == self.system.size:
-            return values
-        values = np.vstack((values, np.zeros((self.size - self.system.size, values.shape[1]))))
-        if (modes := transient[:order, window]).size:
-            states = self.states(span.experiment)
-            values[1:][states] = modes
-            values[0] += point[states] @ modes
-        return values

@@ -37,6 +37,7 @@ class System:
         self.static = self.indices_in([model.sensor, *noises])
         signal = self.indices_in([*self.linear_part, model.sensor, model.v.mean, model.e.mean])
         self.noise = tuple(index for index in self.static if index not in signal)
+        self.noise_rows = [1 + self.static.index(index) for index in self.noise]  # in a jet
         self.has_offset = model.offset != 0
         self.has_sharp_noise = model.e.var == 0 or model.e.name == "uniform"
         self.has_coloured_noise = not (model.v.is_white and model.e.is_white)
@@ -67,7 +68,7 @@ class System:
         table = self.coefficients(theta)
         if not math.isfinite(sum(table[0].tolist())):
             return "the dynamics are not finite"
-        if self.order and not is_stable(self.denominator(table)):
+        if self.order and not is_stable(self.polynomials(table)[1]):
             return "the dynamics are unstable: a pole lies on or outside the unit circle"
         return None
 
@@ -78,24 +79,20 @@ class System:
         table.put(places, evaluate(*theta))
         return table
 
-    def denominator(self, table: Array) -> Array:
-        return np.concatenate(([1.0], table[0, len(self.lags) : -1]))
+    def polynomials(self, table: Array) -> tuple[Array, Array]:
+        """The numerator and denominator in q⁻¹."""
+        numerator, denominator = np.zeros(self.memory + 1), table[0, len(self.lags) - 1 : -1].copy()
+        numerator[self.lags], denominator[0] = table[0, : len(self.lags)], 1
+        return numerator, denominator
 
     def transfer(self, theta: Array) -> tuple[Array, Array, float]:
-        """The numerator and denominator in q⁻¹, and the offset."""
+        """The numerator and denominator, and the offset."""
         table = self.coefficients(theta)
-        numerator = np.zeros(self.memory + 1)
-        numerator[self.lags] = table[0, : len(self.lags)]
-        return numerator, self.denominator(table), float(table[0, -1])
+        return *self.polynomials(table), table.item(0, -1)
 
     def compile(self, *forms: sp.Expr) -> Compiled:
         """Forms in m as one function of (m, *θ)."""
         return compile_function((m, *self.symbols), forms)
-
-    def jet(self, form: sp.Expr) -> tuple[sp.Expr, ...]:
-        """A form in m, its derivative in m, and those in each `static` parameter."""
-        variables = [m, *(self.symbols[index] for index in self.static)]
-        return (form, *(derivative(form, variable) for variable in variables))
 
     @cached_property
     def sensor(self) -> Compiled:

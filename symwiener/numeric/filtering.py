@@ -3,30 +3,49 @@
 import math
 
 import numpy as np
+import scipy  # which loads `linalg` on first use
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 
 MAX_SETTLING = 10**7
 ONE = np.ones(1)
+_STRETCH = 8192  # samples in one solve, whose band then stays in cache
 
 
 def apply_filter(numerator: Array, denominator: Array, signal: Array) -> Array:
     """The response from rest."""
-    if len(denominator) == 1:
-        return np.convolve(signal, numerator)[: len(signal)]
-    from scipy.signal import lfilter  # slow to import, and FIR models never need it
-
-    return lfilter(numerator, denominator, signal)
+    response = np.convolve(signal, numerator)[: len(signal)]
+    return response if len(denominator) == 1 else all_pole(denominator, response)
 
 
 def all_pole(denominator: Array, signal: Array) -> Array:
-    """The response of 1/A, taking the signal to have stood at its first value for ever."""
-    if len(denominator) == 1:
-        return signal
-    response = apply_filter(ONE, denominator, signal - signal[0])
-    response += signal[0] / sum(denominator.tolist())
-    return response
+    """Overwrite the signal with the response of 1/A to it, from rest.
+
+    The recursion is a banded triangular solve. `lfilter` is a fifth faster, but importing
+    `scipy.signal` takes longer than most fits and studies.
+    """
+    order = len(denominator) - 1
+    band = denominator[None, ::-1].repeat(min(len(signal), _STRETCH), 0).T
+    for start in range(0, len(signal), _STRETCH):
+        part = signal[start : start + _STRETCH]
+        if start:
+            carried = np.convolve(signal[start - order : start], denominator)[order:]
+            part[:order] -= carried[: len(part)]
+        part[:] = scipy.linalg.blas.dtbsv(order, band[:, : len(part)], part, trans=1, diag=1)
+    return signal
+
+
+def decay(denominator: Array, limit: int) -> Array:
+    """The impulse response of 1/A, until it has died away or reached that length."""
+    length = 256
+    while True:
+        response = np.zeros(min(length, limit))
+        response[:1] = 1
+        tail = all_pole(denominator, response)[-len(denominator) :]
+        if length >= limit or tail.dot(tail) < 1e-30:
+            return response
+        length *= 4
 
 
 def impulse_response(numerator: Array, denominator: Array, length: int) -> Array:
@@ -37,9 +56,11 @@ def impulse_response(numerator: Array, denominator: Array, length: int) -> Array
 
 def delayed(signal: Array, history: int) -> Array:
     """A view whose row k is the signal delayed by k. Its first `history` values are the past."""
-    size = signal.itemsize
-    shape = (history + 1, len(signal) - history)
-    return np.ndarray(shape, np.float64, signal, history * size, (-size, size))
+    signal = np.ascontiguousarray(signal)
+    *others, length = signal.shape
+    shape, size = (*others, history + 1, length - history), signal.itemsize
+    strides = (*signal.strides[:-1], -size, size)
+    return np.ndarray(shape, np.float64, signal, history * size, strides)
 
 
 def is_stable(denominator: Array) -> bool:

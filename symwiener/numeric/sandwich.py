@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy
 
 from symwiener.numeric.arrays import Array
 
@@ -26,9 +26,13 @@ def invert(bread: Array) -> Inverse:
         [abs(d) ** -0.5 if abs(d) > 1e-280 else 0.0 for d in bread.diagonal().tolist()]
     )
     scales = scale[:, None] * scale
-    left, values, right, _ = lapack.dgesdd(scales * bread)
+    left, values, right, _ = scipy.linalg.lapack.dgesdd(scales * bread)
     rank = sum(value > _UNSEEN for value in values.tolist())
     return Inverse(scales * (right[:rank].T / values[:rank]).dot(left.T[:rank]), right[rank:])
+
+
+def is_regular(information: Array) -> bool:
+    return bool(np.isfinite(information).all()) and not len(invert(information).unseen)
 
 
 def sharpened(information: Array, rough: Array) -> Array:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack  # a fifth of the time that NumPy takes on small matrices
+import scipy
 
 from symwiener.numeric.arrays import Array
 
@@ -192,7 +192,7 @@ def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
         return vector
     ridge, nothing = _diagonals(len(vector))
     matrix = matrix * (ridge + damping * np.eye(len(vector)) if damping else ridge) + nothing
-    _, _, solution, singular = lapack.dgesv(matrix, vector)
+    _, _, solution, singular = scipy.linalg.lapack.dgesv(matrix, vector)  # NumPy takes 4× as long
     return vector / matrix.diagonal() if singular else solution
 
 

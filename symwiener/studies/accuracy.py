@@ -10,11 +10,12 @@ import numpy as np
 from symwiener.display import Report, Table
 from symwiener.errors import FitError, SymwienerError
 from symwiener.estimators import notes
+from symwiener.estimators.block import Block
 from symwiener.estimators.covariance import Uncertainty, uncertainty
 from symwiener.estimators.criterion import Options, Plan, state_prior, with_prior
 from symwiener.estimators.methods import Method, method_named
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Block, Problem
+from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Experiment, Record
 from symwiener.estimators.response import responses
 from symwiener.estimators.simulation import Simulator

@@ -11,10 +11,10 @@ from sympy import S, Symbol
 
 from symwiener.bla_numbers import BlaPoint, bla_numbers
 from symwiener.compile import compile_function
+from symwiener.estimators.block import Block
 from symwiener.estimators.indirect.auxiliary import Auxiliary
 from symwiener.estimators.indirect.samples import MAX_KEPT, Measured, total
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Block
 from symwiener.estimators.system import Compiled, System
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array

@@ -7,8 +7,9 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from symwiener.errors import SymwienerError
+from symwiener.estimators.block import Block
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Block, Problem
+from symwiener.estimators.problem import Problem
 from symwiener.estimators.response import law_filter, responses
 from symwiener.estimators.system import System
 from symwiener.model.laws import Law

@@ -1,7 +1,7 @@
 """A quick fit of one structure: by least squares with no process noise, by likelihood with it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from symwiener.estimators.criterion import Rule, Summed
 from symwiener.estimators.likelihood import Likelihood
 from symwiener.estimators.matching import LeastSquares
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Block, Problem
+from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record
 from symwiener.estimators.space import Space, coordinates
 from symwiener.numeric.arrays import Array
@@ -72,11 +72,10 @@ class _Descent:
         self.start = np.array([*(launch.values.get(n, 1.0) for n in system.names), *launch.states])
         m, gradient, y = gathered(problem, self.start)
 
-        self.bare = bare = working_system(None, self.sensor, self.var_v)
-        first = len(system.dynamic)
+        self.bare = working_system(None, self.sensor, self.var_v)
         self.space = Space.of(coordinates(system), guess.bounds)
         if self.is_noisy:
-            rule = _Behind(Likelihood(bare), first, system.size)
+            rule: Rule = Likelihood(system)
             squares = (y - self._sensed(m, self.start)) ** 2
             half = squares.mean() / 2 + (RESOLUTION * problem.output_scale) ** 2
             *process, measurement = system.variances
@@ -84,11 +83,11 @@ class _Descent:
             self.start[measurement] = max(np.median(squares), 1e-3 * half)
             self.space = self.space.above(1e-4 * self.start)
         else:
-            rule = _Behind(LeastSquares(moments_of(bare), problem.output_scale), first, bare.size)
+            rule = LeastSquares(moments_of(system), problem.output_scale)
         self.gauge = np.zeros((0, problem.size))
         if isinstance(structure.family, FLEXIBLE):
             self.gauge = np.array([gradient.mean(1), gradient @ (m - m.mean()) / m.std() / len(m)])
-        self.criterion = _Gauged(problem, cast(Rule, rule), self.start, self.gauge)
+        self.criterion = _Gauged(problem, rule, self.start, self.gauge)
 
     def run(self, point: Array, limit: int) -> Solution | None:
         return self.space.solve(self.criterion, point, tolerance=_TOLERANCE, max_evaluations=limit)
@@ -135,19 +134,3 @@ class _Gauged(Summed):
             return None
         added = here.information[self.offset, self.offset] * self.stiffness
         return here._replace(information=here.information + added)
-
-
-@dataclass(frozen=True)
-class _Behind:
-    """A bare sensor's rule behind any dynamics, so that each sensor is compiled only once."""
-
-    rule: Rule
-    first: int  # of the sensor's parameters in θ
-    count: int  # of the values that the rule takes
-
-    def __call__(self, theta: Array, block: Block) -> Evaluation:
-        rows = np.arange(len(block.dm))
-        rows[: len(theta)] = np.roll(rows[: len(theta)], -self.first)
-        part = self.rule(theta[rows[: self.count]], block._replace(dm=block.dm[rows]))
-        back = rows.argsort()
-        return part._replace(scores=part.scores[back], information=part.information[back][:, back])
