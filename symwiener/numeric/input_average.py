@@ -1,6 +1,9 @@
 """A weighted point set that stands in for a random input."""
 
 from collections.abc import Callable
+from functools import cached_property, lru_cache
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,32 +14,70 @@ BIN_WIDTH = 0.025  # in standard deviations of m, at the centre; the bins widen 
 _MOST_SPLITS = 4096  # of one bin
 _MOST_VALUES = 32768  # of m, in all split bins
 _MOST_NUMBERS = 2**20  # in their covariances, which bounds the memory that many signals take
+_LISTED_TAPS = 12  # of a binary law, whose signs are listed if the other taps hardly move m
+_PROBES = np.array([-1 / 2, 1 / 2, -(12**-0.5), 12**-0.5])  # a bin's ends, and its two points
 
 Curve = Callable[[Array], tuple[Array, Array]]  # a function of m, and its slope
+
+
+class _Bins(NamedTuple):
+    """Each bin's probability and width, and the mean and covariance of a basis in it."""
+
+    mass: Array
+    width: Array
+    mean: Array
+    covariance: Array
+
+
+class InputAverage:
+    """Points that stand for k signals filtered from one unit white noise.
+
+    `responses` holds their impulse responses, that of m first. The points reproduce the law of m,
+    and the mean and covariance of the other signals given m: all that E[h(m) sᵢ sⱼ] depends on.
+    Each narrow bin of m contributes two distinct values of m, however many signals there are.
+    """
+
+    def __init__(self, responses: Array, law_name: str) -> None:
+        scales = np.linalg.norm(responses, axis=1)
+        self._basis = _basis(responses / np.where(scales, scales, 1)[:, None])
+        self._mixing = responses.dot(self._basis.T)
+        self._mixing[0, 1:] = 0  # not even round-off may add to the distinct values of m
+        self._bins = bins = _bins(self._basis, law_name)
+        self._law_name, self._widths = law_name, scales[0] * bins.width
+        self._probes = scales[0] * bins.mean[:, 0] + np.outer(_PROBES, self._widths)
+
+    def points(self, curve: Curve | None = None) -> tuple[Array, Array]:
+        """Values (k, n) and positive weights (n,), with more where two would miss a turn."""
+        if curve is None or not (is_rough := self._rough(curve)).any():
+            return self._whole
+        if self._law_name == "binary" and (listed := _sign_patterns(self._basis)):
+            return self._points(listed)
+        return self._points(_split(self._bins, is_rough))
+
+    @cached_property
+    def _whole(self) -> tuple[Array, Array]:
+        return self._points(self._bins)
+
+    def _points(self, bins: _Bins) -> tuple[Array, Array]:
+        points = _sigma_points(bins.covariance)
+        points += bins.mean[:, None]
+        weights = np.repeat(bins.mass, points.shape[1])
+        return self._mixing.dot(points.reshape(len(weights), -1).T), weights / weights.sum()
+
+    def _rough(self, curve: Curve) -> np.ndarray:
+        """The bins across which the slopes at their two points do not add up to the rise."""
+        m, mass = self._probes, self._bins.mass
+        values, slopes = np.empty((2, *m.shape))
+        values.ravel()[:], slopes.ravel()[:] = curve(m.ravel())
+        rise = values[1] - values[0]
+        missed = np.abs(rise - (slopes[2] + slopes[3]) * self._widths / 2)
+        return (mass * missed > 1e-4 * mass.dot(np.abs(rise))) & _has_spread(self._bins)
 
 
 def input_points(
     responses: Array, law_name: str, curve: Curve | None = None
 ) -> tuple[Array, Array]:
-    """Values (k, n) and positive weights (n,) for k signals filtered from one unit white noise.
-
-    `responses` holds their impulse responses, that of m first. The points reproduce the law of m,
-    and the mean and covariance of the other signals given m: all that E[h(m) sᵢ sⱼ] depends on.
-    Each narrow bin of m contributes two distinct values of m, however many signals there are. A bin
-    in which two would miss a turn of the `curve` contributes many.
-    """
-    scales = np.linalg.norm(responses, axis=1)
-    signals = responses / np.where(scales, scales, 1)[:, None]
-    basis = _basis(signals)
-    mass, mean, covariance, width = _bins(basis, law_name)
-    if curve and law_name != "binary":  # whose bins may hold single values
-        mass, mean, covariance = _split(mass, mean, covariance, width, scales[0], curve)
-    points = _sigma_points(covariance)
-    points += mean[:, None]
-    mixing = responses.dot(basis.T)
-    mixing[0, 1:] = 0  # not even round-off may add to the distinct values of m
-    weights = np.repeat(mass, points.shape[1])
-    return mixing.dot(points.reshape(-1, len(basis)).T), weights / weights.sum()
+    return InputAverage(responses, law_name).points(curve)
 
 
 def _basis(signals: Array) -> Array:
@@ -46,8 +87,22 @@ def _basis(signals: Array) -> Array:
     return np.vstack((signals[0], axes[sizes > 1e-9]))
 
 
-def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array, Array]:
-    """Each bin's probability, the signals' mean and covariance in it, and its width."""
+def _bins(signals: Array, law_name: str) -> _Bins:
+    if law_name != "gaussian":
+        return _measured_bins(signals, law_name)
+    # Orthogonal Gaussian signals are independent, so the same bins serve every system.
+    mass, width, centre, variance = _normal_bins()
+    mean, covariance = np.zeros((len(mass), len(signals))), np.eye(len(signals)) + 0 * variance
+    mean[:, :1], covariance[:, :1, :1] = centre, variance
+    return _Bins(mass, width, mean, covariance)
+
+
+@lru_cache(maxsize=1)
+def _normal_bins() -> _Bins:
+    return _measured_bins(np.ones((1, 1)), "gaussian")
+
+
+def _measured_bins(signals: Array, law_name: str) -> _Bins:
     size = 8192 if law_name == "laplace" else 4096  # its tails reach much further
     noise = FilteredNoise(signals[0], law_name, size, order=2)
     labels = np.round(2 * np.arcsinh(noise.nodes / 2) / BIN_WIDTH)
@@ -64,39 +119,43 @@ def _bins(signals: Array, law_name: str) -> tuple[Array, Array, Array, Array]:
     mass = mass[kept]
     mean = first[kept] / mass[:, None]
     covariance = second[kept] / mass[:, None, None] - mean[:, :, None] * mean[:, None, :]
-    return mass, mean, covariance, binned(np.gradient(noise.nodes))[kept]
+    return _Bins(mass, binned(np.gradient(noise.nodes))[kept], mean, covariance)
 
 
-def _split(
-    mass: Array, mean: Array, covariance: Array, width: Array, scale: float, curve: Curve
-) -> tuple[Array, Array, Array]:
-    """Cut up each bin across which the slopes at its two points do not add up to the rise."""
-    variance = np.maximum(covariance[:, 0, 0], 0)
-    m = scale * (mean[:, 0] + np.outer([-1 / 2, 1 / 2, -(12**-0.5), 12**-0.5], width))
-    values, slopes = (np.broadcast_to(one, m.size).reshape(m.shape) for one in curve(m.ravel()))
-    rise = values[1] - values[0]
-    missed = np.abs(rise - slopes[2:].mean(0) * scale * width)
-    is_rough = (mass * missed > 1e-4 * mass @ np.abs(rise)) & (variance > 1e-12)
-    if not is_rough.any():
-        return mass, mean, covariance
-    # The neighbours too, so that no feature is cut in two by a change of rule.
-    is_rough = (np.convolve(is_rough, [1, 1, 1])[1:-1] > 0) & (variance > 1e-12)
+def _sign_patterns(signals: Array) -> _Bins | None:
+    """A bin for each pattern of signs on the largest taps, unless m takes too many values."""
+    taps = np.argsort(-np.abs(signals[0]))
+    count = min(np.count_nonzero(np.abs(signals[0]) > 1e-9), _LISTED_TAPS)
+    large, rest = signals[:, taps[:count]], signals[:, taps[count:]]
+    if np.linalg.norm(rest[0]) > 1e-3 or 2**count * len(signals) ** 2 > _MOST_NUMBERS:
+        return None
+    mean = np.array(list(product((-1.0, 1.0), repeat=count))).dot(large.T)
+    ones = np.ones(len(mean))
+    return _Bins(ones, 0 * ones, mean, ones[:, None, None] * rest.dot(rest.T))
+
+
+def _has_spread(bins: _Bins) -> np.ndarray:
+    """Under a binary law a bin may hold a single value."""
+    return bins.covariance[:, 0, 0] > 1e-12
+
+
+def _split(bins: _Bins, is_rough: np.ndarray) -> _Bins:
+    """Cut up these bins and their neighbours, so that no feature meets a change of rule."""
+    is_rough = (np.convolve(is_rough, [1, 1, 1])[1:-1] > 0) & _has_spread(bins)
+    mass, width, mean, covariance = (column[is_rough] for column in bins)
     parts_in_all = min(_MOST_VALUES // 2, _MOST_NUMBERS // covariance[0].size)
-    count = np.clip(parts_in_all // is_rough.sum(), 2, _MOST_SPLITS)
-    trend = covariance[is_rough, 0] / variance[is_rough, None]
-    across = covariance[is_rough] - trend[:, :, None] * covariance[is_rough, :1]
-    along = trend * width[is_rough, None]
-    centres = (
-        mean[is_rough, None] + ((np.arange(count) + 0.5) / count - 0.5)[:, None] * along[:, None]
-    )
+    count = np.clip(parts_in_all // len(mass), 2, _MOST_SPLITS)
+    trend = covariance[:, 0] / covariance[:, 0, :1]
+    across = covariance - trend[:, :, None] * covariance[:, :1]
+    steps = np.outer(width, (np.arange(count) + 0.5) / count - 0.5)
     parts = (
-        np.repeat(mass[is_rough] / count, count),
-        centres.reshape(-1, mean.shape[1]),
+        np.repeat(mass / count, count),
+        np.repeat(width / count, count),
+        (mean[:, None] + steps[..., None] * trend[:, None]).reshape(-1, mean.shape[1]),
         np.repeat(across, count, 0),
     )
-    whole = (mass[~is_rough], mean[~is_rough], covariance[~is_rough])
-    mass, mean, covariance = map(np.concatenate, zip(whole, parts, strict=True))
-    return mass, mean, covariance
+    pairs = zip(bins, parts, strict=True)
+    return _Bins(*(np.concatenate((whole[~is_rough], part)) for whole, part in pairs))
 
 
 def _sigma_points(covariance: Array) -> Array:

@@ -1,8 +1,8 @@
 """What a method will reach, before there are any data."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,23 +10,25 @@ import numpy as np
 from symwiener.display import Report, Table
 from symwiener.errors import FitError, SymwienerError
 from symwiener.estimators import notes
-from symwiener.estimators.block import Block
 from symwiener.estimators.covariance import Uncertainty, uncertainty
 from symwiener.estimators.criterion import Options, Plan, state_prior, with_prior
-from symwiener.estimators.methods import Method, method_named
+from symwiener.estimators.methods import method_named
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Problem
-from symwiener.estimators.record import Experiment, Record
-from symwiener.estimators.response import responses
 from symwiener.estimators.simulation import Simulator
 from symwiener.estimators.space import coordinates
 from symwiener.estimators.storage import json_ready
-from symwiener.estimators.system import System, system_of
+from symwiener.estimators.system import system_of
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.input_average import input_points
 from symwiener.numeric.sandwich import Spread
 from symwiener.studies.long_record import LENGTH, long_record_limit
+from symwiener.studies.planning import Planner
+
+_SIMULATED = "No formula covers this case, so these figures come from a simulation."
+_UNKNOWN_STATE = (
+    "Like a fit, these figures take the state before the input as unknown. If the start matters, "
+    "as for a step or an impulse, begin the input with a stretch of zeros."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -44,6 +46,12 @@ class Accuracy(Report):
     @property
     def stderr(self) -> dict[str, float]:
         return dict(zip(self.at, np.sqrt(self.cov.diagonal()).tolist(), strict=True))
+
+    def of_part(self, model: Wiener) -> "Accuracy":
+        """These figures for a model that has only some of the parameters."""
+        rows = [list(self.at).index(name) for name in model.parameters]
+        at, bias = ({name: one[name] for name in model.parameters} for one in (self.at, self.bias))
+        return replace(self, model=model, at=at, cov=self.cov[rows][:, rows], bias=bias)
 
     def tables(self) -> list[Table]:
         kind = "Cramér-Rao bound" if self.method == "ml" else "Asymptotic accuracy"
@@ -77,91 +85,74 @@ def accuracy(
     Cramér-Rao bound. A parameter that cannot be identified has an infinite standard error.
     """
     truth = Simulator(model, at, input, n)
-    return predict_accuracy(truth, method, Options.of(truth.law, lags, simulations, 0))
+    return Forecast(truth, method, Options.of(truth.law, lags, simulations, 0))(truth.theta)
 
 
-def predict_accuracy(
-    truth: Simulator, name: str, options: Options, known: Sequence[int] = (), length: int = LENGTH
-) -> Accuracy:
-    """From the forms, in which `known` parameters get no error, or a record of this `length`."""
-    system, method = system_of(truth.model), method_named(name)
-    if not system.size:
-        raise SymwienerError("The model has no parameter to estimate. Write one as a symbol.")
-    view = coordinates(system)
-    theta = limit = view.to_working(truth.theta)
-    remarks = []
-    with np.errstate(all="ignore"):
-        plan = _plan(view.working, theta, truth)
-        if system.has_coloured_noise or _is_biased(view.working, theta, plan, method):
-            limit, found = long_record_limit(view, truth, method, options, length)
-            limit[notes.ignored(system, name)] = 0
-            remarks.append("No formula covers this case, so these figures come from a simulation.")
-        else:
-            found = _from_forms(view.working, theta, plan, method, options, known)
-        if np.isnan(found.cov.diagonal()).any():
-            raise FitError(
-                f"The information of method {name!r} is not finite here: the sensor overflows, or "
-                "there is no noise. Check the values and the variances."
-            )
-        limit, cov = view.from_working(limit, found.cov)
-        bias = limit - view.from_working(theta, found.cov)[0]
-    if truth.law is None and (system.order or system.memory):
-        remarks.append(
-            "Like a fit, these figures take the state before the input as unknown. If the start "
-            "matters, as for a step or an impulse, begin the input with a stretch of zeros."
-        )
-    remarks += [notes.unidentified(system, name, group) for group in found.confounded]
-    values, biases = (dict(zip(system.names, v.tolist(), strict=True)) for v in (truth.theta, bias))
-    return Accuracy(truth.model, name, truth.n, values, cov, biases, tuple(remarks))
+class Forecast:
+    """One method's accuracy under the truth's input, and where a formula gives it, at any θ.
 
+    Parameters that are `known` get no error. With no formula, a record of this `length` serves.
+    """
 
-def _from_forms(
-    system: System, theta: Array, plan: Plan, method: Method, options: Options, known: Sequence[int]
-) -> Uncertainty:
-    bread, meat = map(np.copy, method.asymptotics(system, theta, plan, options))
-    for index in known:  # its score gives way to one that has no noise and sees it alone
-        bread[index] = bread[:, index] = meat[index] = meat[:, index] = 0
-        bread[index, index] = 1
-    spread, states = Spread(bread, meat), slice(system.size, None)
-    if plan.problem and len(bread) > system.size:
+    def __init__(
+        self,
+        truth: Simulator,
+        name: str,
+        options: Options,
+        known: Collection[str] = (),
+        length: int = LENGTH,
+    ) -> None:
+        self.truth, self.name, self.options, self.length = truth, name, options, length
+        self.system, self.method = system_of(truth.model), method_named(name)
+        if not self.system.size:
+            raise SymwienerError("The model has no parameter to estimate. Write one as a symbol.")
+        self.known = [index for index, one in enumerate(self.system.names) if one in known]
+        self.view = coordinates(self.system)
+        self.planner = Planner(self.view.working, truth)
+
+    def __call__(self, values: Array) -> Accuracy:
+        system, view, remarks = self.system, self.view, []
+        theta = limit = view.to_working(values)
+        with np.errstate(all="ignore"):
+            plan = self.planner(theta)
+            if system.has_coloured_noise or self._is_biased(theta, plan):
+                limit, found = long_record_limit(
+                    view, self.truth, self.method, self.options, self.length
+                )
+                limit[notes.ignored(system, self.name)] = 0
+                remarks.append(_SIMULATED)
+            else:
+                found = self._from_forms(theta, plan)
+            if math.isnan(found.cov.trace()):
+                raise FitError(
+                    f"The information of method {self.name!r} is not finite here: the sensor "
+                    "overflows, or there is no noise. Check the values and the variances."
+                )
+            limit, cov = view.from_working(limit, found.cov)
+            bias = limit - view.from_working(theta, found.cov)[0]
+        if plan.problem and (system.order or system.memory):
+            remarks.append(_UNKNOWN_STATE)
+        remarks += [notes.unidentified(system, self.name, group) for group in found.confounded]
+        at, biases = (dict(zip(system.names, one.tolist(), strict=True)) for one in (values, bias))
+        return Accuracy(system.model, self.name, plan.n, at, cov, biases, tuple(remarks))
+
+    def _from_forms(self, theta: Array, plan: Plan) -> Uncertainty:
+        system = self.view.working
+        bread, meat = map(np.copy, self.method.asymptotics(system, theta, plan, self.options))
+        for index in self.known:  # its score gives way to one that has no noise and sees it alone
+            bread[index] = bread[:, index] = meat[index] = meat[:, index] = 0
+            bread[index, index] = 1
+        spread, states = Spread(bread, meat), slice(system.size, None)
+        if not plan.problem or len(bread) == system.size:
+            return uncertainty(spread, system.size)
         unit = np.trace(meat[states, states]) / (np.trace(bread[states, states]) or 1.0)
         spread = with_prior(spread, state_prior(plan.problem, theta), unit or 1.0)
-    return uncertainty(spread, system.size, visible=bread)
+        return uncertainty(spread, system.size, visible=bread)
 
-
-def _plan(system: System, theta: Array, truth: Simulator) -> Plan:
-    law, problem = truth.law, None
-    if isinstance(truth.input, np.ndarray):
-        record = Record((Experiment(truth.input, np.zeros(truth.n)),))
-        problem = Problem(system, record, from_rest=True)
-        if not problem.n:
-            raise SymwienerError(
-                f"The input has {truth.n} samples, which is within the memory of the dynamics. "
-                "Give a longer one."
-            )
-
-    @cache
-    def blocks() -> list[Block]:
-        if problem is not None:
-            return list(problem.blocks(problem.point(theta)))
-        assert law is not None
-        impulse, mean = responses(system, theta, law)
-        mean_jet = moments_of(system).mean_jet
-        values, weights = input_points(
-            impulse, law.name, lambda m: mean_jet(m + mean[0], *theta)[:2]
-        )
-        values = values + mean[:, None]
-        return [Block(0, values[0], values[1:], np.zeros_like(weights), truth.n * weights)]
-
-    return Plan(truth.n, law, problem, blocks)
-
-
-def _is_biased(system: System, theta: Array, plan: Plan, method: Method) -> bool:
-    """An approximation that happens to be exact, as second order is for x², has no bias."""
-    if not method.is_biased:
-        return False
-    m = plan.blocks()[0].m
-    exact, approximate = (
-        moments_of(system, a).values(m, *theta) for a in ("exact", method.approximation)
-    )
-    return not all(np.allclose(a, b, 1e-11, 0) for a, b in zip(exact, approximate, strict=True))
+    def _is_biased(self, theta: Array, plan: Plan) -> bool:
+        """An approximation that happens to be exact, as second order is for x², has no bias."""
+        if not self.method.is_biased:
+            return False
+        m, kinds = np.unique(plan.blocks()[0].m), ("exact", self.method.approximation)
+        exact, rough = (moments_of(self.view.working, kind).values(m, *theta) for kind in kinds)
+        return not all(np.allclose(a, b, 1e-11, 0) for a, b in zip(exact, rough, strict=True))

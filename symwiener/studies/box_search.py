@@ -1,18 +1,19 @@
 """The global minimum of a costly function of a few bounded variables.
 
-Each variable runs from bound to bound as the cosine of an angle. A bound is then an ordinary,
-smooth extremum, and an even grid in the angles has no period to share with a periodic function.
+Each variable runs from bound to bound as cos(π·angle). A bound is then an ordinary, smooth
+extremum, and an even grid in the angles has no period to share with a periodic function.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from symwiener.display.progress import track
 from symwiener.numeric.arrays import Array
+from symwiener.studies.descent import descend
 
 Point = tuple[float, ...]
 
@@ -21,7 +22,7 @@ GRIDS = {1: (33, 65, 129, 257, 513), 2: (9, 17, 33, 65), 3: (5, 9, 17), 4: (5, 9
 _NODES_PER_VALLEY = 8
 _MOST_DESCENTS = 12
 _WIDE = 20  # positive bounds in this ratio are searched on a logarithmic scale
-_NEAR = 0.01  # in radians
+_NEAR = 0.003
 
 
 class Minimum(NamedTuple):
@@ -35,7 +36,7 @@ class Minimum(NamedTuple):
 
 def global_minimum(cost: Callable[[Point], float], bounds: Sequence[Point]) -> Minimum:
     """Scan a grid, finer until it resolves the valleys, then descend into each that could win."""
-    landscape = _Landscape(cost, bounds)
+    landscape, axes = _Landscape(cost, bounds), range(len(bounds))
     valleys = 1
     for level, nodes in enumerate(GRIDS[len(bounds)]):
         costs = landscape.scan(nodes)
@@ -44,30 +45,26 @@ def global_minimum(cost: Callable[[Point], float], bounds: Sequence[Point]) -> M
         if is_resolved and (level or np.isfinite(costs).any()):
             break
     if not np.isfinite(costs).any():
-        return Minimum(landscape.point(np.full(len(bounds), math.pi / 2)), math.inf)
+        return Minimum(landscape.point(np.full(len(bounds), 0.5)), math.inf)
 
-    spacing = math.pi / (nodes - 1)
-    found: list[Array] = []
+    spacing, least, found = 1 / (nodes - 1), math.inf, []
     for node, hope in _hollows(costs):
-        if (
-            len(found) < _MOST_DESCENTS
-            and hope < min(map(landscape, found), default=math.inf) - TIE
-        ):
-            found.append(landscape.descend(node * spacing, spacing))
-    least = min(map(landscape, found))
+        if len(found) < _MOST_DESCENTS and hope < least - TIE:
+            found.append(landscape.settle(descend(landscape, node * spacing, spacing, TIE / 30)))
+            least = min(least, landscape(found[-1]))
     # Of mirror images, the one with positive values comes first.
     best, *others = sorted(
         (angles for angles in found if landscape(angles) <= least + TIE), key=tuple, reverse=True
     )
-    flat = [axis for axis in range(len(bounds)) if landscape.is_flat(best, axis, nodes)]
-    best[flat] = math.pi / 2
+    flat = [axis for axis in axes if landscape.is_flat(best, axis, nodes)]
+    best[flat] = 0.5
     apart = [other for other in others if np.delete(abs(other - best), flat).sum() > spacing / 2]
     return Minimum(
         landscape.point(best),
         landscape(best),
         tuple(map(landscape.point, apart)),
         tuple(flat),
-        tuple(axis for axis in range(len(bounds)) if landscape.is_at_edge(best, axis)),
+        tuple(axis for axis in axes if landscape.is_at_edge(best, axis)),
         is_resolved,
     )
 
@@ -79,13 +76,13 @@ class _Landscape:
         self._cost, self._bounds = cost, bounds
         self._seen: dict[Point, float] = {}
 
-    def __call__(self, angles: Array) -> float:
+    def __call__(self, angles: Iterable[float]) -> float:
         if (point := self.point(angles)) not in self._seen:
             self._seen[point] = self._cost(point)
         return self._seen[point]
 
-    def point(self, angles: Array) -> Point:
-        shares = ((1 - np.cos(angles)) / 2).round(15).tolist()
+    def point(self, angles: Iterable[float]) -> Point:
+        shares = (round((1 - math.cos(math.pi * _folded(angle))) / 2, 15) for angle in angles)
         return tuple(
             low ** (1 - s) * high**s if 0 < _WIDE * low <= high else low * (1 - s) + high * s
             for s, (low, high) in zip(shares, self._bounds, strict=True)
@@ -93,47 +90,29 @@ class _Landscape:
 
     def scan(self, nodes: int) -> Array:
         shape = (nodes,) * len(self._bounds)
-        grid = np.array(list(product(np.linspace(0, math.pi, nodes), repeat=len(shape))))
-        return np.reshape([self(angles) for angles in track(grid, len(grid), "Design")], shape)
+        grid = product([k / (nodes - 1) for k in range(nodes)], repeat=len(shape))
+        return np.reshape(list(map(self, track(grid, math.prod(shape), "Design"))), shape)
 
-    def descend(self, start: Array, spacing: float) -> Array:
-        from scipy.optimize import minimize
-
-        precision, walls = spacing / 100, []
-
-        def cost(angles: Array) -> float:
-            if self(angles) == math.inf:
-                walls.append(angles.copy())
-            return self(angles)
-
-        def stop_at_wall(best: Array) -> None:
-            """The cost may fall without end there, and each step nearer is dearer."""
-            if any(np.abs(best - wall).max() < precision for wall in walls):
-                raise StopIteration
-
-        simplex = start + np.vstack((np.zeros_like(start), np.eye(len(start)) * spacing / 3))
-        options = {"initial_simplex": simplex, "xatol": precision, "fatol": TIE / 100}
-        with np.errstate(invalid="ignore"):
-            end = minimize(
-                cost, start, method="Nelder-Mead", options=options, callback=stop_at_wall
-            )
-        angles = np.arccos(np.cos(end.x))
-        least = self(angles)
-        # A cost that levels off towards a bound has no minimum short of it.
-        for axis in range(len(angles)):
-            bound = math.pi * round(angles[axis] / math.pi)
-            path = (_moved(angles, axis, at) for at in (bound, (angles[axis] + bound) / 2))
+    def settle(self, end: Array) -> Array:
+        """A cost that levels off towards a bound has no minimum short of it."""
+        angles, least = _folded(end), self(end)
+        for axis, angle in enumerate(angles.tolist()):
+            path = (_moved(angles, axis, at) for at in (round(angle), (angle + round(angle)) / 2))
             if all(self(step) <= least + TIE / 10 for step in path):
-                angles[axis] = bound
+                angles[axis] = round(angle)
         return angles
 
     def is_flat(self, angles: Array, axis: int, nodes: int) -> bool:
-        line = (_moved(angles, axis, at) for at in np.linspace(0, math.pi, min(nodes, 9)))
+        line = (_moved(angles, axis, at) for at in np.linspace(0, 1, min(nodes, 9)))
         return all(abs(self(step) - self(angles)) <= TIE for step in line)
 
     def is_at_edge(self, angles: Array, axis: int) -> bool:
         steps = (_moved(angles, axis, angles[axis] + side * _NEAR) for side in (-1, 1))
-        return any(self(step) == math.inf for step in steps)
+        return math.inf in self._seen.values() and math.inf in map(self, steps)
+
+
+def _folded(angle: Any) -> Any:
+    return abs((angle + 1) % 2 - 1)
 
 
 def _moved(angles: Array, axis: int, angle: float) -> Array:

@@ -16,7 +16,7 @@ from symwiener.estimators.storage import json_ready
 from symwiener.estimators.system import named, parameter_values, system_of
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
-from symwiener.studies.accuracy import Accuracy, predict_accuracy
+from symwiener.studies.accuracy import Accuracy, Forecast
 from symwiener.studies.box_search import GRIDS, Minimum, Point, global_minimum
 from symwiener.studies.long_record import LENGTH
 from symwiener.studies.merit import criterion_named, mean_square_error
@@ -90,19 +90,12 @@ def design(
     given = parameter_values(symbols, named(symbols, at) | dict.fromkeys(bounds, 0.0))
     options = Options.of(None, lags, simulations, 0)
     experiment = _Experiment(model, given, input, n, method, options)
-    # The forms with the symbols left in serve every trial, unless the estimator itself depends on
-    # which parameters are unknown, as an auxiliary model and the limit of a biased method do.
-    keeps_symbols = method_named(method).approximation == "exact" and not (
-        method.startswith("ii") or system.has_coloured_noise
-    )
-    trial = replace(experiment, length=_TRIAL_LENGTH)
-    predict = trial.with_known if keeps_symbols else trial.with_fixed
     refusals: Counter[str] = Counter()
     blind_spots: Counter[str] = Counter()
 
     def cost(point: Point) -> float:
         try:
-            found = predict(dict(zip(bounds, point, strict=True)))
+            found = experiment.trial(dict(zip(bounds, point, strict=True)))
         except SymwienerError as error:
             refusals[str(error)] += 1
             return math.inf
@@ -120,11 +113,11 @@ def design(
             f"bounds will do. {blind_spots.most_common(1)[0][0]}"
         )
     values = dict(zip(bounds, best.point, strict=True))
-    accuracy, notes = experiment.with_fixed(values), tuple(_remarks(best, values, bounds))
+    accuracy, notes = experiment.final(values), tuple(_remarks(best, values, bounds))
     return Design(values, bounds, criterion, experiment.fixed_input(values), accuracy, notes)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Experiment:
     """Everything but the values that are being chosen."""
 
@@ -134,26 +127,48 @@ class _Experiment:
     n: int | None
     method: str
     options: Options
-    length: int = LENGTH
 
-    def with_known(self, values: dict[str, float]) -> Accuracy:
-        known = [index for index, name in enumerate(self.model.parameters) if name in values]
-        return self._accuracy(self.model, values, known)
+    def __post_init__(self) -> None:
+        self._system, self._forecasts = system_of(self.model), {}
+        self._input_names = self.input.parameters if isinstance(self.input, Law) else ()
+        # The forms with the symbols left in serve every trial, unless the estimator itself depends
+        # on which parameters are unknown, as an auxiliary model and a biased method's limit do.
+        self._keeps_symbols = not (
+            method_named(self.method).is_biased
+            or self.method.startswith("ii")
+            or self._system.has_coloured_noise
+        )
 
-    def with_fixed(self, values: dict[str, float]) -> Accuracy:
-        own = {name: value for name, value in values.items() if name in self.model.parameters}
-        return self._accuracy(self.model.subs(**own) if own else self.model, values, [])
+    def trial(self, values: dict[str, float]) -> Accuracy:
+        if not self._keeps_symbols:
+            return self._fixed(values, _TRIAL_LENGTH)
+        at = self.at | values
+        if (key := tuple(at[name] for name in self._input_names)) not in self._forecasts:
+            self._forecasts = {key: self._forecast(self.model, values, LENGTH)}
+        return self._forecasts[key](self._system.theta(at, also=self._input_names))
+
+    def final(self, values: dict[str, float]) -> Accuracy:
+        """Of the model with these values in place."""
+        if not self._keeps_symbols:
+            return self._fixed(values, LENGTH)
+        return self.trial(values).of_part(self._fixed_model(values))
 
     def fixed_input(self, values: dict[str, float]) -> Any:
-        if not isinstance(self.input, Law) or not self.input.parameters:
-            return self.input
-        return self.input.subs(**{name: (self.at | values)[name] for name in self.input.parameters})
+        own = {name: (self.at | values)[name] for name in self._input_names}
+        return self.input.subs(**own) if own else self.input
 
-    def _accuracy(self, model: Wiener, values: dict[str, float], known: list[int]) -> Accuracy:
+    def _fixed_model(self, values: dict[str, float]) -> Wiener:
+        own = {name: value for name, value in values.items() if name in self.model.parameters}
+        return self.model.subs(**own) if own else self.model
+
+    def _fixed(self, values: dict[str, float], length: int) -> Accuracy:
+        forecast = self._forecast(self._fixed_model(values), values, length)
+        return forecast(forecast.truth.theta)
+
+    def _forecast(self, model: Wiener, values: dict[str, float], length: int) -> Forecast:
         at = {name: (self.at | values)[name] for name in model.parameters}
         truth = Simulator(model, at, self.fixed_input(values), self.n)
-        options = replace(self.options, input=truth.law)
-        return predict_accuracy(truth, self.method, options, known, self.length)
+        return Forecast(truth, self.method, replace(self.options, input=truth.law), values, length)
 
 
 def _checked_bounds(symbols: list[str], over: Any) -> dict[str, Point]:

@@ -31,5 +31,5 @@ def mean_square_error(accuracy: Accuracy, names: Sequence[str], criterion: str) 
         return math.inf
     rows = [list(accuracy.at).index(name) for name in names]
     bias = np.array([accuracy.bias[name] for name in names])
-    errors = accuracy.cov[np.ix_(rows, rows)] + np.outer(bias, bias)
-    return CRITERIA[criterion](errors) if np.isfinite(errors).all() else math.inf
+    errors = accuracy.cov.take(rows, 0).take(rows, 1) + bias[:, None] * bias
+    return CRITERIA[criterion](errors) if math.isfinite(errors.sum()) else math.inf

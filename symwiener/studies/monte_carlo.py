@@ -19,7 +19,7 @@ from symwiener.estimators.symmetry import mirror
 from symwiener.estimators.system import system_of
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
-from symwiener.studies.accuracy import predict_accuracy
+from symwiener.studies.accuracy import Forecast
 from symwiener.studies.journal import Journal
 from symwiener.studies.parallel import Workers
 from symwiener.studies.study import Outcome, Study
@@ -58,7 +58,7 @@ def monte_carlo(
     journal = Journal(output, trial.settings(), (runs, len(names), 2, len(truth.theta)))
     journal.resume(any_seed=rng is None)
     trial = replace(trial, seed=int(journal.settings["seed"]))
-    predicted = [predict_accuracy(truth, name, options) for name in names]
+    predicted = [Forecast(truth, name, options)(truth.theta) for name in names]
     with suppress(FitError):  # A record that is too short is refused here, once and clearly.
         trial.fitter(np.random.default_rng(0))
     left = range(journal.done, runs)

@@ -114,3 +114,19 @@ def test_a_step_narrower_than_a_bin_is_followed(blur):
     density, square = np.exp(-(0.3**2) / 2) / np.sqrt(2 * np.pi), 0.64 + (0.6 * 0.3) ** 2
     found = weights @ (step(values[0])[1] * values[1]) ** 2
     assert found == pytest.approx(4 / (3 * blur) * density * square, rel=0.01)
+
+
+@pytest.mark.parametrize(("pole", "taps"), [(0.3, 18), (0.8, 9), (0.7, 18), (0.95, 18)])
+def test_a_narrow_step_under_a_binary_law_matches_every_pattern_of_signs(pole, taps):
+    responses = np.array([pole ** np.arange(taps), np.arange(taps) == 1])
+    signs = 1 - 2 * (np.arange(2**taps) >> np.arange(taps)[:, None] & 1)
+    m, s = responses @ signs
+    edge = np.quantile(m, 0.6, method="nearest")
+
+    def step(m):
+        value = np.tanh((m - edge) / 2e-3)
+        return value, (1 - value**2) / 2e-3
+
+    values, weights = input_points(responses, "binary", step)
+    found = weights @ (step(values[0])[1] * values[1]) ** 2
+    assert found == pytest.approx(np.mean((step(m)[1] * s) ** 2), rel=0.1)

@@ -1,0 +1,50 @@
+"""Where m will fall in an experiment that has not been run."""
+
+from functools import cache, partial
+
+import numpy as np
+
+from symwiener.errors import SymwienerError
+from symwiener.estimators.block import Block
+from symwiener.estimators.criterion import Plan
+from symwiener.estimators.moments import moments_of
+from symwiener.estimators.problem import Problem
+from symwiener.estimators.record import Experiment, Record
+from symwiener.estimators.response import responses
+from symwiener.estimators.simulation import Simulator
+from symwiener.estimators.system import System
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.input_average import InputAverage
+
+
+class Planner:
+    """Plans for one input, at any θ. A change of the sensor alone reuses the average over a law."""
+
+    def __init__(self, system: System, truth: Simulator) -> None:
+        self.system, self.n, self.law, self.problem = system, truth.n, truth.law, None
+        self._latest: tuple[list[float], InputAverage, Array] | None = None
+        if isinstance(truth.input, np.ndarray):
+            record = Record((Experiment(truth.input, np.zeros(truth.n)),))
+            self.problem = Problem(system, record, from_rest=True)
+            if not self.problem.n:
+                raise SymwienerError(
+                    f"The input has {truth.n} samples, which is within the memory of the dynamics. "
+                    "Give a longer one."
+                )
+
+    def __call__(self, theta: Array) -> Plan:
+        return Plan(self.n, self.law, self.problem, cache(partial(self._blocks, theta)))
+
+    def _blocks(self, theta: Array) -> list[Block]:
+        if self.problem is not None:
+            return list(self.problem.blocks(self.problem.point(theta)))
+        assert self.law is not None
+        dynamic = theta[self.system.dynamic].tolist()
+        if self._latest is None or self._latest[0] != dynamic:
+            impulse, mean = responses(self.system, theta, self.law)
+            self._latest = dynamic, InputAverage(impulse, self.law.name), mean
+        _, average, mean = self._latest
+        mean_jet = moments_of(self.system).mean_jet
+        values, weights = average.points(lambda m: mean_jet(m + mean[0], *theta.tolist())[:2])
+        values = values + mean[:, None]
+        return [Block(0, values[0], values[1:], np.zeros(len(weights)), self.n * weights)]
