@@ -18,6 +18,7 @@ from symwiener.numeric import outputs
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.channel import Channel, M
 from symwiener.numeric.curve import MAX_BRANCHES
+from symwiener.numeric.information import information
 from symwiener.numeric.laws import GAUSSIAN, UNIT_LAWS
 from symwiener.numeric.panels import EXACT
 from symwiener.numeric.windows import Noise
@@ -84,9 +85,7 @@ class Density:
         """The Fisher information in m and the static parameters, as (size, size, len(m))."""
         with np.errstate(all="ignore"):
             channel, mean_v, _, chain = self._setting(theta)
-            return np.einsum(
-                "ik,kln,jl->ijn", chain, outputs.information(channel, m + mean_v), chain
-            )
+            return np.einsum("ik,kln,jl->ijn", chain, information(channel, m + mean_v), chain)
 
     def quantile(self, theta: Array, m: Array, probability: float) -> Array:
         """The output below which y falls with this probability, for each m."""

@@ -59,6 +59,7 @@ class SensorCurve:
             lambda z: slope(z)[0],
             gradient,
             slope_gradient,
+            len(values),
             self._edges(values) if self._families else None,
             stationary,
         )

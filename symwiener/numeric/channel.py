@@ -60,6 +60,14 @@ class Channel:
         """Whether y has a density: some noise must be continuous, and each of a finite size."""
         return self.v.std + self.e.std < np.inf and (self.e.std > 0 or not self.atoms)
 
+    @property
+    def is_gaussian(self) -> bool:
+        return self.v.unit is self.e.unit is GAUSSIAN and not self.atoms and self.e.std > 0
+
+    def unit(self, coordinate: int) -> float:
+        """The factor on a score that was found in units of the noises."""
+        return 1 / {M: self.v.std, Y: -self.e.std}.get(coordinate, 1.0)
+
     def without_scores(self) -> "Channel":
         return replace(self, wanted=())
 
@@ -136,7 +144,7 @@ class Channel:
         else is rough.
         """
         edges = self.curve.edges
-        is_smooth = self.v.unit is self.e.unit is GAUSSIAN and edges and edges.origin.size == 1
+        is_smooth = self.is_gaussian and edges and edges.origin.size == 1
         total = 2**16 if is_smooth and rule is QUICK else 2**20
         return min(max(total // (windows.lo.size + 1), _FEWEST_STEPS), _MOST_STEPS)
 

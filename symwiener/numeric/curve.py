@@ -67,6 +67,7 @@ class Curve:
     slope: Callable[[Array], Array]
     gradient: Callable[[Array], Sequence[Array]]  # of f, in the sensor's parameters
     slope_gradient: Callable[[Array], Sequence[Array]]  # of f′, in z and then the parameters
+    size: int  # the number of those parameters
     edges: Edges | None
     # Points that include every root of f′, most exactly near the argument. None: search for them.
     stationary: Callable[[float], Array] | None

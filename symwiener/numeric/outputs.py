@@ -6,9 +6,8 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.channel import LOG_STD_V, Channel, M
+from symwiener.numeric.channel import Channel
 from symwiener.numeric.curve import nudge, tabulate
 from symwiener.numeric.laws import GAUSSIAN
 from symwiener.numeric.panels import (
@@ -35,9 +34,8 @@ _MIDPOINTS = 64
 _QUANTILE_TOLERANCE = 1e-3  # of the mean deviation of y
 
 
-def information(channel: Channel, m: Array) -> Array:
+def score_products(channel: Channel, m: Array) -> Array:
     """E[score score′] in the channel's wanted coordinates, as (wanted, wanted, m)."""
-    _require_regular(channel, m)
     channel = _with_density(channel, m)
     rows, columns = np.triu_indices(len(channel.wanted))
     result = np.empty((len(channel.wanted), len(channel.wanted), m.size))
@@ -119,7 +117,7 @@ def _first_panels(channel: Channel, m: Array) -> Panels:
     """Cut y at the images of a few values of v, and around each level where p changes fast."""
     value, e = channel.curve.value, channel.e
     blur = e.std * e.unit.reach(np.float64(_E_COST))
-    images = value(m + _offsets(channel)[:, None])
+    images = value(m + offsets(channel)[:, None])
     every, lowest, highest = np.arange(m.size), images.min(axis=0), images.max(axis=0)
     cuts = [(every, level) for level in images]
     for owner, level in ((every, lowest), (every, highest), *_steps(channel, m)):
@@ -137,7 +135,7 @@ def _first_panels(channel: Channel, m: Array) -> Panels:
     return panels.take(np.isfinite(panels.hi - panels.lo))
 
 
-def _offsets(channel: Channel) -> Array:
+def offsets(channel: Channel) -> Array:
     """A few values of v, in order, that span its range."""
     if channel.atoms:
         return channel.v.std * np.array(channel.atoms)
@@ -147,28 +145,31 @@ def _offsets(channel: Channel) -> Array:
 
 def _steps(channel: Channel, m: Array) -> Iterator[tuple[Indices, Array]]:
     """The levels at which the law of f(m + v) has an atom, a step or a cusp, and for which m."""
-    offsets, v, curve = _offsets(channel), channel.v, channel.curve
+    span, v, curve = offsets(channel), channel.v, channel.curve
     if channel.atoms or v.unit.has_cusp:
-        for offset in offsets if channel.atoms else [0.0]:
+        for offset in span if channel.atoms else [0.0]:
             yield np.arange(m.size), curve.value(m + offset)
     elif v.unit.is_bounded:
-        yield from ((np.arange(m.size), curve.value(m + offset)) for offset in offsets[[0, -1]])
+        yield from ((np.arange(m.size), curve.value(m + offset)) for offset in span[[0, -1]])
     if curve.edges is not None and not channel.atoms:
-        owner, z, *_ = curve.edges.within(m + offsets[0], m + offsets[-1], _MOST_STEPS)
+        owner, z, *_ = curve.edges.within(m + span[0], m + span[-1], _MOST_STEPS)
         yield from ((owner, curve.value(z + side * nudge(z, v.std))) for side in (-1, 1))
 
 
 def _poles(channel: Channel, m: Array) -> tuple[Indices, Array]:
     """The levels of the stationary points within reach of each m, and for which m."""
-    curve, offsets = channel.curve, _offsets(channel)
-    lo, hi = m + offsets[0], m + offsets[-1]
-    if curve.stationary:
-        z = curve.stationary(m.mean())
-    else:
-        table = tabulate(curve, lo.min(), hi.max(), channel.v.std)
-        z = np.empty(0) if table is None else table.z[table.bounds[1:-1]]
+    lo, hi = m + offsets(channel)[[0, -1], None]
+    z = turns(channel, lo.min(), hi.max())
     owner, column = np.nonzero((lo[:, None] < z) & (z < hi[:, None]))
-    return owner, curve.value(z[column])
+    return owner, channel.curve.value(z[column])
+
+
+def turns(channel: Channel, lo: float, hi: float) -> Array:
+    """Points that include the stationary points in [lo, hi]."""
+    if channel.curve.stationary:
+        return channel.curve.stationary(0.5 * (lo + hi))
+    table = tabulate(channel.curve, lo, hi, channel.v.std)
+    return np.empty(0) if table is None else table.z[table.bounds[1:-1]]
 
 
 def _with_density(channel: Channel, m: Array) -> Channel:
@@ -177,23 +178,3 @@ def _with_density(channel: Channel, m: Array) -> Channel:
     images = channel.curve.value(m + channel.v.std * np.array([[-3.0], [0.0], [3.0]]))
     spread = np.ptp(images, axis=0).mean() + 1e-4 * np.abs(images).max() or 1.0
     return replace(channel, e=Noise(GAUSSIAN, _FAINT_E * spread))
-
-
-def _require_regular(channel: Channel, m: Array) -> None:
-    """Refuse a model in which the parameters move a step or a pole of the density."""
-    if channel.e.std > 0 and not channel.e.unit.is_bounded:
-        return
-    if not (channel.atoms or channel.v.unit.is_bounded):
-        if set(channel.wanted) <= {M, LOG_STD_V}:
-            return
-        offsets = _offsets(channel)
-        table = tabulate(channel.curve, m.min() + offsets[0], m.max() + offsets[-1], channel.v.std)
-        if table is not None and table.bounds.size == 2:
-            slope = np.abs(channel.curve.slope(table.z))
-            if slope.min() > (1e-12 * np.median(slope) if channel.curve.stationary else 0):
-                return
-    raise SymwienerError(
-        "The Fisher information is infinite: e is bounded or absent, so the parameters move a "
-        "sharp edge of the output's density, and the Cramér-Rao bound does not apply. "
-        "Use method='qef' or 'pem', or give e a Gaussian or Laplace law."
-    )

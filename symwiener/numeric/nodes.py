@@ -1,0 +1,138 @@
+"""One set of nodes in z for the likelihood integrals of many samples, under Gaussian noises.
+
+In units of σv and σe the sensor is a curve in a plane, and a sample (m, y) is a point. Its density
+is the integral along the curve of exp(-distance² / 2), so nodes that resolve the curve serve all.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import chebyshev, legendre
+
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.curve import EPSILON, Curve, nudge
+
+_ORDERS = np.array([3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 36, 40, 48])
+_MOST_PARTS = 8  # into which a panel is split at once
+_MOST_PANELS = 2048
+_ROUNDS = 12
+_STRAY = 2.0  # a usual distance from a sample to the curve
+
+_DEGREES = np.arange(20)
+_PROBES = chebyshev.chebpts2(_DEGREES.size)[:, None]
+_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_PROBES[:, 0], _DEGREES[-1]))
+_ELLIPSES = np.geomspace(0.15, 2.5, 12)[:, None]  # the logarithm of Bernstein's ρ
+_RISE = np.sinh(_ELLIPSES * _DEGREES)
+_BEND = _STRAY * np.cosh(_ELLIPSES * _DEGREES) * (_DEGREES > 1)
+
+
+class Near(NamedTuple):
+    """All that lies within `reach` of some ascending points."""
+
+    points: Array
+    reach: float
+
+    def meets(self, centre: Array, half: Array | float) -> np.ndarray:
+        half = half + self.reach
+        return self.points.searchsorted(centre - half) < self.points.searchsorted(centre + half)
+
+
+class Nodes(NamedTuple):
+    """z and the weights are in units of σv, and f and its gradient in units of σe."""
+
+    z: Array
+    f: Array
+    weight: Array
+    gradient: Array  # (the sensor's parameters, nodes)
+    flow: Array  # like `gradient`: the weight that a moving edge adds beside itself
+
+    def take(self, rows: slice | np.ndarray) -> "Nodes":
+        return Nodes(*(column[..., rows] for column in self))
+
+
+def shared_nodes(
+    curve: Curve, std_v: float, std_e: float, near_z: Near, near_f: Near, depth: float
+) -> Nodes | None:
+    """Nodes good to exp(-depth) where the curve is near both. None if that takes too many."""
+    lo, hi = std_v * (near_z.points[[0, -1]] + [-near_z.reach, near_z.reach])[:, None]
+    edges = curve.edges and curve.edges.within(lo, hi, _MOST_PANELS)
+    if edges and (edges.stride > 1).any():
+        return None
+    cuts = np.concatenate([lo, np.sort(edges.z) if edges else [], hi])
+    panels = _resolved(curve, std_v, std_e, cuts, near_z, near_f, depth)
+    if panels is None or not panels.size:
+        return None
+    z, weight = _gauss(*panels)
+    flow = np.zeros((curve.size, z.size))
+    if edges and edges.gradient.any():  # Leibniz's rule, as a node on each side with no weight
+        gap = nudge(edges.z, std_v)
+        z = np.concatenate([z, edges.z - gap, edges.z + gap])
+        weight = np.concatenate([weight, 0 * gap, 0 * gap])
+        flow = np.hstack([flow, edges.gradient, -edges.gradient])
+    gradient = np.array(curve.gradient(z)).reshape(flow.shape)
+    return Nodes(z / std_v, curve.value(z) / std_e, weight / std_v, gradient / std_e, flow / std_v)
+
+
+def _resolved(
+    curve: Curve, std_v: float, std_e: float, cuts: Array, near_z: Near, near_f: Near, depth: float
+) -> Array | None:
+    """The middle, half width and order of panels between the cuts, split until a rule fits each."""
+    middle, half = 0.5 * (cuts[1:] + cuts[:-1]), 0.5 * (cuts[1:] - cuts[:-1])
+    finished = []
+    for _ in range(_ROUNDS):
+        inside = half - nudge(middle, std_v)
+        series = _TO_SERIES.dot(curve.value(middle + inside * _PROBES) / std_e)
+        level, sizes = series[0], np.abs(series[1:])
+        swing, width = sizes.sum(axis=0), half / std_v
+        if not np.isfinite(swing.sum()):
+            return None
+        noise = 8 * EPSILON * (np.abs(level) + swing * (1 + np.abs(middle) / half))
+        order = _order(width, np.maximum(sizes - noise, 0), depth)
+        is_near = near_z.meets(middle / std_v, width) & near_f.meets(level, 1.2 * swing)
+        is_near &= inside > 0
+        is_done = order <= _ORDERS[-1]
+        finished.append(np.array([middle, half, order])[:, is_near & is_done])
+        (rough,) = np.nonzero(is_near > is_done)
+        if not rough.size:
+            return np.concatenate(finished, axis=1)
+        parts = np.minimum(order[rough] // (0.75 * _ORDERS[-1]) + 1, _MOST_PARTS).astype(int)
+        if parts.sum() > _MOST_PANELS:
+            break
+        rows, place = _counted(parts)
+        half = (half[rough] / parts)[rows]
+        middle = middle[rough][rows] + half * (2 * place + 1 - parts[rows])
+    return None
+
+
+def _order(width: Array, sizes: Array, depth: float) -> Array:
+    """The Gauss order for a panel on which f has Chebyshev coefficients of these sizes.
+
+    The rule's error is ρ⁻²ⁿ times the integrand's growth on Bernstein's ellipse ρ, for the best ρ.
+    """
+    growth = 0.5 * ((_RISE[:, 1:2] * width) ** 2 + _RISE[:, 1:].dot(sizes) ** 2)
+    order = ((growth + _BEND[:, 1:].dot(sizes) + depth) / (2 * _ELLIPSES)).min(axis=0)
+    # A series that has not died away says nothing about the ellipse.
+    return np.maximum(order, (_ORDERS[-1] + 1) * (sizes[-1] + sizes[-2] > np.exp(-0.7 * depth)))
+
+
+def _gauss(middle: Array, half: Array, order: Array) -> tuple[Array, Array]:
+    rule = _ORDERS.searchsorted(order)
+    rows, place = _counted(_ORDERS[rule])
+    nodes, weights = _rules()[:, rule[rows], place] * half[rows]
+    return middle[rows] + nodes, weights
+
+
+@cache
+def _rules() -> Array:
+    """Nodes and weights, as (2, orders, nodes)."""
+    table = np.zeros((2, _ORDERS.size, _ORDERS[-1]))
+    for row, order in enumerate(_ORDERS):
+        table[:, row, :order] = legendre.leggauss(order)
+    return table
+
+
+def _counted(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair (i, k) with k < counts[i]."""
+    rows = np.arange(counts.size).repeat(counts)
+    return rows, np.arange(rows.size) - (counts.cumsum() - counts)[rows]
