@@ -5,6 +5,8 @@ mathematics inside `run`, so that `--help` is instant and `derive` never loads N
 """
 
 import argparse
+import atexit
+import gc
 import os
 import re
 import sys
@@ -20,6 +22,7 @@ from symwiener.errors import FitError, FitWarning, SymwienerError
 VERBS = ("derive", "simulate", "fit", "predict", "accuracy", "montecarlo", "design", "reproduce")
 
 FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
+OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 _DESCRIPTION = """\
 Exact closed forms and estimators for stochastic Wiener systems:
@@ -33,9 +36,14 @@ examples:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command, and return its exit status."""
+    """Run one command, and return its exit status. By default it is that of this process."""
+    if argv is None:
+        argv = sys.argv[1:]
+        # Imports make many objects and no garbage. Looking for some, then and at exit, is slow.
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     try:
-        args = _parser().parse_args(_attach_values(sys.argv[1:] if argv is None else argv))
+        args = _parser().parse_args(_attach_values(argv))
         _spare_inputs(args)
         with warnings.catch_warnings(action="always", category=FitWarning):
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}", wrap=False)

@@ -23,7 +23,7 @@ from symwiener.cli import options, output
 from symwiener.cli.workers import add_workers, workers_of
 from symwiener.errors import SymwienerError
 from symwiener.extras import require
-from symwiener.files.atomic import write_bytes
+from symwiener.files.atomic import write_chunks
 
 Experiments = tuple[list[Any], list[Any]]  # the inputs, and the outputs
 
@@ -82,7 +82,7 @@ def run(args: Namespace) -> int:
     if picture:
         image = BytesIO()
         fit.plot()[0].figure.savefig(image, format=picture)
-        write_bytes(args.plot, image.getvalue())
+        write_chunks(args.plot, [image.getvalue()])
     output.write([output.rendered(fit, args.format or "text")])
     return 0 if fit.converged else 1
 

@@ -11,7 +11,7 @@ from typing import Any, TextIO
 from symwiener.display.ascii import to_ascii
 from symwiener.display.table import WIDTH
 from symwiener.errors import SymwienerError
-from symwiener.files.atomic import write_text
+from symwiener.files.atomic import write_chunks
 
 REPORT_FORMATS = ("text", "latex", "markdown", "json")
 _SUFFIXES = {".tex": "latex", ".md": "markdown", ".py": "python", ".m": "matlab"}
@@ -64,9 +64,9 @@ def as_json(content: Any) -> str:
 
 
 def write(chunks: Iterable[str], path: str | None = None) -> None:
-    """To a file all at once, or to standard output as each chunk is ready."""
+    """To a file, or to standard output as each chunk is ready."""
     if path is not None:
-        write_text(path, "".join(chunks))
+        write_chunks(path, map(str.encode, chunks))
         return
     for chunk in chunks:
         try:

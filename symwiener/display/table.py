@@ -7,6 +7,7 @@ import textwrap
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 WIDTH = 80
 Cell = str | int | float
@@ -96,11 +97,11 @@ class Table:
     def _repr_html_(self) -> str:
         return self.html()
 
-    @property
+    @cached_property
     def _cells(self) -> list[list[str]]:
         return [[f"{c:.5g}" if isinstance(c, float) else str(c) for c in row] for row in self.rows]
 
-    @property
+    @cached_property
     def _numeric(self) -> list[bool]:
         return [
             all(re.match(r"[-+]?(\d|inf$|nan$|$)", row[column]) for row in self._cells)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from symwiener.errors import SymwienerError
@@ -9,28 +10,29 @@ from symwiener.errors import SymwienerError
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     """Write UTF-8 text atomically. A file that is replaced keeps its permissions."""
-    write_bytes(path, text.encode())
+    write_chunks(path, [text.encode()])
 
 
-def write_bytes(path: str | os.PathLike[str], data: bytes) -> None:
+def write_chunks(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> None:
     """Write bytes atomically, through a symbolic link if `path` is one."""
     try:
         if os.path.exists(path) and not os.path.isfile(path):
-            Path(path).write_bytes(data)  # a pipe or /dev/stdout must not be replaced by a file
+            with open(path, "wb") as stream:  # a pipe or /dev/stdout must not be replaced by a file
+                stream.writelines(chunks)
         else:
-            _replace(Path(os.path.realpath(path)), data)
+            _replace(Path(os.path.realpath(path)), chunks)
     except OSError as error:
         raise SymwienerError(f"Cannot write {os.fspath(path)}: {error.strerror}.") from None
 
 
-def _replace(target: Path, data: bytes) -> None:
+def _replace(target: Path, chunks: Iterable[bytes]) -> None:
     # Not `tempfile`, whose files ignore the umask and are readable by their owner alone.
     draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as stream:
             if target.exists():
                 shutil.copymode(target, draft)
-            stream.write(data)
+            stream.writelines(chunks)
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(target)
