@@ -1,10 +1,11 @@
 """The exact density of one output given m, as a function of the model's parameters."""
 
-from collections.abc import Mapping
-from functools import lru_cache
+from collections.abc import Callable, Mapping
+from functools import lru_cache, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
+from sympy import Expr, Symbol
 
 from symwiener.compile import compile_function
 from symwiener.errors import SymwienerError
@@ -20,12 +21,14 @@ from symwiener.numeric.channel import Channel, M
 from symwiener.numeric.curve import MAX_BRANCHES
 from symwiener.numeric.information import information
 from symwiener.numeric.laws import GAUSSIAN, UNIT_LAWS
+from symwiener.numeric.mixture import evaluate
 from symwiener.numeric.panels import EXACT
 from symwiener.numeric.windows import Noise
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.sums import power_sum
 
-_CHUNK = 256  # samples that `log` integrates together
+_CHUNK = 8192  # samples that `log` takes together
+_PEAK = 8.0  # σv, over which v spreads a jump
 
 
 class _Setting(NamedTuple):
@@ -46,57 +49,52 @@ class Density:
         _require_density(model)
         system = system_of(model)
         self.static = system.static
-        self._laws = UNIT_LAWS[model.v.name], UNIT_LAWS[model.e.name]
         symbols = tuple(system.symbols[index] for index in self.static)
-        own = tuple(symbol for symbol in symbols if model.sensor.has(symbol))
-        self._curve = SensorCurve(model.sensor, own)
+        self._setting_at = _compiled(model.sensor, model.v, model.e, symbols)
 
-        # One expression for each of the channel's coordinates, with variances for log σ.
-        variances = [law.var * power_sum(law.transfer, 2) for law in (model.v, model.e)]
-        coordinates = (model.v.mean, -model.e.mean, *variances, *own)
-        self._wanted = tuple(k for k, c in enumerate(coordinates) if k == M or c.free_symbols)
-        slopes = (derivative(c, symbol) for symbol in symbols for c in coordinates)
-        self._coordinates = compile_function(symbols, (*coordinates, *slopes))
-        self._cached_setting = lru_cache(maxsize=4)(self._new_setting)
-
+    @np.errstate(all="ignore")
     def log(self, theta: Array, m: Array, y: Array) -> Array:
         """log p(y | m) to 1e-8: -inf for an impossible sample, NaN where θ gives no density."""
-        result = np.full(m.size, np.nan)
-        with np.errstate(all="ignore"):
-            channel, mean_v, mean_e, _ = self._setting(theta)
-            channel = channel.without_scores()
-            for start in range(0, m.size if channel.exists else 0, _CHUNK):
-                part = slice(start, start + _CHUNK)
-                result[part] = channel.evaluate(m[part] + mean_v, y[part] - mean_e, EXACT)[0]
+        channel, mean_v, mean_e, _ = self._setting(theta)
+        channel, result = channel.without_scores(), np.full(m.size, np.nan)
+        for start in range(0, m.size if channel.exists else 0, _CHUNK):
+            part = slice(start, start + _CHUNK)
+            result[part] = evaluate(channel, m[part] + mean_v, y[part] - mean_e, EXACT)[0]
         return result
 
-    def scores(self, theta: Array, m: Array, y: Array) -> tuple[Array, Array, Array]:
-        """log p to about 1e-6, its derivative in m, and those in each static parameter."""
-        with np.errstate(all="ignore"):
-            channel, mean_v, mean_e, chain = self._setting(theta)
-            if not (channel.exists and m.size):
-                undefined = np.full((2 + len(self.static), m.size), np.nan)
-                return undefined[0], undefined[1], undefined[2:]
-            m = m + mean_v
-            log_p, scores = channel.evaluate(m, y - mean_e, channel.rule_for_scores(m))
-            return log_p, scores[0], chain[1:] @ scores
+    @np.errstate(all="ignore")
+    def scores(self, theta: Array, m: Array, y: Array) -> tuple[Array, Array]:
+        """log p to about 1e-6, and its derivatives in m and in each static parameter."""
+        channel, mean_v, mean_e, chain = self._setting(theta)
+        if not (channel.exists and m.size):
+            return np.full(m.size, np.nan), np.full((len(chain), m.size), np.nan)
+        m = m + mean_v
+        log_p, scores = evaluate(channel, m, y - mean_e, channel.rule_for_scores(m))
+        return log_p, chain.dot(scores) if self.static else scores
 
+    @np.errstate(all="ignore")
     def information(self, theta: Array, m: Array) -> Array:
         """The Fisher information in m and the static parameters, as (size, size, len(m))."""
-        with np.errstate(all="ignore"):
-            channel, mean_v, _, chain = self._setting(theta)
-            return np.einsum("ik,kln,jl->ijn", chain, information(channel, m + mean_v), chain)
+        channel, mean_v, _, chain = self._setting(theta)
+        return (chain @ information(channel, m + mean_v).T @ chain.T).T
 
+    def outline(self, theta: Array) -> tuple[Callable[[Array], Array], float]:
+        """A function of m that is rough where the information peaks, and the width of a peak."""
+        channel, mean_v, _, _ = self._setting(theta)
+        shifts = [mean_v + channel.v.std * atom for atom in channel.atoms or [0.0]]
+        blur = 0.0 if channel.atoms else _PEAK * channel.v.std
+        return lambda m: reduce(np.add, (channel.curve.value(m + one) for one in shifts)), blur
+
+    @np.errstate(all="ignore")
     def quantile(self, theta: Array, m: Array, probability: float) -> Array:
         """The output below which y falls with this probability, for each m."""
-        with np.errstate(all="ignore"):
-            channel, mean_v, mean_e, _ = self._setting(theta)
-            return outputs.quantile(channel, m + mean_v, probability) + mean_e
+        channel, mean_v, mean_e, _ = self._setting(theta)
+        return outputs.quantile(channel, m + mean_v, probability) + mean_e
 
+    @np.errstate(all="ignore")
     def why_undefined(self, theta: Array) -> str:
         """The message for a θ at which `log` gives NaN."""
-        with np.errstate(all="ignore"):
-            channel = self._setting(theta).channel
+        channel = self._setting(theta).channel
         if channel.atoms and channel.e.std == 0:
             return (
                 "The likelihood does not exist: with no e, and v absent or binary, y takes only "
@@ -109,29 +107,40 @@ class Density:
         )
 
     def _setting(self, theta: Array) -> _Setting:
-        return self._cached_setting(*(np.float64(theta[index]) for index in self.static))
+        return self._setting_at(*(np.float64(theta[index]) for index in self.static))
 
-    def _new_setting(self, *values: float) -> _Setting:
-        table = np.array(self._coordinates(*values), float).reshape(1 + len(values), -1)
-        mean_v, minus_mean_e, var_v, var_e, *own = table[0]
-        chain = table.copy()
-        chain[0] = np.arange(chain.shape[1]) == M
-        variances = table[0, 2:4]
-        chain[1:, 2:4] *= np.where(variances > 0, 0.5 / variances, 0)  # d log σ = d var / 2 var
-        law_v, law_e = self._laws
-        channel = Channel(
-            self._curve(own),
-            Noise(law_v.density or GAUSSIAN, np.sqrt(var_v)),
-            Noise(law_e.density or GAUSSIAN, np.sqrt(var_e)),
-            atoms=(0.0,) if var_v == 0 else law_v.atoms,
-            wanted=self._wanted,
-        )
-        return _Setting(channel, mean_v, -minus_mean_e, chain[:, self._wanted])
+
+density = lru_cache(maxsize=256)(Density)
 
 
 @lru_cache(maxsize=256)
-def density(model: Wiener) -> Density:
-    return Density(model)
+def _compiled(sensor: Expr, v: Law, e: Law, symbols: tuple[Symbol, ...]) -> Callable[..., _Setting]:
+    """The setting at values of `symbols`, compiled once whatever the dynamics."""
+    own = tuple(symbol for symbol in symbols if sensor.has(symbol))
+    curve, law_v, law_e = SensorCurve(sensor, own), UNIT_LAWS[v.name], UNIT_LAWS[e.name]
+    # One expression for each of the channel's coordinates, with variances for log σ.
+    variances = [law.var * power_sum(law.transfer, 2) for law in (v, e)]
+    coordinates = (v.mean, -e.mean, *variances, *own)
+    wanted = tuple(k for k, c in enumerate(coordinates) if k == M or c.free_symbols)
+    slopes = (derivative(c, symbol) for symbol in symbols for c in coordinates)
+    table_at = compile_function(symbols, (*coordinates, *slopes))
+
+    @lru_cache(maxsize=4)
+    def setting(*values: float) -> _Setting:
+        table = np.array(table_at(*values), float).reshape(1 + len(values), -1)
+        mean_v, minus_mean_e, var_v, var_e, *own = table[0]
+        table[0] = np.arange(table.shape[1]) == M
+        table[1:, 2:4] *= [0.5 / var if var > 0 else 0 for var in (var_v, var_e)]  # d log σ / d var
+        channel = Channel(
+            curve(own),
+            Noise(law_v.density or GAUSSIAN, np.sqrt(var_v)),
+            Noise(law_e.density or GAUSSIAN, np.sqrt(var_e)),
+            atoms=(0.0,) if var_v == 0 else law_v.atoms,
+            wanted=wanted,
+        )
+        return _Setting(channel, mean_v, -minus_mean_e, table[:, wanted])
+
+    return setting
 
 
 def _require_density(model: Wiener) -> None:

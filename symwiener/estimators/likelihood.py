@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from symwiener.estimators.block import Block, jet
+from symwiener.estimators.block import Block
 from symwiener.estimators.criterion import Rule, Terms
 from symwiener.estimators.density import density
 from symwiener.estimators.moments import moments_of
@@ -22,8 +22,7 @@ class Likelihood(Rule):
 
     def __call__(self, theta: Array, block: Block) -> Terms:
         """The outer product of the scores serves as the information."""
-        log, d_m, d_static = self.density.scores(theta, block.m, block.y)
-        scores = jet([d_m, *d_static], len(log))
+        log, scores = self.density.scores(theta, block.m, block.y)
         # An outlier's squared score grows with its cost, but its curvature does not.
         tamed = scores * np.sqrt(_OUTLIER / np.maximum(log.max() - log, _OUTLIER))
         shortfall = None
@@ -56,15 +55,16 @@ class Likelihood(Rule):
         trend /= (weight * swing) @ swing or 1.0
         levels, where = np.unique(block.m, return_inverse=True)
         exact = partial(self._information, theta, centre)
-        slope = moments_of(self.system).mean_jet(levels, *theta)[1] + np.zeros_like(levels)
-        guide = slope**2 / (moments_of(self.system).values(levels, *theta)[1] + 1e-150)
-        local = interpolated(exact, levels, np.bincount(where, weight), guide)[..., where] * weight
+        mass = np.bincount(where, weight)
+        local = interpolated(exact, levels, mass, *self.density.outline(theta))
+        on_m = local[0].take(where, 1) * weight
         dm = block.dm - np.outer(trend, swing)
         direct = np.column_stack((np.eye(len(dm))[:, list(self.static)], trend))
-        cross = dm @ local[0, 1:].T @ direct.T
-        information = (dm * local[0, 0]) @ dm.T + cross + cross.T
-        information += direct @ local[1:, 1:].sum(2) @ direct.T
-        information = sharpened(information, self._in_two_moments(theta, block))
+        cross = dm @ on_m[1:].T @ direct.T
+        information = (dm * on_m[0]) @ dm.T + cross + cross.T
+        information += direct @ (local[1:, 1:] @ mass) @ direct.T
+        if _may_be_blind(information):
+            information = sharpened(information, self._in_two_moments(theta, block))
         return Spread(information, information)
 
     def _information(self, theta: Array, centre: float, m: Array) -> Array:
@@ -72,3 +72,10 @@ class Likelihood(Rule):
         table = self.density.information(theta, m)
         table = np.concatenate((table, table[:1] * (m - centre)), 0)
         return np.concatenate((table, table[:, :1] * (m - centre)), 1)
+
+
+def _may_be_blind(information: Array) -> bool:
+    """Whether some direction has so little information that quadrature error could be all of it."""
+    scale = np.maximum(information.diagonal(), 1e-280) ** -0.5
+    scaled = scale[:, None] * information * scale
+    return not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < 1e-5

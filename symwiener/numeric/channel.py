@@ -80,8 +80,8 @@ class Channel:
     def rule_for_scores(self, m: Array) -> Rule:
         """The quick rule, unless one noise so dwarfs the other that the scores cancel."""
         m, wanted = m[:: max(m.size // 32, 1)], self.wanted
-        rise = self.curve.value(m + self.v.std) - self.curve.value(m - self.v.std)
-        ratio = 0.5 * np.abs(rise).sum() / (m.size * self.e.std)
+        above, below = self.curve.value(np.array([m + self.v.std, m - self.v.std]))
+        ratio = 0.5 * np.abs(above - below).sum() / (m.size * self.e.std)
         v_power = 1 + (LOG_STD_V in wanted)
         e_power = 2 if LOG_STD_E in wanted else int(Y in wanted or wanted[-1] >= SENSOR)
         return QUICK if max(ratio**e_power, ratio**-v_power) < _MAX_AMPLIFICATION else EXACT

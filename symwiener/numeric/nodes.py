@@ -4,6 +4,7 @@ In units of σv and σe the sensor is a curve in a plane, and a sample (m, y) is
 is the integral along the curve of exp(-distance² / 2), so nodes that resolve the curve serve all.
 """
 
+import math
 from functools import cache
 from typing import NamedTuple
 
@@ -17,14 +18,17 @@ _ORDERS = np.array([3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 36, 40, 48])
 _MOST_PARTS = 8  # into which a panel is split at once
 _MOST_PANELS = 2048
 _ROUNDS = 12
+_FIRST_CUTS = np.linspace(0, 1, 7)
+_GAP = 32 * EPSILON  # keeps the probes clear of the edges
 _STRAY = 2.0  # a usual distance from a sample to the curve
 
 _DEGREES = np.arange(20)
+_IS_VARYING = np.minimum(_DEGREES, 1.0)
 _PROBES = chebyshev.chebpts2(_DEGREES.size)[:, None]
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_PROBES[:, 0], _DEGREES[-1]))
 _ELLIPSES = np.geomspace(0.15, 2.5, 12)[:, None]  # the logarithm of Bernstein's ρ
-_RISE = np.sinh(_ELLIPSES * _DEGREES)
-_BEND = _STRAY * np.cosh(_ELLIPSES * _DEGREES) * (_DEGREES > 1)
+_RISE = np.sinh(_ELLIPSES * _DEGREES) / np.sqrt(4 * _ELLIPSES)
+_BEND = _STRAY * np.cosh(_ELLIPSES * _DEGREES) * (_DEGREES > 1) / (2 * _ELLIPSES)
 
 
 class Near(NamedTuple):
@@ -55,11 +59,15 @@ def shared_nodes(
     curve: Curve, std_v: float, std_e: float, near_z: Near, near_f: Near, depth: float
 ) -> Nodes | None:
     """Nodes good to exp(-depth) where the curve is near both. None if that takes too many."""
-    lo, hi = std_v * (near_z.points[[0, -1]] + [-near_z.reach, near_z.reach])[:, None]
+    lo = std_v * (near_z.points[:1] - near_z.reach)
+    hi = std_v * (near_z.points[-1:] + near_z.reach)
     edges = curve.edges and curve.edges.within(lo, hi, _MOST_PANELS)
     if edges and (edges.stride > 1).any():
         return None
-    cuts = np.concatenate([lo, np.sort(edges.z) if edges else [], hi])
+    if edges and edges.z.size:
+        cuts = np.sort(np.concatenate([lo, edges.z, hi]))
+    else:
+        cuts = lo + (hi - lo) * _FIRST_CUTS
     panels = _resolved(curve, std_v, std_e, cuts, near_z, near_f, depth)
     if panels is None or not panels.size:
         return None
@@ -81,19 +89,20 @@ def _resolved(
     middle, half = 0.5 * (cuts[1:] + cuts[:-1]), 0.5 * (cuts[1:] - cuts[:-1])
     finished = []
     for _ in range(_ROUNDS):
-        inside = half - nudge(middle, std_v)
-        series = _TO_SERIES.dot(curve.value(middle + inside * _PROBES) / std_e)
-        level, sizes = series[0], np.abs(series[1:])
-        swing, width = sizes.sum(axis=0), half / std_v
-        if not np.isfinite(swing.sum()):
+        a, width = middle / std_v, half / std_v
+        far = np.abs(a) + 1
+        inside = half - _GAP * std_v * far
+        series = _TO_SERIES.dot(curve.value(middle + inside * _PROBES)) / std_e
+        sizes = np.abs(series)
+        swing = _IS_VARYING.dot(sizes)
+        if not math.isfinite(swing.dot(swing)):
             return None
-        noise = 8 * EPSILON * (np.abs(level) + swing * (1 + np.abs(middle) / half))
+        noise = 8 * EPSILON * (sizes[0] + swing * (1 + far / width))
         order = _order(width, np.maximum(sizes - noise, 0), depth)
-        is_near = near_z.meets(middle / std_v, width) & near_f.meets(level, 1.2 * swing)
-        is_near &= inside > 0
+        is_near = near_z.meets(a, width) & near_f.meets(series[0], 1.2 * swing) & (inside > 0)
         is_done = order <= _ORDERS[-1]
-        finished.append(np.array([middle, half, order])[:, is_near & is_done])
-        (rough,) = np.nonzero(is_near > is_done)
+        finished.append(np.array([middle, half, order]).compress(is_near & is_done, 1))
+        (rough,) = (is_near > is_done).nonzero()
         if not rough.size:
             return np.concatenate(finished, axis=1)
         parts = np.minimum(order[rough] // (0.75 * _ORDERS[-1]) + 1, _MOST_PARTS).astype(int)
@@ -110,10 +119,10 @@ def _order(width: Array, sizes: Array, depth: float) -> Array:
 
     The rule's error is ρ⁻²ⁿ times the integrand's growth on Bernstein's ellipse ρ, for the best ρ.
     """
-    growth = 0.5 * ((_RISE[:, 1:2] * width) ** 2 + _RISE[:, 1:].dot(sizes) ** 2)
-    order = ((growth + _BEND[:, 1:].dot(sizes) + depth) / (2 * _ELLIPSES)).min(axis=0)
+    growth = (_RISE[:, 1:2] * width) ** 2 + _RISE.dot(sizes) ** 2 + _BEND.dot(sizes)
+    order = (growth + depth / (2 * _ELLIPSES)).min(axis=0)
     # A series that has not died away says nothing about the ellipse.
-    return np.maximum(order, (_ORDERS[-1] + 1) * (sizes[-1] + sizes[-2] > np.exp(-0.7 * depth)))
+    return np.where(sizes[-1] + sizes[-2] > math.exp(-0.8 * depth), order + _ORDERS[-1], order)
 
 
 def _gauss(middle: Array, half: Array, order: Array) -> tuple[Array, Array]:

@@ -1,60 +1,84 @@
 """The information at many values of m, from exact values at a few."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
 from symwiener.numeric.arrays import Array
 
-_STENCIL = 8
-_TOLERANCE = 1e-6  # of the weighted sum, for each gap between exact values
-_GUIDE_TOLERANCE = 1e-4
+_POINTS = chebyshev.chebpts2(16)
+_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_POINTS, _POINTS.size - 1))
+_BARYCENTRIC = _TO_SERIES[-1, :, None]  # the weights are those of the top coefficient
+_FIRST_STRETCHES = 4
+_TOLERANCE = 3e-5  # of the weighted sum, for the top coefficients on each stretch
+_GUIDE_TOLERANCE = 1e-6
+
+
+class _Stretch(NamedTuple):
+    rows: slice
+    points: Array
+    spread: Array  # values at the points, times this, are values at m[rows]
+
+    @property
+    def is_exact(self) -> bool:
+        return self.spread.shape[1] <= _POINTS.size
 
 
 def interpolated(
-    information: Callable[[Array], Array], m: Array, weights: np.ndarray, guide: Array
+    information: Callable[[Array], Array],
+    m: Array,
+    weights: Array,
+    guide: Callable[[Array], Array],
+    blur: float,
 ) -> Array:
     """information(m) as (k, k, len(m)) for ascending m, exact enough for its weighted sum.
 
-    `guide` is a cheap likeness at every m. It shows the peaks that a few samples would miss.
+    A few samples would miss a narrow peak. None is narrower than `blur`, and none lies where the
+    cheap function `guide` looks like a polynomial.
     """
-    total = np.cumsum(weights)
-    by_weight = np.searchsorted(total, total[-1] * np.linspace(0.04, 0.92, 6))
-    by_value = np.searchsorted(m, np.linspace(m[0], m[-1], 13)[:-1])
-    new = known = np.unique([*by_weight, *by_value, len(m) - 1])
-    while len(new):
-        error = np.abs(_local(m, known, guide, _STENCIL) - guide) * weights
-        new = _midpoints(m, known, error, _GUIDE_TOLERANCE * (guide @ weights))
-        known = np.union1d(known, new)
+    shown = guide(m)
+    tolerance = _GUIDE_TOLERANCE * np.ptp(shown) + 1e-13 * abs(shown[0])
 
-    exact = information(m[known])
-    values = np.empty((*exact.shape[:2], len(m)))
-    values[..., known] = exact
+    def divided(rows: slice, parts: int) -> Iterator[_Stretch]:
+        for one in _stretches(m, rows, parts):
+            if (
+                one.is_exact
+                or one.points[-1] - one.points[0] <= blur
+                or np.abs(guide(one.points).dot(one.spread) - shown[one.rows]).max() <= tolerance
+            ):
+                yield one
+            else:
+                yield from divided(one.rows, 2)
+
+    stretches, table = list(divided(slice(0, len(m)), _FIRST_STRETCHES)), None
     while True:
-        table, rough = (_local(m, known, values, n) for n in (_STENCIL, _STENCIL - 2))
-        sizes = np.minimum(np.abs(table.diagonal()), np.abs(rough.diagonal()))
-        scale = np.sqrt(weights @ sizes) + 1e-150
-        error = (np.abs(table - rough) / np.outer(scale, scale)[..., None]).max((0, 1)) * weights
-        if not len(new := _midpoints(m, known, error, _TOLERANCE)):
+        values = information(np.concatenate([one.points for one in stretches]))
+        table = np.empty((*values.shape[:2], len(m))) if table is None else table
+        errors = np.zeros((len(stretches), len(values)))
+        for error, one in zip(errors, stretches, strict=True):
+            own, values = values[..., : one.points.size], values[..., one.points.size :]
+            table[..., one.rows] = own @ one.spread
+            if not one.is_exact:
+                top = np.abs(_TO_SERIES[-2:].dot(own.diagonal())).sum(0)
+                error += top * weights[one.rows].sum()
+        is_rough = (errors > _TOLERANCE * np.abs(weights.dot(table.diagonal())) + 1e-300).any(1)
+        rough = compress(stretches, is_rough)
+        stretches = [part for one in rough for part in divided(one.rows, 2)]
+        if not stretches:
             return table
-        values[..., new], known = information(m[new]), np.union1d(known, new)
 
 
-def _midpoints(m: Array, known: np.ndarray, error: Array, tolerance: float) -> np.ndarray:
-    """The middle of each gap between known points whose errors add up to too much."""
-    is_rough = np.add.reduceat(error, known)[:-1] > tolerance
-    is_open = (is_rough | (len(known) < _STENCIL)) & (np.diff(known) > 1)
-    lo, hi = known[:-1][is_open], known[1:][is_open]
-    return np.searchsorted(m, (m[lo] + m[hi]) / 2).clip(lo + 1, hi - 1)
-
-
-def _local(m: Array, known: np.ndarray, table: Array, size: int) -> Array:
-    """Lagrange's polynomial through the `size` known points around each m."""
-    size = min(size, len(known))
-    stencils = np.lib.stride_tricks.sliding_window_view(known, size)
-    which = (np.searchsorted(m[known], m) - size // 2).clip(0, len(stencils) - 1)
-    nodes, result = m[stencils[which]].T, np.zeros(table.shape)
-    for k, node in enumerate(nodes):
-        others = np.delete(nodes, k, 0)
-        result += table[..., stencils[which, k]] * ((m - others) / (node - others)).prod(0)
-    return result
+def _stretches(m: Array, rows: slice, parts: int) -> Iterator[_Stretch]:
+    """Parts of equal width. One that holds few values of m has those as its points."""
+    first, last = m[rows.start], m[rows.stop - 1]
+    inner = m.searchsorted(first + (last - first) / parts * np.arange(1, parts), "right")
+    for start, stop in pairwise([rows.start, *inner.tolist(), rows.stop]):
+        if stop - start > _POINTS.size:
+            rows, half = slice(start, stop), (m[stop - 1] - m[start]) / 2
+            terms = _BARYCENTRIC / ((m[rows] - m[start]) / half - 1 - _POINTS[:, None] + 1e-99)
+            yield _Stretch(rows, m[start] + half * (1 + _POINTS), terms / terms.sum(0))
+        elif stop > start:
+            yield _Stretch(slice(start, stop), m[start:stop], np.eye(stop - start))

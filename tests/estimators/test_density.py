@@ -70,9 +70,9 @@ def sample(f, m, std_v, std_e, v="gaussian", e="gaussian"):
 
 def assert_scores_are_derivatives(model, at, m, y):
     p, theta = density(model), np.array([at[name] for name in model.parameters], float)
-    log_p, d_m, d_static = p.scores(theta, m, y)
+    log_p, scores = p.scores(theta, m, y)
     assert log_p == close(p.log(theta, m, y), 3e-5)
-    for score, step in zip([d_m, *d_static], 1e-7 * np.eye(1 + theta.size), strict=True):
+    for score, step in zip(scores, 1e-7 * np.eye(1 + theta.size), strict=True):
         ahead, behind = (p.log(theta + s * step[1:], m + s * step[0], y) for s in (1, -1))
         assert score == close((ahead - behind) / 2e-7, 1e-3)
 
@@ -151,7 +151,7 @@ def test_a_fine_quantiser_is_a_sum_over_its_levels(sensor, top):
         )
 
     assert loglik(model, {"a": 1}, m[::50], y[::50]) == close(summed(1))
-    log_p, _, (d_a,) = density(model).scores(np.ones(1), m, y)
+    log_p, (_, d_a) = density(model).scores(np.ones(1), m, y)
     assert log_p[::50] == close(summed(1), 1e-5)
     assert d_a[::50] == close((summed(1 + 1e-4) - summed(1 - 1e-4)) / 2e-4, 1e-3)
 
@@ -208,7 +208,7 @@ def test_scores_with_one_noise_absent(sensor, absent):
 def test_the_score_of_a_faint_variance_does_not_cancel(law, faint):
     model = Wiener("1", "a*x", **{"v": Gaussian(1), "e": Gaussian(1), faint: law("s")})
     m, y = np.array([0.1, -0.5, 2.0]), np.array([0.3, -2.7, 0.2])
-    _, d_m, (d_a, d_s) = density(model).scores(np.array([1, 1e-10]), m, y)
+    _, (d_m, d_a, d_s) = density(model).scores(np.array([1, 1e-10]), m, y)
     r = y - m
     assert d_m == close(r, 1e-5)
     assert d_a == close(m * r + (faint == "e") * (r * r - 1), 1e-5)
@@ -268,4 +268,4 @@ def test_wild_parameters_return(sensor):
     p, rng = density(Wiener("1", sensor)), np.random.default_rng(0)
     m, y = rng.normal(size=(2, 3))
     for theta in 10 ** rng.choice([-200, -9, 0, 9, 200, np.nan], (10, 3)):
-        assert p.scores(theta, m, y)[2].shape == (3, 3)
+        assert p.scores(theta, m, y)[1].shape == (4, 3)

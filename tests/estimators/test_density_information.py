@@ -58,8 +58,7 @@ def test_with_no_e_an_invertible_sensor_loses_nothing():
 def test_information_against_a_dense_grid_in_y(sensor, v, e):
     p, theta = density(Wiener("1", sensor, v=v, e=e)), np.array([0.8, 0.4, 0.1])
     y, step = np.linspace(-5, 5, 8001, retstep=True)
-    log_p, d_m, d_static = p.scores(theta, np.full(y.size, 0.5), y)
-    scores = np.vstack([d_m, d_static])
+    log_p, scores = p.scores(theta, np.full(y.size, 0.5), y)
     expected = (scores * np.exp(log_p) * step) @ scores.T
     found = p.information(theta, np.array([0.5]))[..., 0]
     scale = np.sqrt(np.outer(expected.diagonal(), expected.diagonal()))

@@ -18,7 +18,7 @@ def test_the_weighted_sum_is_right_from_few_values(size, rate):
         return np.einsum("ikn,jkn->ijn", scores, scores)
 
     m = np.sort(np.random.default_rng(size).standard_normal(size))
-    found = interpolated(information, m, np.ones(size), np.ones(size)).mean(2)
+    found = interpolated(information, m, np.ones(size), np.ones_like, 0).mean(2)
     assert len(asked) <= min(size, 400)
     assert found == pytest.approx(information(m).mean(2), abs=2e-5)
 
