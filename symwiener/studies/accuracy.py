@@ -21,7 +21,7 @@ from symwiener.estimators.system import system_of
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
-from symwiener.studies.long_record import LENGTH, long_record_limit
+from symwiener.studies.long_record import LENGTH, LongRecord
 from symwiener.studies.planning import Planner
 
 _SIMULATED = "No formula covers this case, so these figures come from a simulation."
@@ -116,9 +116,8 @@ class Forecast:
         with np.errstate(all="ignore"):
             plan = self.planner(theta)
             if system.has_coloured_noise or self._is_biased(theta, plan):
-                limit, found = long_record_limit(
-                    view, self.truth, self.method, self.options, self.length
-                )
+                record = LongRecord(view, self.truth, self.name, self.options, self.length)
+                limit, found = record.limit(plan)
                 limit[notes.ignored(system, self.name)] = 0
                 remarks.append(_SIMULATED)
             else:

@@ -23,7 +23,7 @@ from symwiener.studies.merit import criterion_named, mean_square_error
 
 # Where no formula gives the accuracy, every trial sees the same draws of a shorter record. Their
 # error moves the optimum a little, which costs only its square.
-_TRIAL_LENGTH = 2**15
+_TRIAL_LENGTH = LENGTH // 4
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -61,6 +61,9 @@ def test_bias_of_output_error():
     static = sw.Wiener("theta", "x**3", var_v=0.2, var_e=0.1)
     found = sw.accuracy(static, {"theta": 1}, input=np.ones(100), method="oe")
     assert found.bias["theta"] == pytest.approx(1.6 ** (1 / 3) - 1, rel=1e-5)
+    variance = 9 * 0.2 + 36 * 0.2**2 + 15 * 0.2**3 + 0.1
+    spread = (variance / 100) ** 0.5 / (3 * 1.6 ** (2 / 3))
+    assert found.stderr["theta"] == pytest.approx(spread, rel=0.03)
 
 
 def test_an_approximation_that_is_exact_has_no_bias():
@@ -99,6 +102,7 @@ def test_monte_carlo_confirms_the_2015_example(law):
 
 
 STEP_MODEL = sw.Wiener("b/(1 - a/q)", "x", v=sw.Gaussian(var=0.2, filter="1 + 0.3/q"), var_e=0.1)
+UNKNOWN_E = sw.Wiener(CUBIC.dynamics, "x + x**3/5", var_v=0.2)
 UNKNOWN_LIMIT = sw.Wiener("b", "sat(x, c)", var_v=0.09, var_e=0.01)
 
 
@@ -111,6 +115,7 @@ UNKNOWN_LIMIT = sw.Wiener("b", "sat(x, c)", var_v=0.09, var_e=0.01)
         (ONE_POLE, ONE_POLE_TRUTH, np.repeat([0.3, -0.2], 60), "pem"),
         (STEP_MODEL, {"a": 0.9, "b": 1}, np.r_[np.zeros(10), np.ones(90)], "pem"),
         (UNKNOWN_LIMIT, {"b": 1, "c": 0.8}, UNIT, "oe"),
+        (UNKNOWN_E, THETA | {"sigma_e": 0.1}, UNIFORM, "oe"),
     ],
     ids=[
         "colour",
@@ -119,6 +124,7 @@ UNKNOWN_LIMIT = sw.Wiener("b", "sat(x, c)", var_v=0.09, var_e=0.01)
         "given input",
         "both",
         "biased, with a kink",
+        "biased, with the noise unknown",
     ],
 )
 def test_monte_carlo_confirms_other_experiments(model, truth, input, method):
