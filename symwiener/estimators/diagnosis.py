@@ -15,7 +15,13 @@ from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Errors, judge, prediction_errors
 from symwiener.estimators.response import response
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.residual_tests import LAGS, correlations, innovations
+from symwiener.numeric.residual_tests import (
+    LAGS,
+    chi_square,
+    chi_square_tail,
+    innovations,
+    lagged_products,
+)
 
 REJECTION = 1e-3  # several tests are run, and a true model should rarely fail any
 
@@ -104,18 +110,16 @@ class Training:
             return math.nan
 
     def _checks(self, errors: Errors) -> tuple[Check, ...]:
-        from scipy.special import chdtrc
-
-        def chi_square(name: str, statistic: float, freedom: int, expected: bool = False) -> Check:
-            p_value = float(chdtrc(freedom, statistic))
+        def check(name: str, statistic: float, freedom: int, expected: bool = False) -> Check:
+            p_value = chi_square_tail(statistic, freedom)
             return Check(name, statistic, p_value, p_value < REJECTION and not expected)
 
         verdict = judge(errors)
         level_p = math.erfc(abs(verdict.level_deviate) / math.sqrt(2))
         return (
             Check("variance ratio", verdict.ratio, level_p, not verdict.has_right_size),
-            chi_square("whiteness", *verdict.whiteness, self.problem.system.has_coloured_noise),
-            *(chi_square(*test) for test in (*self._input_correlation(errors), *self.tests)),
+            check("whiteness", *verdict.whiteness, self.problem.system.has_coloured_noise),
+            *(check(*test) for test in (*self._input_correlation(errors), *self.tests)),
         )
 
     def _input_correlation(self, errors: Errors) -> list[Test]:
@@ -127,5 +131,5 @@ class Training:
         scaled = np.zeros(len(u))
         scaled[problem.times()] = errors.scaled()[0]
         lags = problem.system.memory + 2 * LAGS
-        deviates = correlations(scaled, innovations(u), lags)
-        return [Test("input correlation", float(deviates @ deviates), lags + 1)]
+        products = lagged_products(scaled, innovations(u), lags)
+        return [Test("input correlation", chi_square(products), lags + 1)]

@@ -54,12 +54,19 @@ def _never_settles(problem: Problem, theta: Array) -> bool:
 
 def wild_sample(record: Record, signal: int, spans: float) -> int | None:
     values = record.joined()[signal]
-    measured = values[~np.isnan(values)]
-    measured.partition((2, -3))
-    low, high = measured[2], measured[-3]
-    reach = spans * (high - low)
-    wild = (values > high + reach) | (values < low - reach)
-    return int(wild.argmax()) if reach and wild.any() else None  # an impulse has no reach
+    least, most = np.fmin.reduce(values), np.fmax.reduce(values)
+    # The bulk of a few samples lies within that of all, and mostly shows that none is wild.
+    for part in (values[:: 1 + len(values) // 256], values):
+        measured = np.sort(part[~np.isnan(part)])
+        if len(measured) < 5:
+            continue
+        reach = spans * (measured[-3] - measured[2])
+        low, high = measured[2] - reach, measured[-3] + reach
+        if low <= least and most <= high:
+            return None
+    if len(measured) < 5 or not reach:  # an impulse has no reach
+        return None
+    return int(((values < low) | (values > high)).argmax())
 
 
 def sample_text(record: Record, signal: int, index: int) -> str:

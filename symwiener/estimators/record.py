@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, variance
 
 MAX_MAGNITUDE = 1e60  # fourth moments must stay within float64
 
@@ -19,7 +19,7 @@ class Record:
     def __init__(self, experiments: tuple[Experiment, ...]) -> None:
         self.experiments = experiments
         self.length = sum([len(u) for u, _ in experiments])
-        self.missing = sum([int(np.count_nonzero(np.isnan(y))) for _, y in experiments])
+        self.missing = self.length - sum([_measured(y) for _, y in experiments])
 
     @classmethod
     def of(cls, u: Any, y: Any) -> "Record":
@@ -58,10 +58,14 @@ class Record:
             for start in range(0, max(len(u) - size // 2, 1), size)
         ]
         lengths = np.array([len(u) for u, _ in stretches])
-        liveliness = np.array([(u.var() + 1e-300) * np.isfinite(y).sum() for u, y in stretches])
+        liveliness = np.array([(variance(u) + 1e-300) * _measured(y) for u, y in stretches])
         count = min(len(stretches), max(parts, round(length / lengths.mean())))
         groups = np.array_split(np.arange(len(stretches)), count)
         return Record(tuple(stretches[group[liveliness[group].argmax()]] for group in groups))
+
+
+def _measured(y: Array) -> int:
+    return len(y) - int(np.count_nonzero(np.isnan(y)))
 
 
 def check_validation(validation: Any) -> None:

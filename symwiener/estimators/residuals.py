@@ -1,17 +1,21 @@
 """Prediction errors, and whether they bear the model out."""
 
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
+from symwiener.estimators.block import jet
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
-from symwiener.numeric.arrays import Array
-from symwiener.numeric.residual_tests import chi_square_deviate, level, whiteness
+from symwiener.numeric.arrays import Array, average
+from symwiener.numeric.residual_tests import Tally, chi_square_deviate
 
 LEVEL_DEVIATE = 4.0  # squares are skewed, so this is passed more often than a normal law suggests
 WHITENESS_DEVIATE = 2.33  # one white record in a hundred
+_STRETCH = 16_000  # errors at a time, which stay in cache
 
 
 class Errors(NamedTuple):
@@ -19,6 +23,7 @@ class Errors(NamedTuple):
 
     values: Array
     variances: Array
+    mean_variance: float
     floor: float
 
     @property
@@ -26,11 +31,11 @@ class Errors(NamedTuple):
         """As from data with no noise: such errors are neither large nor coloured."""
         return bool(self.values.dot(self.values) < self.floor * len(self.values))
 
-    def scaled(self) -> tuple[Array, Array]:
+    def scaled(self, part: slice = slice(None)) -> tuple[Array, Array]:
         """ε/√C and its variance, tempered where so small a C would let one error swamp all."""
-        slack = 0.02 * float(np.add.reduce(self.variances)) / len(self.values) + self.floor
-        tempered = self.variances + slack
-        return self.values / np.sqrt(tempered), self.variances / tempered
+        variances = self.variances[part]
+        tempered = variances + (0.02 * self.mean_variance + self.floor)
+        return self.values[part] / np.sqrt(tempered), variances / tempered
 
 
 class Verdict(NamedTuple):
@@ -55,28 +60,36 @@ def prediction_errors(problem: Problem, point: Array) -> Errors:
     start = 0
     for block in problem.blocks(point):
         here = slice(start, start := start + len(block.y))
-        mean, variances[here] = moments.values(block.m, *theta)
+        mean, variances[here] = moments.values(block.m, *theta.tolist())
         np.subtract(block.y, mean, values[here])
-    return Errors(values, variances, 1e4 * ROUNDING * problem.output_scale**2)
+    return Errors(values, variances, average(variances), 1e4 * ROUNDING * problem.output_scale**2)
 
 
 def explains_output(problem: Problem, point: Array) -> bool:
     """Whether the prediction follows y better than a search could make it by chance."""
-    y = problem.outputs()
-    mean = y - prediction_errors(problem, point).values
-    if np.ptp(problem.record.joined().u) == 0:
-        return True  # there is nothing to follow but a level
-    centre, reach = problem.output_centre, 2 * problem.output_scale
-    clipped = np.clip([y, mean], centre - reach, centre + reach)
-    share = np.asarray(np.corrcoef(clipped))[0, 1] ** 2
-    return bool(problem.n * share > min(16 + 3 * problem.size, problem.n / 2))
+    mean, theta = moments_of(problem.system).mean, point[: problem.system.size].tolist()
+    needed, reach = min(16 + 3 * problem.size, problem.n / 2), 2 * problem.output_scale
+    sums = np.zeros((3, 3))
+    for block in problem.blocks(point):
+        rows = jet((block.y, mean(block.m, *theta)[0], 0), len(block.y))
+        rows = np.clip(rows - problem.output_centre, -reach, reach)
+        rows[2] = 1
+        sums += rows.dot(rows.T)
+        (yy, product), (_, power) = sums[:2, :2] - sums[:2, 2:] * sums[2, :2] / sums[2, 2]
+        if power > 1e-12 * sums[1, 1] and sums[2, 2] * product**2 > needed * yy * power:
+            return True
+    return bool(np.ptp(problem.record.joined().u) == 0)  # there is nothing to follow but a level
 
 
 def judge(errors: Errors) -> Verdict:
     if errors.are_rounding:
         return Verdict(1.0, 0.0, (0.0, 1))
-    scaled, expected = errors.scaled()
-    squares = scaled * scaled
-    worst = int(squares.argmax())
-    share = squares[worst] / scaled.dot(scaled)
-    return Verdict(*level(squares, expected), whiteness(scaled), worst, share)
+    tallies, largest, worst = [], 0.0, 0
+    for start in range(0, len(errors.values), _STRETCH):
+        scaled, variances = errors.scaled(slice(start, start + _STRETCH))
+        tallies.append(Tally.of(scaled, variances))
+        if abs(peak := scaled.item(index := np.abs(scaled).argmax())) > largest:
+            largest, worst = abs(peak), start + int(index)
+    total = reduce(lambda one, other: Tally(*map(add, one, other)), tallies)
+    share = largest * largest / (total.expected + total.surplus + 1e-300)
+    return Verdict(*total.level(), total.whiteness(), worst, share)

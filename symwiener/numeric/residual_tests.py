@@ -4,6 +4,7 @@ The errors are far from Gaussian, so each statistic is scaled by its own observe
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,33 +14,53 @@ LAGS = 10
 _ONES = np.ones(LAGS)
 
 
-def level(squares: Array, expected: Array) -> tuple[float, float]:
-    """How many times larger the squared errors are than expected, and that as a normal deviate."""
-    excess, total = squares - expected, float(np.add.reduce(expected)) + 1e-9
-    surplus = float(np.add.reduce(excess))
-    # The cap keeps one wild error from hiding behind the spread that it causes.
-    spread = min(math.sqrt(excess.dot(excess)), 5 * total / math.sqrt(len(excess)))
-    return 1 + surplus / total, surplus / (spread + 0.002 * total)
+class Tally(NamedTuple):
+    """The sums that the tests need. Those of two stretches of errors add up."""
+
+    count: int
+    expected: float  # Σ of the variances
+    surplus: float  # Σ of what each squared error has over its variance
+    scatter: float  # Σ of the squares of that
+    near: Array  # `lagged_products` of the errors
+    far: Array  # and of sums of LAGS errors, which see a drift too faint to show at any one lag
+
+    @classmethod
+    def of(cls, errors: Array, variances: Array) -> "Tally":
+        excess = errors * errors - variances
+        sums = errors[len(errors) % LAGS :].reshape(-1, LAGS).dot(_ONES)
+        return cls(
+            len(errors),
+            float(np.add.reduce(variances)),
+            float(np.add.reduce(excess)),
+            float(excess.dot(excess)),
+            lagged_products(errors, errors, LAGS),
+            lagged_products(sums, sums, LAGS // 2),
+        )
+
+    def level(self) -> tuple[float, float]:
+        """How many times larger the squared errors are than expected, and that as a deviate."""
+        total = self.expected + 1e-9
+        # The cap keeps one wild error from hiding behind the spread that it causes.
+        spread = min(math.sqrt(self.scatter), 5 * total / math.sqrt(self.count))
+        return 1 + self.surplus / total, self.surplus / (spread + 0.002 * total)
+
+    def whiteness(self) -> tuple[float, int]:
+        """Box and Pierce's chi-square statistic, near and far, and its degrees of freedom."""
+        return chi_square(self.near[:, 1:]) + chi_square(self.far[:, 1:]), LAGS + LAGS // 2
 
 
-def correlations(later: Array, earlier: Array, lags: int) -> Array:
-    """Σ later(t) earlier(t − k) for k = 0 … lags, each as a normal deviate."""
+def lagged_products(later: Array, earlier: Array, lags: int) -> Array:
+    """Σ later(t) earlier(t − k) for k = 0 … lags, and below them their variances."""
     if len(later) <= lags:
-        return np.zeros(lags + 1)
-    earlier = earlier[:-lags]
-    products = np.correlate(later, earlier)
-    return products / np.sqrt(np.correlate(later * later, earlier * earlier) + 1e-300)
+        return np.zeros((2, lags + 1))
+    squares = later * later
+    before = squares if earlier is later else earlier * earlier
+    return np.array((np.correlate(later, earlier[:-lags]), np.correlate(squares, before[:-lags])))
 
 
-def whiteness(errors: Array) -> tuple[float, int]:
-    """A chi-square statistic and its degrees of freedom.
-
-    It adds Box and Pierce's sum over the first lags to the same for sums of as many samples,
-    which sees a drift too faint to show at any one lag.
-    """
-    sums = errors[len(errors) % LAGS :].reshape(-1, LAGS).dot(_ONES)
-    near, far = correlations(errors, errors, LAGS)[1:], correlations(sums, sums, LAGS // 2)[1:]
-    return float(near.dot(near) + far.dot(far)), len(near) + len(far)
+def chi_square(products: Array) -> float:
+    sums, variances = products.tolist()
+    return sum([s * s / (v + 1e-300) for s, v in zip(sums, variances, strict=True)])
 
 
 def innovations(signal: Array) -> Array:
@@ -55,3 +76,11 @@ def chi_square_deviate(statistic: float, freedom: int) -> float:
     """The normal deviate with the same tail, by Wilson and Hilferty's cube root."""
     variance = 2 / (9 * freedom)
     return ((statistic / freedom) ** (1 / 3) - 1 + variance) / math.sqrt(variance)
+
+
+def chi_square_tail(statistic: float, freedom: int) -> float:
+    """The chance of a larger value: a Poisson sum, which spares every summary SciPy's import."""
+    half, odd = max(statistic / 2, 1e-300), freedom % 2
+    powers = (k + odd / 2 for k in range(freedom // 2))
+    terms = (math.exp(p * math.log(half) - half - math.lgamma(p + 1)) for p in powers)
+    return min(odd * math.erfc(math.sqrt(half)) + sum(terms), 1.0)

@@ -14,6 +14,7 @@ from symwiener.numeric.arrays import Array
 _RIDGE = 1e-12  # keeps the step finite along directions that the data cannot see
 _NOTHING = 1e-280
 _SHORT = 0.9
+_LAST_STEP = 0.3  # standard errors
 _LOCAL = 25.0  # a step of under five standard errors measures the curvature at the optimum
 
 
@@ -61,13 +62,13 @@ def minimise(
     if here is None or (score := _total_score(here)) is None:
         return None
     secants: deque[Secant] = deque(maxlen=min(len(start), 6))
-    damping, stride = 0.0, 1.0
+    damping, stride, before = 0.0, 1.0, 0.0
     for evaluations in range(max_evaluations):
         curvature = _corrected(here.information, secants) if secants else here.information
         room = bounds and (bounds[0] - point, bounds[1] - point)
         step = _step(curvature, score, room, 0.0)
         distance = abs(step.dot(score)) / here.unit
-        if distance < tolerance**2:
+        if distance < tolerance**2 or _is_closing_in(distance, before, tolerance):
             if len(step) > 1 and _stiffness(curvature, step) < 1e-3:
                 # This step is never tried, so it must not stray along a flat direction.
                 step = _step(curvature, score, room, 1e-3)
@@ -84,7 +85,7 @@ def minimise(
             secants.clear()
             if stride == 1:  # enough damping to cut this step to a quarter
                 damping = 4 * damping + 3 * max(_stiffness(here.information, step), _RIDGE)
-            stride = 1.0
+            stride, before = 1.0, 0.0
             if not damping < 1e6:
                 # No step helps: a kink or rounding, harmless if the optimum is this close.
                 return Solution(point, point, here, bool(distance < 0.25), is_stuck=True)
@@ -100,7 +101,7 @@ def minimise(
             # Far off, a cost that still falls steeply shows that the steps are too short.
             secants.clear()
             stride = 2.5 * stride if new_slope > 0.5 * slope > 0 and not damping else 1.0
-        point, here, score = trial, there, new_score
+        point, here, score, before = trial, there, new_score, abs(slope) / here.unit
         damping = damping / 4 if damping and damping > _stiffness(curvature, step) / 8 else 0.0
     return Solution(point, point, here, False)
 
@@ -112,6 +113,14 @@ def distinct(solutions: Iterable[Solution]) -> list[Solution]:
         if not any(_is_near(solution.point, better) for better in kept):
             kept.append(solution)
     return kept
+
+
+def _is_closing_in(distance: float, before: float, tolerance: float) -> bool:
+    """Whether the steps shrink so fast that this one ends well within the tolerance.
+
+    The distances are squared, and in standard errors.
+    """
+    return distance < min(_LAST_STEP**2, before) and distance**2 < before * (tolerance / 8) ** 2
 
 
 def _is_near(point: Array, solution: Solution) -> bool:
@@ -162,8 +171,9 @@ def _corrected(information: Array, secants: deque[Secant]) -> Array:
 
 def _step(curvature: Array, score: Array, room: Bounds | None, damping: float) -> Array:
     """Marquardt's step, which no choice of units changes, and the best one within the room."""
-    if room is None:
-        return damped_solve(curvature, score, damping)
+    step = damped_solve(curvature, score, damping)
+    if room is None or not np.count_nonzero((step < room[0]) | (step > room[1])):
+        return step
     matrix = curvature + np.diag(damping * curvature.diagonal())
     step, free = np.zeros(len(score)), np.ones(len(score), bool)
     for _ in range(3 * len(score)):
