@@ -4,6 +4,7 @@ A *jet* has a row for the derivative in m, and then one for each `static` parame
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,10 +55,17 @@ class Block(NamedTuple):
         for left, right in pairs[1:]:
             on_m += left[0] * right[0]
         total = (self.dm * on_m).dot(self.dm.T)
-        for left, right in pairs if static else ():
-            rows = (left[1:] * right[0]).dot(self.dm.T)
-            columns = rows.T if left is right else self.dm.dot((right[1:] * left[0]).T)
-            total[:, static] += columns
-            rows[:, static] += left[1:].dot(right[1:].T)
-            total[static, :] += rows
+        if static:
+            direct = _selection(len(total), tuple(static))
+            for left, right in pairs:
+                rows = (left[1:] * right[0]).dot(self.dm.T)
+                columns = rows.T if left is right else self.dm.dot((right[1:] * left[0]).T)
+                columns = columns + direct.dot(left[1:].dot(right[1:].T))
+                total += direct.dot(rows) + columns.dot(direct.T)
         return total
+
+
+@lru_cache(maxsize=256)
+def _selection(size: int, static: tuple[int, ...]) -> Array:
+    """The derivative of the point in each static parameter."""
+    return np.eye(size)[:, static]

@@ -105,7 +105,7 @@ class Training:
     def _loglik(self) -> float:
         try:
             law, blocks = density(self.problem.system.model), self.problem.blocks(self.point)
-            return float(sum(law.log(self.theta, block.m, block.y).sum() for block in blocks))
+            return float(sum(law.scores(self.theta, one.m, one.y)[0].sum() for one in blocks))
         except SymwienerError:
             return math.nan
 

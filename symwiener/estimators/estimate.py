@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from sympy import Piecewise, sign
 
 from symwiener.errors import FitError
 from symwiener.estimators.covariance import Uncertainty, measured_spread, no_narrower, uncertainty
@@ -14,6 +15,7 @@ from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, judge, prediction_errors
 from symwiener.estimators.restricted import Restricted
 from symwiener.estimators.start import Start
+from symwiener.model.sensors import quantize
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
 from symwiener.numeric.solver import Solution, damped_solve, distinct
@@ -105,7 +107,7 @@ def optimum(
     problem: Problem, start: Start, method: Method, options: Options
 ) -> tuple[Criterion, Solution]:
     point, solution, size = start.first, None, problem.system.size
-    if method.via and start.rivals:
+    if method.via and (start.rivals or start.spare):
         if solution := _best_rival(start, method, options):
             point = solution.point
         if solution and start.excerpt is not problem:
@@ -118,7 +120,8 @@ def optimum(
     if solution is None:
         raise FitError(
             f"The criterion of {method.title} is not finite at the first estimate: the model makes "
-            "some sample impossible. Leave the noise variances unknown, or use method 'pem'."
+            "some sample impossible, or overflows. Leave the noise variances unknown"
+            + (", or use method 'pem'." if method.via else ".")
         )
     return criterion, solution
 
@@ -126,8 +129,23 @@ def optimum(
 def _best_rival(start: Start, method: Method, options: Options) -> Solution | None:
     """Follow each rival for as long as its pace could take it past the best optimum so far."""
     found: list[Solution] = []
-    for point in start.rivals:
+
+    def follow(point: Array) -> list[Solution]:
         criterion = method.criterion(start.excerpt, point, options)
         solution = start.space.solve(criterion, point, beat=found[0] if found else None)
-        found = distinct([*found, solution] if solution else found)
+        return distinct([*found, solution] if solution else found)
+
+    for point in start.rivals:
+        found = follow(point)
+    if start.spare and not (found and _has_firm_noise(start, found[0])):
+        found = follow(start.spare())
     return found[0] if found else None
+
+
+def _has_firm_noise(start: Start, solution: Solution) -> bool:
+    """Whether each variance is clear of zero. Across the steps of a sensor they have rivals."""
+    system = start.space.system
+    if not solution.converged or system.model.sensor.has(quantize, sign, Piecewise):
+        return False
+    errors = solution.errors(np.eye(len(solution.point))[:, system.variances])
+    return bool((errors < 0.7 * solution.point[system.variances]).all())

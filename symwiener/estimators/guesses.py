@@ -11,7 +11,7 @@ from symwiener.estimators.problem import Problem
 from symwiener.estimators.realise import has_free_gain, realise
 from symwiener.estimators.scan import scan
 from symwiener.estimators.space import Space
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, average, median, variance
 from symwiener.numeric.filtering import ONE, apply_filter
 from symwiener.numeric.linear_fit import (
     Shape,
@@ -31,14 +31,13 @@ class Guesses:
     def __init__(self, problem: Problem, space: Space) -> None:
         self.problem, self.space, self.system = problem, space, problem.system
         u, self.y = problem.record.joined()
-        self.level = float(np.add.reduce(u)) / len(u)
+        self.level = average(u)
         self.u = u - self.level
         self.measured = ~np.isnan(self.y) if problem.record.missing else slice(None)
         # Clipping y leaves the shape of its best linear approximation, and tames heavy tails.
         centre, reach = problem.output_centre, 2 * problem.output_scale
         self.target = np.minimum(np.maximum(self.y, centre - reach), centre + reach)
-        clipped = self.target[self.measured]
-        self.target -= np.add.reduce(clipped) / len(clipped)
+        self.target -= average(self.target[self.measured])
         if problem.record.missing:
             self.target[np.isnan(self.y)] = 0
         self._no_poles = np.array([1.0] + [0.0] * self.system.order)
@@ -47,14 +46,21 @@ class Guesses:
     def first(self) -> Array:
         return self._complete(self.bla, has_free_gain(self.system), 0)
 
-    def near(self) -> Iterator[Array]:
-        """Other readings of the BLA: other gains, sensor parameters and poles."""
-        system, rng = self.system, np.random.default_rng(0)
-        shapes = [self.bla] * (1 + 3 * (len(system.static) > len(system.noise)))
-        for attempt in range(4 * (system.order - 1)):
-            poles = random_denominator(rng, system.order)
-            shapes.append(self._fit(self.target, poles, _ITERATIONS * (attempt % 2)))
-        return self._completed(shapes)
+    def other_gains(self) -> Iterator[Array]:
+        """Other readings of the BLA's shape, unless the first has tried every gain already."""
+        system = self.system
+        if len(system.static) > len(system.noise):
+            return self._completed([self.bla] * 4)
+        return self._completed([] if has_free_gain(system) else [self.bla])
+
+    def other_poles(self) -> Iterator[Array]:
+        rng, order = np.random.default_rng(0), self.system.order
+        return self._completed(
+            [
+                self._fit(self.target, random_denominator(rng, order), _ITERATIONS * (attempt % 2))
+                for attempt in range(4 * (order - 1))
+            ]
+        )
 
     def far(self) -> Iterator[Array]:
         """Guesses that owe nothing to the BLA, which an even sensor does not have."""
@@ -173,13 +179,12 @@ def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:
     if not fitted:
         point[list(system.noise)] = 0.5
     theta, block = point[: system.size], next(problem.blocks(point))
-    var_v = 0.04 * (block.m.var() or block.m[0] ** 2 or 1.0)
+    var_v = 0.04 * (variance(block.m) or block.m[0] ** 2 or 1.0)
     var_e = 0.04 * problem.output_scale**2
     if fitted:
         mean, slope, *_ = moments_of(system).mean_jet(block.m, *theta)
         squares = (block.y - mean) ** 2 + 1e-24 * problem.output_scale**2
-        var_e, steepness = np.median(squares), np.mean(np.abs(slope))
-        var_v = min(np.sqrt(squares).mean() ** 2 / (steepness**2 + 1e-300), 100 * var_v)
-    in_v = system.indices_in([system.model.v.var])
-    theta[system.variances] = [var_v if index in in_v else var_e for index in system.variances]
+        var_e, steepness = median(squares), np.mean(np.abs(slope))
+        var_v = min(average(np.sqrt(squares)) ** 2 / (steepness**2 + 1e-300), 100 * var_v)
+    theta[system.variances] = [var_v if i in system.in_v else var_e for i in system.variances]
     return point

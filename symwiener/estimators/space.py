@@ -100,6 +100,10 @@ class Space:
     def clip(self, theta: Array) -> Array:
         return theta if self.bounds is None else np.clip(theta, *self.bounds)
 
+    def is_inside(self, point: Array) -> bool:
+        """Whether it is off every lower bound."""
+        return self.bounds is None or bool((point[: self.system.size] > self.bounds[0]).all())
+
     def holds(self, point: Array) -> bool:
         return not (self.system.is_constrained and self.system.fault(point[: self.system.size]))
 

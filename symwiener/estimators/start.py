@@ -1,7 +1,8 @@
 """The search for a consistent first estimate, from which every method sets out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -14,12 +15,14 @@ from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, explains_output, judge, prediction_errors
 from symwiener.estimators.space import Space
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, median
+from symwiener.numeric.filtering import pole_radius
 from symwiener.numeric.solver import Solution, distinct
 
 SEARCH_SAMPLES = 16000
 _ROUGH = 1.0  # standard errors
 _RIVALS = 4
+_FIRM = 0.1
 _STRONG = 0.25  # share of the output's power
 
 
@@ -29,6 +32,7 @@ class Start:
     space: Space
     excerpt: Problem  # the part of the record that was searched
     rivals: tuple[Array, ...] = ()  # optima on the excerpt that the likelihood may prefer
+    spare: Callable[[], Array] | None = None  # one more, for when the variances are in doubt
     is_exact: bool = False  # the data have no noise, so every method ends here
     verdict: Verdict | None = None  # on the errors at `first`, if that has been needed
 
@@ -61,33 +65,62 @@ class _Search:
         self.problem, self.space, self.given, self.system = problem, space, given, problem.system
 
     def run(self) -> Start:
-        problem, system = self.problem, self.system
+        system = self.system
         if all(index in self.given or index in system.noise for index in range(system.size)):
             point = self._point(np.zeros(system.size))
             start = self._settle(self._descend([point], 60))
             return replace(start, rivals=(self._with_noise(point, fitted=True), *start.rivals))
-        guesses = Guesses(problem, self.space)
+        guesses = Guesses(self.problem, self.space)
         found = self._descend([self._point(guesses.first())], 60)
         # A strong BLA has the shape of G, so an optimum near it whose errors bear the model out
-        # is the right one. Only unknowns in the sensor or several poles leave room for another.
+        # is the right one. Only unknowns in the sensor or a weak pole leave room for another.
         is_strong = guesses.bla.explained > _STRONG
-        if is_strong and found and found[0].converged and not system.static and system.order < 2:
-            verdict = judge(errors := prediction_errors(problem, found[0].point))
-            if verdict.has_right_size and not errors.are_rounding:
-                return Start(found[0].point, self.space, problem, verdict=verdict)
-        found += self._explore(guesses.near())
-        if is_strong and found and system.order < 3:
-            start = self._settle(found)
-            verdict = judge(prediction_errors(problem, start.first))
-            if verdict.has_right_size and verdict.is_white:
-                return start
+        if is_strong and not system.static and (near := self._as_it_stands(found)):
+            return near
+        found = distinct(found + self._explore(guesses.other_gains()))
+        if is_strong and self._has_firm_poles(found) and (near := self._borne_out(found)):
+            return near
+        found += self._explore(guesses.other_poles())
+        if is_strong and found and system.order == 2 and (near := self._borne_out(found)):
+            return near
+        return self._search_widely(guesses, found)
+
+    def _search_widely(self, guesses: Guesses, found: list[Solution]) -> Start:
+        size = self.system.size
         found = distinct(found + self._explore(guesses.far()))
-        if found and not explains_output(problem, found[0].point):
+        if found and not explains_output(self.problem, found[0].point):
             found = distinct(found + self._explore(guesses.blind()))
-        if found and system.order > 2:
-            found = distinct(found + self._explore(guesses.respun(found[0].point[: system.size])))
-        again = [self._point(guesses.rescanned(best.point[: system.size])) for best in found[:1]]
+        if found and self.system.order > 2:
+            found = distinct(found + self._explore(guesses.respun(found[0].point[:size])))
+        again = [self._point(guesses.rescanned(best.point[:size])) for best in found[:1]]
         return self._settle(found, *again)
+
+    def _as_it_stands(self, found: list[Solution]) -> Start | None:
+        """With the noise known, errors of the right size vouch for least squares alone."""
+        if not (self._has_firm_poles(found) and found[0].converged):
+            return None
+        verdict = judge(errors := prediction_errors(self.problem, found[0].point))
+        is_borne_out = verdict.has_right_size and (self.system.order < 2 or verdict.is_white)
+        if not is_borne_out or errors.are_rounding:
+            return None
+        return Start(found[0].point, self.space, self.problem, verdict=verdict)
+
+    def _has_firm_poles(self, found: list[Solution]) -> bool:
+        """Whether the best knows A far better than its poles' distance from the unit circle."""
+        system = self.system
+        if not found or system.order < 2:
+            return bool(found)
+        solution = found[0]
+        table = system.coefficients(solution.point[: system.size])
+        slopes = np.zeros((len(solution.point), system.order))
+        slopes[: system.size] = table[1:, len(system.lags) : -1]
+        margin = min(1 - pole_radius(system.polynomials(table)[1]), 0.2)
+        return solution.converged and bool((solution.errors(slopes) < _FIRM * margin).all())
+
+    def _borne_out(self, found: list[Solution]) -> Start | None:
+        start = self._settle(found)
+        verdict = judge(prediction_errors(self.problem, start.first))
+        return start if verdict.has_right_size and verdict.is_white else None
 
     def _explore(self, guesses: Iterable[Array]) -> list[Solution]:
         """A few steps from every guess, and then the best to the end."""
@@ -135,21 +168,21 @@ class _Search:
             return Start(points[0], self.space.above(points[0]), problem, is_exact=True)
         # The likelihood cannot leave a variance of zero quickly, so its starts stay clear of that.
         space, interior = self.space.above(1e-8 * points[0]), self.space.above(1e-2 * points[0])
-        slack = 0.01 * float(np.median(errors.values**2)) + ROUNDING * problem.output_scale**2
+        slack = 0.01 * median(errors.values**2) + ROUNDING * problem.output_scale**2
         solutions = (self._gaussian(interior, point, slack, 40) for point in points)
         ranked = distinct(filter(None, solutions))
         best = ranked[0].point if ranked else points[0]
-        if system.noise:
-            polished = self._gaussian(space, best, slack, 300)
-        else:
+        polished = None
+        if not system.noise:
             polished = least_squares(problem, space, best)
+        elif not (ranked and ranked[0].converged and interior.is_inside(best)):
+            polished = self._gaussian(space, best, slack, 300)
         # The two costs differ, but not by so much that the likelihood would prefer a poor fit.
         margin = 30 + 0.05 * problem.n
         rivals = [one.point for one in ranked if one.cost <= ranked[0].cost + margin]
-        if system.noise or not rivals:
-            # Two moments say little about how the noise divides between v and e.
-            rivals.append(self._with_noise(best, fitted=True))
-        return Start(polished.point if polished else best, space, problem, tuple(rivals))
+        # Two moments say little about how the noise divides between v and e.
+        spare = partial(self._with_noise, best, fitted=True) if system.noise or not rivals else None
+        return Start(polished.point if polished else best, space, problem, tuple(rivals), spare)
 
     def _contenders(self, found: list[Solution]) -> list[Array]:
         """The best few, with a guess at the noise. A held σᵥ can give several the same mean."""

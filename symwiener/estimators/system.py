@@ -38,6 +38,7 @@ class System:
         signal = self.indices_in([*self.linear_part, model.sensor, model.v.mean, model.e.mean])
         self.noise = tuple(index for index in self.static if index not in signal)
         self.noise_rows = [1 + self.static.index(index) for index in self.noise]  # in a jet
+        self.in_v = self.indices_in([model.v.var])
         self.has_offset = model.offset != 0
         self.has_sharp_noise = model.e.var == 0 or model.e.name == "uniform"
         self.has_coloured_noise = not (model.v.is_white and model.e.is_white)

@@ -26,7 +26,8 @@ def all_pole(denominator: Array, signal: Array) -> Array:
     `scipy.signal` takes longer than most fits and studies.
     """
     order = len(denominator) - 1
-    band = denominator[None, ::-1].repeat(min(len(signal), _STRETCH), 0).T
+    columns = denominator[::-1].tobytes() * min(len(signal), _STRETCH)  # far faster than `tile`
+    band = np.frombuffer(columns).reshape(-1, order + 1).T
     for start in range(0, len(signal), _STRETCH):
         part = signal[start : start + _STRETCH]
         if start:

@@ -9,6 +9,8 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import ONE, apply_filter, delayed, stabilised
 from symwiener.numeric.solver import damped_solve
 
+_SETTLED = 0.01  # of A(1), which is small where slow poles need precise coefficients
+
 
 class Shape(NamedTuple):
     """A transfer function that is known only up to its gain."""
@@ -23,12 +25,15 @@ def linear_fit(
 ) -> Shape:
     """The best taps over `denominator`, after Steiglitz and McBride's iterations have moved it."""
     order = len(denominator) - 1
-    for _ in range(iterations if order else 0):
-        inputs = _lagged(apply_filter(ONE, denominator, u), lags)
-        outputs = _lagged(apply_filter(ONE, denominator, target), np.arange(order + 1))
-        coefficients, _ = regress(np.vstack((-outputs[1:], inputs)), outputs[0])
-        denominator = stabilised(np.concatenate((ONE, coefficients[:order])))
     filtered = apply_filter(ONE, denominator, u) if order else u
+    for _ in range(iterations if order else 0):
+        outputs = _lagged(apply_filter(ONE, denominator, target), np.arange(order + 1))
+        regressors = np.concatenate((-outputs[1:], _lagged(filtered, lags)))
+        before = denominator
+        denominator = stabilised(np.concatenate((ONE, regress(regressors, outputs[0])[0][:order])))
+        filtered = apply_filter(ONE, denominator, u)
+        if np.abs(denominator - before).max() < _SETTLED * abs(denominator.sum()):
+            break
     taps, explained = regress(_lagged(filtered, lags), target)
     return Shape(taps, denominator, explained)
 

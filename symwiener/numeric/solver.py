@@ -14,7 +14,7 @@ from symwiener.numeric.arrays import Array
 _RIDGE = 1e-12  # keeps the step finite along directions that the data cannot see
 _NOTHING = 1e-280
 _SHORT = 0.9
-_LAST_STEP = 0.3  # standard errors
+_LAST_STEP, _SHRINK = 0.3, 0.02  # in standard errors, and as a share of the step before
 _LOCAL = 25.0  # a step of under five standard errors measures the curvature at the optimum
 
 
@@ -37,6 +37,11 @@ class Solution(NamedTuple):
     @property
     def cost(self) -> float:
         return self.evaluation.cost or 0.0
+
+    def errors(self, slopes: Array) -> Array:
+        """The standard errors of quantities whose gradients are the columns of `slopes`."""
+        spread = (slopes * damped_solve(self.evaluation.information, slopes)).sum(0)
+        return np.sqrt(np.abs(spread) * self.evaluation.unit)
 
 
 Objective = Callable[[Array], Evaluation | None]
@@ -68,7 +73,8 @@ def minimise(
         room = bounds and (bounds[0] - point, bounds[1] - point)
         step = _step(curvature, score, room, 0.0)
         distance = abs(step.dot(score)) / here.unit
-        if distance < tolerance**2 or _is_closing_in(distance, before, tolerance):
+        # On a long record the steps shrink so fast that a longer one can be the last.
+        if distance < max(tolerance**2, min(_LAST_STEP**2, before * _SHRINK**2)):
             if len(step) > 1 and _stiffness(curvature, step) < 1e-3:
                 # This step is never tried, so it must not stray along a flat direction.
                 step = _step(curvature, score, room, 1e-3)
@@ -113,14 +119,6 @@ def distinct(solutions: Iterable[Solution]) -> list[Solution]:
         if not any(_is_near(solution.point, better) for better in kept):
             kept.append(solution)
     return kept
-
-
-def _is_closing_in(distance: float, before: float, tolerance: float) -> bool:
-    """Whether the steps shrink so fast that this one ends well within the tolerance.
-
-    The distances are squared, and in standard errors.
-    """
-    return distance < min(_LAST_STEP**2, before) and distance**2 < before * (tolerance / 8) ** 2
 
 
 def _is_near(point: Array, solution: Solution) -> bool:
@@ -203,7 +201,7 @@ def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
     ridge, nothing = _diagonals(len(vector))
     matrix = matrix * (ridge + damping * np.eye(len(vector)) if damping else ridge) + nothing
     _, _, solution, singular = scipy.linalg.lapack.dgesv(matrix, vector)  # NumPy takes 4× as long
-    return vector / matrix.diagonal() if singular else solution
+    return (vector.T / matrix.diagonal()).T if singular else solution
 
 
 @lru_cache(maxsize=64)
