@@ -28,6 +28,10 @@ class Plant(NamedTuple):
     def input(self, n, rng):
         return self.level + self.spread * rng.standard_normal(SETTLING + n)
 
+    def record(self, n, rng):
+        u, y = sw.simulate(self.model, self.truth, input=self.input(n, rng), rng=rng)
+        return u[SETTLING:], y[SETTLING:]
+
     def mean(self, u):
         system = system_of(self.model)
         theta = system.theta(self.truth)
@@ -60,8 +64,7 @@ def random_plant(seed: int) -> Plant:
 def compare(seed: int) -> tuple[sw.Fit, float, float]:
     """The chosen fit, its RMS error over that of the true structure, and the seconds it took."""
     plant, rng = random_plant(seed), np.random.default_rng(seed)
-    u, y = sw.simulate(plant.model, plant.truth, input=plant.input(SAMPLES, rng), rng=rng)
-    u, y, fresh = u[SETTLING:], y[SETTLING:], plant.input(FRESH, rng)
+    (u, y), fresh = plant.record(SAMPLES, rng), plant.input(FRESH, rng)
     start = time.process_time()
     chosen = sw.identify(u, y, workers=1)
     seconds = time.process_time() - start
