@@ -11,13 +11,14 @@ from symwiener.numeric import outputs
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.channel import LOG_STD_E, LOG_STD_V, SENSOR, Channel, M, Y
 from symwiener.numeric.curve import nudge, tabulate
-from symwiener.numeric.nodes import Near, Nodes, shared_nodes
+from symwiener.numeric.nodes import Near, counted, shared_nodes
 
 _TILE = 12_000  # entries of a matrix that cost as much as the calls that handle it
-_REACH = 6.5  # in σv and σe
+_REACH = 6.25  # in σv and σe
 _STEP = 0.25  # in σv, of the table from which the nodes in y are placed
 _NODES, _WEIGHTS = legendre.leggauss(16)
-_PANEL = 6.0  # in y, as a multiple of the width of the narrowest feature
+_PANEL = 7.5  # in y, as a multiple of the width of the narrowest feature
+_SHARP = 0.6  # σe: where a peak gives way to the density around it, the scores turn fast
 _MOST_PANELS = 512
 _MOST_EDGES = 2048
 _FINEST = 1e-7  # of z and f: a noise below it is too near their rounding for shared nodes
@@ -50,30 +51,34 @@ def _on_shared_nodes(channel: Channel, m: Array) -> Array | None:
     if (nodes := shared_nodes(channel.curve, std_v, std_e, near_m, near_y, depth)) is None:
         return None
     nodes = nodes.take(nodes.f.argsort())
+    factors = np.vstack(
+        [nodes.weight, nodes.weight * nodes.gradient, nodes.flow], dtype=rule.precision
+    )
     moments = np.zeros((m.size, 1 + len(channel.wanted), 1 + len(channel.wanted)))
     size = math.ceil(math.sqrt(_TILE * y.size / nodes.z.size))
     for start in range(0, y.size, size):
         levels, shares = y[start : start + size], weight[start : start + size]
-        near = nodes.take(slice(*nodes.f.searchsorted([levels[0] - reach, levels[-1] + reach])))
-        (rows,) = np.nonzero(Near(np.sort(near.z), reach).meets(a, 0.0))
-        # Clipping keeps the products clear of subnormal numbers, which are slow.
-        v, e = (
-            np.clip(gaps.astype(rule.precision), -reach - 2, reach + 2)
-            for gaps in (near.z - a[rows, None], levels - near.f[:, None])
-        )
-        jet = np.stack(list(_density_jet(channel, near, v, e)), axis=1, dtype=float)
-        moments[rows] += (jet * (shares / (jet[:, :1] + 1e-280))) @ jet.transpose(0, 2, 1)
+        near = slice(*nodes.f.searchsorted((levels[0] - reach, levels[-1] + reach)))
+        (rows,) = Near(np.sort(nodes.z[near]), reach).meets(a, 0.0).nonzero()
+        v = (nodes.z[near] - a[rows, None]).astype(rule.precision)
+        e = (levels - nodes.f[near, None]).astype(rule.precision)
+        for gaps in (v, e):  # keeps the products clear of subnormal numbers, which are slow
+            gaps.clip(-reach - 2, reach + 2, gaps)
+        jet = np.array(list(_density_jet(channel, factors[:, near, None], v, e)), float)
+        jet *= np.sqrt(shares / (jet[0] + 1e-280))
+        moments[rows] += np.vecdot(jet[:, None], jet).T
     units = np.array([1, *map(channel.unit, channel.wanted)])
     return (moments * np.outer(units, units / (2 * np.pi))).transpose(1, 2, 0)
 
 
-def _density_jet(channel: Channel, nodes: Nodes, v: Array, e: Array) -> Iterator[Array]:
+def _density_jet(channel: Channel, factors: Array, v: Array, e: Array) -> Iterator[Array]:
     """2π p(y | m) and its derivatives, from v as (m, nodes) and e as (nodes, y).
 
     p(y | m) = Σ p_v(z - m) p_e(y - f(z)) is a product of two matrices, and so is each derivative.
+    `factors` holds the weight of each node, that times its gradient, and its flow.
     """
     by_v, by_e = np.exp(-0.5 * v * v), np.exp(-0.5 * e * e)
-    weighted = by_e * nodes.weight[:, None].astype(e.dtype)
+    weighted = by_e * factors[0]
     yield by_v @ weighted
     for coordinate in channel.wanted:
         if coordinate in (M, LOG_STD_V):
@@ -81,8 +86,8 @@ def _density_jet(channel: Channel, nodes: Nodes, v: Array, e: Array) -> Iterator
         elif coordinate in (Y, LOG_STD_E):
             yield by_v @ (weighted * (e if coordinate == Y else e * e - 1))
         else:
-            gradient, flow = nodes.gradient[coordinate - SENSOR], nodes.flow[coordinate - SENSOR]
-            yield by_v @ (weighted * e * gradient[:, None] + by_e * flow[:, None])
+            gradient, flow = factors[1 + coordinate - SENSOR :: channel.curve.size]
+            yield by_v @ (by_e * (e * gradient + flow))
 
 
 def _output_nodes(channel: Channel, a: Array) -> tuple[Array, Array] | None:
@@ -91,7 +96,7 @@ def _output_nodes(channel: Channel, a: Array) -> tuple[Array, Array] | None:
     if not np.abs(level).max() * _FINEST < 1:
         return None
     reach = _REACH + 2 * _STEP * spread
-    first, last, longest = level - reach, level + reach, _PANEL * np.hypot(1, width)
+    first, last, longest = level - reach, level + reach, _PANEL * width
     y, end, panels = first.min(), last.max(), []
     while y < end:
         y = max(y, first[last > y].min())
@@ -107,11 +112,13 @@ def _output_nodes(channel: Channel, a: Array) -> tuple[Array, Array] | None:
 def _features(channel: Channel, a: Array) -> tuple[Array, Array, Array]:
     """Levels of f near the values of m, and how widely v spreads y there, in units of σe.
 
-    The last is the same spread, but zero at an edge or a turn, where only e smooths p.
+    The last is the width of the feature in p, which at an edge or a turn only e smooths.
     """
     curve, std_v = channel.curve, channel.v.std
-    steps = np.unique(np.round(a / _STEP))[:, None] + np.arange(-_REACH / _STEP, _REACH / _STEP + 1)
-    z = std_v * _STEP * np.unique(steps)
+    # The multiples of a step that lie within reach of any m.
+    side, centres = round(_REACH / _STEP), np.sort(np.round(a / _STEP))
+    rows, back = counted(np.minimum(np.diff(centres, prepend=-np.inf), 2 * side + 1).astype(int))
+    z = np.sort(centres[rows] + side - back) * (std_v * _STEP)
     sharp = outputs.turns(channel, z[0], z[-1])
     if curve.edges is not None:
         edges = curve.edges.within(z[:1], z[-1:], _MOST_EDGES).z
@@ -119,11 +126,9 @@ def _features(channel: Channel, a: Array) -> tuple[Array, Array, Array]:
     sharp = sharp[Near(z, std_v).meets(sharp, 0.0)]
     z = np.concatenate([z, sharp])
     spread = np.abs(curve.slope(z)) * (std_v / channel.e.std)
-    return (
-        curve.value(z) / channel.e.std,
-        spread,
-        spread * (np.arange(z.size) < z.size - sharp.size),
-    )
+    width = np.hypot(1, spread)
+    width[z.size - sharp.size :] = _SHARP
+    return curve.value(z) / channel.e.std, spread, width
 
 
 def _require_regular(channel: Channel, m: Array) -> None:

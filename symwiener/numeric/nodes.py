@@ -15,10 +15,10 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.curve import EPSILON, Curve, nudge
 
 _ORDERS = np.array([3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 36, 40, 48])
-_MOST_PARTS = 8  # into which a panel is split at once
+_FEWEST_PARTS, _MOST_PARTS = 6, 8  # into which a panel is split at once
 _MOST_PANELS = 2048
 _ROUNDS = 12
-_FIRST_CUTS = np.linspace(0, 1, 7)
+_WIDEST = 3.0  # σv: half of a panel, for a sensor that is no polynomial
 _GAP = 32 * EPSILON  # keeps the probes clear of the edges
 _STRAY = 2.0  # a usual distance from a sample to the curve
 
@@ -64,10 +64,12 @@ def shared_nodes(
     edges = curve.edges and curve.edges.within(lo, hi, _MOST_PANELS)
     if edges and (edges.stride > 1).any():
         return None
+    # Only a polynomial is sure to hide no narrow bump between the probes of a wide panel.
+    parts = 0 if curve.stationary else (hi - lo).item() / std_v // (2 * _WIDEST) + 1
+    parts = min(max(parts, _FEWEST_PARTS), 8 * _MOST_PARTS)
+    cuts = lo + (hi - lo) / parts * np.arange(parts + 1)
     if edges and edges.z.size:
-        cuts = np.sort(np.concatenate([lo, edges.z, hi]))
-    else:
-        cuts = lo + (hi - lo) * _FIRST_CUTS
+        cuts = np.sort(np.concatenate([cuts[[0, -1]] if curve.stationary else cuts, edges.z]))
     panels = _resolved(curve, std_v, std_e, cuts, near_z, near_f, depth)
     if panels is None or not panels.size:
         return None
@@ -99,6 +101,8 @@ def _resolved(
             return None
         noise = 8 * EPSILON * (sizes[0] + swing * (1 + far / width))
         order = _order(width, np.maximum(sizes - noise, 0), depth)
+        if not curve.stationary:
+            order[width > _WIDEST] += _ORDERS[-1] / _WIDEST * width[width > _WIDEST]
         is_near = near_z.meets(a, width) & near_f.meets(series[0], 1.2 * swing) & (inside > 0)
         is_done = order <= _ORDERS[-1]
         finished.append(np.array([middle, half, order]).compress(is_near & is_done, 1))
@@ -108,7 +112,7 @@ def _resolved(
         parts = np.minimum(order[rough] // (0.75 * _ORDERS[-1]) + 1, _MOST_PARTS).astype(int)
         if parts.sum() > _MOST_PANELS:
             break
-        rows, place = _counted(parts)
+        rows, place = counted(parts)
         half = (half[rough] / parts)[rows]
         middle = middle[rough][rows] + half * (2 * place + 1 - parts[rows])
     return None
@@ -122,12 +126,12 @@ def _order(width: Array, sizes: Array, depth: float) -> Array:
     growth = (_RISE[:, 1:2] * width) ** 2 + _RISE.dot(sizes) ** 2 + _BEND.dot(sizes)
     order = (growth + depth / (2 * _ELLIPSES)).min(axis=0)
     # A series that has not died away says nothing about the ellipse.
-    return np.where(sizes[-1] + sizes[-2] > math.exp(-0.8 * depth), order + _ORDERS[-1], order)
+    return np.where(sizes[-1] + sizes[-2] > math.exp(-0.85 * depth), order + _ORDERS[-1], order)
 
 
 def _gauss(middle: Array, half: Array, order: Array) -> tuple[Array, Array]:
     rule = _ORDERS.searchsorted(order)
-    rows, place = _counted(_ORDERS[rule])
+    rows, place = counted(_ORDERS[rule])
     nodes, weights = _rules()[:, rule[rows], place] * half[rows]
     return middle[rows] + nodes, weights
 
@@ -141,7 +145,7 @@ def _rules() -> Array:
     return table
 
 
-def _counted(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def counted(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each pair (i, k) with k < counts[i]."""
     rows = np.arange(counts.size).repeat(counts)
     return rows, np.arange(rows.size) - (counts.cumsum() - counts)[rows]

@@ -1,7 +1,7 @@
 """The information at many values of m, from exact values at a few."""
 
 from collections.abc import Callable, Iterator
-from itertools import compress, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ _POINTS = chebyshev.chebpts2(16)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_POINTS, _POINTS.size - 1))
 _BARYCENTRIC = _TO_SERIES[-1, :, None]  # the weights are those of the top coefficient
 _FIRST_STRETCHES = 4
-_TOLERANCE = 3e-5  # of the weighted sum, for the top coefficients on each stretch
+_TOLERANCE = 5e-4  # of the weighted sum, on a stretch's top coefficients, which mostly cancel in it
 _GUIDE_TOLERANCE = 1e-6
 
 
@@ -64,9 +64,11 @@ def interpolated(
             if not one.is_exact:
                 top = np.abs(_TO_SERIES[-2:].dot(own.diagonal())).sum(0)
                 error += top * weights[one.rows].sum()
-        is_rough = (errors > _TOLERANCE * np.abs(weights.dot(table.diagonal())) + 1e-300).any(1)
-        rough = compress(stretches, is_rough)
-        stretches = [part for one in rough for part in divided(one.rows, 2)]
+        excess = (errors / (_TOLERANCE * np.abs(weights.dot(table.diagonal())) + 1e-300)).max(1)
+        rough = [
+            (one.rows, times) for one, times in zip(stretches, excess, strict=True) if times > 1
+        ]
+        stretches = [one for rows, times in rough for one in divided(rows, 2 if times < 20 else 4)]
         if not stretches:
             return table
 
