@@ -58,20 +58,20 @@ def variance(*, m, sigma_e, sigma_v):
 def third_moment(*, m, sigma_v):
     """Third central moment of y given m."""
     t1 = sigma_v * sigma_v
-    t2 = t1 * sigma_v
+    t2 = sigma_v * t1
     return t2 * t2 + t1 * t1 * 3.0 * (m * m)
 
 
 @_form
 def fourth_moment(*, m, sigma_e, sigma_v):
     """Fourth central moment of y given m."""
-    t1 = sigma_v * sigma_v
-    t2 = t1 * t1
-    t3 = t1 * sigma_v
-    t4 = sigma_e * sigma_e
+    t1 = sigma_e * sigma_e
+    t2 = sigma_v * sigma_v
+    t3 = t2 * t2
+    t4 = sigma_v * t2
     t5 = m * m
-    t6 = (t3 * t3 * 15.0 + 6.0 * t4 * t1 + 3.0 * t2 * t5) * t5
-    return t4 * t4 * 3.0 + t2 * t2 * 3.75 + 3.0 * t4 * t2 + t6
+    t6 = t5 * (t4 * t4 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t5)
+    return t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t6
 
 
 @_form
@@ -79,18 +79,16 @@ def fim(*, m, sigma_e, sigma_v):
     """Gaussian information about m, from the exact moments."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = m * m
-    t4 = sigma_e * sigma_e + 0.5 * t2 + t1 * t3
-    return (1.0 / t4 + t2 / t4 * (2.0 / t4)) * t3
+    t3 = m / (sigma_e * sigma_e + t2 * 0.5 + m * m * t1)
+    return t3 * (t2 * 2.0 * t3 + m)
 
 
 @_form
 def fim_taylor1(*, m, sigma_e, sigma_v):
     """Gaussian information about m, to first order in v."""
     t1 = sigma_v * sigma_v
-    t2 = m * m
-    t3 = sigma_e * sigma_e + t1 * t2
-    return (1.0 / t3 + t1 * t1 / t3 * (2.0 / t3)) * t2
+    t2 = m / (sigma_e * sigma_e + m * m * t1)
+    return t2 * (t1 * t1 * 2.0 * t2 + m)
 
 
 @_form
@@ -98,59 +96,61 @@ def fim_taylor2(*, m, sigma_e, sigma_v):
     """Gaussian information about m, to second order in v."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = m * m
-    t4 = sigma_e * sigma_e + 0.5 * t2 + t1 * t3
-    return (1.0 / t4 + t2 / t4 * (2.0 / t4)) * t3
+    t3 = m / (sigma_e * sigma_e + t2 * 0.5 + m * m * t1)
+    return t3 * (t2 * 2.0 * t3 + m)
 
 
 @_form
 def kappa(*, m, sigma_e, sigma_v):
     """Kurtosis scaling."""
-    t1 = sigma_v * sigma_v
-    t2 = sigma_e * sigma_e
-    t3 = t1 * t1
+    t1 = sigma_e * sigma_e
+    t2 = sigma_v * sigma_v
+    t3 = t2 * t2
     t4 = m * m
-    t5 = 0.5 * t3 + t2 + t1 * t4
-    t6 = t1 * sigma_v
-    t7 = (t6 * t6 * 15.0 + 6.0 * t2 * t1 + 3.0 * t3 * t4) * t4
-    t8 = (t2 * t2 * 3.0 + t3 * t3 * 3.75 + 3.0 * t2 * t3 + t7) / t5 * (0.5 / t5)
-    return t8 - 0.5
+    t5 = t3 * 0.5 + t1 + t2 * t4
+    t6 = sigma_v * t2
+    t7 = t4 * (t6 * t6 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t4)
+    t8 = (t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t7) / t5 * (0.5 / t5)
+    t9 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t9, np.nan, t8 - 0.5)
 
 
 @_form
 def gamma(*, m, sigma_e, sigma_v):
     """Variance scaling."""
-    t1 = sigma_v * sigma_v
-    t2 = sigma_e * sigma_e
-    t3 = t1 * t1
+    t1 = sigma_e * sigma_e
+    t2 = sigma_v * sigma_v
+    t3 = t2 * t2
     t4 = m * m
-    t5 = 0.5 * t3 + t2 + t1 * t4
+    t5 = t3 * 0.5 + t1 + t2 * t4
     t6 = 1.0 / t5
-    t7 = t3 / t5
-    t8 = 2.0 / t5
-    t9 = t1 * sigma_v
-    t10 = t9 * t9
-    t11 = 3.0 * t3 * t4
-    t12 = t2 * t2 * 3.0 + t3 * t3 * 3.75 + 3.0 * t2 * t3
-    t13 = ((15.0 * t10 + 6.0 * t2 * t1 + t11) * t4 + t12) / t5 * (0.5 / t5) - 0.5
-    t14 = (t10 + t11) / t5 * (t1 / t5) * t8 + t6 + t13 / t5 * 2.0 * t7
-    return t14 / (t7 * t8 + t6)
+    t7 = 2.0 / t5
+    t8 = sigma_v * t2
+    t9 = t8 * t8
+    t10 = t3 * 3.0 * t4
+    t11 = t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0
+    t12 = (t4 * (t9 * 15.0 + t1 * t2 * 6.0 + t10) + t11) / t5 * (0.5 / t5) - 0.5
+    t13 = t7 * ((t9 + t10) / t5 * (t2 / t5) + t12 / t5 * t3) + t6
+    t14 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t14, np.nan, t13 / (t3 / t5 * t7 + t6))
 
 
 @_form
 def gamma_no_skew(*, m, sigma_e, sigma_v):
     """Variance scaling without the skew term, as published."""
-    t1 = sigma_v * sigma_v
-    t2 = sigma_e * sigma_e
-    t3 = t1 * t1
+    t1 = sigma_e * sigma_e
+    t2 = sigma_v * sigma_v
+    t3 = t2 * t2
     t4 = m * m
-    t5 = 0.5 * t3 + t2 + t1 * t4
+    t5 = t3 * 0.5 + t1 + t2 * t4
     t6 = 1.0 / t5
-    t7 = t3 / t5
-    t8 = t1 * sigma_v
-    t9 = (t8 * t8 * 15.0 + 6.0 * t2 * t1 + 3.0 * t3 * t4) * t4
-    t10 = (t2 * t2 * 3.0 + t3 * t3 * 3.75 + 3.0 * t2 * t3 + t9) / t5 * (0.5 / t5)
-    return ((t10 - 0.5) / t5 * 2.0 * t7 + t6) / (2.0 / t5 * t7 + t6)
+    t7 = 2.0 / t5
+    t8 = sigma_v * t2
+    t9 = t4 * (t8 * t8 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t4)
+    t10 = (t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t9) / t5 * (0.5 / t5)
+    t11 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t12 = ((t10 - 0.5) / t5 * t7 * t3 + t6) / (t3 / t5 * t7 + t6)
+    return np.where(t11, np.nan, t12)
 
 
 @_form
@@ -159,7 +159,7 @@ def predictor(*, sigma_v, theta, u):
     _u0 = _delayed(u, 0)
     _u1 = _delayed(u, 1)
     t1 = sigma_v * sigma_v * 0.5 + _u1 * _u1 * 0.5
-    return theta * theta * 0.5 * (_u0 * _u0) + t1 + theta * _u0 * _u1
+    return theta * theta * (_u0 * _u0) * 0.5 + t1 + theta * _u0 * _u1
 
 
 @_form
@@ -189,24 +189,23 @@ def bla_jacobian_gaussian():
 @_form
 def bla_cov_gaussian(*, sigma_e, sigma_u, sigma_v, theta):
     """Long-run covariance of the estimated BLA, for a gaussian input."""
-    t1 = sigma_u * sigma_u
-    t2 = sigma_e * sigma_e
-    t3 = t1 * t1
-    t4 = 0.5 * t3
+    t1 = sigma_e * sigma_e
+    t2 = sigma_u * sigma_u
+    t3 = t2 * t2
+    t4 = t3 * 0.5
     t5 = sigma_v * sigma_v
     t6 = t5 * t5 * 0.5
-    t7 = t1 * t5
+    t7 = t2 * t5
     t8 = theta * theta
-    t9 = 3.0 * t3 * t8
+    t9 = t3 * t8 * 3.0
     t10 = t8 * t8
-    t11 = 2.5 * t3
-    t12 = 3.0 * t1 * t5
-    t13 = t2 + t4 + t6 + t7 + 2.0 * t3 * (t8 * theta) + t9 + t11 * t10 + t12 * t8
-    t14 = 2.0 * t1
-    t15 = theta * (2.0 * t5 + t14 + t14 * t8 + 3.5 * theta * t1)
+    t11 = t3 * 2.5
+    t12 = t7 * t8
+    t13 = t1 + t4 + t6 + t7 + theta * t8 * t3 * 2.0 + t9 + t11 * t10 + t12 * 3.0
+    t14 = theta * (t2 * 2.0 + t5 * 2.0 + t2 * t8 * 2.0 + theta * t2 * 3.5)
     return [
-        [t13 / t1, t15],
-        [t15, (t2 + t6 + t11 + t4 * t10 + 2.0 * theta * t3 + t12 + t9 + t7 * t8) / t1],
+        [t13 / t2, t14],
+        [t14, (t1 + t6 + t9 + t11 + t12 + t4 * t10 + theta * t3 * 2.0 + t7 * 3.0) / t2],
     ]
 
 
@@ -237,20 +236,21 @@ def bla_jacobian_uniform():
 @_form
 def bla_cov_uniform(*, sigma_e, sigma_u, sigma_v, theta):
     """Long-run covariance of the estimated BLA, for a uniform input."""
-    t1 = sigma_u * sigma_u
-    t2 = sigma_v * sigma_v
-    t3 = t1 * t1
-    t4 = 0.2 * t3
+    t1 = sigma_v * sigma_v
+    t2 = sigma_u * sigma_u
+    t3 = t2 * t2
+    t4 = t3 * 0.2
     t5 = t1 * t2
     t6 = theta * theta
-    t7 = 1.8 * t3 * t6
+    t7 = t3 * t6 * 1.8
     t8 = t6 * t6
-    t9 = 0.3142857142857143 * t3
-    t10 = 1.8 * t1 * t2
-    t11 = sigma_e * sigma_e + t2 * t2 * 0.5
-    t12 = 0.8 * t1
-    t13 = theta * (2.0 * t2 + t12 + t12 * t6 + 1.3142857142857143 * theta * t1)
+    t9 = t5 * t6
+    t10 = sigma_e * sigma_e + t1 * t1 * 0.5
+    t11 = t10 + t4 + t5 + theta * t6 * t3 * 0.8 + t7
+    t12 = t1 * 2.0 + t2 * 0.8 + t2 * t6 * 0.8 + theta * t2 * 1.3142857142857143
+    t13 = theta * t12
+    t14 = t10 + t7 + t9 + t3 * 0.3142857142857143 + t4 * t8 + theta * t3 * 0.8
     return [
-        [(t11 + t4 + t5 + 0.8 * t3 * (t6 * theta) + t7 + t9 * t8 + t10 * t6) / t1, t13],
-        [t13, (t11 + t9 + t4 * t8 + 0.8 * theta * t3 + t10 + t7 + t5 * t6) / t1],
+        [(t3 * t8 * 0.3142857142857143 + t11 + t9 * 1.8) / t2, t13],
+        [t13, (t5 * 1.8 + t14) / t2],
     ]

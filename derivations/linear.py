@@ -64,7 +64,7 @@ def fourth_moment(*, sigma_e, sigma_v):
     """Fourth central moment of y given m."""
     t1 = sigma_e * sigma_e
     t2 = sigma_v * sigma_v
-    return t1 * t1 * 3.0 + t2 * t2 * 3.0 + 6.0 * t1 * t2
+    return t1 * t1 * 3.0 + t2 * t2 * 3.0 + t1 * t2 * 6.0
 
 
 @_form
@@ -91,7 +91,9 @@ def kappa(*, sigma_e, sigma_v):
     t1 = sigma_e * sigma_e
     t2 = sigma_v * sigma_v
     t3 = t1 + t2
-    return (t1 * t1 * 3.0 + t2 * t2 * 3.0 + 6.0 * t1 * t2) / t3 * (0.5 / t3) - 0.5
+    t4 = (t1 * t1 * 3.0 + t2 * t2 * 3.0 + t1 * t2 * 6.0) / (t3 * t3) * 0.5 - 0.5
+    t5 = (np.isnan(sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t5, np.nan, t4)
 
 
 @_form

@@ -51,27 +51,27 @@ def mean(*, m, sigma_v):
 def variance(*, m, sigma_e, sigma_v):
     """Variance of y given m."""
     t1 = sigma_v * sigma_v
-    return sigma_e * sigma_e + t1 * t1 * 2.0 + 4.0 * t1 * (m * m)
+    return sigma_e * sigma_e + t1 * t1 * 2.0 + t1 * 4.0 * (m * m)
 
 
 @_form
 def third_moment(*, m, sigma_v):
     """Third central moment of y given m."""
     t1 = sigma_v * sigma_v
-    t2 = t1 * sigma_v
+    t2 = sigma_v * t1
     return t2 * t2 * 8.0 + t1 * t1 * 24.0 * (m * m)
 
 
 @_form
 def fourth_moment(*, m, sigma_e, sigma_v):
     """Fourth central moment of y given m."""
-    t1 = sigma_v * sigma_v
-    t2 = t1 * t1
-    t3 = t1 * sigma_v
-    t4 = sigma_e * sigma_e
+    t1 = sigma_e * sigma_e
+    t2 = sigma_v * sigma_v
+    t3 = t2 * t2
+    t4 = sigma_v * t2
     t5 = m * m
-    t6 = (t3 * t3 * 240.0 + 24.0 * t4 * t1 + 48.0 * t2 * t5) * t5
-    return t4 * t4 * 3.0 + t2 * t2 * 60.0 + 12.0 * t4 * t2 + t6
+    t6 = t5 * (t4 * t4 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t5)
+    return t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t6
 
 
 @_form
@@ -79,18 +79,16 @@ def fim(*, m, sigma_e, sigma_v):
     """Gaussian information about m, from the exact moments."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = m * m
-    t4 = sigma_e * sigma_e + 2.0 * t2 + 4.0 * t1 * t3
-    return (4.0 / t4 + t2 / t4 * (32.0 / t4)) * t3
+    t3 = m / (sigma_e * sigma_e + t2 * 2.0 + t1 * 4.0 * (m * m))
+    return t3 * (4.0 * m + t2 * 32.0 * t3)
 
 
 @_form
 def fim_taylor1(*, m, sigma_e, sigma_v):
     """Gaussian information about m, to first order in v."""
     t1 = sigma_v * sigma_v
-    t2 = m * m
-    t3 = sigma_e * sigma_e + 4.0 * t1 * t2
-    return (4.0 / t3 + t1 * t1 / t3 * (32.0 / t3)) * t2
+    t2 = m / (sigma_e * sigma_e + t1 * 4.0 * (m * m))
+    return t2 * (4.0 * m + t1 * t1 * 32.0 * t2)
 
 
 @_form
@@ -98,57 +96,61 @@ def fim_taylor2(*, m, sigma_e, sigma_v):
     """Gaussian information about m, to second order in v."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = m * m
-    t4 = sigma_e * sigma_e + 2.0 * t2 + 4.0 * t1 * t3
-    return (4.0 / t4 + t2 / t4 * (32.0 / t4)) * t3
+    t3 = m / (sigma_e * sigma_e + t2 * 2.0 + t1 * 4.0 * (m * m))
+    return t3 * (4.0 * m + t2 * 32.0 * t3)
 
 
 @_form
 def kappa(*, m, sigma_e, sigma_v):
     """Kurtosis scaling."""
-    t1 = sigma_v * sigma_v
-    t2 = sigma_e * sigma_e
-    t3 = t1 * t1
+    t1 = sigma_e * sigma_e
+    t2 = sigma_v * sigma_v
+    t3 = t2 * t2
     t4 = m * m
-    t5 = 2.0 * t3 + t2 + 4.0 * t1 * t4
-    t6 = t1 * sigma_v
-    t7 = (t6 * t6 * 240.0 + 24.0 * t2 * t1 + 48.0 * t3 * t4) * t4
-    t8 = (t2 * t2 * 3.0 + t3 * t3 * 60.0 + 12.0 * t2 * t3 + t7) / t5 * (0.5 / t5)
-    return t8 - 0.5
+    t5 = t3 * 2.0 + t1 + t2 * 4.0 * t4
+    t6 = sigma_v * t2
+    t7 = t4 * (t6 * t6 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t4)
+    t8 = (t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t7) / t5 * (0.5 / t5)
+    t9 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t9, np.nan, t8 - 0.5)
 
 
 @_form
 def gamma(*, m, sigma_e, sigma_v):
     """Variance scaling."""
-    t1 = sigma_v * sigma_v
-    t2 = sigma_e * sigma_e
-    t3 = t1 * t1
+    t1 = sigma_e * sigma_e
+    t2 = sigma_v * sigma_v
+    t3 = t2 * t2
     t4 = m * m
-    t5 = 2.0 * t3 + t2 + 4.0 * t1 * t4
+    t5 = t3 * 2.0 + t1 + t2 * 4.0 * t4
     t6 = 1.0 / t5
-    t7 = t3 / t5
-    t8 = t1 * sigma_v
+    t7 = 8.0 / t5
+    t8 = sigma_v * t2
     t9 = t8 * t8
-    t10 = (240.0 * t9 + 24.0 * t2 * t1 + 48.0 * t3 * t4) * t4
-    t11 = (t2 * t2 * 3.0 + t3 * t3 * 60.0 + 12.0 * t2 * t3 + t10) / t5
-    t12 = (8.0 * t9 + 24.0 * t3 * t4) / t5 * (t1 / t5) * (4.0 / t5) + t6
-    return ((0.5 / t5 * t11 - 0.5) / t5 * 8.0 * t7 + t12) / (8.0 / t5 * t7 + t6)
+    t10 = t4 * (t9 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t4)
+    t11 = (t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t10) / t5
+    t12 = (8.0 * t9 + t3 * 24.0 * t4) / t5 * (4.0 / t5) * (t2 / t5) + t6
+    t13 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t14 = ((0.5 / t5 * t11 - 0.5) / t5 * t7 * t3 + t12) / (t3 / t5 * t7 + t6)
+    return np.where(t13, np.nan, t14)
 
 
 @_form
 def gamma_no_skew(*, m, sigma_e, sigma_v):
     """Variance scaling without the skew term, as published."""
-    t1 = sigma_v * sigma_v
-    t2 = sigma_e * sigma_e
-    t3 = t1 * t1
+    t1 = sigma_e * sigma_e
+    t2 = sigma_v * sigma_v
+    t3 = t2 * t2
     t4 = m * m
-    t5 = 2.0 * t3 + t2 + 4.0 * t1 * t4
+    t5 = t3 * 2.0 + t1 + t2 * 4.0 * t4
     t6 = 1.0 / t5
-    t7 = t3 / t5
-    t8 = t1 * sigma_v
-    t9 = (t8 * t8 * 240.0 + 24.0 * t2 * t1 + 48.0 * t3 * t4) * t4
-    t10 = (t2 * t2 * 3.0 + t3 * t3 * 60.0 + 12.0 * t2 * t3 + t9) / t5 * (0.5 / t5)
-    return ((t10 - 0.5) / t5 * 8.0 * t7 + t6) / (8.0 / t5 * t7 + t6)
+    t7 = 8.0 / t5
+    t8 = sigma_v * t2
+    t9 = t4 * (t8 * t8 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t4)
+    t10 = (t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t9) / t5 * (0.5 / t5)
+    t11 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t12 = ((t10 - 0.5) / t5 * t7 * t3 + t6) / (t3 / t5 * t7 + t6)
+    return np.where(t11, np.nan, t12)
 
 
 @_form
@@ -157,7 +159,7 @@ def predictor(*, sigma_v, theta, u):
     _u0 = _delayed(u, 0)
     _u1 = _delayed(u, 1)
     t1 = sigma_v * sigma_v + _u1 * _u1 + theta * theta * (_u0 * _u0)
-    return 2.0 * theta * _u0 * _u1 + t1
+    return theta * _u0 * _u1 * 2.0 + t1
 
 
 @_form
@@ -187,24 +189,23 @@ def bla_jacobian_gaussian():
 @_form
 def bla_cov_gaussian(*, sigma_e, sigma_u, sigma_v, theta):
     """Long-run covariance of the estimated BLA, for a gaussian input."""
-    t1 = sigma_u * sigma_u
-    t2 = sigma_e * sigma_e
-    t3 = t1 * t1
-    t4 = 2.0 * t3
+    t1 = sigma_e * sigma_e
+    t2 = sigma_u * sigma_u
+    t3 = t2 * t2
+    t4 = t3 * 2.0
     t5 = sigma_v * sigma_v
     t6 = t5 * t5 * 2.0
-    t7 = 4.0 * t1
-    t8 = t7 * t5
-    t9 = theta * theta
-    t10 = t9 * t9
-    t11 = 10.0 * t3
-    t12 = 12.0 * t3 * t9
-    t13 = 12.0 * t1 * t5
-    t14 = t2 + t4 + t6 + t8 + 8.0 * t3 * (t9 * theta) + t11 * t10 + t12 + t13 * t9
-    t15 = 2.0 * theta * (4.0 * t5 + t7 + t7 * t9 + 7.0 * theta * t1)
+    t7 = t2 * t5
+    t8 = theta * theta
+    t9 = t8 * t8
+    t10 = t3 * t8 * 12.0
+    t11 = t7 * t8
+    t12 = t1 + t4 + t6 + t7 * 4.0 + t3 * 8.0 * (theta * t8) + t3 * t9 * 10.0 + t10
+    t13 = theta * 2.0 * (t2 * 4.0 + t5 * 4.0 + t2 * t8 * 4.0 + theta * t2 * 7.0)
+    t14 = t1 + t6 + t10 + t3 * 10.0 + t4 * t9 + theta * t3 * 8.0 + t7 * 12.0
     return [
-        [t14 / t1, t15],
-        [t15, (t2 + t6 + t11 + t4 * t10 + 8.0 * theta * t3 + t13 + t12 + t8 * t9) / t1],
+        [(t11 * 12.0 + t12) / t2, t13],
+        [t13, (t11 * 4.0 + t14) / t2],
     ]
 
 
@@ -235,20 +236,21 @@ def bla_jacobian_uniform():
 @_form
 def bla_cov_uniform(*, sigma_e, sigma_u, sigma_v, theta):
     """Long-run covariance of the estimated BLA, for a uniform input."""
-    t1 = sigma_u * sigma_u
-    t2 = sigma_v * sigma_v
-    t3 = t1 * t1
-    t4 = 0.8 * t3
-    t5 = 4.0 * t1 * t2
+    t1 = sigma_v * sigma_v
+    t2 = sigma_u * sigma_u
+    t3 = t2 * t2
+    t4 = t3 * 0.8
+    t5 = t1 * t2
     t6 = theta * theta
-    t7 = 7.2 * t3 * t6
+    t7 = t3 * t6 * 7.2
     t8 = t6 * t6
-    t9 = 1.2571428571428571 * t3
-    t10 = 7.2 * t1 * t2
-    t11 = sigma_e * sigma_e + t2 * t2 * 2.0
-    t12 = 3.2 * t1
-    t13 = theta * (8.0 * t2 + t12 + t12 * t6 + 5.257142857142857 * theta * t1)
+    t9 = t5 * t6
+    t10 = sigma_e * sigma_e + t1 * t1 * 2.0
+    t11 = t10 + t4 + t5 * 4.0 + t3 * 3.2 * (theta * t6) + t7
+    t12 = t1 * 8.0 + t2 * 3.2 + t2 * t6 * 3.2 + theta * t2 * 5.257142857142857
+    t13 = theta * t12
+    t14 = t10 + t7 + t3 * 1.2571428571428571 + t4 * t8 + theta * t3 * 3.2
     return [
-        [(t11 + t4 + t5 + 3.2 * t3 * (t6 * theta) + t7 + t9 * t8 + t10 * t6) / t1, t13],
-        [t13, (t11 + t9 + t4 * t8 + 3.2 * theta * t3 + t10 + t7 + t5 * t6) / t1],
+        [(t3 * t8 * 1.2571428571428571 + t11 + t9 * 7.2) / t2, t13],
+        [t13, (t5 * 7.2 + t14 + t9 * 4.0) / t2],
     ]

@@ -111,6 +111,9 @@ class Body:
     def _combined(self, operation: str, operands: list[Code]) -> Code:
         if operation == "+":
             return _sum(*operands)
+        if operation == "-":
+            left, right = operands[0], operands[1]._replace(negated=not operands[1].negated)
+            return right if left.text == "0.0" else _sum(left, right)
         if operation in ("*", "/"):
             return _product(operands[0], operands[1], self._spelling[operation], operation == "*")
         if operation not in self._spelling:

@@ -1,23 +1,26 @@
 """A program's steps as a Python function on NumPy arrays."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache, partial, reduce
 from importlib import import_module
-from operator import itemgetter
+from operator import itemgetter, or_
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Integral, Sum
+from sympy import Expr, Integral, Sum, oo
 from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
-from symwiener.numeric.quadrature import integrate, sum_integers
-from symwiener.symbolic.program import Program, free_parts, loops
+from symwiener.numeric import ladders
+from symwiener.numeric.special import tanh_difference
+from symwiener.symbolic.normal import phi
+from symwiener.symbolic.program import Program, free_parts, loops, outermost
+from symwiener.symbolic.steps import negated, unsigned
 
 # Any other operation has its own name in NumPy or in scipy.special.
-UFUNCS = {
-    "/": np.divide,  # the operator would raise on plain floats
+FUNCTIONS = {
+    "tanh_difference": tanh_difference,
     "Abs": abs,
     "Max": np.maximum,
     "Min": np.minimum,
@@ -33,9 +36,20 @@ UFUNCS = {
     "GreaterThan": np.greater_equal,
     "StrictGreaterThan": np.greater,
 }
-SPECIAL = {"phi": "density", "mills": "mills", "tanh_difference": "tanh_difference"}
+ROOT_HALF = repr(math.sqrt(0.5))
 # These overflow on their way to zero, or in a branch that is not taken, and it does no harm.
-QUIET = {"where", "cosh", *SPECIAL}
+QUIET = {"where", "cosh", "erfc", "tanh_difference"}
+OPERATORS = {"+", "-", "*", "/"}
+
+# It holds only our own names, operators and floats. Python's floats are the quickest scalars, but
+# they alone refuse to divide by zero.
+SOURCE = """
+def compiled({inputs}):
+    try:
+        {body}
+    except ZeroDivisionError:
+        return compiled(*map(float64, ({inputs})))
+"""
 
 
 @lru_cache(maxsize=512)
@@ -46,7 +60,7 @@ def compile_function(
 
     It checks and broadcasts nothing: a result has the shape of the arguments it depends on.
     """
-    return _NumpyProgram(arguments, expressions).function()
+    return _NumpyProgram(arguments, expressions).compiled()
 
 
 class _NumpyProgram(Program):
@@ -55,29 +69,31 @@ class _NumpyProgram(Program):
         self._loops = loops(expressions)
         super().__init__(arguments, expressions)
 
-    def step(self, operation: str, *operands: str) -> str:
-        if operation == "Phi":
-            return self._mass("-inf", *operands)
-        if operation == "NormalMass":
-            return self._mass(*operands)
-        if operation == "erf_difference":
-            upper, lower = (self.step("*", repr(math.sqrt(2)), end) for end in operands)
-            return self.step("*", "2.0", self._mass(lower, upper))
-        return super().step(operation, *operands)
+    def function(self, kind: str, *signed: str) -> str:
+        if kind == "phi":
+            size = unsigned(self.times(ROOT_HALF, *signed))
+            bell = self.step("exp", self.operand(self.times(size, negated(size))))
+            return self.times(repr((2 * math.pi) ** -0.5), bell)
+        if kind in ("Phi", "NormalMass"):
+            return self._mass(*(self.times(ROOT_HALF, z) for z in signed))
+        if kind == "erf_difference":
+            return self.times("2.0", self._mass(*reversed(signed)))
+        return super().function(kind, *signed)
 
-    def _mass(self, lower: str, upper: str) -> str:
+    def _mass(self, *ends: str) -> str:
         """Φ(z) = 1/2 ± (1/2 - tail), so the halves cancel exactly, and neighbours share an edge.
 
-        A tail also shares the rounding of the density, which forms subtract from it.
+        The ends are z/√2, and one alone is the upper. The density comes from the same number, so
+        it shares the rounding of the tail from which forms subtract it.
         """
-        step = self.step
-        (a, tail_a), (b, tail_b) = (
-            ("-0.5", "0.0")
-            if z == "-inf"
-            else (step("copysign", "0.5", z), step("*", step("mills", z), step("phi", z)))
-            for z in (lower, upper)
-        )
-        return step("+", step("-", b, a), step("-", tail_a, tail_b))
+        (a, tail_a), (b, tail_b) = [("-0.5", "0.0"), *map(self._edge, ends)][-2:]
+        return self.plus(self.plus(b, negated(a)), self.plus(tail_a, negated(tail_b)))
+
+    def _edge(self, end: str) -> tuple[str, str]:
+        size = unsigned(end)
+        half = self.step("copysign", "0.5", size)
+        half = half if size == end else negated(half)
+        return half, self.times(half, self.step("erfc", self.step("Abs", size)))
 
     def loop(self, node: Integral | Sum) -> str:
         """All integrals, or sums, with the same limits are taken together on the same nodes."""
@@ -86,7 +102,13 @@ class _NumpyProgram(Program):
         bodies = tuple(member.function for member in group)
         outside = free_parts(bodies, variable)
         body = compile_function((variable, *outside), bodies)
-        rule, limits = (integrate, limits) if isinstance(node, Integral) else (sum_integers, [])
+        rule: Callable[..., Any]
+        if isinstance(node, Sum):
+            rule, limits = ladders.sum_integers, []
+        elif limits == [-oo, oo] and outermost(bodies, phi(variable).__eq__):
+            rule, limits = ladders.integrate_normal, []
+        else:
+            rule = ladders.integrate
         results = self._call(partial(rule, body), *map(self.name, (*limits, *outside)))
         for i, member in enumerate(group):
             self.names[member] = self._call(itemgetter(i), results)
@@ -100,36 +122,48 @@ class _NumpyProgram(Program):
         self._own[operation] = function
         return self.step(operation, *operands)
 
-    def function(self) -> Callable[..., tuple[Any, ...]]:
-        """Assemble the steps. A variable is reused after its last use, which frees its array."""
-        namespace: dict[str, Any] = {"nan": math.nan, "inf": math.inf}
-        last_use = {operand: step for step in self.steps for operand in step[1:]}
-        variables: dict[str, str] = {}
-        free: list[str] = []
-        lines = [f"def compiled({', '.join(self.inputs)}):"]
-        for step, name in self.steps.items():
-            operation, *operands = step
-            values = [variables.get(operand, operand) for operand in operands]
-            if operation in ("+", "-", "*"):
-                code = f" {operation} ".join(values)
-            else:
+    def compiled(self) -> Callable[..., tuple[Any, ...]]:
+        namespace: dict[str, Any] = {"nan": math.nan, "inf": math.inf, "float64": np.float64}
+        for (operation, *_), name in self.steps.items():
+            if operation not in OPERATORS:
                 namespace[f"f{name}"] = self._own.get(operation) or _function(operation)
-                code = f"f{name}({', '.join(values)})"
-            done = {o for o in operands if o in variables and last_use[o] is step}
-            free += [variables[operand] for operand in sorted(done.difference(self.results))]
-            variables[name] = free.pop() if free else name
-            lines.append(f"    {variables[name]} = {code}")
-        lines.append(f"    return ({''.join(variables.get(r, r) + ', ' for r in self.results)})")
-        exec("\n".join(lines), namespace)  # holds only our own names, operators and floats
+        inputs = "".join(f"{name}, " for name in self.inputs)
+        exec(SOURCE.format(inputs=inputs, body="\n        ".join(self._lines())), namespace)
         quiet = self._loops or QUIET.intersection(step[0] for step in self.steps)
         return np.errstate(all="ignore")(namespace["compiled"]) if quiet else namespace["compiled"]
 
+    def _lines(self) -> Iterator[str]:
+        """A variable is reused after its last use, and so is its array if the shape fits."""
+        last_use = {operand: step for step in self.steps for operand in step[1:]}
+        last_use.update(dict.fromkeys(self.results, ()))
+        sources = {name: 1 << i for i, name in enumerate(self.inputs)}  # the inputs behind it
+        variables: dict[str, str] = {}
+        fresh: set[str] = set()
+        free: list[str] = []
+        for step, name in self.steps.items():
+            operation, *operands = step
+            sources[name] = reduce(or_, [sources.get(operand, 0) for operand in operands], 0)
+            values = [variables.get(operand, operand) for operand in operands]
+            done = [o for o in dict.fromkeys(operands) if o in variables and last_use[o] is step]
+            if operation not in OPERATORS:
+                code, spare = f"= f{name}({', '.join(values)})", []
+            else:
+                fresh.add(name)
+                code = f"= {values[0]} {operation} {values[1]}"
+                either = operands if operation in "+*" else operands[:1]
+                spare = [o for o in done if o in either and sources[o] == sources[name]]
+            if target := next((operand for operand in spare if operand in fresh), None):
+                done = [*(operand for operand in done if operand != target), target]
+                code = f"{operation}= {values[target == operands[0]]}"
+            free += map(variables.__getitem__, done)
+            variables[name] = free.pop() if free else name
+            yield f"{variables[name]} {code}"
+        yield f"return ({''.join(variables.get(r, r) + ', ' for r in self.results)})"
 
-def _function(operation: str) -> Callable[..., Any]:
+
+def _function(operation: str) -> Any:
     """SciPy is loaded on demand, because polynomial forms do without it."""
-    if operation in SPECIAL:
-        return getattr(import_module("symwiener.numeric.special"), SPECIAL[operation])
-    function: Any = UFUNCS.get(operation) or getattr(np, operation, None)
+    function = FUNCTIONS.get(operation) or getattr(np, operation, None)
     function = function or getattr(import_module("scipy.special"), operation, None)
     if function is None:
         raise SymwienerError(f"the function {operation} cannot be evaluated with NumPy")

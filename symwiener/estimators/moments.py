@@ -1,6 +1,6 @@
 """The conditional moments of y and their gradients, lambdified from the closed forms."""
 
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Literal
 
 from sympy import Expr, Symbol
@@ -86,8 +86,12 @@ def _compiled(
     forms = conditional_forms(bare)
     taylor = dict(zip(("mean", "variance"), forms.taylor(order), strict=True)) if order else {}
     expressions: list[Expr] = []
-    for moment in (taylor[name] if name in taylor else getattr(forms, name) for name in names):
-        expressions += [moment, *(derivative(moment, one) for one in arguments if with_jets)]
+    for name in names:
+        if name in taylor:
+            moment, slope = taylor[name], partial(derivative, taylor[name])
+        else:
+            moment, slope = getattr(forms, name), partial(forms.slope, name)
+        expressions += [moment, *(slope(one) for one in arguments if with_jets)]
     if names[0] in taylor:
         return compile_function(arguments, tuple(expressions))
     return compile_moments(forms, arguments, tuple(expressions))

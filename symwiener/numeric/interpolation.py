@@ -2,85 +2,114 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
-from numpy.polynomial.chebyshev import cheb2poly, chebpts2, chebvander
-from numpy.typing import NDArray
+from numpy.polynomial.chebyshev import chebder, chebpts2, chebvander
 
-from symwiener.numeric.arrays import Array
-from symwiener.numeric.quadrature import BLOCK, blocks
+from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.batches import BLOCK, blocks, is_array
 
-Function = Callable[[Array], Sequence[Array]]
+Function = Callable[[Array], Sequence[Any]]
 
 ORDER = 24
 CROWD = 36  # a panel with fewer points is not worth its nodes
-TOLERANCE = 1e-11  # relative to the value at each point
+TOLERANCE = 1e-11
 ROUNDING = 1e-15  # relative to the values on a panel
 
-_NODES = chebpts2(ORDER)  # with both ends, so that no kink hides outside them
-_TO_SERIES = np.linalg.inv(chebvander(_NODES, ORDER - 1))
-_TO_POWERS = np.array(
-    [np.pad(cheb2poly(row), (0, ORDER - 1 - k)) for k, row in enumerate(np.eye(ORDER))]
-).T
+NODES = (1 + chebpts2(ORDER)) / 2  # with both ends, so that no kink hides outside them
+_TO_SERIES = np.linalg.inv(chebvander(2 * NODES - 1, ORDER - 1)).T
+_ERROR = ROUNDING + (np.arange(ORDER) >= ORDER - 2)  # of a series, from the sizes of its terms
 
 
-@np.errstate(all="ignore")  # NaN and infinity leave a point in doubt, and no more
-def interpolate(f: Function, points: Array, widest: float, resolved: float = 0.0) -> Array:
-    """f(points), with a row for each of its results, from Chebyshev series on equal panels.
+def interpolate(
+    f: Function, points: Array, widest: float, resolved: float = 0.0, *, pointwise: bool = True
+) -> list[Any]:
+    """f(points), from Chebyshev series on equal panels. A scalar among its results stays one.
 
     On a panel of width `widest`, no feature of f may fit between two nodes. One of width
-    `resolved` is known to resolve f. On any other, a point whose value the series leaves in doubt
-    goes on to a narrower panel, and in the end to f itself.
+    `resolved` is known to resolve f. On any other the error is held to TOLERANCE of the value,
+    at each point if `pointwise` and otherwise on the panel. A point in doubt, as NaN and infinity
+    leave it, goes on to a narrower panel, and in the end to f itself.
     """
     low = float(points.min())
     span = float(points.max()) - low
-    # More points pay for more panels, which leave fewer terms to sum at each point.
-    width = min(widest, max(resolved, 5 * span / math.sqrt(len(points))))
+    width = min(widest, max(resolved, 1.5 * span / len(points) ** (1 / 3)))
     if len(points) < 2 * CROWD or not 0 < span < width * len(points):
-        return _rows(f, points)
-    width = span / math.ceil(span / width) * (1 + 1e-12)
+        return list(f(points))
+    count = math.ceil(span / width)
+    width = span / count * (1 + 1e-12)
     place = (points - low) / width
-    cell = place.astype(np.intp)
-    crowded = np.bincount(cell) >= CROWD
-    if not crowded.any():
-        return _rows(f, points)
-    nodes = low + width * (np.flatnonzero(crowded)[:, None] + (1 + _NODES) / 2)
-    lonely = np.flatnonzero(~crowded.take(cell))
-    known = _rows(f, np.append(nodes, points[lonely]))
-    series = known[:, : nodes.size].reshape(len(known), -1, ORDER) @ _TO_SERIES.T
+    panels, lonely = _worthwhile(place, count)
+    if not len(panels):
+        return list(f(points))
+    nodes = (low + width * (panels[:, None] + NODES)).ravel()
+    results = list(f(np.concatenate([nodes, points[lonely]])))
+    if not (varying := [i for i, result in enumerate(results) if is_array(result)]):
+        return results
+    known = np.array([results[i] for i in varying])
     tolerance = TOLERANCE if width > 1.01 * resolved else math.inf
-    values, sure = _sum(series, np.cumsum(crowded) - 1, place, tolerance)
-    values[:, lonely], sure[lonely] = known[:, nodes.size :], True
-    if len(doubtful := np.flatnonzero(~sure)):
-        values[:, doubtful] = interpolate(f, points[doubtful], width / 4, resolved)
-    return values
+    values, sure = between(known[:, : len(nodes)], place, tolerance, pointwise)
+    values[:, lonely], sure[lonely] = known[:, len(nodes) :], True
+    if len(doubtful := (~sure).nonzero()[0]):
+        again = interpolate(f, points[doubtful], width / 4, resolved, pointwise=pointwise)
+        values[:, doubtful] = [again[i] for i in varying]
+    for i, row in zip(varying, values, strict=True):
+        results[i] = row
+    return results
 
 
-def _rows(f: Function, points: Array) -> Array:
-    results = f(points)
-    rows = np.empty((len(results), len(points)))
-    for row, result in zip(rows, results, strict=True):
-        row[:] = result
-    return rows
+def _worthwhile(place: Array, count: int) -> tuple[Indices, Indices]:
+    """The panels that get nodes, and the points outside them. `place` closes over the gaps."""
+    if count * CROWD * 2 <= len(place):
+        return np.arange(count), np.arange(0)
+    panel = place.astype(np.intp)
+    crowded = np.bincount(panel) >= CROWD
+    place -= np.cumsum(~crowded).take(panel)
+    return crowded.nonzero()[0], (~crowded).take(panel).nonzero()[0]
 
 
-def _sum(
-    series: Array, panels: NDArray[np.intp], place: Array, tolerance: float
-) -> tuple[Array, NDArray[np.bool_]]:
-    """Horner's rule on the panel at each place, and whether the sums can be trusted."""
+def between(known: Array, place: Array, tolerance: float, pointwise: bool) -> tuple[Array, Any]:
+    """Values at places counted in panels, from rows of those at each panel's NODES; and if sure.
+
+    A panel is cut into cells, on each of which a few terms of its Taylor series are enough.
+    """
+    series = known.reshape(-1, ORDER) @ _TO_SERIES
+    rows, panels = len(known), len(series) // len(known)
+    cells = 2 ** min(max((len(place) // panels).bit_length() - 3, 2), 7)
+    taylor, remainders = _taylor(cells)
     sizes = np.abs(series)
-    rounding = ROUNDING * sizes.sum(axis=-1)
-    terms = 1 + np.flatnonzero((sizes > 4 * rounding[..., None]).any(axis=(0, 1))).max(initial=0)
-    least = (sizes[..., min(terms, ORDER - 2) :].sum(axis=-1) + rounding) / tolerance
-    powers = (series[..., :terms] @ _TO_POWERS[:terms, :terms].T).transpose(2, 0, 1).copy()
-    values, sure = np.empty((len(series), len(place))), np.empty(len(place), bool)
-    for block in blocks(len(place), BLOCK // len(series)):
-        cell = place[block].astype(np.intp)
-        panel, t = panels.take(cell), 2 * (place[block] - cell) - 1
-        total = powers[-1].take(panel, axis=1)
+    error = sizes @ _ERROR
+    terms = int(np.count_nonzero((sizes @ remainders > error[:, None]).any(axis=0))) or 1
+    powers = (series @ taylor[:terms]).reshape(terms, rows, -1)
+    least = 2 * error / tolerance  # that a value must reach
+    if not pointwise:
+        least[least <= sizes.sum(axis=1)] = 0
+    values, sure = np.empty((rows, len(place))), np.ones(len(place), bool)
+    floor = least.repeat(cells).reshape(rows, -1) if least.any() else None
+    for block in blocks(len(place), BLOCK // min(rows + 1, 4)):
+        t = place[block] * cells
+        cell = t.astype(np.intp)
+        t -= cell
+        t -= 0.5
+        total = powers[-1].take(cell, axis=1)
         for power in powers[-2::-1]:
             total *= t
-            total += power.take(panel, axis=1)
+            total += power.take(cell, axis=1)
         values[:, block] = total
-        sure[block] = (np.abs(total) >= least.take(panel, axis=1)).all(axis=0)
+        if floor is not None:
+            sure[block] = (np.abs(total) >= floor.take(cell, axis=1)).all(axis=0)
     return values, sure
+
+
+@cache
+def _taylor(cells: int) -> tuple[Array, Array]:
+    """Term n of Tₖ about the middle of each cell, as [n, k, cell]; and all from n on, as [k, n]."""
+    middles = chebvander((2 * np.arange(cells) + 1) / cells - 1, ORDER - 1).T
+    slope = np.pad(chebder(np.eye(ORDER), scl=2 / cells), ((0, 1), (0, 0))).T
+    terms = [middles]
+    for n in range(1, ORDER):
+        terms.append(slope @ terms[-1] / n)
+    sizes = np.abs(terms).max(axis=-1).T * 0.5 ** np.arange(ORDER)
+    return np.array(terms), sizes[:, ::-1].cumsum(axis=1)[:, ::-1].copy()

@@ -5,7 +5,7 @@ arguments, and returns a tuple of arrays. All its entries share the points.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
@@ -15,11 +15,11 @@ from numpy.polynomial.legendre import leggauss, legvander
 from numpy.typing import NDArray
 
 from symwiener.errors import SymwienerError
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.batches import BLOCK, blocks, common_shape, flattened, take
 
 Integrand = Callable[..., tuple[Array, ...]]
 Mask = NDArray[np.bool_]
-Rows = NDArray[np.intp]
 
 ORDER = 48
 SHORT_ORDER, NARROW, FEW = 10, 0.3, 12  # for a few narrow panels that close in on a kink
@@ -32,16 +32,10 @@ MAX_PANELS = 256  # rough ones at once, for each sample
 MAX_DOUBLINGS = 30
 HORIZON = 40.0  # how far to look for an integrand that is zero near the centre
 CHUNK = 256  # samples that are refined together
-BLOCK = 2**14  # points in one call, which then works inside the processor's cache
-
-
-def blocks(size: int, length: int = BLOCK) -> Iterator[slice]:
-    """Slices that cover this many items. There is always one."""
-    return (slice(start, start + length) for start in range(0, max(size, 1), length))
 
 
 @dataclass(frozen=True)
-class _Rule:
+class Rule:
     """Nodes and weights on [0, 1], and as rows the tests that a resolved integrand passes."""
 
     nodes: Array
@@ -49,7 +43,7 @@ class _Rule:
     tests: Array
 
     @classmethod
-    def gauss(cls, nodes: Array, weights: Array, end: float) -> "_Rule":
+    def gauss(cls, nodes: Array, weights: Array, end: float) -> "Rule":
         """From a rule on [-1, 1]. Two tests are the last Legendre coefficients.
 
         Two more compare the interpolant with extra points at ±end, and so see a step that hides
@@ -63,13 +57,13 @@ class _Rule:
         return cls((np.append(nodes, ends) + 1) / 2, weights / 2, tests)
 
     def measure(
-        self, f: Integrand, rows: Rows, start: Array, width: Array, arguments: Sequence[Array]
+        self, f: Integrand, rows: Indices, start: Array, width: Array, arguments: Sequence[Array]
     ) -> Array:
         """∫f, ∫|f|, an error bound and |f| at the far end, as (4, integrands, panels)."""
         parts = []
         for block in blocks(len(rows), BLOCK // len(self.nodes)):
             points = start[block] + width[block] * self.nodes[:, None]
-            results = f(points, *_take(arguments, rows[block]))
+            results = f(points, *take(arguments, rows[block]))
             parts.append([self._summary(values, points.shape) for values in results])
         return np.concatenate(parts, axis=-1).swapaxes(0, 1) * np.abs(width)
 
@@ -83,56 +77,54 @@ class _Rule:
         return value, magnitude, np.where(np.isfinite(errors), errors, magnitude), edge
 
 
-_LONG, _SHORT = (_Rule.gauss(*leggauss(n), end=1 - 1e-10) for n in (ORDER, SHORT_ORDER))
+LONG, SHORT = (Rule.gauss(*leggauss(n), end=1 - 1e-10) for n in (ORDER, SHORT_ORDER))
 
 
 @cache
-def _integer_rule(count: int) -> _Rule:
+def _integer_rule(count: int) -> Rule:
     """The mean over `count` equally spaced points: term by term, or by Gauss's rule for sums."""
     if count <= 2 * ORDER:
-        return _Rule(
+        return Rule(
             (np.arange(count) + 0.5) / count, np.full(count, 1 / count), np.zeros((1, count))
         )
     k = np.arange(1.0, ORDER)  # the Jacobi matrix of the discrete Chebyshev polynomials
     nodes, vectors = np.linalg.eigh(
         np.diag(k * np.sqrt((1 - (k / count) ** 2) / (4 * k**2 - 1)), -1)
     )
-    return _Rule.gauss(nodes, 2 * vectors[0] ** 2, end=1 - 1 / count)
+    return Rule.gauss(nodes, 2 * vectors[0] ** 2, end=1 - 1 / count)
 
 
 @dataclass(frozen=True)
 class _Panels:
     """Stretches that run away from the centre. Where `limit` lies past `end`, more may follow."""
 
-    row: Rows
+    row: Indices
     start: Array
     end: Array
     limit: Array
 
 
-def integrate(f: Integrand, lower: Array, upper: Array, *arguments: Array) -> tuple[Array, ...]:
+def integrate(f: Integrand, lower: Any, upper: Any, *arguments: Array) -> tuple[Array, ...]:
     """∫ f from lower to upper, for integrands that hold a density of unit scale about zero."""
     with np.errstate(all="ignore"):  # in the relative error of a vanishing integrand
-        return _by_chunks(partial(_integrate, f), lower, upper, *arguments)
+        return by_chunks(partial(_integrate, f), lower, upper, *arguments)
 
 
 def sum_integers(f: Integrand, *arguments: Array) -> tuple[Array, ...]:
     """Σ f(j) over all integers, for terms that die away from j = 0. f must accept any real j."""
-    return _by_chunks(partial(_sum_integers, f), *arguments)
+    return by_chunks(partial(_sum_integers, f), *arguments)
 
 
-def _by_chunks(work: Callable[..., Array], *arguments: Array) -> tuple[Array, ...]:
-    """Flatten the arguments, leaving scalars alone, and give the results their common shape."""
-    shape = np.broadcast_shapes(*map(np.shape, arguments))
-    size = math.prod(shape)
-    flat = [np.broadcast_to(a, shape).ravel() if np.ndim(a) else a for a in arguments]
-    chunks = (np.arange(*block.indices(size)) for block in blocks(size, CHUNK))
-    totals = np.hstack([work(len(rows), *_take(flat, rows)) for rows in chunks])
-    return tuple(total.reshape(shape) for total in totals)
-
-
-def _take(arguments: Sequence[Array], rows: Rows) -> list[Array]:
-    return [a[rows] if getattr(a, "ndim", 0) else a for a in arguments]
+def by_chunks(work: Callable[..., Array], *arguments: Array) -> tuple[Array, ...]:
+    """Call work(size, *flat arguments), and give its rows the arguments' common shape."""
+    shape = common_shape(arguments)
+    size, flat = math.prod(shape), flattened(arguments, shape)
+    if size <= CHUNK:
+        totals = work(size, *flat)
+    else:
+        parts = [work(min(CHUNK, size - b.start), *take(flat, b)) for b in blocks(size, CHUNK)]
+        totals = np.hstack(parts)
+    return tuple(totals.reshape(len(totals), *shape))
 
 
 def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: Array) -> Array:
@@ -148,7 +140,7 @@ def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: 
     for remaining in reversed(range(MAX_ROUNDS)):
         width = panels.end - panels.start
         is_closing_in = np.abs(width).max(initial=0) < NARROW and len(width) <= FEW * size
-        rule = _SHORT if is_closing_in and remaining < MAX_ROUNDS - 1 else _LONG
+        rule = SHORT if is_closing_in and remaining < MAX_ROUNDS - 1 else LONG
         value, magnitude, error, edge = rule.measure(f, panels.row, panels.start, width, arguments)
         scale = (settled + _per_row(magnitude, panels.row, size))[:, panels.row]
         relative = np.fmax.reduce(error / scale, axis=0, initial=0.0)
@@ -194,7 +186,7 @@ def _refine(panels: _Panels, rough: Mask, alive: Mask) -> _Panels:
     )
 
 
-def _per_row(values: Array, row: Rows, size: int) -> Array:
+def _per_row(values: Array, row: Indices, size: int) -> Array:
     return np.array([np.bincount(row, value, size) for value in values], dtype=float)
 
 
@@ -218,7 +210,7 @@ def _sum_integers(f: Integrand, size: int, *arguments: Array) -> Array:
 
 def _sum_run(
     f: Integrand,
-    rows: Rows,
+    rows: Indices,
     side: Array,
     skip: int,
     count: int,

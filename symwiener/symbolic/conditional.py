@@ -3,7 +3,7 @@
 from functools import cached_property, lru_cache
 from math import comb, inf
 
-from sympy import Add, Expr, Piecewise, S, factor_terms, floor, fraction, sign
+from sympy import Add, Expr, Piecewise, S, Symbol, factor_terms, floor, fraction, sign
 
 from symwiener.errors import SymwienerError
 from symwiener.model.limits import Limit
@@ -95,7 +95,7 @@ class ConditionalForms:
     @cached_property
     def _slopes(self) -> tuple[Expr, Expr]:
         self._check_pieces()
-        return self._sensor.slopes()
+        return self.slope("mean", m), self.slope("variance", m)
 
     @cached_property
     def fim(self) -> Expr:
@@ -147,6 +147,10 @@ class ConditionalForms:
             if comb(taps + int(self._degree), taps) <= MAX_EXPANDED_TERMS:
                 return predictor.expand(power_exp=False, power_base=False)
         return predictor
+
+    def slope(self, name: str, variable: Symbol) -> Expr:
+        """The derivative of the "mean" or the "variance", in m or a parameter."""
+        return self._sensor.slope(name, variable) + derivative(getattr(self._e, name), variable)
 
     def taylor(self, order: int) -> tuple[Expr, Expr]:
         """The mean and variance with the sensor replaced by its Taylor polynomial about m."""

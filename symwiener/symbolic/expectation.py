@@ -1,5 +1,7 @@
 """The expectation operator, E g(m + v), and the choice of its route."""
 
+from functools import lru_cache
+
 from sympy import Expr
 
 from symwiener.errors import SymwienerError
@@ -24,6 +26,7 @@ def expectation(g: Expr, noise: Noise) -> Expr:
     return route(g, noise).mean
 
 
+@lru_cache(maxsize=256)  # models that differ only in their dynamics, or in e, share it
 def route(g: Expr, noise: Noise) -> Route:
     """The most explicit way to take the moments of g(m + v)."""
     centre = m + noise.mean

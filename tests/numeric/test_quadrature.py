@@ -5,8 +5,12 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from symwiener.numeric.quadrature import integrate, sum_integers
-from symwiener.numeric.special import density, tanh_difference
+from symwiener.numeric.ladders import integrate, sum_integers
+from symwiener.numeric.special import tanh_difference
+
+
+def density(w):
+    return np.exp(-w * w / 2) / math.sqrt(2 * math.pi)
 
 
 def gaussian(f, *arguments, lower=-np.inf, upper=np.inf):

@@ -14,6 +14,7 @@ from symwiener.model.laws import LAWS, Gaussian, Uniform
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.calculus import derivative
+from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.normal import Phi, elementary, phi
 
 sigma = sympy.Symbol("sigma_v")
@@ -166,6 +167,11 @@ def test_derivatives_against_differences(text, law):
     slopes = compile_function(symbols, tuple(derivative(forms.variance, s) for s in symbols))
     differences = [(value(*point + h)[0] - value(*point - h)[0]) / 2e-6 for h in 1e-6 * np.eye(4)]
     assert np.array(slopes(*point)) == pytest.approx(differences, rel=1e-6, abs=1e-8)
+    for name in ("mean", "variance"):
+        short = tuple(conditional_forms(forms.model).slope(name, s) for s in symbols)
+        plain = tuple(derivative(getattr(forms, name), s) for s in symbols)
+        found, expected = (compile_function(symbols, one)(*point) for one in (short, plain))
+        assert found == pytest.approx(expected, rel=1e-10)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from functools import cached_property
 
-from sympy import Expr
+from sympy import Expr, Symbol
 
 from symwiener.model.symbols import m
 from symwiener.symbolic.calculus import derivative
@@ -35,6 +35,6 @@ class Route(ABC):
     def variance(self) -> Expr:
         return self.central(2)
 
-    def slopes(self) -> tuple[Expr, Expr]:
-        """The derivatives of the mean and the variance in m."""
-        return derivative(self.mean, m), derivative(self.variance, m)
+    def slope(self, name: str, variable: Symbol) -> Expr:
+        """The derivative of the "mean" or the "variance", in m or a parameter."""
+        return derivative(getattr(self, name), variable)

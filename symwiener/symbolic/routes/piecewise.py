@@ -3,10 +3,10 @@
 from functools import cached_property, reduce
 from itertools import pairwise
 
-from sympy import Add, Expr, Mul, Piecewise, S, factorial2, oo
+from sympy import Add, Expr, Mul, Piecewise, S, Symbol, factorial2, oo
 
 from symwiener.model.symbols import x
-from symwiener.symbolic.calculus import convolve
+from symwiener.symbolic.calculus import convolve, derivative
 from symwiener.symbolic.noise import Noise
 from symwiener.symbolic.normal import NormalMass, phi
 from symwiener.symbolic.pieces import Pieces
@@ -65,20 +65,26 @@ class GaussianPieces(Route):
     def central(self, order: int) -> Expr:
         return self._average([series_power(series, order) for series in self._deviations])
 
-    def slopes(self) -> tuple[Expr, Expr]:
-        """d/dm E g = E g′ + Σ (jump of g) × (density at the edge), for g = f and (f - E f)²."""
-        rates = [[k * a for k, a in enumerate(series)][1:] or [S.Zero] for series in self.series]
-        mean = self._average(rates)
-        variance = 2 * self._average(list(map(convolve, self._deviations, rates)))
+    def slope(self, name: str, variable: Symbol) -> Expr:
+        """E g changes by E ġ - Σ (jump of g) φ(z) ż over the edges, for g = f or (f - E f)²."""
+        stretch = derivative(self.noise.std, variable) / self.noise.std  # of v = σw
+        rates = [
+            [derivative(a, variable) + k * stretch * a for k, a in enumerate(series)]
+            for series in self.series
+        ]
+        if name == "mean":
+            terms = [self._average(rates)]
+        else:
+            terms = [2 * self._average(list(map(convolve, self._deviations, rates)))]
         for i, edge in enumerate(self.pieces.edges):
             left, right = (_at(formula, edge) for formula in self.pieces.formulas[i : i + 2])
             jump = right - left  # with cases, multiplying it out takes long and cancels nothing
             jump = jump if jump.has(Piecewise) else jump.expand()
-            flux = jump * phi(self.edges[i + 1]) / self.noise.std
-            mean += flux
-            if flux is not S.Zero:
-                variance += flux * (self._less_mean(left) + self._less_mean(right))
-        return mean, variance
+            flux = -jump * phi(z := self.edges[i + 1]) * derivative(z, variable)
+            if name != "mean" and flux is not S.Zero:
+                flux *= self._less_mean(left) + self._less_mean(right)
+            terms.append(flux)
+        return Add(*terms)
 
     @cached_property
     def _deviations(self) -> list[list[Expr]]:
