@@ -1,34 +1,46 @@
-"""Reading two columns of a large text file, against NumPy's reader of clean files."""
+"""Reading two columns of a large file, against the usual reader of clean files of its kind."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
+from scipy.io import loadmat, savemat
 
 from benchmarks.timing import Row, best_of, report
 from symwiener.files.table import read_table
 
-ROWS = 300_000
-CASES = {
+ROWS, WORKBOOK_ROWS = 300_000, 20_000
+TEXTS = {
     "3 columns, 6 decimals, commas": (3, "%.6f", ","),
     "3 columns, 19 digits, spaces": (3, "%.18e", " "),
     "10 columns, 6 decimals, tabs": (10, "%.6f", "\t"),
 }
 
 
-def measure(case: str, path: Path) -> Row:
-    width, digits, delimiter = CASES[case]
-    np.savetxt(path, np.random.default_rng(0).normal(size=(ROWS, width)), digits, delimiter)
-    ours = best_of(lambda: read_table(path).signals(2, 3), seconds=2)
-    theirs = best_of(lambda: np.loadtxt(path, delimiter=delimiter), seconds=2)
-    return Row(f"Read {ROWS:,} rows: {case}", ours, "numpy.loadtxt", theirs)
+def measure(case: str, path: Path, alternative: str, read: Callable[[Path], np.ndarray]) -> Row:
+    signals = read_table(path).signals(2, 3)
+    assert np.array_equal([signals.u, signals.y], read(path).T[1:3])
+    ours = best_of(lambda: read_table(path).signals(2, 3), seconds=1)
+    theirs = best_of(lambda: read(path), seconds=1)
+    return Row(f"Read {len(signals.u):,} rows: {case}", ours, alternative, theirs)
 
 
 def rows() -> Iterator[Row]:
+    data = np.random.default_rng(0).normal(size=(ROWS, 10))
     with TemporaryDirectory() as folder:
-        for case in CASES:
-            yield measure(case, Path(folder) / "log.txt")
+        text, xlsx, mat, npy = (Path(folder, f"log.{end}") for end in ("txt", "xlsx", "mat", "npy"))
+        for case, (width, digits, delimiter) in TEXTS.items():
+            np.savetxt(text, data[:, :width], digits, delimiter)
+            yield measure(case, text, "`numpy.loadtxt`", partial(np.loadtxt, delimiter=delimiter))
+        pd.DataFrame(data[:WORKBOOK_ROWS, :3], columns=list("abc")).to_excel(xlsx, index=False)
+        yield measure("xlsx", xlsx, "`pandas.read_excel`", lambda path: pd.read_excel(path).values)
+        savemat(mat, {"z": data[:, :3]}, do_compression=True)
+        yield measure("MAT", mat, "`scipy.io.loadmat`", lambda path: loadmat(path)["z"])
+        np.save(npy, data[:, :3])
+        yield measure("npy", npy, "`numpy.load`", np.load)
 
 
 if __name__ == "__main__":

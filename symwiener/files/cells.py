@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from math import nan
 
 import numpy as np
+from fastnumbers import try_array
 
 from symwiener.errors import SymwienerError
+from symwiener.files.sheet import Lines
 from symwiener.numeric.arrays import Array
 
 SPREADSHEET_ERROR = r"#(?:[^\W\d][\w/]*[!?]|N/[AD]|NV|#+(?=[,;\t|]))|Err:\d+"
@@ -44,20 +46,15 @@ def decimal_mark(cells: Sequence[str]) -> str | None:
     return found[0] if found else None
 
 
-def to_numbers(cells: list[str], lines: Sequence[int], usual_mark: str, where: str) -> Array:
+def to_numbers(cells: list[str], lines: Lines, usual_mark: str, where: str) -> Array:
     """The cells as floats, NaN where missing. `where` goes before a line number in messages."""
     texts = cells
-    if (decimal_mark(cells) or usual_mark) == ",":
+    if (decimal_mark(cells[:10]) or decimal_mark(cells) or usual_mark) == ",":
         texts = "\0".join(cells).translate(_SWAP_MARKS).split("\0")
-    values: list[float] = []
-    remaining = map(float, texts)
-    while len(values) < len(cells):
-        try:
-            values.extend(remaining)
-        except ValueError:  # `values` keeps what came before, and `remaining` resumes after
-            at = len(values)
-            values.append(_unusual(texts[at].strip(), cells[at].strip(), f"{where} {lines[at]}"))
-    return np.fromiter(values, float, len(values))
+    values = try_array(texts, on_fail=nan)
+    for at in np.flatnonzero(np.isnan(values)):
+        values[at] = _unusual(texts[at].strip(), cells[at].strip(), f"{where} {lines[at]}")
+    return values
 
 
 def _unusual(text: str, written: str, place: str) -> float:

@@ -2,17 +2,17 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
 
 from symwiener.errors import SymwienerError
 from symwiener.files.cells import decimal_mark, is_missing, is_number, is_word
-from symwiener.files.rows import COMMENT, SPACES, Row, split_cells, split_rows
+from symwiener.files.rows import COMMENT, SPACES, Row, blocks, split_cells, split_rows
 from symwiener.files.sheet import Column
 
 # In order of preference. Commas come late because they may be decimal marks.
 DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
-HEAD_ROWS = 1000
+HEAD_LINES, HEAD_CHARACTERS = 1000, 1 << 18
 SAMPLE_ROWS = 40
 HEADER_ROWS = 3  # groups, names and units
 
@@ -29,9 +29,11 @@ class Layout:
     stride: int  # the cells in a typical row, counting empty ones at its end
 
 
-def find_layout(head: str, where: str, delimiters: str = "".join(DELIMITERS)) -> Layout | None:
-    """The layout of the table that starts in `head`, or None if it holds no numbers."""
-    cuts = {d: list(islice(split_rows(split_cells(head, d)), HEAD_ROWS)) for d in delimiters}
+def find_layout(text: str, where: str, delimiters: Iterable[str]) -> Layout | None:
+    """The layout of the table that starts in the first lines, or None if it holds no numbers."""
+    size = len("\n".join(text[:HEAD_CHARACTERS].split("\n", HEAD_LINES)[:HEAD_LINES]))
+    head = next(blocks(text, 0, len(text), size))
+    cuts = {d: list(split_rows(split_cells(head, d))) for d in delimiters}
     delimiter = max(cuts, key=lambda d: _evidence(_sample(cuts[d]), d))
     rows = [row for row in cuts[delimiter] if not row.is_blank]
     sample = [row for row in _sample(rows) if any(map(is_number, row.cells))]

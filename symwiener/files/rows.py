@@ -1,7 +1,7 @@
 """Cutting text into cells, a block of lines at a time.
 
 A block becomes one flat list in which END follows each row. Python then makes no list per row,
-which is what lets this keep pace with `numpy.loadtxt`, and a column is a slice.
+and a column is a slice.
 """
 
 import re

@@ -11,6 +11,8 @@ from symwiener.numeric.arrays import Array
 
 MAX_BYTES = 2 * 10**9
 
+Lines = NDArray[np.integer]
+
 
 @dataclass(frozen=True)
 class Column:
@@ -21,7 +23,7 @@ class Column:
 @dataclass(frozen=True)
 class Reading:
     values: list[Array]  # one array per column asked for, NaN where a cell is missing
-    lines: NDArray[np.integer]  # where in the file each sample stands
+    lines: Lines  # where in the file each sample stands
     notes: list[str]  # everything that was left out
 
 
@@ -44,7 +46,7 @@ def check_size(size: int, source: str) -> None:
         )
 
 
-def listed(unit: str, numbers: Sequence[int] | NDArray[np.integer]) -> str:
+def listed(unit: str, numbers: Sequence[int] | Lines) -> str:
     """Such as `line 4`, or `lines 4, 7, 9, 10, 12 and 30 more`."""
     more = f" and {len(numbers) - 5} more" if len(numbers) > 5 else ""
     return f"{unit}{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:5]))}{more}"

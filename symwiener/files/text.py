@@ -13,13 +13,13 @@ from symwiener.errors import SymwienerError
 from symwiener.files.cells import is_number, is_word, to_numbers
 from symwiener.files.layout import DELIMITERS, Layout, find_layout
 from symwiener.files.rows import END, QUOTED, SPACES, Row, blocks, split_cells, split_rows
-from symwiener.files.sheet import Reading, Sheet, listed
+from symwiener.files.sheet import Lines, Reading, Sheet, listed
 
 # A table has too few words to tell code pages apart: given them all, "°C" is taken for Chinese.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-HEAD_CHARACTERS = 1 << 18
 FOOTER_LINES = 50
 
+_REPLACED = {"\r\r\n": "\n", "\r\n": "\n", "\r": "\n", QUOTED: "", END: ""}
 _SUMMARY = re.compile(r"\s*(?:(?:grand )?totals?|sum|summe|mean|average|std|stdev)\s*:?\s*", re.I)
 _MAYBE_NOT_DATA = re.compile(r'\n[ \t"]*+[#%/`,;|\n]')
 
@@ -32,14 +32,13 @@ def decode(data: bytes) -> str:
 
 def text_sheet(text: str, source: str, title: str = "") -> Sheet | None:
     """The table in a text, if any. A worksheet, which has a title, comes separated by tabs."""
-    if "\r" in text:
-        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    text = text.replace(QUOTED, "").replace(END, "")
+    for old, new in _REPLACED.items():
+        if old[0] in text:  # far quicker than a replacement that finds nothing
+            text = text.replace(old, new)
     text += "" if text.endswith("\n") else "\n"
     unit = "row" if title else "line"
     where = f"{source}, sheet {title!r}, {unit}" if title else f"{source}, {unit}"
-    head = next(blocks(text, 0, len(text), HEAD_CHARACTERS))
-    layout = find_layout(head, where, "\t") if title else find_layout(head, where)
+    layout = find_layout(text, where, "\t" if title else DELIMITERS)
     if layout is None:
         return None
     form = f"sheet {title!r}" if title else f"text separated by {DELIMITERS[layout.delimiter]}"
@@ -58,21 +57,18 @@ class _Body:
     def read(self, wanted: Sequence[int]) -> Reading:
         layout, skipped = self.layout, Skipped(list)
         start, stop, footer = self._extent(skipped)
-        line, count = layout.first_line, 0
-        capacity = self.text.count("\n", start, stop)
-        values, lines = np.empty((len(wanted), capacity)), np.empty(capacity, np.int32)
+        line, values, lines = layout.first_line, [], []
         for block in blocks(self.text, start, stop):
-            span = range(line, line + block.count("\n"))
+            span = range(line, line := line + block.count("\n"))
             cells, kept = self._rectangle(block, span, skipped)
-            rows = slice(count, count + len(kept))
-            lines[rows] = np.arange(span.start, span.stop) if kept is span else kept
-            for column, at in zip(values, wanted, strict=True):
-                texts = cells[at :: layout.stride + 1]
-                column[rows] = to_numbers(texts, kept, layout.decimal_mark, self.where)
-            line, count = span.stop, rows.stop
+            columns = (cells[at :: layout.stride + 1] for at in wanted)
+            values.append([to_numbers(c, kept, layout.decimal_mark, self.where) for c in columns])
+            lines.append(kept)
         skipped["below the table"] = [line + offset for offset in footer]
         notes = [f"Skipped {listed(self.unit, at)}: {why}." for why, at in skipped.items() if at]
-        return Reading(list(values[:, :count]), lines[:count], notes)
+        return Reading(
+            list(map(np.concatenate, zip(*values, strict=True))), np.concatenate(lines), notes
+        )
 
     def _extent(self, skipped: Skipped) -> tuple[int, int, list[int]]:
         """Where the data start and stop, and which of the lines after them hold anything."""
@@ -92,9 +88,7 @@ class _Body:
             stop = begin
         return start, stop, [offset for offset, filled in enumerate(footer) if filled]
 
-    def _rectangle(
-        self, block: str, span: range, skipped: Skipped
-    ) -> tuple[list[str], Sequence[int]]:
+    def _rectangle(self, block: str, span: range, skipped: Skipped) -> tuple[list[str], Lines]:
         """The block's cells, `stride` to a row, and the line of each row."""
         stride = self.layout.stride
         cells = split_cells(block, self.layout.delimiter)
@@ -102,7 +96,7 @@ class _Body:
         spare = (cells[at :: stride + 1] for at in range(len(self.layout.columns), stride))
         is_even = len(cells) == len(span) * (stride + 1) and ends.count(END) == len(span)
         if is_even and not any(map(any, spare)) and not _MAYBE_NOT_DATA.search("\n" + block):
-            return cells, span
+            return cells, np.arange(span.start, span.stop)
         mended, kept = [], []
         for row in split_rows(cells, span.start):
             if row.is_blank or row.is_comment:
@@ -111,7 +105,7 @@ class _Body:
             skipped["inside quotes"] += range(row.line + 1, row.line + 1 + row.extra_lines)
             mended += self._padded(row)
             kept.append(row.line)
-        return mended, kept
+        return mended, np.array(kept, int)
 
     def _padded(self, row: Row) -> list[str]:
         """Short rows lack their last cells, unless spaces separate them and any could be absent."""

@@ -3,13 +3,16 @@
 import io
 import json
 import warnings
+from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from numpy.testing import assert_array_equal
 
 import symwiener as sw
+from symwiener.cli.columns import show_columns
 from symwiener.errors import FitWarning
 
 MODEL = sw.Wiener("theta + q**-1", "x**3", var_v="0.2", var_e="0.1")
@@ -40,6 +43,12 @@ def test_simulate_keeps_every_digit(cli, data):
     assert np.array_equal(data, expected)
     again = json.loads(cli(f"simulate {KNOWN} --at theta=0 --input data.csv --format json").out)
     assert again["u"] == data[0].tolist()
+
+
+def test_columns_keep_what_is_not_finite(capsys):
+    signals = {"a": np.array([1e-7, np.nan, 3.0]), "b": np.array([-np.inf, 1e300, np.inf])}
+    show_columns("", signals, Namespace(output=None, format="csv"))
+    assert_array_equal(columns(capsys.readouterr().out).tolist(), np.c_[*signals.values()])
 
 
 def test_accuracy_of_the_2015_example(cli):
