@@ -6,6 +6,7 @@ number such as 9**9**9 is refused before SymPy starts to compute it.
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import sympy
 from sympy import Add, Basic, Expr, Float, Integer, Mul, Pow, Rational, Symbol
@@ -22,14 +23,26 @@ class StrayComma(SymwienerError):
 
 
 def checked(expr: Expr) -> Expr:
-    """The expression, once its constant part is known to be real, finite and of modest size."""
+    """The expression, once its constant parts are known to be real, finite and of modest size.
+
+    SymPy makes new ones as it goes: it joins roots, and takes a power of a Piecewise case by case.
+    """
     for term in Add.make_args(expr):
         for factor in Mul.make_args(term):
             if factor.is_Rational:
-                limits.DIGITS.check(math.log10(max(abs(factor.p), factor.q)))
+                limits.DIGITS.check(_digits(factor))
             elif factor.is_number:
                 _check_constant(factor)
+            if factor.is_Pow and factor.base.is_number:
+                _check_power(checked(factor.base), factor.exp)
+            elif factor.is_Piecewise:
+                for value, _ in factor.args:
+                    checked(value)
     return expr
+
+
+def _digits(number: Rational) -> float:
+    return math.log10(max(abs(number.p), number.q))
 
 
 def _check_constant(constant: Expr) -> None:
@@ -47,13 +60,15 @@ def _check_constant(constant: Expr) -> None:
 def power(base: Expr, exponent: Expr) -> Expr:
     if exponent.is_Float and float(exponent).is_integer():
         exponent = Integer(int(exponent))
-    limits.EXPONENT.check(_largest_number(exponent))
-    if exponent.is_Rational and base.as_coeff_Mul()[0] != 1:
-        # SymPy takes a root of a number through the number's power of the same order.
-        coefficient = Rational(base.as_coeff_Mul()[0])
-        digits = math.log10(max(abs(coefficient.p), coefficient.q))
-        limits.DIGITS.check(digits * min(exponent.q, 10**9) / 100)
+    _check_power(base, exponent)
     return checked(Pow(base, exponent))
+
+
+def _check_power(base: Expr, exponent: Expr) -> None:
+    limits.EXPONENT.check(_largest_number(exponent))
+    if exponent.is_Rational and (coefficient := base.as_coeff_Mul()[0]) != 1:
+        # SymPy takes a root of a number through the number's power of the same order.
+        limits.DIGITS.check(_digits(Rational(coefficient)) * min(exponent.q, 10**9) / 100)
 
 
 def _largest_number(expr: Expr) -> float:
@@ -66,10 +81,11 @@ def _exp(argument: Expr) -> Expr:
     return sympy.exp(argument)
 
 
-def _abs(argument: Expr) -> Expr:
-    # Symbols carry no assumptions, so SymPy's own rules would bring in re() and im().
-    result = sympy.Abs(argument)
-    return sympy.Abs(argument, evaluate=False) if result.has(sympy.re, sympy.im) else result
+def _within_grammar(function: type[sympy.Function], argument: Expr) -> Expr:
+    """SymPy's own rules may bring in cot, or re and im, since symbols carry no assumptions."""
+    result = function(argument)
+    is_foreign = result.has(sympy.re, sympy.im, sympy.cot)
+    return function(argument, evaluate=False) if is_foreign else result
 
 
 def _sat(z: Expr, *edges: Expr) -> Expr:
@@ -106,8 +122,8 @@ _UNARY = ("sign", "log", "sin", "cos", "atan", "sinh", "cosh", "tanh", "erf", "e
 # Name -> (constructor, the numbers of arguments that it takes).
 FUNCTIONS: dict[str, tuple[Callable[..., Expr], range]] = {
     **{name: (getattr(sympy, name), range(1, 2)) for name in _UNARY},
-    "abs": (_abs, range(1, 2)),
-    "tan": (lambda z: sympy.tan(z, evaluate=z.is_number), range(1, 2)),  # never turned into cot
+    "abs": (partial(_within_grammar, sympy.Abs), range(1, 2)),
+    "tan": (partial(_within_grammar, sympy.tan), range(1, 2)),
     "exp": (_exp, range(1, 2)),
     "sqrt": (lambda z: power(z, Rational(1, 2)), range(1, 2)),
     "relu": (relu, range(1, 2)),

@@ -34,6 +34,10 @@ class _TextPrinter(StrPrinter):
             return super()._print_Rational(number)
         return f"{Decimal(int(number.p)) / int(number.q):f}"
 
+    def _print_sat(self, block: Expr) -> str:
+        z, lo, hi = block.args
+        return f"sat({self.stringify((z, hi) if lo == -hi else block.args, ', ')})"
+
     def _print_Exp1(self, _: Expr) -> str:
         return "exp(1)"
 

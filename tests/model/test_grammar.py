@@ -167,6 +167,33 @@ def test_blocks_on_numbers():
         assert [float(sensor(text).subs(x, point)) for point in points] == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Piecewise((1, x < 0), (x + 2, True))^pi",
+        "x*tan(1 + pi/2)",
+        " + ".join(f"sat(x, {k})" for k in range(1, 102)),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_sympy_rewrites_reads_back(text):
+    assert sensor(to_text(sensor(text))) == sensor(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Piecewise((-1, x < 0), (x, True))^pi",
+        "sqrt(Piecewise((-1, x < 0), (x, True)))",
+        "1/Piecewise((0, x < 0), (1, True))",
+        "x/0^a",
+    ],
+)
+def test_a_power_cannot_hide_a_constant_that_is_not_real(text):
+    with pytest.raises(SymwienerError, match="not a finite real"):
+        sensor(text)
+
+
 def random_text(draw, depth):
     if depth == 0:
         return draw.choice(["x", "x", "x", "a", "q", "0", "1", "2", "0.5", "pi", "1e9", "(-1)"])
