@@ -3,7 +3,7 @@
 # Closed forms of a Wiener system, written by symwiener.
 # y(t) = f(m(t) + v(t)) + e(t), where m = G(q) u + offset.
 #
-# Model: sw.Wiener("theta + q**-1", "sat(x, -a, a)")
+# Model: sw.Wiener("theta + q**-1", "sat(x, a)")
 # Input: sw.Gaussian(var="sigma_u**2")
 # Input: sw.Uniform(var="sigma_u**2")
 # bla_cov_gaussian is left out: it has no closed form here, but lambdify gives its values.

@@ -5,20 +5,18 @@ from typing import Any
 
 from sympy import Float, ImmutableMatrix, S, Symbol
 
+from symwiener.codegen.selection import MEANINGS, checked_names
 from symwiener.errors import SymwienerError
-from symwiener.forms import AVERAGED, CONDITIONAL, Forms, derive
+from symwiener.forms import AVERAGED, Forms, derive
 from symwiener.model.grammar import parse_values
 from symwiener.symbolic.program import outermost
 from symwiener.symbolic.size import WRITTEN, entries, written_size
 
-MEANINGS = CONDITIONAL | AVERAGED
-
 
 def chosen_forms(names: Sequence[str]) -> list[str] | None:
     """In the order of the theory, in which later forms build on earlier ones."""
-    if unknown := [name for name in names if name not in (*MEANINGS, "all")]:
-        raise SymwienerError(f"there is no form {unknown[0]!r}; choose from {', '.join(MEANINGS)}")
-    return [name for name in MEANINGS if name in names or "all" in names] or None
+    known = checked_names(name for name in names if name != "all")
+    return [name for name in MEANINGS if name in known or "all" in names] or None
 
 
 class Derivation:

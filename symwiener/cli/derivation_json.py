@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from symwiener.cli.derivation import MEANINGS, Derivation
+from symwiener.cli.derivation import Derivation
+from symwiener.codegen.selection import MEANINGS
 from symwiener.display.readable import to_readable
 from symwiener.errors import SymwienerError
 from symwiener.forms import AVERAGED, CONDITIONAL

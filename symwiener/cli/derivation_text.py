@@ -1,14 +1,15 @@
 """`derive --format text`: the model and its forms, for a terminal of 80 columns."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from sympy import Rational
 
-from symwiener.cli.derivation import MEANINGS, Derivation
+from symwiener.cli.derivation import Derivation
 from symwiener.cli.output import can_show, filled
+from symwiener.codegen.selection import MEANINGS
 from symwiener.display.ascii import to_ascii
-from symwiener.display.equations import Equation, Sheet
+from symwiener.display.equations import Equation, Sheet, packed
 from symwiener.display.table import WIDTH
 from symwiener.errors import SymwienerError
 from symwiener.forms import AVERAGED, CONDITIONAL
@@ -78,22 +79,12 @@ class _Page:
         value, left = equation.value, f"  {self.sheet.text(equation.label)} = "
         first, *rest = self.sheet.lines(equation, self.sheet.text)
         if not self.is_unicode:  # which is wider, so the lines are broken again
-            left = to_ascii(left)
-            first, *rest = _packed(map(to_ascii, self.sheet.text.terms(value)), WIDTH - len(left))
+            left, terms = to_ascii(left), list(map(to_ascii, self.sheet.text.terms(value)))
+            first, *rest = packed(terms, terms, WIDTH - len(left))
         if value.is_Rational and "/" in first:
             is_exact = Rational(str(value.evalf(DIGITS))) == value
             first += f" {'=' if is_exact else '≈'} {self.sheet.text(value.evalf())}"
         return [left + first, *(" " * len(left) + line for line in rest)]
-
-
-def _packed(terms: Iterable[str], width: int) -> list[str]:
-    lines: list[str] = []
-    for term in terms:
-        if lines and len(lines[-1]) + len(term) < width:
-            lines[-1] += f" {term}"
-        else:
-            lines.append(term)
-    return lines
 
 
 def _heading(title: str) -> list[str]:

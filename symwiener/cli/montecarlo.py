@@ -17,7 +17,7 @@ from symwiener.cli.workers import add_workers, workers_of
 
 def add_options(parser: ArgumentParser) -> None:
     options.add_experiment(parser)
-    parser.add_argument("--runs", type=options.whole, default=1000, help="records (default: 1000)")
+    options.add_runs(parser)
     options.add_seed(parser)
     options.add_method(parser, several=True)
     add_workers(parser)

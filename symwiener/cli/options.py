@@ -79,6 +79,10 @@ def add_method(parser: ArgumentParser, *, several: bool = False) -> None:
     group.add_argument("--simulations", type=whole, metavar="S", help="for ii-simulated")
 
 
+def add_runs(parser: ArgumentParser) -> None:
+    parser.add_argument("--runs", type=whole, default=1000, help="records (default: 1000)")
+
+
 def add_seed(parser: ArgumentParser, default: int | None = None) -> None:
     parser.add_argument("--seed", type=whole, default=default, help="of the random numbers")
 

@@ -13,7 +13,7 @@ from symwiener.cli.workers import add_workers, workers_of
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--runs", type=options.whole, default=1000, help="records (default: 1000)")
+    options.add_runs(parser)
     options.add_seed(parser, default=0)
     add_workers(parser)
     add_output(parser)

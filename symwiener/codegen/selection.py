@@ -42,7 +42,9 @@ def select(
         raise SymwienerError("forms must come from sw.derive(model), alone or in a list")
     if len({each.model for each in inputs}) > 1:
         raise SymwienerError("the forms belong to different models; export them one at a time")
-    wanted = None if names is None else _checked(names)
+    wanted = None if names is None else checked_names(names)
+    if wanted == []:
+        raise SymwienerError("names is empty; leave it out for every form")
     items, omissions = [], []
     for item in _candidates(inputs, wanted):
         try:
@@ -57,12 +59,10 @@ def select(
     return Selection(inputs, tuple(items), tuple(omissions))
 
 
-def _checked(names: str | Iterable[str]) -> list[str]:
+def checked_names(names: str | Iterable[str]) -> list[str]:
     listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    unknown = [name for name in listed if not isinstance(name, str) or name not in MEANINGS]
-    if unknown or not listed:
-        problem = f"there is no form {unknown[0]!r}" if unknown else "names is empty"
-        raise SymwienerError(f"{problem}; choose from {', '.join(MEANINGS)}")
+    if unknown := [name for name in listed if not isinstance(name, str) or name not in MEANINGS]:
+        raise SymwienerError(f"there is no form {unknown[0]!r}; choose from {', '.join(MEANINGS)}")
     return list(dict.fromkeys(listed))
 
 

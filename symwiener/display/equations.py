@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
-from sympy import Add, Basic, Dummy, Expr, Integral, Sum, Symbol
+from sympy import Add, Basic, Dummy, Expr, Integral, Sum, Symbol, preorder_traversal
 
 from symwiener.display.text import Text, subscript
 from symwiener.model.latex import Latex
@@ -60,24 +60,13 @@ class Sheet:
         entries = [Equation(label, value) for label, value in self._entries(name, form)]
         parts: list[Equation] = []
         shown = [Equation(e.label, self._shorten(e.value, parts)) for e in entries]
-        if name in _BUILDING_BLOCKS and len(self.text(shown[0].value)) > WORTH_A_NAME:
+        if name in _BUILDING_BLOCKS and self._exceeds(shown[0].value, WORTH_A_NAME):
             self._named[form] = entries[0].label
         return shown + sorted(parts, key=lambda part: part.label.dummy_index)
 
     def lines(self, equation: Equation, write: Notation) -> list[str]:
         """The right side in `self.text` or `self.latex`, broken between its terms."""
-        lines: list[str] = []
-        room = 0
-        for term, text in zip(
-            write.terms(equation.value), self.text.terms(equation.value), strict=True
-        ):
-            if lines and len(text) < room:
-                lines[-1] += f" {term}"
-                room -= len(text) + 1
-            else:
-                lines.append(term)
-                room = LINE - len(text)
-        return lines
+        return packed(write.terms(equation.value), self.text.terms(equation.value), LINE)
 
     def _entries(self, name: str, form: Any) -> Iterator[tuple[Label, Expr]]:
         if name in _LABELS:
@@ -99,11 +88,17 @@ class Sheet:
                 yield label, form[row, column]
 
     def _shorten(self, expr: Expr, parts: list[Equation]) -> Expr:
-        if len(self.text(expr)) <= LINE:
+        if not self._exceeds(expr, LINE):
             return expr
-        is_long = len(self.text(self._rewritten(expr, Counter(), parts))) > SHORT
-        uses = _uses(expr, self._named) if is_long else Counter()
-        return self._fitted(self._rewritten(expr, uses, parts), parts)
+        short = self._rewritten(expr, Counter(), parts)
+        if self._exceeds(short, SHORT):
+            short = self._rewritten(expr, _uses(expr, self._named), parts)
+        return self._fitted(short, parts)
+
+    def _exceeds(self, expr: Basic, length: int) -> bool:
+        """Whether the text is longer. Counting symbols and numbers saves writing out a long one."""
+        atoms = (part for part in preorder_traversal(expr) if part.is_Atom)
+        return any(True for _ in islice(atoms, length, None)) or len(self.text(expr)) > length
 
     def _rewritten(self, expr: Basic, uses: Counter[Basic], parts: list[Equation]) -> Basic:
         """With a name for each known part, and for each that is used more than once."""
@@ -123,7 +118,7 @@ class Sheet:
         """With names for the largest parts of any term that is longer than a line."""
         terms = []
         for term in Add.make_args(expr):
-            while len(self.text(term)) > LINE:
+            while self._exceeds(term, LINE):
                 part = max(_inner_parts(term), key=lambda p: len(self.text(p)), default=None)
                 if part is None or len(self.text(part)) <= WORTH_A_NAME:
                     break
@@ -150,6 +145,20 @@ class Sheet:
             return self._arguments.get(expr, set()) if isinstance(expr, Label) else {expr}
         inner = set().union(*map(self._variables, expr.args))
         return inner - set(expr.variables) if isinstance(expr, Sum | Integral) else inner
+
+
+def packed(terms: Sequence[str], texts: Sequence[str], width: int) -> list[str]:
+    """The terms on as few lines as they fit, if each is as wide as its text."""
+    lines: list[str] = []
+    room = 0
+    for term, text in zip(terms, texts, strict=True):
+        if len(text) < room:
+            lines[-1] += f" {term}"
+            room -= len(text) + 1
+        else:
+            lines.append(term)
+            room = width - len(text)
+    return lines
 
 
 def _listed(variables: set[Dummy], write: Notation) -> str:

@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Context, Decimal
-from typing import ClassVar
+from functools import lru_cache
+from typing import Any, ClassVar
 
 from sympy import Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, Symbol, exp
 from sympy.core.relational import Relational
@@ -62,7 +63,9 @@ class Notation(ABC):
 
     def terms(self, expr: Expr) -> list[str]:
         """The terms of a sum in reading order, each with its sign."""
-        signed = [(term.as_coeff_Mul()[0] < 0, term) for term in Add.make_args(expr)]
+        signed = [
+            (term.as_coeff_Mul()[0].is_extended_negative, term) for term in Add.make_args(expr)
+        ]
         signed.sort(key=lambda pair: _term_order(pair[1]))
         if signed[0][0] and not expr.has(q):
             signed.insert(0, signed.pop(next((k for k, s in enumerate(signed) if not s[0]), 0)))
@@ -154,7 +157,7 @@ class Notation(ABC):
     def _number(self, number: Expr) -> str:
         digits = f"{float(number):.{DIGITS}g}" if number.is_Float else _decimal(number)
         if not digits:
-            return str(number) if number.q == 1 else self.glyphs["/"].format(number.p, number.q)
+            return str(number.p) if number.q == 1 else self.glyphs["/"].format(number.p, number.q)
         mantissa, _, exponent = digits.partition("e")
         return mantissa + (
             self.glyphs["×"] + self.power("10", S(int(exponent))) if exponent else ""
@@ -173,7 +176,7 @@ def _is_sum(expr: Expr) -> bool:
 
 def _decimal(number: Rational) -> str:
     """The exact decimal of a long number, if it has a shorter one."""
-    length = len(str(number))
+    length = len(f"{number.p}/{number.q}".removesuffix("/1"))
     if length <= LONG_FRACTION or pow(10, 4 * length, number.q):
         return ""
     context = Context(prec=4 * length)
@@ -186,6 +189,7 @@ def _letter_and_index(name: str) -> tuple[str, str] | None:
     return (match[1], match[2] or match[3] or "") if match and name != "pi" else None
 
 
+@lru_cache(maxsize=4096)
 def _factor_order(factor: Expr) -> tuple[object, ...]:
     """Numbers, parameters, labels, variables, the input from now into the past, and the rest."""
     base = factor.base if factor.is_Pow else factor
@@ -193,9 +197,18 @@ def _factor_order(factor: Expr) -> tuple[object, ...]:
         return 1 + isinstance(base, Label) + 2 * (base in (x, m, q)), natural_key(base.name)
     if base.func == u:
         return 4, -base.args[0].as_coeff_Add()[0]
-    return (0 if base.is_Number or base.is_NumberSymbol else 5 + base.is_Add), base.sort_key()
+    return (0 if base.is_Number or base.is_NumberSymbol else 5 + base.is_Add), _structure(base)
 
 
+@lru_cache(maxsize=4096)
+def _structure(expr: Basic) -> tuple[Any, ...]:
+    """An order by kind and size. SymPy's own sorts every sum inside, which is slow."""
+    parts = tuple(map(_structure, expr.args))
+    size = 1 + sum(part[1] for part in parts)
+    return expr.class_key(), size, parts or expr.sort_key()
+
+
+@lru_cache(maxsize=4096)
 def _term_order(term: Expr) -> tuple[object, ...]:
     """Falling powers of the variable, then of the parameters, with bare numbers last."""
     factors = Mul.make_args(term.as_coeff_Mul(rational=False)[1])
