@@ -64,7 +64,8 @@ def measured_curvature(objective: Objective, at: Solution, space: Space) -> Arra
         there = objective(point)
         return None if there is None else there.scores.sum(1) / unit
 
-    return unit * measured_bread(score, at.last_tried, at.evaluation.information / unit)
+    centre, expected = at.evaluation.scores.sum(1) / unit, at.evaluation.information / unit
+    return unit * measured_bread(score, at.last_tried, centre, expected)
 
 
 def no_narrower(robust: Uncertainty, modelled: Uncertainty) -> Uncertainty:

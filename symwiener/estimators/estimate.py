@@ -42,23 +42,33 @@ def estimate(problem: Problem, start: Start, method: Method, options: Options) -
         )
         solution = corrected if corrected and corrected.converged else solution
     point = np.concatenate((solution.point, start.first[criterion.size :]))
-    verdict = start.verdict or judge(prediction_errors(problem, point))
-    fits_worse = False
-    if not verdict.has_right_size:
-        # The model is not to blame if it is only this method's estimate that fits badly.
-        at_first = judge(prediction_errors(problem, start.first))
-        if fits_worse := at_first.has_right_size:
-            verdict = at_first
+    verdict, fits_worse = _verdict(problem, start, point, method)
     is_trusted = verdict.has_right_size and verdict.is_white and not system.has_coloured_noise
     is_robust = method.is_biased or not is_trusted
     found = _uncertainty(problem, start, criterion, solution, method, verdict, is_robust)
-    has_strayed = fits_worse and not method.is_biased
-    if has_strayed:
+    has_strayed = False
+    if fits_worse:
         gaps = np.abs(point - start.first)[:size]
         has_strayed = bool((gaps > 5 * np.sqrt(found.cov.diagonal())).any())
     tests = tuple(criterion.tests(solution.last_tried, solution.evaluation))
     converged = has_settled(solution, method)
     return Estimate(point, found, converged, verdict, is_robust, has_strayed, tests)
+
+
+def _verdict(problem: Problem, start: Start, point: Array, method: Method) -> tuple[Verdict, bool]:
+    """On the model, and whether a consistent estimate fits worse than the first one.
+
+    The model is not to blame if it is only this method's estimate that fits badly.
+    """
+    if start.verdict:
+        return start.verdict, False
+    likelier, other = (start.first, point) if method.is_biased else (point, start.first)
+    verdict = judge(prediction_errors(problem, likelier))
+    if not verdict.has_right_size:
+        second = judge(prediction_errors(problem, other))
+        if second.has_right_size:
+            return second, not method.is_biased
+    return verdict, False
 
 
 def _uncertainty(

@@ -82,7 +82,7 @@ class Problem:
 
     def _blocks(self, point: Array) -> Iterator[Block]:
         if self._origins is not None:
-            return iter([Block(k, point.dot(dm) + m, dm, y) for k, m, dm, y, _ in self._origins])
+            return (Block(k, point.dot(dm) + m, dm, y) for k, m, dm, y, _ in self._origins)
         table = self.system.coefficients(point[: self.system.size])
         return self._iir_blocks(table, point) if self.system.order else self._fir_blocks(table)
 

@@ -20,16 +20,16 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
     system, taps = space.system, len(shape.taps)
     target = np.concatenate((shape.taps, shape.denominator[1:], (offset,)))
     size = math.sqrt(shape.taps.dot(shape.taps)) or 1.0
-    # The metric puts the taps, the poles and the offset on one scale.
-    metric = np.zeros((len(target), len(target)))
-    metric.flat[:: len(target) + 1] = (
-        [1 / size] * taps + [1] * system.order + [1e-3 / (abs(offset) or 1)]
-    )
-    if any_gain:
-        metric[:taps, :taps] -= shape.taps[:, None] * (shape.taps / size**3)
+    # The weights put the taps, the poles and the offset on one scale.
+    weights = np.array([1 / size] * taps + [1] * system.order + [1e-3 / (abs(offset) or 1)])
+    target *= weights
 
     def mismatch(table: Array) -> tuple[Array, Array]:
-        return table[1:].dot(metric), (target - table[0]).dot(metric)
+        rows = table * weights
+        rows[0] -= target
+        if any_gain:
+            rows[:, :taps] -= rows[:, :taps].dot(target[:taps, None]) * target[:taps]
+        return rows[1:], -rows[0]
 
     if system.is_affine:
         return regress(*mismatch(system.coefficients_at_zero))[0]

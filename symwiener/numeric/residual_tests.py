@@ -17,7 +17,7 @@ _ONES = np.ones(LAGS)
 class Tally(NamedTuple):
     """The sums that the tests need. Those of two stretches of errors add up."""
 
-    count: int
+    samples: int
     expected: float  # Σ of the variances
     surplus: float  # Σ of what each squared error has over its variance
     scatter: float  # Σ of the squares of that
@@ -41,7 +41,7 @@ class Tally(NamedTuple):
         """How many times larger the squared errors are than expected, and that as a deviate."""
         total = self.expected + 1e-9
         # The cap keeps one wild error from hiding behind the spread that it causes.
-        spread = min(math.sqrt(self.scatter), 5 * total / math.sqrt(self.count))
+        spread = min(math.sqrt(self.scatter), 5 * total / math.sqrt(self.samples))
         return 1 + self.surplus / total, self.surplus / (spread + 0.002 * total)
 
     def whiteness(self) -> tuple[float, int]:

@@ -1,5 +1,6 @@
 """Covariances of estimates that set a sum of scores to zero."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -69,38 +70,39 @@ def long_run_covariance(scores: Array) -> Array:
     Each row is prewhitened by its own AR(1) fit, which takes out the slow correlation that
     Bartlett's window alone would cut short, and the result is coloured again.
     """
-    centred = scores - scores.mean(1, keepdims=True)
-    n = centred.shape[1]
+    n = scores.shape[1]
     if n < 4:
         return scores @ scores.T
-    now, before = centred[:, 1:], centred[:, :-1]
-    power = np.maximum((centred**2).sum(1), 1e-300)
-    pole = np.clip((now * before).sum(1) / power, 0, 0.97)[:, None]
-    white = np.hstack([centred[:, :1], now - pole * before]) / (1 - pole)
+    centred = scores - np.add.reduce(scores, 1, keepdims=True) / n
+    power = np.vecdot(centred, centred) + 1e-300
+    pole = (np.vecdot(centred[:, 1:], centred[:, :-1]) / power).clip(0, 0.97)[:, None]
     width = round(1.5 * n ** (1 / 3))
-    running = np.pad(white, ((0, 0), (width, width - 1))).cumsum(1)
+    running = np.zeros((len(scores), n + 2 * width - 1))
+    running[:, width : width + n] = centred
+    running[:, width + 1 : width + n] -= pole * centred[:, :-1]
+    np.cumsum(running, 1, out=running)
     windows = running[:, width:] - running[:, :-width]
     # Centring takes one window's worth of power out of the sum.
-    return windows @ windows.T / width * (n / (n - width))
+    return windows.dot(windows.T) * (n / (n - width) / width) / ((1 - pole) * (1 - pole.T))
 
 
-def measured_bread(score: Callable[[Array], Array | None], point: Array, expected: Array) -> Array:
+def measured_bread(
+    score: Callable[[Array], Array | None], point: Array, centre: Array, expected: Array
+) -> Array:
     """The bread by differences of the score, for when its expected value cannot be trusted.
 
-    The differences follow the principal axes of the expected bread, so that correlated parameters
-    lose no digits. They span half a standard error, to average over the kinks of a sensor. An axis
-    along which the score cannot be evaluated keeps its expected value.
+    `centre` is the score at the point. The differences follow the principal axes of the expected
+    bread, so that correlated parameters lose no digits. They span half a standard error, to average
+    over the kinks of a sensor. An axis along which there is no score keeps its expected value.
     """
     scale = np.maximum(expected.diagonal(), 1e-280) ** -0.5
-    _, values, axes = np.linalg.svd(scale[:, None] * expected * scale)
-    bread, centre = expected.copy(), score(point)
-    for value, axis in zip(values, axes, strict=True):
-        if value < _UNSEEN:
-            break
-        for length in np.array([0.5, -0.5, 1e-2, -1e-2]) / np.sqrt(value):
-            step = length * axis * scale
-            moved = score(point + step)
-            if moved is not None and centre is not None and np.isfinite(moved).all():
-                bread += np.outer(centre - moved - expected @ step, axis / scale / length)
+    _, values, axes, _ = scipy.linalg.lapack.dgesdd(scale[:, None] * expected * scale)
+    steps = axes * scale
+    slopes = steps.dot(expected.T)
+    for index, value in enumerate(values[values >= _UNSEEN].tolist()):
+        for share in (0.5, -0.5, 1e-2, -1e-2):
+            moved = score(point + (length := share / math.sqrt(value)) * steps[index])
+            if moved is not None and math.isfinite(sum(moved.tolist())):
+                slopes[index] = (centre - moved) / length
                 break
-    return bread
+    return expected + (slopes.T - expected.dot(steps.T)).dot(axes / scale)
