@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from sympy import Piecewise, sign
 
 from symwiener.errors import FitError
 from symwiener.estimators.covariance import Uncertainty, measured_spread, no_narrower, uncertainty
@@ -15,7 +14,6 @@ from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, judge, prediction_errors
 from symwiener.estimators.restricted import Restricted
 from symwiener.estimators.start import Start
-from symwiener.model.sensors import quantize
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
 from symwiener.numeric.solver import Solution, damped_solve, distinct
@@ -155,7 +153,7 @@ def _best_rival(start: Start, method: Method, options: Options) -> Solution | No
 def _has_firm_noise(start: Start, solution: Solution) -> bool:
     """Whether each variance is clear of zero. Across the steps of a sensor they have rivals."""
     system = start.space.system
-    if not solution.converged or system.model.sensor.has(quantize, sign, Piecewise):
+    if not solution.converged or system.may_jump:
         return False
     errors = solution.errors(np.eye(len(solution.point))[:, system.variances])
     return bool((errors < 0.7 * solution.point[system.variances]).all())

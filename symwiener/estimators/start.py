@@ -78,10 +78,10 @@ class _Search:
         if is_strong and not system.static and (near := self._as_it_stands(found)):
             return near
         found = distinct(found + self._explore(guesses.other_gains()))
-        if is_strong and self._has_firm_poles(found) and (near := self._borne_out(found)):
+        if is_strong and self._has_firm_poles(found) and (near := self._borne_out(guesses, found)):
             return near
         found += self._explore(guesses.other_poles())
-        if is_strong and found and system.order == 2 and (near := self._borne_out(found)):
+        if is_strong and found and system.order == 2 and (near := self._borne_out(guesses, found)):
             return near
         return self._search_widely(guesses, found)
 
@@ -92,8 +92,10 @@ class _Search:
             found = distinct(found + self._explore(guesses.blind()))
         if found and self.system.order > 2:
             found = distinct(found + self._explore(guesses.respun(found[0].point[:size])))
-        again = [self._point(guesses.rescanned(best.point[:size])) for best in found[:1]]
-        return self._settle(found, *again)
+        return self._settle(found, *self._rescanned(guesses, found))
+
+    def _rescanned(self, guesses: Guesses, found: list[Solution]) -> list[Array]:
+        return [self._point(guesses.rescanned(one.point[: self.system.size])) for one in found[:1]]
 
     def _as_it_stands(self, found: list[Solution]) -> Start | None:
         """With the noise known, errors of the right size vouch for least squares alone."""
@@ -117,8 +119,9 @@ class _Search:
         margin = min(1 - pole_radius(system.polynomials(table)[1]), 0.2)
         return solution.converged and bool((solution.errors(slopes) < _FIRM * margin).all())
 
-    def _borne_out(self, found: list[Solution]) -> Start | None:
-        start = self._settle(found)
+    def _borne_out(self, guesses: Guesses, found: list[Solution]) -> Start | None:
+        again = self._rescanned(guesses, distinct(found)) if self.system.may_jump else []
+        start = self._settle(found, *again)
         verdict = judge(prediction_errors(self.problem, start.first))
         return start if verdict.has_right_size and verdict.is_white else None
 

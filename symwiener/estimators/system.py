@@ -10,6 +10,7 @@ import sympy as sp
 
 from symwiener.compile import compile_function
 from symwiener.errors import SymwienerError
+from symwiener.model.sensors import quantize
 from symwiener.model.symbols import m, x
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
@@ -39,6 +40,7 @@ class System:
         self.noise = tuple(index for index in self.static if index not in signal)
         self.noise_rows = [1 + self.static.index(index) for index in self.noise]  # in a jet
         self.in_v = self.indices_in([model.v.var])
+        self.may_jump = model.sensor.has(quantize, sp.sign, sp.Piecewise)
         self.has_offset = model.offset != 0
         self.has_sharp_noise = model.e.var == 0 or model.e.name == "uniform"
         self.has_coloured_noise = not (model.v.is_white and model.e.is_white)

@@ -116,7 +116,8 @@ class LongRecord:
             return side * criterion.score(point, unit) / (unit * scale)
 
         origin, expected = 0 * at.point, at.evaluation.information / (unit * scale)
-        breads = [measured_bread(partial(score, side), origin, expected) for side in (1, -1)]
+        centre = criterion.score(at.last_tried, unit) / (unit * scale)
+        breads = [measured_bread(partial(score, s), origin, s * centre, expected) for s in (1, -1)]
         return unit * scale * np.mean(breads, 0)
 
     def _noisy(self, point: Array | None = None) -> Iterator[tuple[Criterion, Array, Evaluation]]:
