@@ -117,7 +117,7 @@ def _numbers(model: Wiener, law: Law, name: str, lags: int, point: tuple[float, 
         return at.gain
     if name == "bla_cov":
         return at.covariance[1:, 1:]
-    return (at.coefficients if name == "bla" else at.jacobian)[1 : 1 + lags].copy()
+    return at.jet[1 : 1 + lags, 0 if name == "bla" else slice(1, None)].copy()
 
 
 bla_forms = lru_cache(maxsize=256)(BlaForms)

@@ -1,27 +1,29 @@
 """The BLA at given values of the symbols, for any sensor, dynamics and laws."""
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from sympy import Dummy, Expr, Symbol
+from sympy import Dummy, Expr, S, Symbol
 
 from symwiener.compile import compile_function, compile_moments
 from symwiener.errors import SymwienerError
-from symwiener.model.dynamics import Transfer
 from symwiener.model.laws import Law
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.bla import CUMULANTS, Noises, Regression
+from symwiener.numeric.bla import CUMULANTS, Regression
+from symwiener.numeric.bla_gaussian import GaussianRegression
+from symwiener.numeric.bla_signals import Noises, Regressors, Source, delays
 from symwiener.numeric.filtering import (
+    ONE,
     apply_filter,
-    delayed,
     impulse_response,
     is_stable,
     settling_time,
 )
-from symwiener.numeric.lagged_scores import Source
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.expectation import Noise, expectation
@@ -29,132 +31,175 @@ from symwiener.symbolic.pieces import split
 from symwiener.symbolic.sums import static_gain
 
 MAX_LENGTH = 20_000  # of an impulse response
+SETTLED = 1e-6  # later taps count only through their squares
 BLUR = Dummy("blur")
+
+Filter = tuple[float, tuple[float, ...], tuple[float, ...]]  # a variance, numerator and denominator
 
 
 class BlaNumbers:
     """The compiled parts. A point holds the model's parameters, then those of the input's law."""
 
     def __init__(self, model: Wiener, law: Law) -> None:
-        self.model, self.law, self.size = model, law, len(model.parameters)
+        self.model, self.law, self.forms = model, law, conditional_forms(model)
         self.symbols = tuple(map(Symbol, dict.fromkeys(model.parameters + law.parameters)))
-        self.forms = conditional_forms(model)
+        laws, transfer = (law, model.v, model.e), model.transfer
         self.cumulants = [
-            np.array([one.unit_cumulant(r) for r in range(CUMULANTS)], float)
-            for one in (law, model.v, model.e)
+            np.array([*map(one.unit_cumulant, range(CUMULANTS))], float) for one in laws
         ]
-        centre = static_gain(model.transfer) * law.mean + model.offset
-        groups = [(centre,), *_parts(model.transfer)]
-        jets = [tuple(part for value in group for part in self.jet(value)) for group in groups]
-        laws = [((one.var,), *_parts(one.transfer)) for one in (law, model.v, model.e)]
-        self._groups = [compile_function(self.symbols, group) for group in jets]
-        self._laws = [[compile_function(self.symbols, group) for group in one] for one in laws]
+        self.is_gaussian = law.name == "gaussian" and self.forms.v.shape != "filtered"
+        self.centre = self._table([static_gain(transfer) * law.mean + model.offset])
+        self.numerator = self._table(transfer.numerator)
+        self.sections = [(self._table(a), n) for a, n in Counter(transfer.sections).items()]
+        parts = [((one.var,), one.transfer.numerator, one.transfer.denominator) for one in laws]
+        self._laws = [[compile_function(self.symbols, part) for part in one] for one in parts]
+        v = self.forms.v
+        self._smoothing = compile_function(self.symbols, (v.variance * int(v.shape == "gaussian"),))
 
-    def jet(self, form: Expr) -> tuple[Expr, ...]:
-        return (form, *(derivative(form, symbol) for symbol in self.symbols[: self.size]))
-
-    def dynamics(self, point: Sequence[float]) -> list[Array]:
-        """E m, the numerator and the denominator: their values, and below them ∂/∂θ."""
-        return [np.reshape(group(*point), (-1, 1 + self.size)).T * 1.0 for group in self._groups]
-
-    def filters(self, point: Sequence[float]) -> list[tuple[Array, Array]]:
-        """Those that make u, v and e out of unit white noise."""
-        values = [[np.array(group(*point), float) for group in one] for one in self._laws]
-        if not (values[0][0] > 0 and values[0][1].any() and min(one[0] for one in values) >= 0):
+    def filters(self, point: Sequence[float]) -> list[Filter]:
+        """Those that make u, v and e out of white noise."""
+        found = [(var(*point)[0], b(*point), a(*point)) for var, b, a in self._laws]
+        if not (found[0][0] > 0 and any(found[0][1]) and found[1][0] >= 0 and found[2][0] >= 0):
             raise SymwienerError("The BLA needs an input that varies, and no negative variance.")
-        return [(np.sqrt(var) * numerator, denominator) for var, numerator, denominator in values]
+        return found
+
+    def smoothness(self, point: Sequence[float]) -> float:
+        """The least width of any feature of the moments, which only a Gaussian v guarantees."""
+        return math.inf if self.forms.route == "moments" else self._smoothing(*point)[0] ** 0.5
 
     @cached_property
-    def mean(self) -> Expr:
-        """μ, with a Gaussian of variance BLUR to round any jump that a grid would step over."""
-        model, v = self.model, Noise.of(self.model.v)
+    def means(self) -> Callable[..., Array]:
+        """μ, then ∂μ/∂θ at fixed m, with any jump rounded by a Gaussian of variance BLUR."""
+        model, v, mean = self.model, self.forms.v, self.forms.mean
         is_sharp = v.is_zero or v.shape in ("gaussian", "binary")
-        if not is_sharp or not ((pieces := split(model.sensor)).edges or pieces.lattice):
-            return self.forms.mean
-        variance, shift = (0, v.std) if v.shape == "binary" else (v.variance, 0)
-        mean = expectation(model.sensor, Noise.gaussian(variance + BLUR))
-        sides = (mean.xreplace({m: m + v.mean + side * shift}) for side in (1, -1))
-        return sum(sides) / 2 + model.e.mean
+        if is_sharp and ((pieces := split(model.sensor)).edges or pieces.lattice):
+            variance, shift = (0, v.std) if v.shape == "binary" else (v.variance, 0)
+            blurred = expectation(model.sensor, Noise.gaussian(variance + BLUR))
+            sides = [blurred.xreplace({m: m + v.mean + side * shift}) for side in (1, -1)]
+            mean = sum(sides) / 2 + model.e.mean
+        return self._on_grid(self._jet(mean))
 
     @cached_property
-    def mean_gradient(self) -> tuple[Expr, ...]:
-        """∂μ/∂θ at fixed m."""
-        return self.jet(self.mean)[1:]
+    def moments(self) -> Callable[..., Array]:
+        return self._on_grid([self.forms.mean, self.forms.variance])
+
+    def _jet(self, form: Expr) -> list[Expr]:
+        unknowns, present = self.symbols[: len(self.model.parameters)], form.free_symbols
+        return [form, *(derivative(form, one) if one in present else S.Zero for one in unknowns)]
+
+    def _table(self, values: Sequence[Expr]) -> Callable[[Sequence[float]], Array]:
+        """The values, and below them ∂/∂θ."""
+        entries = np.array([self._jet(value) for value in values], object).T
+        varies = np.array([[not entry.is_Number for entry in row] for row in entries])
+        constants = np.where(varies, 0, entries).astype(float)
+        evaluate = compile_function(self.symbols, tuple(entries[varies]))
+
+        def table(point: Sequence[float]) -> Array:
+            numbers = constants.copy()
+            numbers[varies] = evaluate(*point)
+            return numbers
+
+        return table
+
+    def _on_grid(self, forms: Sequence[Expr]) -> Callable[..., Array]:
+        """A function of m, BLUR and the point, with a row for each form."""
+        rows = [row for row, form in enumerate(forms) if form != 0 or not row]
+        arguments = (m, BLUR, *self.symbols)
+        evaluate = compile_moments(self.forms, arguments, tuple(forms[row] for row in rows))
+
+        def on_grid(nodes: Array, *scalars: float) -> Array:
+            table = np.zeros((len(forms), len(nodes)))
+            for row, values in zip(rows, evaluate(nodes, *scalars), strict=True):
+                table[row] = values
+            return table
+
+        return on_grid
 
 
 class BlaPoint:
     """The regression of y on the input at these lags. Row 0 is E y, and the other rows are β."""
 
     def __init__(self, numbers: BlaNumbers, point: Sequence[float], lags: range, size: int) -> None:
-        self._numbers = numbers
-        self._point = np.where(point, point, 1e-30)  # many forms divide by σᵥ
-        self._centre, self._b, self._a = numbers.dynamics(point)
         colour, *self._noises = numbers.filters(point)
+        regressors = _regressors(colour, len(lags))
+        self._numbers, self._centre = numbers, numbers.centre(point)[:, 0]
         # The regressors and the dynamics share a delay, which changes nothing.
-        self._b = self._b[:, lags.start :]
-        filters = [(self._b[0], self._a[0]), colour, *self._noises]
-        self._length = len(lags) + sum(_length(*one) for one in filters)
-        if self._length > MAX_LENGTH:
-            raise SymwienerError(
-                f"The responses take {self._length:,} samples to settle, past the limit of "
-                f"{MAX_LENGTH:,} for the BLA. Sample more slowly, or use method='ii-conditional'."
+        numerator = numbers.numerator(point)[:, lags.start :]
+        sections = [(section(point), count) for section, count in numbers.sections]
+        self._taps = _responses(numerator, sections, regressors.responses[0])
+        taps, smooth = self._taps[0], numbers.smoothness(point)
+        self._regression: Regression | GaussianRegression = (
+            GaussianRegression(taps, regressors, size, smooth)
+            if numbers.is_gaussian and taps.dot(taps)
+            else Regression(
+                Source(taps, numbers.cumulants[0]), regressors, numbers.law.name, size, smooth
             )
-        self._input = impulse_response(*colour, self._length)
-        self._taps = apply_filter(self._b[0], self._a[0], self._input)
-        regressors = _delays(self._input, len(lags))
-        signal = Source(self._taps, numbers.cumulants[0])
-        self._regression = Regression(signal, regressors, numbers.law.name, size)
+        )
         nodes = self._regression.nodes
-        self._m = self._centre[0] + nodes
-        v = impulse_response(*self._noises[0], self._length) * (numbers.model.v.name == "gaussian")
-        self._blur = np.maximum((1.5 * (nodes[1] - nodes[0])) ** 2 - v @ v, 0)
+        blur = max((1.5 * (nodes[1] - nodes[0])) ** 2 - smooth * smooth, 0.0)
+        # Many forms divide by σᵥ.
+        self._arguments = (self._centre[0] + nodes, blur, *(value or 1e-30 for value in point))
 
     @cached_property
-    def coefficients(self) -> Array:
-        return self._regression.coefficients(self._mean)
+    def jet(self) -> Array:
+        """The coefficients, then a column of G, equation (10), for each parameter."""
+        means = self._numbers.means(*self._arguments)
+        return self._regression.jet(means, self._centre[1:], self._taps[1:])
 
-    @cached_property
+    @property
     def gain(self) -> float:
-        return self._regression.gain(self._mean)
-
-    @cached_property
-    def jacobian(self) -> Array:
-        """G of equation (10), with ∂m/∂θ = (∂B u − ∂A m)/A."""
-        b, a = self._b, self._a
-        u, m = (apply_filter(np.ones(1), a[0], one) for one in (self._input, self._taps))
-        d_taps = b[1:] @ _delays(u, b.shape[1]) - a[1:] @ _delays(m, a.shape[1])
-        d_mean = self._on_grid(*self._numbers.mean_gradient)
-        return self._regression.jacobian(self._mean, d_mean, self._centre[1:, 0], d_taps)
+        return self._regression.gain(self._numbers.means(*self._arguments)[0])
 
     @cached_property
     def covariance(self) -> Array:
-        responses = (impulse_response(*noise, self._length) for noise in self._noises)
-        noises = Noises(*map(Source, responses, self._numbers.cumulants[1:]))
-        mean, variance = self._on_grid(self._numbers.forms.mean, self._numbers.forms.variance)
+        noises = Noises(*map(Source, map(_response, self._noises), self._numbers.cumulants[1:]))
+        mean, variance = self._numbers.moments(*self._arguments)
         return self._regression.covariance(mean, variance, noises)
 
-    @cached_property
-    def _mean(self) -> Array:
-        return self._on_grid(self._numbers.mean)[0]
 
-    def _on_grid(self, *forms: Expr) -> Array:
-        evaluate = compile_moments(self._numbers.forms, (m, BLUR, *self._numbers.symbols), forms)
-        values = evaluate(self._m, self._blur, *self._point)
-        return np.array(np.broadcast_arrays(self._m, *values))[1:]
+def _responses(numerator: Array, sections: list[tuple[Array, int]], colour: Array) -> Array:
+    """Those of m and each ∂m/∂θ = (∂B/A) u − Σ (∂Aᵢ/Aᵢ) m, where A is the product of the Aᵢ."""
+    tail = numerator.shape[1] - 1 + sum(count * _settling(a[0]) for a, count in sections)
+    signal = np.zeros(_checked(len(colour) + tail))
+    signal[: len(colour)] = colour
+    for a, count in sections:
+        for _ in range(count):
+            signal = apply_filter(ONE, a[0], signal)
+    responses = numerator.dot(delays(signal, numerator.shape[1]))
+    for a, count in sections:
+        responses[1:] -= count * a[1:].dot(
+            delays(apply_filter(ONE, a[0], responses[0]), a.shape[1])
+        )
+    return responses
 
 
-def _parts(transfer: Transfer) -> list[tuple[Expr, ...]]:
-    return [transfer.numerator, transfer.denominator]
+@lru_cache(maxsize=4)  # a fit meets the same one at every step
+def _regressors(colour: Filter, count: int) -> Regressors:
+    return Regressors(_response(colour), count)
 
 
-def _length(numerator: Array, denominator: Array) -> int:
+def _response(noise: Filter) -> Array:
+    variance, numerator, denominator = noise
+    taps = np.multiply(numerator, math.sqrt(variance))
+    if len(denominator) == 1:
+        return taps
+    poles = np.array(denominator, float)
+    return impulse_response(taps, poles, _checked(len(taps) + _settling(poles)))
+
+
+def _settling(denominator: Array) -> int:
     if not is_stable(denominator):
         raise SymwienerError("A pole lies on or outside the unit circle, so there is no BLA.")
-    return len(numerator) - 1 + settling_time(denominator, 1e-8)
+    return settling_time(denominator, SETTLED)
 
 
-def _delays(response: Array, count: int) -> Array:
-    return delayed(np.concatenate((np.zeros(count - 1), response)), count - 1).copy()
+def _checked(length: int) -> int:
+    if length > MAX_LENGTH:
+        raise SymwienerError(
+            f"The responses take {length:,} samples to settle, past the limit of "
+            f"{MAX_LENGTH:,} for the BLA. Sample more slowly, or use method='ii-conditional'."
+        )
+    return length
 
 
 bla_numbers = lru_cache(maxsize=64)(BlaNumbers)

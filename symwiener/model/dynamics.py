@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Context, Decimal, localcontext
 from functools import lru_cache, reduce
 
@@ -25,6 +25,7 @@ class Transfer:
 
     numerator: Polynomial
     denominator: Polynomial = (S.One,)
+    sections: tuple[Polynomial, ...] = field(default=(), compare=False)  # its factors, as written
 
     @staticmethod
     @lru_cache(maxsize=256)
@@ -47,7 +48,9 @@ class Transfer:
             )
         lead = denominator[0]
         return Transfer(
-            tuple(b / lead for b in numerator), (S.One, *(a / lead for a in denominator[1:]))
+            tuple(b / lead for b in numerator),
+            (S.One, *(a / lead for a in denominator[1:])),
+            tuple((S.One, *(a / p[0] for a in p[1:])) for p in poles.elements() if len(p) > 1),
         )
 
     @property

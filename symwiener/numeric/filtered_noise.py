@@ -42,20 +42,24 @@ def _laplace(s: Spectrum) -> Generating:
 
 def _uniform(s: Spectrum) -> Generating:
     t = UNIFORM_EDGE * s
-    square = t * t
     small = np.abs(t) < 0.05  # where the closed expressions cancel
-    t = np.where(small, 1, t)
-    rising = np.exp(t)
+    square = t[small] ** 2
+    t[small] = 1
+    rising, inverse = np.exp(t), 1 / t
     falling = 1 / rising
-    value = np.where(
-        small, 1 + square / 6 * (1 + square / 20 * (1 + square / 42)), (rising - falling) / (2 * t)
-    )
-    ratio = np.where(
-        small,
-        1 - square / 15 * (1 - square * (2 / 21 - square / 105)),
-        3 * ((rising + falling) / (rising - falling) - 1 / t) / t,
-    )
-    return value, s * ratio, 3 - (s * ratio) ** 2 - 2 * ratio
+    difference = rising - falling
+    value = difference * inverse / 2
+    ratio = ((rising + falling) / difference - inverse) * (3 * inverse)
+    value[small] = 1 + square * (1 / 6 + square * (1 / 120 + square * (1 / 5040)))
+    ratio[small] = 1 - square * (1 / 15 - square * (2 / 315 - square * (1 / 1575)))
+    slope = s * ratio
+    return value, slope, 3 - slope * slope - 2 * ratio
+
+
+def _uniform_envelope(s: Spectrum) -> Array:
+    """|sinh(x + iy)|² = sinh² x + sin² y, and sin² y ≤ y²/(1 + y²/3)."""
+    x, square = UNIFORM_EDGE * s.real, (UNIFORM_EDGE * s.imag) ** 2 + 1e-300
+    return np.sqrt((np.sinh(x) ** 2 + np.minimum(square / (1 + square / 3), 1)) / (x * x + square))
 
 
 @dataclass(frozen=True)
@@ -68,11 +72,7 @@ class _Law:
 
 _LAWS = {
     "gaussian": _Law(_gaussian, lambda s: np.exp((s * s).real / 2)),
-    "uniform": _Law(
-        _uniform,
-        lambda s: np.cosh(UNIFORM_EDGE * s.real) / np.maximum(UNIFORM_EDGE * np.abs(s), 1),
-        edge=UNIFORM_EDGE,
-    ),
+    "uniform": _Law(_uniform, _uniform_envelope, edge=UNIFORM_EDGE),
     "binary": _Law(_binary, lambda s: np.cosh(s.real), edge=1.0),
     "laplace": _Law(_laplace, lambda s: 1 / np.abs(1 - s * s / 2), tail_scale=LAPLACE_SCALE),
 }
@@ -83,10 +83,13 @@ class FilteredNoise:
 
     `taps` and the rows that describe x and y are impulse responses from white noise of unit
     variance. `order` is that of the taper on the spectrum: 2 gives positive weights, which bin m
-    softly, and 8 gives signed weights that are exact to round-off for a smooth h.
+    softly, and 8 gives signed weights that are exact to round-off for a smooth h. There are fewer
+    than `size` nodes if a step of `enough` is known to resolve h.
     """
 
-    def __init__(self, taps: Array, law_name: str, size: int, order: int = 8) -> None:
+    def __init__(
+        self, taps: Array, law_name: str, size: int, order: int = 8, enough: float = 0.0
+    ) -> None:
         law = _LAWS[law_name]
         if not taps.any():
             law = _LAWS["gaussian"]  # m is constant, so only the variance of w matters
@@ -94,6 +97,9 @@ class FilteredNoise:
         tail_scale = law.tail_scale * np.abs(taps).max()
         reach = math.hypot(math.sqrt(2 * TAIL) * std, TAIL * tail_scale)
         reach = min(reach, law.edge * (np.abs(taps).sum() or std))
+        # A step past a sixteenth of std would let the tilt undo the taper.
+        if enough and (needed := 2 * (reach / min(enough, std / 16) + MARGIN)) < size - 64:
+            size = 64 * math.ceil(needed / 64)
         self._half = size // 2
         step = reach / (self._half - MARGIN)
         tilt = 1 / max(std / 3, 2 * tail_scale)
@@ -179,7 +185,7 @@ def _live_frequencies(
     extinct = law.envelope(sizes * (tilt + spacing * probes)).prod(axis=0) < EXTINCT
     live, level = np.arange(probes[extinct].min(initial=count)), 1.0
     for start, stop in ((0, 32), (32, 256)):
-        if len(taps) > 2 * stop:
+        if len(taps) > 2 * stop and len(live) > 128:  # the envelope misses what the zeros do
             values = law.generating(sizes[start:stop] * (tilt + spacing * live))[0]
             level = level * np.abs(values.prod(axis=0))
             live, level = live[level > EXTINCT], level[level > EXTINCT]

@@ -77,13 +77,17 @@ def is_stable(denominator: Array) -> bool:
 
 def pole_radius(denominator: Array) -> float:
     """The size of the slowest pole, or zero if there is none."""
-    return float(np.abs(np.roots(denominator)).max(initial=0))
+    if len(denominator) > 3:
+        return float(np.abs(np.roots(denominator)).max(initial=0))
+    a, b = (*denominator.tolist(), 0.0, 0.0)[1:3]  # `roots` would take longer than most filters
+    discriminant = a * a / 4 - b
+    return math.sqrt(b) if discriminant < 0 else abs(a) / 2 + math.sqrt(discriminant)
 
 
 def settling_time(denominator: Array, level: float = 1e-9) -> int:
     """The number of samples in which a transient falls to `level` of its size."""
     order = len(denominator) - 1
-    radius = pole_radius(denominator) if order else 0.0
+    radius = pole_radius(denominator)
     if radius == 0:
         return order
     if radius > level ** (1 / MAX_SETTLING):

@@ -6,147 +6,158 @@ factor y gives Dₓ D_y + Σᵢ xᵢ yᵢ K″(aᵢ ∂ + a′ᵢ ∂′). For G
 """
 
 from functools import lru_cache
-from math import factorial
 from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.bla_signals import Noises, Source
 
 _CHUNK = 2**17  # array elements at a time
+_FACTORIALS = np.cumprod([1.0, *range(1, 20)])
 
 
-class Source(NamedTuple):
-    """Filtered white noise. `cumulants[r]` is that of order r of the noise, at unit variance."""
+class Polynomial(NamedTuple):
+    """F(m) for m = Σ aᵢ wᵢ of unit variance, as the mean of each of its derivatives."""
 
-    taps: Array
-    cumulants: Array
-
-
-class Series(NamedTuple):
-    """F(m) for m = Σ aᵢ wᵢ of unit variance, in powers of m or in Hermite polynomials."""
-
-    coefficients: Array
+    means: Array
     taps: Array
 
-
-def polynomial_pairs(left: Series, right: Series, cumulants: Array, shared: Source) -> Array:
-    """Entry [τ, a, b] is E[F⁽ᵃ⁾(m(t)) F′⁽ᵇ⁾(m′(t − τ))], for τ from 1 − length to length.
-
-    `shared` is a noise in both arguments that F and F′ are already averaged over, so that only
-    what its two samples have in common is left to add.
-    """
-    shape = len(left.coefficients), len(right.coefficients)
-    joint = _joint_cumulants(left.taps, right.taps, cumulants, shape)
-    joint[:, 1:, 1:] += _joint_cumulants(shared.taps, shared.taps, shared.cumulants, shape)[
-        :, 1:, 1:
-    ]
-    scale = _factorials(shape)
-    moments = _series_exp(joint / scale) * scale
-    return _derivatives(left.coefficients) @ moments @ _derivatives(right.coefficients).T
+    @classmethod
+    def of(cls, coefficients: Array, moments: Array, taps: Array) -> "Polynomial":
+        """From its coefficients in powers of m, and the means of those powers."""
+        scale = _FACTORIALS[: len(coefficients)]
+        return cls(_hankel(coefficients * scale).dot(moments / scale), taps)
 
 
-def gaussian_pairs(left: Series, right: Series, cumulants: Array, shared: Source) -> Array:
-    """The same by Mehler's formula, for orthonormal Hermite series. Two derivatives suffice."""
-    correlations = np.zeros(2 * len(left.taps))
-    correlations[:-1] = np.correlate(left.taps, right.taps, "full")
-    correlations[:-1] += np.correlate(shared.taps, shared.taps, "full")
-    size = max(len(left.coefficients), len(right.coefficients))
-    table, roots = np.zeros((2, 3, size)), np.sqrt(np.arange(1, size))
-    for derivatives, side in zip(table, (left, right), strict=True):
-        derivatives[0, : len(side.coefficients)] = side.coefficients
-    for order in (1, 2):
-        table[:, order, :-1] = roots * table[:, order - 1, 1:]
-    products = (table[0, :, None] * table[1]).reshape(9, size)
-    return np.vander(correlations, size, increasing=True).dot(products.T).reshape(-1, 3, 3)
-
-
-def summed_over_lags(
-    rows: Array, cumulants: Array, left: Array, right: Array, pairs: Array
+def residual_scores(
+    rows: Array, f: Polynomial, line: Polynomial, cumulants: Array, noises: Noises
 ) -> Array:
-    """Σ_τ cov(φ(t) F(m(t)), φ(t − τ) F′(m′(t − τ))), where φ is a one and then rows·w.
+    """Σ_τ cov(φ(t) ε(t), φ(t − τ) ε(t − τ)) for ε = f − line + noise, but for E φφᵀf² at τ = 0.
 
-    `left` and `right` are the taps of m and m′. All responses have one length.
+    φ is a one and then rows·w, and all responses have one length. `f` is already averaged over v,
+    so that only what two samples of v have in common is left to add.
     """
-    length, (height, width) = len(left), pairs.shape[1:]
-    span = 1 + np.flatnonzero(rows.any(axis=0))[-1]  # the samples of w that enter φ
+    length = len(f.taps)
+    # At the last delay nothing is shared, which gives the product of the means to take from all.
+    every = np.append(np.ones(2 * length - 1), 1 - 2 * length)
+    onward = every[length - 1 :].copy()
+    onward[0], onward[-1] = 0.5, 0.5 - length
+    half = (
+        _summed(rows, f, f, cumulants, noises.v, onward[1:])
+        - _summed(rows, f, line, cumulants, None, every)
+        + _summed(rows, line, line, cumulants, noises.e, onward)
+    )
+    return half + half.T
+
+
+def _summed(
+    rows: Array,
+    left: Polynomial,
+    right: Polynomial,
+    cumulants: Array,
+    shared: Source | None,
+    weights: Array,
+) -> Array:
+    """Σ_τ E[φ(t) F(m(t)) φ(t − τ)ᵀ F′(m′(t − τ))], with `weights` for the last delays."""
+    length, count, shape = len(left.taps), len(weights), (len(left.means), len(right.means))
+    (height, width), operators = shape, _operators(shape, cumulants.tobytes())
+    a, b = _powers(left.taps, height), _powers(right.taps, width)
+    joint = _lagged_sums(a, b, count) * operators.joint
+    if shared:
+        powers = _powers(shared.taps, height)
+        joint += (
+            _lagged_sums(powers, powers, count)
+            * _operators(shape, shared.cumulants.tobytes()).joint
+        )
+    # Entry [τ, i, j] is E[F⁽ⁱ⁾(m(t)) F′⁽ʲ⁾(m′(t − τ))].
+    pairs = np.zeros((count, 2 * height, 2 * width))
+    pairs[:, :height, :width] = _hankel(left.means) @ _series_exp(joint) @ _hankel(right.means)
+    pairs *= weights[:, None, None]
+
+    span = 1 + rows.any(axis=0).nonzero()[0][-1]  # the samples of w that enter φ
     phi = np.zeros((1 + len(rows), span))
     phi[1:] = rows[:, :span]
-    i, j, first, second = _operators((height, width), tuple(cumulants[: height + width + 1]))
-    moments = np.zeros((2 * length, 2 * height, 2 * width))
-    moments[:, :height, :width] = pairs
-    # At the last delay nothing is shared, which gives the product of the means to take from all.
-    moments[-1] *= 1 - 2 * length
-    a, b = np.zeros((2, 3 * length, max(height, width)))
-    a[:, 0] = b[:, 0] = 1
-    a[length : 2 * length, 1:], b[length : 2 * length, 1:] = left[:, None], right[:, None]
-    a, b = a.cumprod(axis=1)[:, :height], b.cumprod(axis=1)[:, :width]
-
-    total, shared = np.zeros((len(phi),) * 2), np.empty((span, 2 * length))
-    here, a_terms, b_terms = np.arange(length, length + span)[:, None], a[:, i] * first, b[:, j]
-    step = 1 + _CHUNK // (len(i) * (len(i) + span + len(phi)))
-    for start in range(0, 2 * length, step):
-        q = moments[start : start + step]
-        delays = np.arange(len(q)) + (start + 1 - length)
-        earlier, later = here - delays, here + delays
+    total, curved = np.zeros((len(phi),) * 2), np.zeros((span, 2 * length))
+    here, terms = np.arange(length, length + span)[:, None], len(operators.i)
+    a_terms, b_terms = a[:, operators.i] * operators.first, b[:, operators.j]
+    step = 1 + _CHUNK // (terms * (terms + span + len(phi)))
+    for start in range(0, count, step):
+        q = pairs[start : start + step]
+        delays = np.arange(len(q)) + (start + 1 + length - count)
         # Dₓ for each regressor, delay and term, at t and at t − τ.
         now, before = (
-            phi.dot(terms.reshape(span, -1)).reshape(len(phi), len(q), -1)
-            for terms in (
-                a_terms[here] * b_terms.take(earlier, 0),
-                a_terms.take(later, 0) * b_terms[here],
+            phi.dot(products.reshape(span, -1)).reshape(len(phi), len(q), -1)
+            for products in (
+                a_terms[here] * b_terms.take(here - delays, 0),
+                a_terms.take(here + delays, 0) * b_terms[here],
             )
         )
         now[0, :, 0] = before[0, :, 0] = 1
-        applied = (now.swapaxes(0, 1) @ q[:, i[:, None] + i, j[:, None] + j]).swapaxes(0, 1)
+        applied = (now.swapaxes(0, 1) @ q.reshape(len(q), -1).take(operators.sums, 1)).swapaxes(
+            0, 1
+        )
         total += applied.reshape(len(phi), -1).dot(before.reshape(len(phi), -1).T)
-        curved = (second * q[:, :height, :width]).swapaxes(0, 1).reshape(height, -1)
-        terms = a[length : length + span].dot(curved).reshape(span, -1, width) * b.take(earlier, 0)
-        shared[:, start : start + step] = terms @ np.ones(width)
+        seconds = a[length : length + span] @ (operators.second * q[:, :height, :width])
+        curved[:, delays + (length - 1)] = np.vecdot(
+            seconds.swapaxes(0, 1), b.take(here - delays, 0)
+        )
     # A sample of w that enters both φ(t) and φ(t − τ).
-    sample = np.arange(span)[:, None]
-    return total + phi.dot(shared[sample, sample - sample.T + length - 1]).dot(phi.T)
+    sample = here - length
+    return total + phi.dot(curved[sample, sample - sample.T + (length - 1)]).dot(phi.T)
+
+
+class _Operators(NamedTuple):
+    """K(s + t) as power series in s and t."""
+
+    joint: Array  # its terms in both
+    i: np.ndarray  # the powers of s in the terms of K′, after one for the constant
+    j: np.ndarray
+    first: Array  # their coefficients
+    sums: np.ndarray  # where the product of two terms stands in a table of twice the shape
+    second: Array  # K″
 
 
 @lru_cache(maxsize=256)
-def _operators(shape: tuple[int, int], cumulants: tuple[float, ...]) -> tuple[np.ndarray, ...]:
-    """The orders and coefficients of the terms of K′, after one for the constant; and K″."""
-    orders = np.indices(shape).sum(axis=0)
-    first, second = (np.array(cumulants)[orders + k] / _factorials(shape) for k in (1, 2))
-    i, j = np.nonzero((first != 0) | (orders == 0))
-    return i, j, first[i, j], second
+def _operators(shape: tuple[int, int], cumulants: bytes) -> _Operators:
+    a, b = np.indices(shape)
+    scale = _FACTORIALS[a] * _FACTORIALS[b]
+    joint, first, second = (np.frombuffer(cumulants)[a + b + k] / scale for k in range(3))
+    i, j = np.nonzero((first != 0) | (a + b == 0))
+    places = 2 * shape[1] * i + j
+    return _Operators(joint * (a * b > 0), i, j, first[i, j], places[:, None] + places, second)
 
 
-def _factorials(shape: tuple[int, ...]) -> Array:
-    a, b = (np.array([factorial(n) for n in range(size)], float) for size in shape)
-    return a[:, None] * b
+def _lagged_sums(a: Array, b: Array, count: int) -> Array:
+    """Entry [τ, i, j] is Σₖ a(k)ⁱ b(k − τ)ʲ, for the last `count` delays up to the length."""
+    length = len(a) // 3
+    windows = np.ndarray((count, length, b.shape[1]), float, b, 0, (b.strides[0], *b.strides))
+    return a[length : 2 * length].T @ windows[::-1]
 
 
-def _joint_cumulants(left: Array, right: Array, cumulants: Array, shape: tuple[int, int]) -> Array:
-    """Entry [τ, a, b] is the cumulant of a copies of m(t) and b of m′(t − τ)."""
-    length, (a, b) = len(left), np.indices(shape)
-    x, y = left[:, None] ** a[:, 0], right[:, None] ** b[0]
-    spectra = [np.fft.rfft(powers, 2 * length, axis=0) for powers in (x, y[::-1])]
-    sums = np.fft.irfft(spectra[0][:, :, None] * spectra[1][:, None, :], axis=0)
-    sums[:, :, 0], sums[:, 0, :] = x.sum(axis=0), y.sum(axis=0)
-    return sums * cumulants[a + b]
+def _powers(taps: Array, count: int) -> Array:
+    """A column for each power, with as many zeros before and after as there are taps."""
+    padding = np.zeros(len(taps))
+    return np.vander(np.concatenate((padding, taps, padding)), count, increasing=True)
 
 
 def _series_exp(series: Array) -> Array:
-    """The exponential of power series in two variables (the last two axes) with no constant."""
-    a, b = np.indices(series.shape[1:])
-    slope, result = series * (a + b), np.zeros_like(series)
-    result[:, 0, 0] = 1
-    for i, j in zip(*np.nonzero((a + b > 0) & ((a + b) % 2 == 0)), strict=True):
-        terms = slope[:, : i + 1, : j + 1], result[:, i::-1, j::-1]
-        result[:, i, j] = np.einsum("tab,tab->t", *terms) / (i + j)
-    return result
+    """The exponential of power series in two variables (the last two axes) that both divide."""
+    count, height, width = series.shape
+    slopes = np.zeros((count, 2 * height, width))
+    slopes[:, :height] = series * np.arange(width)
+    # Matrices that multiply a series in the first variable, by falling powers of the second.
+    products = slopes[:, np.subtract.outer(np.arange(height), np.arange(height)), :0:-1]
+    products = products.swapaxes(2, 3).reshape(count, height, -1)
+    result = np.zeros((count, width * height, 1))
+    result[:, 0] = 1
+    for power in range(1, width):
+        known = power * height
+        result[:, known : known + height] = products[..., -known:] @ result[:, :known] / power
+    return result.reshape(count, width, height).swapaxes(1, 2)
 
 
-def _derivatives(coefficients: Array) -> Array:
-    """Row k holds the coefficients of derivative k."""
-    table = np.zeros((len(coefficients),) * 2)
-    for row in table:
-        row[: len(coefficients)] = coefficients
-        coefficients = coefficients[1:] * np.arange(1, len(coefficients))
-    return table
+def _hankel(values: Array) -> Array:
+    """Entry [a, b] is value a + b, or zero."""
+    padded = np.concatenate((values, np.zeros(len(values))))
+    return np.ndarray((len(values),) * 2, float, padded, 0, padded.strides * 2).copy()

@@ -4,7 +4,7 @@ from scipy import optimize, signal
 
 import symwiener as sw
 from symwiener.errors import FitError, FitWarning
-from symwiener.estimators.indirect.input_law import checked_variance
+from symwiener.estimators.indirect.input_law import stated_law
 from symwiener.estimators.response import law_filter
 from symwiener.numeric.laws import UNIT_LAWS
 
@@ -252,7 +252,7 @@ def test_an_input_that_follows_its_law_is_never_refused(kind, colour):
     for n, runs in ((40, 300), (1000, 300), (50_000, 2)):
         white = UNIT_LAWS[law.name].draw(rng, (runs, n + 300))
         for u in signal.lfilter(*law_filter(law), white)[:, 300:] + 0.3:
-            assert checked_variance(law, [u]) == 0.7
+            assert stated_law(law).checked_variance([u]) == 0.7
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from scipy import integrate, ndimage, signal, special
 
 import symwiener as sw
 from symwiener.bla import bla_forms, numerical_form
+from symwiener.bla_numbers import BlaNumbers, BlaPoint
 
 theta, sigma_u, sigma_v = sp.symbols("theta sigma_u sigma_v")
 EXAMPLE = sw.Wiener("theta + q**-1", "x**3")
@@ -188,6 +189,7 @@ def test_noise_free_relay_under_a_binary_input_is_a_majority_vote():
         ("sign(x)", np.sign, sw.Uniform(var=1)),
         ("sat(x, -0.5, 1)", lambda z: z.clip(-0.5, 1), sw.Gaussian(1, filter="q/(q - 0.7)")),
         ("abs(x - 1)", lambda z: abs(z - 1), sw.Laplace(1, filter="1 + 0.5/q")),
+        ("sign(x - 0.5)", lambda z: np.sign(z - 0.5), sw.Uniform(1, filter="q/(q - 0.7)")),
         ("tanh(2*x)", lambda z: np.tanh(2 * z), sw.Binary(var=1)),
     ],
 )
@@ -262,3 +264,27 @@ def test_the_expansion_in_the_taps_gives_the_same_polynomials():
         if not any(p % 2 for p in (*ps, n))
     )
     assert sp.expand(sw.derive(model, input=sw.Uniform(var=1)).bla[2] - exact) == 0
+
+
+def test_a_pole_repeated_forty_times_is_followed_section_by_section():
+    forms = sw.derive(sw.Wiener("b/(1 - 0.5/q)^40", "x**3", var_v=1), input=sw.Gaussian(var=1))
+    taps = 1e-11 * special.comb(np.arange(400) + 39, 39) * 0.5 ** np.arange(400)
+    exact = 3 * (taps @ taps + 1) * taps[: forms.lags]
+    assert numbers(forms, "bla", b=1e-11).ravel() == pytest.approx(exact, rel=1e-8)
+
+
+def test_with_no_gain_the_slope_is_that_of_the_mean():
+    forms = bla_forms(sw.Wiener("b/(q - 0.5)", "sat(x, 1)", var_v=1, var_e=1), sw.Gaussian(var=1))
+    slope = math.erf(0.5**0.5) * np.array([0, 1, 0.5, 0.25])
+    assert by_numbers(forms, "bla_jacobian", b=0) == pytest.approx(slope)
+
+
+def test_gaussian_covariance_with_a_level_and_too_few_lags_matches_the_cumulant_series():
+    v, e = sw.Gaussian(0.2, filter="1 + 0.8/q"), sw.Uniform(0.5, filter="q/(q + 0.6)")
+    model = sw.Wiener("b/(q - 0.6)", "x**4 - x**3", v=v, e=e, offset=0.3)
+    compiled = BlaNumbers(model, sw.Gaussian(0.5, filter="1 - 0.4/q"))
+    by_hermite = BlaPoint(compiled, [0.7], range(1, 3), 4096)
+    compiled.is_gaussian = False
+    by_cumulants = BlaPoint(compiled, [0.7], range(1, 3), 4096)
+    assert by_hermite.jet == pytest.approx(by_cumulants.jet, rel=1e-7)
+    assert by_hermite.covariance == pytest.approx(by_cumulants.covariance, rel=1e-4)

@@ -31,9 +31,10 @@ class Auxiliary(NamedTuple):
     instruments: Passes[Instruments]
     lags: range
     has_level: bool = False  # whether the first statistic is the regression's constant
-    leverage: Array | float = 0.0  # Z Zᵀ
+    leverage: Array = np.zeros(0)  # Z Zᵀ
     fitted: Array = np.zeros(0)  # the regression's constant, then β̂
     used: float = 0.0  # samples in the regression
+    unexplained: float = 0.0  # the sum of its squared residuals
 
 
 def linear(samples: Samples, lags: range) -> Auxiliary:
@@ -44,10 +45,10 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     """
     system, size = samples.system, samples.n * (len(lags) + samples.system.size)
     products = samples.products(lags)
-    gram = invert(products[:-1])
+    gram = invert(products[:-1, :-1])
     has_level = system.size > len(system.noise) and (
         len(system.static) > len(system.noise)
-        or bool(system.model.offset.free_symbols)
+        or not system.model.offset.is_number
         or len(gram.unseen) > 0
     )
     matched = slice(0 if has_level else 1, None)
@@ -56,8 +57,11 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     def instruments() -> Iterator[Instruments]:
         return (_with_noise(samples, s, projector.dot(s.regressors)) for s in samples(lags))
 
-    leverage, fitted = projector[:, matched], gram.matrix.dot(products[-1])
-    return Auxiliary(passes(instruments, size), lags, has_level, leverage, fitted, products[0, 0])
+    moment, power = products[-1, :-1], products[-1, -1]
+    fitted = gram.matrix.dot(moment)
+    unexplained = max(power - fitted.dot(moment), 1e-14 * power)
+    regression = projector[:, matched], fitted, products[0, 0], unexplained
+    return Auxiliary(passes(instruments, size), lags, has_level, *regression)
 
 
 def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
@@ -72,7 +76,7 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
 
     @lru_cache(maxsize=1)  # each stage starts where the one before it stopped
     def stretches(key: bytes) -> Passes[Stretch]:
-        return passes(lambda: samples(lags or range(1), np.frombuffer(key)), size)
+        return passes(lambda: samples(lags, np.frombuffer(key)), size)
 
     mean_jet = moments_of(system, "noise-free").mean_jet
     opening = next(iter(stretches(samples.theta.tobytes())()))

@@ -6,7 +6,8 @@ import numpy as np
 
 from symwiener.estimators.criterion import MAX_SCORES
 from symwiener.estimators.indirect.auxiliary import Auxiliary
-from symwiener.estimators.indirect.binding import Binding, LawBla
+from symwiener.estimators.indirect.binding import Binding
+from symwiener.estimators.indirect.law_bla import LawBla
 from symwiener.estimators.indirect.samples import Measured, total
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
@@ -80,7 +81,7 @@ class Covariance:
         others = iter(samples.blocks(theta)) if samples else None
         for stretch, signal, noise in self.auxiliary.instruments():
             block = next(others) if others else stretch.block
-            variance = moments.values(block.m, *theta)[1] + floor
+            variance = moments.variance(block.m, *theta)[0] + floor
             weighted = signal * np.sqrt(np.maximum(variance, 0) * block.weight)
             part = weighted.dot(weighted.T)
             if len(noise):

@@ -1,14 +1,12 @@
-"""Indirect inference: fit an auxiliary model, then find the θ that would have given that fit."""
+"""The indirect methods: each chooses its lags, its auxiliary model and its binding function."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.estimators.criterion import Options, Plan, Test
+from symwiener.estimators.criterion import Options, Plan
 from symwiener.estimators.indirect.auxiliary import (
     Auxiliary,
     linear,
@@ -16,77 +14,28 @@ from symwiener.estimators.indirect.auxiliary import (
     refuse_even_sensor,
     without_states,
 )
-from symwiener.estimators.indirect.binding import Binding, LawBla, simulated_mean
+from symwiener.estimators.indirect.binding import Binding
 from symwiener.estimators.indirect.covariance import Covariance
-from symwiener.estimators.indirect.input_law import checked_variance, stated_law
+from symwiener.estimators.indirect.input_law import stated_law
+from symwiener.estimators.indirect.law_bla import LawBla
+from symwiener.estimators.indirect.matching import (
+    Matching,
+    equal_weights,
+    optimal_weights,
+    spread_of,
+)
 from symwiener.estimators.indirect.samples import Measured, Samples, Stationary, total
+from symwiener.estimators.indirect.simulated import SimulatedMean
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtered_noise import cancelled
 from symwiener.numeric.filtering import impulse_response
-from symwiener.numeric.sandwich import Spread, invert
-from symwiener.numeric.solver import Evaluation
+from symwiener.numeric.sandwich import Spread
 
 SIMULATIONS = 10
 MAX_DEFAULT_LAGS = 50
-
-Weighting = Callable[[Array], Array]
-
-
-class Matching:
-    """Equation (7) of the 2015 paper: the least (β̂ − β(θ))ᵀ W (β̂ − β(θ))/2."""
-
-    def __init__(self, binding: Binding, covariance: Covariance, weighting: Weighting | None):
-        self._binding, self._covariance, first = binding, covariance, binding.samples.theta
-        self.size = len(first)
-        self._gap = lru_cache(maxsize=2)(lambda key: binding(np.frombuffer(key)))
-        if covariance.system.has_coloured_noise:
-            count = len(self._gap(first.tobytes()).value)
-            sigma = covariance.serial(first, binding, np.eye(count))
-        else:
-            sigma = covariance.modelled(first)
-        self._optimal = invert(np.nan_to_num(sigma))
-        self._weight = weighting(sigma) if weighting else self._optimal.matrix
-
-    def __call__(self, point: Array) -> Evaluation | None:
-        try:
-            gap, jacobian = self._gap(point.tobytes())
-        except SymwienerError:  # a pole so slow that β(θ) is past its limits
-            return None
-        weighted = jacobian.T.dot(self._weight)
-        # G is that of the exact mean, so it is not quite the gradient of a simulated one.
-        cost = None if self._binding.simulated else gap.dot(self._weight).dot(gap) / 2
-        return Evaluation(cost, weighted.dot(gap)[:, None], weighted.dot(jacobian))
-
-    def spread(self, point: Array, evaluation: Evaluation) -> Spread:
-        sigma = self._covariance.modelled(point, self._binding.samples)
-        return _spread(self._gap(point.tobytes()).jacobian, self._weight, sigma)
-
-    def visible(self, point: Array) -> None:
-        return None
-
-    def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
-        """GᵀWΣWG for coloured noise, or for a model that `is_wrong` in more than that."""
-        measure = self._covariance.empirical if is_wrong else self._covariance.serial
-        mixing = self._gap(point.tobytes()).jacobian.T.dot(self._weight)
-        return measure(point, self._binding, mixing)
-
-    def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]:
-        """Hansen's statistic: the part of the gap that no change of θ would close."""
-        (gap, jacobian), weight = self._gap(point.tobytes()), self._optimal.matrix
-        weighted = jacobian.T.dot(weight)
-        inverse, score = invert(weighted.dot(jacobian)), weighted.dot(gap)
-        freedom = len(gap) - len(self._optimal.unseen) - self.size + len(inverse.unseen)
-        statistic = float(gap.dot(weight).dot(gap) - score.dot(inverse.matrix).dot(score))
-        return [Test("over-identification", max(statistic, 0.0), freedom)] if freedom > 0 else []
-
-
-def _spread(jacobian: Array, weight: Array, sigma: Array) -> Spread:
-    """GᵀWG and GᵀWΣWG, whose sandwich is equation (12) when W = Σ⁻¹."""
-    weighted = jacobian.T.dot(weight)
-    return Spread(weighted.dot(jacobian), weighted.dot(sigma).dot(weighted.T))
 
 
 @dataclass(frozen=True)
@@ -100,20 +49,20 @@ class Indirect:
     def criterion(self, problem: Problem, first: Array, options: Options) -> Matching:
         system, bla, mean = problem.system, None, None
         law = stated_law(options.input) if self.binding == "law" else None
-        samples = Measured(problem, first, float(law.mean) if law else None)
+        samples = Measured(problem, first, law.mean if law else None)
         auxiliary = self._auxiliary(samples, options, measured=True)
         if not law and self.auxiliary != "oe":
             refuse_even_sensor(system, samples.theta, auxiliary)
         if law:
-            variance = checked_variance(law, [u for u, _ in problem.record.experiments])
+            variance = law.checked_variance([u for u, _ in problem.record.experiments])
             _check_count(auxiliary.used, auxiliary.lags)
             bla = LawBla(system, law, variance, auxiliary, auxiliary.used)
         elif self.binding == "simulated":
-            mean = simulated_mean(samples, options.simulations or SIMULATIONS, options.rng)
+            mean = SimulatedMean(samples, options.simulations or SIMULATIONS, options.rng)
         return Matching(
             Binding(samples, auxiliary, bla, mean),
             Covariance(system, auxiliary, bla, self._inflation(options), samples.scale()),
-            self._weighting(auxiliary),
+            weighted=self.weighted,
         )
 
     def asymptotics(self, system: System, theta: Array, plan: Plan, options: Options) -> Spread:
@@ -121,16 +70,15 @@ class Indirect:
         if plan.problem and self.binding != "law":
             samples = Measured(plan.problem, plan.problem.point(theta))
         else:
-            samples = Stationary(system, theta, law := stated_law(plan.law), plan.n)
+            samples = Stationary(system, theta, (law := stated_law(plan.law)).law, plan.n)
         auxiliary, bla = self._auxiliary(samples, options, measured=False), None
         if self.binding == "law":
-            bla = LawBla(system, law, float(law.var), auxiliary, plan.n)
+            bla = LawBla(system, law, float(law.law.var), auxiliary, plan.n)
         jacobian = _expected_jacobian(system, theta, auxiliary, bla)
         covariance = Covariance(system, auxiliary, bla, self._inflation(options), samples.scale())
         sigma = covariance.modelled(theta)
-        weighting = self._weighting(auxiliary)
-        weight = weighting(sigma) if weighting else invert(np.nan_to_num(sigma)).matrix
-        return _spread(jacobian, weight, sigma)
+        weight = optimal_weights(sigma).matrix if self.weighted else equal_weights(sigma, auxiliary)
+        return spread_of(jacobian, weight, sigma)
 
     def _auxiliary(self, samples: Samples, options: Options, *, measured: bool) -> Auxiliary:
         system, lags = samples.system, self._lags(samples, options.lags)
@@ -169,26 +117,13 @@ class Indirect:
     def _inflation(self, options: Options) -> float:
         return 1 + (self.binding == "simulated") / (options.simulations or SIMULATIONS)
 
-    def _weighting(self, auxiliary: Auxiliary) -> Weighting | None:
-        """None for W = Σ⁻¹. Otherwise W is a multiple of I on the lags, in their own units."""
-        if self.weighted:
-            return None
-
-        def equal(sigma: Array) -> Array:
-            variances = np.maximum(sigma.diagonal(), 1e-280)
-            lags = variances[auxiliary.has_level :][: len(auxiliary.lags)]
-            lags[:] = lags.mean()
-            return np.diag(1 / variances)
-
-        return equal
-
 
 def _expected_jacobian(
     system: System, theta: Array, auxiliary: Auxiliary, bla: LawBla | None
 ) -> Array:
     """G at the truth, with exact zeros where the input's symmetry has them."""
     if bla and not system.noise:
-        return bla.jet(theta)[1]
+        return bla.jet(theta)[:, 1:]
     parts, sizes = [], []
     for (block, _, _), signal, noise in auxiliary.instruments():
         _, _, *gradients = moments_of(system).gradients(theta, block)
@@ -200,7 +135,7 @@ def _expected_jacobian(
         sizes.append(np.vstack([np.abs(a) @ np.abs(b) for a, b in pairs]))
     jacobian = cancelled(total(parts), 1e3 * total(sizes))
     if bla:
-        jacobian[: -len(system.noise)] = bla.jet(theta)[1]
+        jacobian[: -len(system.noise)] = bla.jet(theta)[:, 1:]
     return jacobian
 
 

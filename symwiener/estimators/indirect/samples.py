@@ -1,7 +1,7 @@
 """The samples that an auxiliary model is fitted to: measured, or standing in for a law."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, reduce
+from functools import reduce
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -16,6 +16,7 @@ from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import delayed, impulse_response
 from symwiener.numeric.input_average import input_points
+from symwiener.numeric.lagged_products import STRETCH, regression_products
 
 MAX_KEPT = 2**23  # numbers; any more are computed again at every pass, and memory stays flat
 MAX_SIGNALS = 160
@@ -38,7 +39,7 @@ class Samples(Protocol):
     def __call__(self, lags: range, moved: Array | None = None) -> Iterator[Stretch]: ...
 
     def products(self, lags: range) -> Array:
-        """ΦᵀΦ, and then Φᵀy as one more row."""
+        """XᵀX for the regressors and then y."""
 
     def scale(self) -> float:
         """That of y."""
@@ -51,6 +52,8 @@ class Measured:
         self.problem, self.point, self.mean = problem, point, mean
         self.system, self.theta, self.n = problem.system, point[: problem.system.size], problem.n
         self._first = passes(lambda: problem.blocks(point), problem.n * len(point))
+        sums = (float(np.add.reduce(u)) for u, _ in problem.record.experiments)
+        self._centre = sum(sums) / problem.record.length if mean is None else mean
 
     def blocks(self, theta: Array) -> Iterable[Block]:
         """At θ, with the initial states held where they were first estimated."""
@@ -64,27 +67,37 @@ class Measured:
             yield Stretch(block, next(others) if others else block, regressors)
 
     def products(self, lags: range) -> Array:
-        pairs = zip(self._regressors(lags), self.problem.spans, strict=True)
-        return total(np.vstack((phi.dot(phi.T), phi.dot(span.y))) for phi, span in pairs)
+        problem, parts = self.problem, []
+        first = problem.skipped if self.mean is None else max(problem.skipped, lags.stop - 1)
+        for u, outputs in problem.record.experiments:
+            for start in range(first, len(u), STRETCH):
+                y = outputs[start : start + STRETCH]
+                gaps = np.isnan(y if problem.record.missing else y[:0]).nonzero()[0]
+                parts.append(regression_products(self._window(u, start, len(y), lags), y, gaps))
+        return total(parts) if parts else np.zeros((len(lags) + 2,) * 2)
 
     def scale(self) -> float:
         return self.problem.output_scale or _typical_mean(self, next(iter(self._first())).m)
 
     def _regressors(self, lags: range) -> Iterator[Array]:
-        problem, history, centre = self.problem, lags.stop - 1, self.mean
-        inputs = [u for u, _ in problem.record.experiments]
-        if centre is None:
-            centre = sum(float(np.add.reduce(u)) for u in inputs) / problem.record.length
-        for span in problem.spans:
-            unknown = max(history - span.start, 0)
-            window = np.zeros(history + span.stop - span.start)
-            window[unknown:] = inputs[span.experiment][span.start + unknown - history : span.stop]
-            window[unknown:] -= centre
-            regressors = np.empty((1 + len(lags), span.stop - span.start))
-            regressors[0], regressors[1:] = 1, delayed(window, history)[lags.start :]
+        for span in self.problem.spans:
+            u, count = self.problem.record.experiments[span.experiment].u, span.stop - span.start
+            regressors = np.empty((1 + len(lags), count))
+            regressors[0] = 1
+            if lags:
+                regressors[1:] = delayed(self._window(u, span.start, count, lags), len(lags) - 1)
             if self.mean is not None:
-                regressors[:, :unknown] = 0
+                regressors[:, : max(lags.stop - 1 - span.start, 0)] = 0
             yield regressors[:, span.keep]
+
+    def _window(self, u: Array, start: int, count: int, lags: range) -> Array:
+        """The centred input that `count` samples from `start` see at these lags, or else zero."""
+        first, stop = start - (lags.stop - 1), max(start + count - lags.start, 0)
+        known = u[max(first, 0) : stop]
+        known = known - self._centre if self._centre else known
+        if first >= 0:
+            return known
+        return np.concatenate((np.zeros(count + len(lags) - 1 - len(known)), known))
 
 
 class Stationary:
@@ -118,8 +131,8 @@ class Stationary:
 
     def products(self, lags: range) -> Array:
         inputs = self._inputs(lags, lags.stop + self._responses.impulse.shape[1])
-        products = np.zeros((len(lags) + 2, len(lags) + 1))
-        products[0, 0], products[1:-1, 1:] = 1, inputs.dot(inputs.T)
+        products = np.zeros((len(lags) + 2,) * 2)
+        products[0, 0], products[1:-1, 1:-1] = 1, inputs.dot(inputs.T)
         return self.n * products
 
     def scale(self) -> float:
@@ -142,4 +155,11 @@ def total(parts: Iterable[Array]) -> Array:
 
 def passes(make: Passes[Item], size: int) -> Passes[Item]:
     """`make`, or its items kept for the next pass if they hold only `size` numbers."""
-    return make if size > MAX_KEPT else cache(lambda: list(make()))
+    kept: list[Item] = []
+
+    def remembered() -> list[Item]:
+        if not kept:
+            kept.extend(make())
+        return kept
+
+    return make if size > MAX_KEPT else remembered
