@@ -22,7 +22,7 @@ def _form(function):
 
     @functools.wraps(function)
     def evaluate(**given):
-        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
@@ -53,8 +53,8 @@ def variance(*, m, sigma_e, sigma_v):
     t1 = sigma_v * sigma_v
     t2 = sigma_v * t1
     t3 = m * m
-    t4 = t3 * (t1 * t1 * 36.0 + t1 * 9.0 * t3)
-    return sigma_e * sigma_e + t2 * t2 * 15.0 + t4
+    t1 = t3 * (t1 * t1 * 36.0 + t1 * 9.0 * t3)
+    return sigma_e * sigma_e + t2 * t2 * 15.0 + t1
 
 
 @_form
@@ -62,9 +62,9 @@ def third_moment(*, m, sigma_v):
     """Third central moment of y given m."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = sigma_v * t1
-    t4 = m * m
-    return m * (t2 * t2 * 810.0 + t4 * (t3 * t3 * 864.0 + t2 * 162.0 * t4))
+    t1 = sigma_v * t1
+    t3 = m * m
+    return m * (t2 * t2 * 810.0 + t3 * (t1 * t1 * 864.0 + t2 * 162.0 * t3))
 
 
 @_form
@@ -73,14 +73,14 @@ def fourth_moment(*, m, sigma_e, sigma_v):
     t1 = sigma_e * sigma_e
     t2 = sigma_v * sigma_v
     t3 = sigma_v * t2
-    t4 = t3 * t3
-    t5 = t2 * t2
-    t6 = sigma_v * t5
-    t7 = m * m
-    t8 = t7 * (t4 * 6480.0 + t5 * 243.0 * t7)
-    t9 = t7 * (t5 * t5 * 35802.0 + t1 * t2 * 54.0 + t8)
-    t10 = t1 * t1 * 3.0 + t4 * t4 * 10395.0 + t1 * t4 * 90.0
-    return t7 * (t6 * t6 * 51840.0 + t1 * t5 * 216.0 + t9) + t10
+    t3 = t3 * t3
+    t4 = t2 * t2
+    t5 = sigma_v * t4
+    t6 = m * m
+    t7 = t6 * (t3 * 6480.0 + t4 * 243.0 * t6)
+    t7 = t6 * (t4 * t4 * 35802.0 + t1 * t2 * 54.0 + t7)
+    t3 = t1 * t1 * 3.0 + t3 * t3 * 10395.0 + t1 * t3 * 90.0
+    return t6 * (t5 * t5 * 51840.0 + t1 * t4 * 216.0 + t7) + t3
 
 
 @_form
@@ -91,9 +91,9 @@ def fim(*, m, sigma_e, sigma_v):
     t3 = t1 * 3.0 + 3.0 * t2
     t4 = sigma_v * t1
     t5 = t1 * t1
-    t6 = sigma_e * sigma_e + t4 * t4 * 15.0 + t2 * (t5 * 36.0 + t1 * 9.0 * t2)
-    t7 = m * (t5 * 72.0 + t1 * 36.0 * t2) / t6
-    return t3 / t6 * t3 + t7 * t7 * 0.5
+    t4 = sigma_e * sigma_e + t4 * t4 * 15.0 + t2 * (t5 * 36.0 + t1 * 9.0 * t2)
+    t2 = m * (t5 * 72.0 + t1 * 36.0 * t2) / t4
+    return t3 / t4 * t3 + t2 * t2 * 0.5
 
 
 @_form
@@ -103,8 +103,8 @@ def fim_taylor1(*, m, sigma_e, sigma_v):
     t2 = m * m
     t3 = t2 * t2
     t4 = sigma_e * sigma_e + t1 * 9.0 * t3
-    t5 = m * t2
-    return t3 / t4 * 9.0 + t1 * t1 * (t5 * t5 / t4 * (648.0 / t4))
+    t2 = m * t2
+    return t3 / t4 * 9.0 + t1 * t1 * (t2 * t2 / t4 * (648.0 / t4))
 
 
 @_form
@@ -115,8 +115,8 @@ def fim_taylor2(*, m, sigma_e, sigma_v):
     t3 = t1 * 3.0 + 3.0 * t2
     t4 = t1 * t1
     t5 = sigma_e * sigma_e + t2 * (t4 * 18.0 + t1 * 9.0 * t2)
-    t6 = m * (t4 * 36.0 + t1 * 36.0 * t2) / t5
-    return t3 / t5 * t3 + t6 * t6 * 0.5
+    t2 = m * (t4 * 36.0 + t1 * 36.0 * t2) / t5
+    return t3 / t5 * t3 + t2 * t2 * 0.5
 
 
 @_form
@@ -125,17 +125,16 @@ def kappa(*, m, sigma_e, sigma_v):
     t1 = sigma_e * sigma_e
     t2 = sigma_v * sigma_v
     t3 = sigma_v * t2
-    t4 = t3 * t3
-    t5 = t2 * t2
-    t6 = m * m
-    t7 = t4 * 15.0 + t1 + t6 * (t5 * 36.0 + t2 * 9.0 * t6)
-    t8 = sigma_v * t5
-    t9 = t6 * (t4 * 6480.0 + t5 * 243.0 * t6)
-    t10 = t6 * (t5 * t5 * 35802.0 + t1 * t2 * 54.0 + t9)
-    t11 = t1 * t1 * 3.0 + t4 * t4 * 10395.0 + t1 * t4 * 90.0
-    t12 = (t6 * (t8 * t8 * 51840.0 + t1 * t5 * 216.0 + t10) + t11) / t7
-    t13 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t13, np.nan, 0.5 / t7 * t12 - 0.5)
+    t3 = t3 * t3
+    t4 = t2 * t2
+    t5 = m * m
+    t6 = t3 * 15.0 + t1 + t5 * (t4 * 36.0 + t2 * 9.0 * t5)
+    t7 = sigma_v * t4
+    t8 = t5 * (t3 * 6480.0 + t4 * 243.0 * t5)
+    t8 = t5 * (t4 * t4 * 35802.0 + t1 * t2 * 54.0 + t8)
+    t3 = t1 * t1 * 3.0 + t3 * t3 * 10395.0 + t1 * t3 * 90.0
+    t3 = (t5 * (t7 * t7 * 51840.0 + t1 * t4 * 216.0 + t8) + t3) / t6
+    return 0.5 / t6 * t3 - 0.5
 
 
 @_form
@@ -146,23 +145,21 @@ def gamma(*, m, sigma_e, sigma_v):
     t3 = t1 + t2
     t4 = sigma_e * sigma_e
     t5 = sigma_v * t1
-    t6 = t5 * t5
-    t7 = t1 * t1
-    t8 = t6 * 15.0 + t4 + t2 * (t7 * 36.0 + t1 * 9.0 * t2)
-    t9 = t3 / t8
-    t10 = t1 * 2.0 + t2
-    t11 = t10 / t8
-    t12 = t7 * 72.0
-    t13 = t7 * t7
-    t14 = sigma_v * t7
-    t15 = t13 * 35802.0 + t1 * t4 * 54.0 + t2 * (t6 * 6480.0 + t7 * 243.0 * t2)
-    t16 = t2 * (t14 * t14 * 51840.0 + t4 * t7 * 216.0 + t2 * t15)
-    t17 = (t4 * t4 * 3.0 + t6 * t6 * 10395.0 + t4 * t6 * 90.0 + t16) / t8
-    t18 = m * t11 * (m * (t13 * 810.0 + t2 * (t6 * 864.0 + t7 * 162.0 * t2)) / t8)
-    t19 = t2 * t10 * t11 * ((0.5 / t8 * t17 - 0.5) / t8) * t12
-    t20 = (t9 * (t1 * 12.0 * t18 + t3) + t19) / (t3 * t9 + t11 * t11 * t2 * t12)
-    t21 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t21, np.nan, t20)
+    t5 = t5 * t5
+    t6 = t1 * t1
+    t7 = t5 * 15.0 + t4 + t2 * (t6 * 36.0 + t1 * 9.0 * t2)
+    t8 = t3 / t7
+    t9 = t1 * 2.0 + t2
+    t10 = t9 / t7
+    t11 = t6 * 72.0
+    t12 = t6 * t6
+    t13 = sigma_v * t6
+    t14 = t12 * 35802.0 + t1 * t4 * 54.0 + t2 * (t5 * 6480.0 + t6 * 243.0 * t2)
+    t14 = t2 * (t13 * t13 * 51840.0 + t4 * t6 * 216.0 + t2 * t14)
+    t14 = (t4 * t4 * 3.0 + t5 * t5 * 10395.0 + t4 * t5 * 90.0 + t14) / t7
+    t6 = m * t10 * (m * (t12 * 810.0 + t2 * (t5 * 864.0 + t6 * 162.0 * t2)) / t7)
+    t14 = t2 * t9 * t10 * ((0.5 / t7 * t14 - 0.5) / t7) * t11
+    return (t8 * (t1 * 12.0 * t6 + t3) + t14) / (t3 * t8 + t10 * t10 * t2 * t11)
 
 
 @_form
@@ -173,21 +170,20 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t3 = t1 + t2
     t4 = sigma_e * sigma_e
     t5 = sigma_v * t1
-    t6 = t5 * t5
-    t7 = t1 * t1
-    t8 = t6 * 15.0 + t4 + t2 * (t7 * 36.0 + t1 * 9.0 * t2)
-    t9 = t1 * 2.0 + t2
-    t10 = t9 / t8
-    t11 = t7 * 72.0
-    t12 = t3 / t8 * t3
-    t13 = sigma_v * t7
-    t14 = t2 * (t6 * 6480.0 + t7 * 243.0 * t2)
-    t15 = t2 * (t7 * t7 * 35802.0 + t1 * t4 * 54.0 + t14)
-    t16 = t4 * t4 * 3.0 + t6 * t6 * 10395.0 + t4 * t6 * 90.0
-    t17 = (t2 * (t13 * t13 * 51840.0 + t4 * t7 * 216.0 + t15) + t16) / t8
-    t18 = t2 * t9 * t10 * ((0.5 / t8 * t17 - 0.5) / t8) * t11 + t12
-    t19 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t19, np.nan, t18 / (t10 * t10 * t2 * t11 + t12))
+    t5 = t5 * t5
+    t6 = t1 * t1
+    t7 = t5 * 15.0 + t4 + t2 * (t6 * 36.0 + t1 * 9.0 * t2)
+    t8 = t1 * 2.0 + t2
+    t9 = t8 / t7
+    t10 = t6 * 72.0
+    t3 = t3 / t7 * t3
+    t11 = sigma_v * t6
+    t12 = t2 * (t5 * 6480.0 + t6 * 243.0 * t2)
+    t12 = t2 * (t6 * t6 * 35802.0 + t1 * t4 * 54.0 + t12)
+    t5 = t4 * t4 * 3.0 + t5 * t5 * 10395.0 + t4 * t5 * 90.0
+    t5 = (t2 * (t11 * t11 * 51840.0 + t4 * t6 * 216.0 + t12) + t5) / t7
+    t5 = t2 * t8 * t9 * ((0.5 / t7 * t5 - 0.5) / t7) * t10 + t3
+    return t5 / (t9 * t9 * t2 * t10 + t3)
 
 
 @_form
@@ -200,18 +196,18 @@ def predictor(*, sigma_v, theta, u):
     t3 = _u0 * _u0
     t4 = sigma_v * sigma_v
     t5 = theta * _u0
-    t6 = _u1 * t1 + theta * t2 * (_u0 * t3) + _u1 * t4 * 3.0 + t5 * t4 * 3.0
-    return t5 * t1 * 3.0 + t6 + _u1 * t2 * t3 * 3.0
+    t4 = _u1 * t1 + theta * t2 * (_u0 * t3) + _u1 * t4 * 3.0 + t5 * t4 * 3.0
+    return t5 * t1 * 3.0 + t4 + _u1 * t2 * t3 * 3.0
 
 
 @_form
 def bla_gaussian(*, sigma_u, sigma_v, theta):
     """Best linear approximation, one entry for each lag, for a gaussian input."""
     t1 = sigma_u * sigma_u * (theta * theta + 1.0) * 3.0
-    t2 = sigma_v * sigma_v * 3.0 + t1
+    t1 = sigma_v * sigma_v * 3.0 + t1
     return [
-        [theta * t2],
-        [t2],
+        [theta * t1],
+        [t1],
     ]
 
 
@@ -240,33 +236,33 @@ def bla_cov_gaussian(*, sigma_e, sigma_u, sigma_v, theta):
     t1 = sigma_e * sigma_e
     t2 = sigma_u * sigma_u
     t3 = sigma_u * t2
-    t4 = t3 * t3
-    t5 = t4 * 6.0
-    t6 = sigma_v * sigma_v
-    t7 = sigma_v * t6
-    t8 = t7 * t7 * 15.0
-    t9 = t2 * t2
-    t10 = t6 * t9
-    t11 = t6 * t6
-    t12 = t2 * t11
-    t13 = theta * theta
-    t14 = theta * t13
-    t15 = t14 * t14
-    t16 = t4 * t13
-    t17 = t13 * t13
-    t18 = t4 * t17
-    t19 = t12 * t13
-    t20 = t10 * t17
-    t21 = t10 * t13 * 162.0
-    t22 = t1 + t5 + t8 + t10 * 27.0 + t12 * 36.0 + t4 * t15 * 42.0 + t16 * 54.0
-    t23 = t9 * 3.0
-    t24 = t2 * t6 * 9.0
-    t25 = 6.0 * t11 + t23 + t23 * t17 + t24 + t9 * t13 * 11.0 + t24 * t13
-    t26 = theta * t25 * 12.0
-    t27 = t1 + t8 + t21 + t4 * 42.0 + t5 * t15 + t18 * 54.0 + t12 * 108.0
+    t3 = t3 * t3
+    t4 = t3 * 6.0
+    t5 = sigma_v * sigma_v
+    t6 = sigma_v * t5
+    t6 = t6 * t6 * 15.0
+    t7 = t2 * t2
+    t8 = t5 * t7
+    t9 = t5 * t5
+    t10 = t2 * t9
+    t11 = theta * theta
+    t12 = theta * t11
+    t12 = t12 * t12
+    t13 = t3 * t11
+    t14 = t11 * t11
+    t15 = t3 * t14
+    t16 = t10 * t11
+    t17 = t8 * t14
+    t18 = t8 * t11 * 162.0
+    t19 = t1 + t4 + t6 + t8 * 27.0 + t10 * 36.0 + t3 * t12 * 42.0 + t13 * 54.0
+    t20 = t7 * 3.0
+    t5 = t2 * t5 * 9.0
+    t11 = 6.0 * t9 + t20 + t20 * t14 + t5 + t7 * t11 * 11.0 + t5 * t11
+    t11 = theta * t11 * 12.0
+    t10 = t1 + t6 + t18 + t3 * 42.0 + t4 * t12 + t15 * 54.0 + t10 * 108.0
     return [
-        [(t18 * 126.0 + t22 + t19 * 108.0 + t20 * 135.0 + t21) / t2, t26],
-        [t26, (t16 * 126.0 + t27 + t10 * 135.0 + t20 * 27.0 + t19 * 36.0) / t2],
+        [(t15 * 126.0 + t19 + t16 * 108.0 + t17 * 135.0 + t18) / t2, t11],
+        [t11, (t13 * 126.0 + t10 + t8 * 135.0 + t17 * 27.0 + t16 * 36.0) / t2],
     ]
 
 
@@ -306,30 +302,30 @@ def bla_cov_uniform(*, sigma_e, sigma_u, sigma_v, theta):
     t2 = sigma_v * t1
     t3 = sigma_u * sigma_u
     t4 = sigma_u * t3
-    t5 = t4 * t4
-    t6 = t1 * t1
-    t7 = t3 * t6
-    t8 = t3 * t3
-    t9 = t1 * t8
-    t10 = theta * theta
-    t11 = t5 * t10
-    t12 = theta * t10
-    t13 = t12 * t12 * t5
-    t14 = t10 * t10
-    t15 = t5 * t14
-    t16 = t9 * t14
-    t17 = t7 * t10
-    t18 = t9 * t10 * 97.2
-    t19 = sigma_e * sigma_e + t2 * t2 * 15.0
-    t20 = t5 * 0.6171428571428571 + t19 + t7 * 36.0 + t9 * 16.2 + t11 * 12.96
-    t21 = t13 * 0.9462857142857143 + t20 + t15 * 15.017142857142858
-    t22 = t1 * t3
-    t23 = t6 * 72.0 + t8 * 3.702857142857143 + t22 * 64.8
-    t24 = t8 * t14 * 3.702857142857143 + t23 + t8 * t10 * 19.666285714285713
-    t25 = theta * (t22 * t10 * 64.8 + t24)
-    t26 = t19 + t18 + t5 * 0.9462857142857143 + t13 * 0.6171428571428571
-    t27 = t9 * 34.714285714285715 + t26 + t7 * 64.8 + t15 * 12.96
+    t4 = t4 * t4
+    t5 = t1 * t1
+    t6 = t3 * t5
+    t7 = t3 * t3
+    t8 = t1 * t7
+    t9 = theta * theta
+    t10 = t4 * t9
+    t11 = theta * t9
+    t11 = t11 * t11 * t4
+    t12 = t9 * t9
+    t13 = t4 * t12
+    t14 = t8 * t12
+    t15 = t6 * t9
+    t16 = t8 * t9 * 97.2
+    t2 = sigma_e * sigma_e + t2 * t2 * 15.0
+    t17 = t4 * 0.6171428571428571 + t2 + t6 * 36.0 + t8 * 16.2 + t10 * 12.96
+    t17 = t11 * 0.9462857142857143 + t17 + t13 * 15.017142857142858
+    t1 = t1 * t3
+    t5 = t5 * 72.0 + t7 * 3.702857142857143 + t1 * 64.8
+    t5 = t7 * t12 * 3.702857142857143 + t5 + t7 * t9 * 19.666285714285713
+    t5 = theta * (t1 * t9 * 64.8 + t5)
+    t11 = t2 + t16 + t4 * 0.9462857142857143 + t11 * 0.6171428571428571
+    t13 = t8 * 34.714285714285715 + t11 + t6 * 64.8 + t13 * 12.96
     return [
-        [(t16 * 34.714285714285715 + t21 + t17 * 64.8 + t18) / t3, t25],
-        [t25, (t11 * 15.017142857142858 + t27 + t17 * 36.0 + t16 * 16.2) / t3],
+        [(t14 * 34.714285714285715 + t17 + t15 * 64.8 + t16) / t3, t5],
+        [t5, (t10 * 15.017142857142858 + t13 + t15 * 36.0 + t14 * 16.2) / t3],
     ]

@@ -22,7 +22,7 @@ def _form(function):
 
     @functools.wraps(function)
     def evaluate(**given):
-        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
@@ -53,12 +53,12 @@ def variance(*, c1, c2, c3, m, sigma_e, sigma_v):
     """Variance of y given m."""
     t1 = c3 * 3.0 * m
     t2 = m * (c2 * 2.0 + t1) + c1
-    t3 = c2 + t1
-    t4 = sigma_v * sigma_v
-    t5 = t4 * t4
-    t6 = sigma_v * t4
-    t7 = sigma_e * sigma_e + c3 * c3 * (t6 * t6) * 15.0
-    return t2 * (c3 * t5 * 6.0 + t4 * t2) + t7 + t5 * 2.0 * (t3 * t3)
+    t1 = c2 + t1
+    t3 = sigma_v * sigma_v
+    t4 = t3 * t3
+    t5 = sigma_v * t3
+    t5 = sigma_e * sigma_e + c3 * c3 * (t5 * t5) * 15.0
+    return t2 * (c3 * t4 * 6.0 + t3 * t2) + t5 + t4 * 2.0 * (t1 * t1)
 
 
 @_form
@@ -66,13 +66,13 @@ def third_moment(*, c1, c2, c3, m, sigma_v):
     """Third central moment of y given m."""
     t1 = c3 * 3.0 * m
     t2 = c2 + t1
-    t3 = m * (c2 * 2.0 + t1) + c1
-    t4 = sigma_v * sigma_v
-    t5 = sigma_v * t4
-    t6 = t5 * t5
-    t7 = t4 * t4
-    t8 = c3 * c3 * (t7 * t7) * 270.0 + t3 * (c3 * t6 * 72.0 + 6.0 * t7 * t3)
-    return t2 * (t6 * 8.0 * (t2 * t2) + t8)
+    t1 = m * (c2 * 2.0 + t1) + c1
+    t3 = sigma_v * sigma_v
+    t4 = sigma_v * t3
+    t4 = t4 * t4
+    t3 = t3 * t3
+    t1 = c3 * c3 * (t3 * t3) * 270.0 + t1 * (c3 * t4 * 72.0 + 6.0 * t3 * t1)
+    return t2 * (t4 * 8.0 * (t2 * t2) + t1)
 
 
 @_form
@@ -80,22 +80,22 @@ def fourth_moment(*, c1, c2, c3, m, sigma_e, sigma_v):
     """Fourth central moment of y given m."""
     t1 = c3 * 3.0 * m
     t2 = m * (c2 * 2.0 + t1) + c1
-    t3 = c2 + t1
-    t4 = sigma_e * sigma_e
-    t5 = sigma_v * sigma_v
+    t1 = c2 + t1
+    t3 = sigma_e * sigma_e
+    t4 = sigma_v * sigma_v
+    t5 = t4 * t4
     t6 = t5 * t5
-    t7 = t6 * t6
-    t8 = c3 * c3
+    t7 = c3 * c3
+    t8 = sigma_v * t4
+    t8 = t8 * t8
     t9 = sigma_v * t5
-    t10 = t9 * t9
-    t11 = sigma_v * t6
-    t12 = t11 * t11
-    t13 = t3 * t3
-    t14 = t4 * 6.0 * t5 + t7 * t8 * 630.0 + t2 * (c3 * t10 * 60.0 + 3.0 * t6 * t2)
-    t15 = c3 * t8 * t12 * 3780.0 + c3 * t4 * t6 * 36.0
-    t16 = t4 * t4 * 3.0 + t8 * t8 * (t10 * t10) * 10395.0 + t4 * t8 * t10 * 90.0
-    t17 = t2 * (t2 * (t10 * 60.0 * t13 + t14) + t15 + c3 * t7 * 936.0 * t13) + t16
-    return t13 * (t4 * t6 * 12.0 + t8 * t12 * 4500.0 + t7 * 60.0 * t13) + t17
+    t9 = t9 * t9
+    t1 = t1 * t1
+    t4 = t3 * 6.0 * t4 + t6 * t7 * 630.0 + t2 * (c3 * t8 * 60.0 + 3.0 * t5 * t2)
+    t10 = c3 * t7 * t9 * 3780.0 + c3 * t3 * t5 * 36.0
+    t11 = t3 * t3 * 3.0 + t7 * t7 * (t8 * t8) * 10395.0 + t3 * t7 * t8 * 90.0
+    t11 = t2 * (t2 * (t8 * 60.0 * t1 + t4) + t10 + c3 * t6 * 936.0 * t1) + t11
+    return t1 * (t3 * t5 * 12.0 + t7 * t9 * 4500.0 + t6 * 60.0 * t1) + t11
 
 
 @_form
@@ -106,17 +106,17 @@ def fim(*, c1, c2, c3, m, sigma_e, sigma_v):
     t3 = c3 * 3.0 * m
     t4 = m * (t1 + t3)
     t5 = c3 * t2 * 3.0 + c1 + t4
-    t6 = c1 + t4
-    t7 = c2 + t3
-    t8 = t2 * t2
-    t9 = sigma_v * t2
-    t10 = c3 * 6.0
-    t11 = sigma_e * sigma_e + c3 * c3 * (t9 * t9) * 15.0
-    t12 = t6 * (t10 * t8 + t2 * t6) + t11 + 2.0 * t8 * (t7 * t7)
-    t13 = t10 * m
-    t14 = (t1 + t13) * (c3 * t8 * 12.0 + t2 * (c1 * 2.0 + m * (c2 * 4.0 + t13)))
-    t15 = t14 / t12
-    return t5 / t12 * t5 + t15 * t15 * 0.5
+    t4 = c1 + t4
+    t3 = c2 + t3
+    t6 = t2 * t2
+    t7 = sigma_v * t2
+    t8 = c3 * 6.0
+    t7 = sigma_e * sigma_e + c3 * c3 * (t7 * t7) * 15.0
+    t3 = t4 * (t8 * t6 + t2 * t4) + t7 + 2.0 * t6 * (t3 * t3)
+    t8 = t8 * m
+    t2 = (t1 + t8) * (c3 * t6 * 12.0 + t2 * (c1 * 2.0 + m * (c2 * 4.0 + t8)))
+    t2 = t2 / t3
+    return t5 / t3 * t5 + t2 * t2 * 0.5
 
 
 @_form
@@ -127,9 +127,9 @@ def fim_taylor1(*, c1, c2, c3, m, sigma_e, sigma_v):
     t3 = sigma_v * sigma_v
     t4 = sigma_e * sigma_e + t2 * t2 * t3
     t5 = c3 * 6.0 * m
-    t6 = t1 + t5
-    t7 = (c1 * 2.0 + m * (c2 * 4.0 + t5)) / t4
-    return t2 / t4 * t2 + t3 * t3 * 0.5 * (t6 * t6 * (t7 * t7))
+    t1 = t1 + t5
+    t5 = (c1 * 2.0 + m * (c2 * 4.0 + t5)) / t4
+    return t2 / t4 * t2 + t3 * t3 * 0.5 * (t1 * t1 * (t5 * t5))
 
 
 @_form
@@ -139,15 +139,15 @@ def fim_taylor2(*, c1, c2, c3, m, sigma_e, sigma_v):
     t2 = c3 * 3.0 * m
     t3 = m * (t1 + t2)
     t4 = c1 + t3
-    t5 = c2 + t2
-    t6 = sigma_v * sigma_v
-    t7 = t6 * t6
-    t8 = sigma_e * sigma_e + t4 * t4 * t6 + t7 * 2.0 * (t5 * t5)
-    t9 = c3 * t6 * 3.0 + c1 + t3
-    t10 = c3 * 6.0 * m
-    t11 = (t1 + t10) * (c3 * t7 * 6.0 + t6 * (c1 * 2.0 + m * (c2 * 4.0 + t10)))
-    t12 = t11 / t8
-    return t9 / t8 * t9 + t12 * t12 * 0.5
+    t2 = c2 + t2
+    t5 = sigma_v * sigma_v
+    t6 = t5 * t5
+    t2 = sigma_e * sigma_e + t4 * t4 * t5 + t6 * 2.0 * (t2 * t2)
+    t3 = c3 * t5 * 3.0 + c1 + t3
+    t4 = c3 * 6.0 * m
+    t5 = (t1 + t4) * (c3 * t6 * 6.0 + t5 * (c1 * 2.0 + m * (c2 * 4.0 + t4)))
+    t5 = t5 / t2
+    return t3 / t2 * t3 + t5 * t5 * 0.5
 
 
 @_form
@@ -155,25 +155,24 @@ def kappa(*, c1, c2, c3, m, sigma_e, sigma_v):
     """Kurtosis scaling."""
     t1 = c3 * 3.0 * m
     t2 = m * (c2 * 2.0 + t1) + c1
-    t3 = c2 + t1
-    t4 = sigma_e * sigma_e
-    t5 = sigma_v * sigma_v
-    t6 = t5 * t5
-    t7 = c3 * c3
-    t8 = sigma_v * t5
-    t9 = t8 * t8
-    t10 = t3 * t3
-    t11 = t7 * t9 * 15.0 + t4 + t2 * (c3 * t6 * 6.0 + t5 * t2) + t6 * 2.0 * t10
-    t12 = t6 * t6
-    t13 = sigma_v * t6
-    t14 = t13 * t13
-    t15 = t4 * t5 * 6.0 + t7 * t12 * 630.0 + t2 * (c3 * t9 * 60.0 + t6 * 3.0 * t2)
-    t16 = c3 * t7 * t14 * 3780.0 + c3 * t4 * t6 * 36.0
-    t17 = t4 * t4 * 3.0 + t7 * t7 * (t9 * t9) * 10395.0 + t4 * t7 * t9 * 90.0
-    t18 = t2 * (t2 * (t9 * 60.0 * t10 + t15) + t16 + c3 * t12 * 936.0 * t10) + t17
-    t19 = t10 * (t4 * t6 * 12.0 + t7 * t14 * 4500.0 + t12 * 60.0 * t10) + t18
-    t20 = np.isnan(c1 + c2 + c3 + m + sigma_e + sigma_v) | (sigma_v < 0.0)
-    return np.where(t20 | (sigma_e < 0.0), np.nan, t19 / t11 * (0.5 / t11) - 0.5)
+    t1 = c2 + t1
+    t3 = sigma_e * sigma_e
+    t4 = sigma_v * sigma_v
+    t5 = t4 * t4
+    t6 = c3 * c3
+    t7 = sigma_v * t4
+    t7 = t7 * t7
+    t1 = t1 * t1
+    t8 = t6 * t7 * 15.0 + t3 + t2 * (c3 * t5 * 6.0 + t4 * t2) + t5 * 2.0 * t1
+    t9 = t5 * t5
+    t10 = sigma_v * t5
+    t10 = t10 * t10
+    t4 = t3 * t4 * 6.0 + t6 * t9 * 630.0 + t2 * (c3 * t7 * 60.0 + t5 * 3.0 * t2)
+    t11 = c3 * t6 * t10 * 3780.0 + c3 * t3 * t5 * 36.0
+    t12 = t3 * t3 * 3.0 + t6 * t6 * (t7 * t7) * 10395.0 + t3 * t6 * t7 * 90.0
+    t12 = t2 * (t2 * (t7 * 60.0 * t1 + t4) + t11 + c3 * t9 * 936.0 * t1) + t12
+    t12 = t1 * (t3 * t5 * 12.0 + t6 * t10 * 4500.0 + t9 * 60.0 * t1) + t12
+    return t12 / t8 * (0.5 / t8) - 0.5
 
 
 @_form
@@ -185,35 +184,33 @@ def gamma(*, c1, c2, c3, m, sigma_e, sigma_v):
     t4 = m * (c2 * 2.0 + t3)
     t5 = t2 * 3.0 + c1 + t4
     t6 = c1 + t4
-    t7 = c2 + t3
-    t8 = sigma_e * sigma_e
-    t9 = t1 * t1
-    t10 = c3 * c3
-    t11 = sigma_v * t1
-    t12 = t11 * t11
-    t13 = t7 * t7
-    t14 = t10 * t12 * 15.0 + t8 + t6 * (c3 * 6.0 * t9 + t1 * t6) + 2.0 * t9 * t13
-    t15 = t5 / t14
-    t16 = t2 * 6.0 + c1 + t4
-    t17 = t16 / t14
-    t18 = 8.0 * t9
-    t19 = t9 * t9
-    t20 = c3 * t12
-    t21 = t10 * t19
-    t22 = sigma_v * t9
-    t23 = t22 * t22
-    t24 = t1 * 6.0 * t8 + t21 * 630.0 + t6 * (t20 * 60.0 + 3.0 * t9 * t6)
-    t25 = c3 * t10 * t23 * 3780.0 + c3 * t8 * t9 * 36.0
-    t26 = t8 * t8 * 3.0 + t10 * t10 * (t12 * t12) * 10395.0
-    t27 = t6 * (t6 * (t12 * 60.0 * t13 + t24) + t25 + c3 * t19 * 936.0 * t13)
-    t28 = t13 * (t8 * t9 * 12.0 + t10 * t23 * 4500.0 + t19 * 60.0 * t13)
-    t29 = (t8 * t10 * t12 * 90.0 + t26 + t27 + t28) / t14 * (0.5 / t14) - 0.5
-    t30 = t7 * (t21 * 270.0 + t6 * (t20 * 72.0 + 6.0 * t9 * t6) + 8.0 * t12 * t13)
-    t31 = t5 * (t1 * 4.0 * (t30 / t14 * t17 * (t7 / t14)) + t15)
-    t32 = t13 * t16 * t17 * (t29 / t14) * t18 + t31
-    t33 = np.isnan(c1 + c2 + c3 + m + sigma_e + sigma_v) | (sigma_v < 0.0)
-    t34 = t32 / (t5 * t15 + t17 * t17 * t13 * t18)
-    return np.where(t33 | (sigma_e < 0.0), np.nan, t34)
+    t3 = c2 + t3
+    t7 = sigma_e * sigma_e
+    t8 = t1 * t1
+    t9 = c3 * c3
+    t10 = sigma_v * t1
+    t10 = t10 * t10
+    t11 = t3 * t3
+    t12 = t9 * t10 * 15.0 + t7 + t6 * (c3 * 6.0 * t8 + t1 * t6) + 2.0 * t8 * t11
+    t13 = t5 / t12
+    t4 = t2 * 6.0 + c1 + t4
+    t2 = t4 / t12
+    t14 = 8.0 * t8
+    t15 = t8 * t8
+    t16 = c3 * t10
+    t17 = t9 * t15
+    t18 = sigma_v * t8
+    t18 = t18 * t18
+    t19 = t1 * 6.0 * t7 + t17 * 630.0 + t6 * (t16 * 60.0 + 3.0 * t8 * t6)
+    t20 = c3 * t9 * t18 * 3780.0 + c3 * t7 * t8 * 36.0
+    t21 = t7 * t7 * 3.0 + t9 * t9 * (t10 * t10) * 10395.0
+    t20 = t6 * (t6 * (t10 * 60.0 * t11 + t19) + t20 + c3 * t15 * 936.0 * t11)
+    t15 = t11 * (t7 * t8 * 12.0 + t9 * t18 * 4500.0 + t15 * 60.0 * t11)
+    t15 = (t7 * t9 * t10 * 90.0 + t21 + t20 + t15) / t12 * (0.5 / t12) - 0.5
+    t10 = t3 * (t17 * 270.0 + t6 * (t16 * 72.0 + 6.0 * t8 * t6) + 8.0 * t10 * t11)
+    t3 = t5 * (t1 * 4.0 * (t10 / t12 * t2 * (t3 / t12)) + t13)
+    t3 = t11 * t4 * t2 * (t15 / t12) * t14 + t3
+    return t3 / (t5 * t13 + t2 * t2 * t11 * t14)
 
 
 @_form
@@ -225,31 +222,29 @@ def gamma_no_skew(*, c1, c2, c3, m, sigma_e, sigma_v):
     t4 = m * (c2 * 2.0 + t3)
     t5 = t2 * 3.0 + c1 + t4
     t6 = c1 + t4
-    t7 = c2 + t3
-    t8 = sigma_e * sigma_e
-    t9 = t1 * t1
-    t10 = c3 * c3
-    t11 = sigma_v * t1
-    t12 = t11 * t11
-    t13 = t7 * t7
-    t14 = t10 * t12 * 15.0 + t8 + t6 * (c3 * 6.0 * t9 + t1 * t6) + 2.0 * t9 * t13
-    t15 = t2 * 6.0 + c1 + t4
-    t16 = t15 / t14
-    t17 = 8.0 * t9
-    t18 = t5 / t14 * t5
-    t19 = t9 * t9
-    t20 = sigma_v * t9
-    t21 = t20 * t20
-    t22 = t6 * (c3 * t12 * 60.0 + 3.0 * t9 * t6)
-    t23 = t6 * (t1 * 6.0 * t8 + t10 * t19 * 630.0 + t22 + t12 * 60.0 * t13)
-    t24 = c3 * t10 * t21 * 3780.0 + c3 * t8 * t9 * 36.0 + t23
-    t25 = t8 * t8 * 3.0 + t10 * t10 * (t12 * t12) * 10395.0
-    t26 = t8 * t10 * t12 * 90.0 + t25 + t6 * (c3 * t19 * 936.0 * t13 + t24)
-    t27 = t13 * (t8 * t9 * 12.0 + t10 * t21 * 4500.0 + t19 * 60.0 * t13) + t26
-    t28 = t13 * t15 * t16 * ((t27 / t14 * (0.5 / t14) - 0.5) / t14) * t17 + t18
-    t29 = np.isnan(c1 + c2 + c3 + m + sigma_e + sigma_v) | (sigma_v < 0.0)
-    t30 = t28 / (t16 * t16 * t13 * t17 + t18)
-    return np.where(t29 | (sigma_e < 0.0), np.nan, t30)
+    t3 = c2 + t3
+    t7 = sigma_e * sigma_e
+    t8 = t1 * t1
+    t9 = c3 * c3
+    t10 = sigma_v * t1
+    t10 = t10 * t10
+    t3 = t3 * t3
+    t11 = t9 * t10 * 15.0 + t7 + t6 * (c3 * 6.0 * t8 + t1 * t6) + 2.0 * t8 * t3
+    t4 = t2 * 6.0 + c1 + t4
+    t2 = t4 / t11
+    t12 = 8.0 * t8
+    t5 = t5 / t11 * t5
+    t13 = t8 * t8
+    t14 = sigma_v * t8
+    t14 = t14 * t14
+    t15 = t6 * (c3 * t10 * 60.0 + 3.0 * t8 * t6)
+    t15 = t6 * (t1 * 6.0 * t7 + t9 * t13 * 630.0 + t15 + t10 * 60.0 * t3)
+    t15 = c3 * t9 * t14 * 3780.0 + c3 * t7 * t8 * 36.0 + t15
+    t1 = t7 * t7 * 3.0 + t9 * t9 * (t10 * t10) * 10395.0
+    t15 = t7 * t9 * t10 * 90.0 + t1 + t6 * (c3 * t13 * 936.0 * t3 + t15)
+    t15 = t3 * (t7 * t8 * 12.0 + t9 * t14 * 4500.0 + t13 * 60.0 * t3) + t15
+    t11 = t3 * t4 * t2 * ((t15 / t11 * (0.5 / t11) - 0.5) / t11) * t12 + t5
+    return t11 / (t2 * t2 * t3 * t12 + t5)
 
 
 @_form
@@ -267,10 +262,10 @@ def predictor(*, c0, c1, c2, c3, sigma_v, theta, u):
 def bla_gaussian(*, c1, c3, sigma_u, sigma_v, theta):
     """Best linear approximation, one entry for each lag, for a gaussian input."""
     t1 = c3 * (sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    t2 = t1 * 3.0 + c1
+    t1 = t1 * 3.0 + c1
     return [
-        [theta * t2],
-        [t2],
+        [theta * t1],
+        [t1],
     ]
 
 
@@ -310,48 +305,48 @@ def bla_cov_gaussian(*, c1, c2, c3, sigma_e, sigma_u, sigma_v, theta):
     t8 = t2 * t7 * 2.0
     t9 = c3 * c3
     t10 = sigma_u * t3
-    t11 = t10 * t10
-    t12 = 6.0 * t9 * t11
-    t13 = sigma_v * t1
-    t14 = t13 * t13 * t9 * 15.0
-    t15 = t1 * t2
-    t16 = t15 * t3
-    t17 = t16 * 4.0
-    t18 = c1 * c3
-    t19 = t18 * t7 * 6.0
-    t20 = theta * theta
-    t21 = theta * t20
-    t22 = t20 * t20
-    t23 = t5 * t20 * 12.0
-    t24 = t1 * t4 * t9
-    t25 = t3 * t7 * t9
-    t26 = t21 * t21
-    t27 = t9 * t11
-    t28 = t27 * t20
-    t29 = t27 * t22
-    t30 = t18 * t1
-    t31 = t30 * t3
-    t32 = t31 * 6.0
-    t33 = t25 * t20
-    t34 = t24 * t22
-    t35 = t24 * t20 * 162.0
-    t36 = sigma_e * sigma_e + c1 * c1 * t1
-    t37 = t36 + t6 + t8 + t12 + t14 + t17 + t19 + t5 * 8.0 * t21 + t5 * t22 * 10.0
-    t38 = t37 + t23 + t24 * 27.0 + t25 * 36.0 + t27 * t26 * 42.0 + t28 * 54.0
-    t39 = t29 * 126.0 + t38 + t32 + t16 * t20 * 12.0 + t33 * 108.0 + t34 * 135.0
-    t40 = t2 * t3 * 4.0
-    t41 = t4 * t9
-    t42 = theta * t2
-    t43 = t1 * t3 * t9
-    t44 = t15 * 4.0 + t40 + t41 * 18.0 + t7 * t9 * 36.0 + t40 * t20 + t30 * 6.0
-    t45 = t42 * t3 * 7.0 + t44 + t41 * t22 * 18.0 + t43 * 54.0 + t41 * t20 * 66.0
-    t46 = theta * 2.0 * (t43 * t20 * 54.0 + t45)
-    t47 = t36 + t8 + t14 + t19 + t23 + t35 + t5 * 10.0 + t27 * 42.0 + t6 * t22
-    t48 = t12 * t26 + t47 + t42 * t4 * 8.0 + t16 * 12.0 + t29 * 54.0 + t25 * 108.0
-    t49 = t28 * 126.0 + t48 + t24 * 135.0 + t17 * t20 + t31 * 18.0 + t34 * 27.0
+    t10 = t10 * t10
+    t11 = 6.0 * t9 * t10
+    t12 = sigma_v * t1
+    t12 = t12 * t12 * t9 * 15.0
+    t13 = t1 * t2
+    t14 = t13 * t3
+    t15 = t14 * 4.0
+    t16 = c1 * c3
+    t17 = t16 * t7 * 6.0
+    t18 = theta * theta
+    t19 = theta * t18
+    t20 = t18 * t18
+    t21 = t5 * t18 * 12.0
+    t22 = t1 * t4 * t9
+    t23 = t3 * t7 * t9
+    t24 = t19 * t19
+    t10 = t9 * t10
+    t25 = t10 * t18
+    t26 = t10 * t20
+    t16 = t16 * t1
+    t27 = t16 * t3
+    t28 = t27 * 6.0
+    t29 = t23 * t18
+    t30 = t22 * t20
+    t31 = t22 * t18 * 162.0
+    t32 = sigma_e * sigma_e + c1 * c1 * t1
+    t19 = t32 + t6 + t8 + t11 + t12 + t15 + t17 + t5 * 8.0 * t19 + t5 * t20 * 10.0
+    t19 = t19 + t21 + t22 * 27.0 + t23 * 36.0 + t10 * t24 * 42.0 + t25 * 54.0
+    t19 = t26 * 126.0 + t19 + t28 + t14 * t18 * 12.0 + t29 * 108.0 + t30 * 135.0
+    t33 = t2 * t3 * 4.0
+    t34 = t4 * t9
+    t2 = theta * t2
+    t1 = t1 * t3 * t9
+    t16 = t13 * 4.0 + t33 + t34 * 18.0 + t7 * t9 * 36.0 + t33 * t18 + t16 * 6.0
+    t34 = t2 * t3 * 7.0 + t16 + t34 * t20 * 18.0 + t1 * 54.0 + t34 * t18 * 66.0
+    t34 = theta * 2.0 * (t1 * t18 * 54.0 + t34)
+    t20 = t32 + t8 + t12 + t17 + t21 + t31 + t5 * 10.0 + t10 * 42.0 + t6 * t20
+    t23 = t11 * t24 + t20 + t2 * t4 * 8.0 + t14 * 12.0 + t26 * 54.0 + t23 * 108.0
+    t30 = t25 * 126.0 + t23 + t22 * 135.0 + t15 * t18 + t27 * 18.0 + t30 * 27.0
     return [
-        [(t39 + t35 + t31 * t20 * 18.0) / t3, t46],
-        [t46, (t33 * 36.0 + t49 + t32 * t20) / t3],
+        [(t19 + t31 + t27 * t18 * 18.0) / t3, t34],
+        [t34, (t29 * 36.0 + t30 + t28 * t18) / t3],
     ]
 
 
@@ -403,49 +398,49 @@ def bla_cov_uniform(*, c1, c2, c3, sigma_e, sigma_u, sigma_v, theta):
     t7 = t6 * t6
     t8 = t2 * 0.8 * t7
     t9 = sigma_u * t6
-    t10 = t9 * t9 * t4
-    t11 = t1 * t2
-    t12 = t11 * 4.0 * t6
-    t13 = c1 * c3
-    t14 = t13 * t3 * 6.0
-    t15 = t3 * t4
-    t16 = t15 * t6
-    t17 = theta * theta
-    t18 = theta * t17
-    t19 = t2 * 3.2
-    t20 = t2 * 7.2 * t7 * t17
-    t21 = t17 * t17
-    t22 = t2 * t7
-    t23 = t1 * t4
-    t24 = t23 * t7
-    t25 = t10 * t17
-    t26 = t18 * t18 * t10
-    t27 = t10 * t21
-    t28 = t13 * t1
-    t29 = t28 * 6.0 * t6
-    t30 = t11 * 7.2 * t6
-    t31 = t24 * t21
-    t32 = t16 * t17
-    t33 = t24 * t17 * 97.2
-    t34 = t28 * t6
-    t35 = sigma_e * sigma_e + c1 * c1 * t1 + t2 * t3 * 2.0 + t5 * t5 * t4 * 15.0
-    t36 = t35 + t8 + t10 * 0.6171428571428571 + t12 + t14 + t16 * 36.0
-    t37 = t19 * t7 * t18 + t36 + t20 + t22 * t21 * 1.2571428571428571 + t24 * 16.2
-    t38 = t25 * 12.96 + t37 + t26 * 0.9462857142857143 + t27 * 15.017142857142858
-    t39 = t38 + t29 + t30 * t17 + t31 * 34.714285714285715 + t32 * 64.8 + t33
-    t40 = t19 * t6
-    t41 = t4 * t7
-    t42 = theta * t2
-    t43 = t23 * t6
-    t44 = t11 * 8.0 + t15 * 72.0 + t40 + t41 * 3.702857142857143 + t28 * 12.0
-    t45 = t40 * t17 + t44 + t42 * t6 * 5.257142857142857 + t43 * 64.8
-    t46 = t41 * t21 * 3.702857142857143 + t45 + t41 * t17 * 19.666285714285713
-    t47 = theta * (t43 * t17 * 64.8 + t46)
-    t48 = t35 + t14 + t20 + t30 + t33 + t22 * 1.2571428571428571
-    t49 = t10 * 0.9462857142857143 + t48 + t8 * t21 + t42 * 3.2 * t7
-    t50 = t26 * 0.6171428571428571 + t49 + t24 * 34.714285714285715 + t16 * 64.8
-    t51 = t27 * 12.96 + t50 + t25 * 15.017142857142858 + t12 * t17 + t32 * 36.0
+    t9 = t9 * t9 * t4
+    t10 = t1 * t2
+    t11 = t10 * 4.0 * t6
+    t12 = c1 * c3
+    t13 = t12 * t3 * 6.0
+    t14 = t3 * t4
+    t15 = t14 * t6
+    t16 = theta * theta
+    t17 = theta * t16
+    t18 = t2 * 3.2
+    t19 = t2 * 7.2 * t7 * t16
+    t20 = t16 * t16
+    t21 = t2 * t7
+    t22 = t1 * t4
+    t23 = t22 * t7
+    t24 = t9 * t16
+    t25 = t17 * t17 * t9
+    t26 = t9 * t20
+    t12 = t12 * t1
+    t27 = t12 * 6.0 * t6
+    t28 = t10 * 7.2 * t6
+    t29 = t23 * t20
+    t30 = t15 * t16
+    t31 = t23 * t16 * 97.2
+    t32 = t12 * t6
+    t5 = sigma_e * sigma_e + c1 * c1 * t1 + t2 * t3 * 2.0 + t5 * t5 * t4 * 15.0
+    t3 = t5 + t8 + t9 * 0.6171428571428571 + t11 + t13 + t15 * 36.0
+    t3 = t18 * t7 * t17 + t3 + t19 + t21 * t20 * 1.2571428571428571 + t23 * 16.2
+    t3 = t24 * 12.96 + t3 + t25 * 0.9462857142857143 + t26 * 15.017142857142858
+    t3 = t3 + t27 + t28 * t16 + t29 * 34.714285714285715 + t30 * 64.8 + t31
+    t18 = t18 * t6
+    t4 = t4 * t7
+    t2 = theta * t2
+    t22 = t22 * t6
+    t12 = t10 * 8.0 + t14 * 72.0 + t18 + t4 * 3.702857142857143 + t12 * 12.0
+    t12 = t18 * t16 + t12 + t2 * t6 * 5.257142857142857 + t22 * 64.8
+    t12 = t4 * t20 * 3.702857142857143 + t12 + t4 * t16 * 19.666285714285713
+    t12 = theta * (t22 * t16 * 64.8 + t12)
+    t21 = t5 + t13 + t19 + t28 + t31 + t21 * 1.2571428571428571
+    t7 = t9 * 0.9462857142857143 + t21 + t8 * t20 + t2 * 3.2 * t7
+    t15 = t25 * 0.6171428571428571 + t7 + t23 * 34.714285714285715 + t15 * 64.8
+    t30 = t26 * 12.96 + t15 + t24 * 15.017142857142858 + t11 * t16 + t30 * 36.0
     return [
-        [(t34 * t17 * 10.8 + t39) / t6, t47],
-        [t47, (t34 * 10.8 + t51 + t31 * 16.2 + t29 * t17) / t6],
+        [(t32 * t16 * 10.8 + t3) / t6, t12],
+        [t12, (t32 * 10.8 + t30 + t29 * 16.2 + t27 * t16) / t6],
     ]

@@ -22,7 +22,7 @@ def _form(function):
 
     @functools.wraps(function)
     def evaluate(**given):
-        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
@@ -70,8 +70,8 @@ def fourth_moment(*, m, sigma_e, sigma_v):
     t3 = t2 * t2
     t4 = sigma_v * t2
     t5 = m * m
-    t6 = t5 * (t4 * t4 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t5)
-    return t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t6
+    t2 = t5 * (t4 * t4 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t5)
+    return t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t2
 
 
 @_form
@@ -79,8 +79,8 @@ def fim(*, m, sigma_e, sigma_v):
     """Gaussian information about m, from the exact moments."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = m / (sigma_e * sigma_e + t2 * 0.5 + m * m * t1)
-    return t3 * (t2 * 2.0 * t3 + m)
+    t1 = m / (sigma_e * sigma_e + t2 * 0.5 + m * m * t1)
+    return t1 * (t2 * 2.0 * t1 + m)
 
 
 @_form
@@ -96,8 +96,8 @@ def fim_taylor2(*, m, sigma_e, sigma_v):
     """Gaussian information about m, to second order in v."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = m / (sigma_e * sigma_e + t2 * 0.5 + m * m * t1)
-    return t3 * (t2 * 2.0 * t3 + m)
+    t1 = m / (sigma_e * sigma_e + t2 * 0.5 + m * m * t1)
+    return t1 * (t2 * 2.0 * t1 + m)
 
 
 @_form
@@ -109,10 +109,9 @@ def kappa(*, m, sigma_e, sigma_v):
     t4 = m * m
     t5 = t3 * 0.5 + t1 + t2 * t4
     t6 = sigma_v * t2
-    t7 = t4 * (t6 * t6 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t4)
-    t8 = (t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t7) / t5 * (0.5 / t5)
-    t9 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t9, np.nan, t8 - 0.5)
+    t2 = t4 * (t6 * t6 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t4)
+    t5 = (t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t2) / t5 * (0.5 / t5)
+    return t5 - 0.5
 
 
 @_form
@@ -126,13 +125,12 @@ def gamma(*, m, sigma_e, sigma_v):
     t6 = 1.0 / t5
     t7 = 2.0 / t5
     t8 = sigma_v * t2
-    t9 = t8 * t8
-    t10 = t3 * 3.0 * t4
-    t11 = t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0
-    t12 = (t4 * (t9 * 15.0 + t1 * t2 * 6.0 + t10) + t11) / t5 * (0.5 / t5) - 0.5
-    t13 = t7 * ((t9 + t10) / t5 * (t2 / t5) + t12 / t5 * t3) + t6
-    t14 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t14, np.nan, t13 / (t3 / t5 * t7 + t6))
+    t8 = t8 * t8
+    t9 = t3 * 3.0 * t4
+    t10 = t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0
+    t10 = (t4 * (t8 * 15.0 + t1 * t2 * 6.0 + t9) + t10) / t5 * (0.5 / t5) - 0.5
+    t10 = t7 * ((t8 + t9) / t5 * (t2 / t5) + t10 / t5 * t3) + t6
+    return t10 / (t3 / t5 * t7 + t6)
 
 
 @_form
@@ -146,11 +144,9 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t6 = 1.0 / t5
     t7 = 2.0 / t5
     t8 = sigma_v * t2
-    t9 = t4 * (t8 * t8 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t4)
-    t10 = (t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t9) / t5 * (0.5 / t5)
-    t11 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t12 = ((t10 - 0.5) / t5 * t7 * t3 + t6) / (t3 / t5 * t7 + t6)
-    return np.where(t11, np.nan, t12)
+    t2 = t4 * (t8 * t8 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t4)
+    t2 = (t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t2) / t5 * (0.5 / t5)
+    return ((t2 - 0.5) / t5 * t7 * t3 + t6) / (t3 / t5 * t7 + t6)
 
 
 @_form
@@ -202,10 +198,10 @@ def bla_cov_gaussian(*, sigma_e, sigma_u, sigma_v, theta):
     t11 = t3 * 2.5
     t12 = t7 * t8
     t13 = t1 + t4 + t6 + t7 + theta * t8 * t3 * 2.0 + t9 + t11 * t10 + t12 * 3.0
-    t14 = theta * (t2 * 2.0 + t5 * 2.0 + t2 * t8 * 2.0 + theta * t2 * 3.5)
+    t8 = theta * (t2 * 2.0 + t5 * 2.0 + t2 * t8 * 2.0 + theta * t2 * 3.5)
     return [
-        [t13 / t2, t14],
-        [t14, (t1 + t6 + t9 + t11 + t12 + t4 * t10 + theta * t3 * 2.0 + t7 * 3.0) / t2],
+        [t13 / t2, t8],
+        [t8, (t1 + t6 + t9 + t11 + t12 + t4 * t10 + theta * t3 * 2.0 + t7 * 3.0) / t2],
     ]
 
 
@@ -247,10 +243,10 @@ def bla_cov_uniform(*, sigma_e, sigma_u, sigma_v, theta):
     t9 = t5 * t6
     t10 = sigma_e * sigma_e + t1 * t1 * 0.5
     t11 = t10 + t4 + t5 + theta * t6 * t3 * 0.8 + t7
-    t12 = t1 * 2.0 + t2 * 0.8 + t2 * t6 * 0.8 + theta * t2 * 1.3142857142857143
-    t13 = theta * t12
-    t14 = t10 + t7 + t9 + t3 * 0.3142857142857143 + t4 * t8 + theta * t3 * 0.8
+    t6 = t1 * 2.0 + t2 * 0.8 + t2 * t6 * 0.8 + theta * t2 * 1.3142857142857143
+    t6 = theta * t6
+    t4 = t10 + t7 + t9 + t3 * 0.3142857142857143 + t4 * t8 + theta * t3 * 0.8
     return [
-        [(t3 * t8 * 0.3142857142857143 + t11 + t9 * 1.8) / t2, t13],
-        [t13, (t5 * 1.8 + t14) / t2],
+        [(t3 * t8 * 0.3142857142857143 + t11 + t9 * 1.8) / t2, t6],
+        [t6, (t5 * 1.8 + t4) / t2],
     ]

@@ -22,7 +22,7 @@ def _form(function):
 
     @functools.wraps(function)
     def evaluate(**given):
-        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
@@ -91,9 +91,7 @@ def kappa(*, sigma_e, sigma_v):
     t1 = sigma_e * sigma_e
     t2 = sigma_v * sigma_v
     t3 = t1 + t2
-    t4 = (t1 * t1 * 3.0 + t2 * t2 * 3.0 + t1 * t2 * 6.0) / (t3 * t3) * 0.5 - 0.5
-    t5 = (np.isnan(sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t5, np.nan, t4)
+    return (t1 * t1 * 3.0 + t2 * t2 * 3.0 + t1 * t2 * 6.0) / (t3 * t3) * 0.5 - 0.5
 
 
 @_form

@@ -28,7 +28,7 @@ def _form(function):
 
     @functools.wraps(function)
     def evaluate(**given):
-        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
@@ -66,8 +66,8 @@ def _density(z):
 def _cdf(z):
     """Standard normal distribution, accurate in both tails."""
     t1 = special.erfcx(np.abs(z) * 0.5 * 1.4142135623730951) * _density(z) * 0.5
-    t2 = t1 * 1.772453850905516 * 1.4142135623730951
-    return np.where(z < 0.0, t2, 1.0 - t2)
+    t1 = t1 * 1.772453850905516 * 1.4142135623730951
+    return np.where(z < 0.0, t1, 1.0 - t1)
 
 
 def _by_quadrature1(p0, p1, p2):
@@ -75,10 +75,10 @@ def _by_quadrature1(p0, p1, p2):
     t2 = 1.0 - t1
     t3 = p0 / p2
     t4 = _cdf(t3)
-    t5 = 1.0 + t1
-    t6 = _cdf(-t3)
-    t7 = t5 * t6 - t2 * t4
-    return t2 * t2 * t4 - t7 * t7 + t5 * t5 * t6 + p1 * p1
+    t1 = 1.0 + t1
+    t3 = _cdf(-t3)
+    t5 = t1 * t3 - t2 * t4
+    return t2 * t2 * t4 - t5 * t5 + t1 * t1 * t3 + p1 * p1
 
 
 def _by_quadrature2(p0, p1):
@@ -86,13 +86,13 @@ def _by_quadrature2(p0, p1):
     t2 = 1.0 - t1
     t3 = p0 / p1
     t4 = _cdf(t3)
-    t5 = 1.0 + t1
-    t6 = _cdf(-t3)
-    t7 = t5 * t6 - t2 * t4
-    t8 = t2 * t2
-    t9 = t5 * t5
-    t10 = t7 * (3.0 * (t4 * t8 + t6 * t9) - t7 * t7 * 2.0)
-    return t2 * t8 * t4 - t5 * t9 * t6 + t10
+    t1 = 1.0 + t1
+    t3 = _cdf(-t3)
+    t5 = t1 * t3 - t2 * t4
+    t6 = t2 * t2
+    t7 = t1 * t1
+    t5 = t5 * (3.0 * (t4 * t6 + t3 * t7) - t5 * t5 * 2.0)
+    return t2 * t6 * t4 - t1 * t7 * t3 + t5
 
 
 def _by_quadrature3(p0, p1, p2):
@@ -100,18 +100,18 @@ def _by_quadrature3(p0, p1, p2):
     t2 = 1.0 - t1
     t3 = p0 / p2
     t4 = _cdf(t3)
-    t5 = 1.0 + t1
-    t6 = _cdf(-t3)
-    t7 = t5 * t6 - t2 * t4
-    t8 = t7 * t7
-    t9 = t2 * t2
-    t10 = t4 * t9
-    t11 = t5 * t5
-    t12 = t6 * t11
-    t13 = p1 * p1
-    t14 = 4.0 * (t2 * t9 * t4 - t5 * t11 * t6)
-    t15 = t13 * t13 * 3.0 + t7 * (t7 * (6.0 * (t10 + t12) - 3.0 * t8) + t14)
-    return 6.0 * (t10 - t8 + t12) * t13 + t15 + (t9 * t9 * t4 + t11 * t11 * t6)
+    t1 = 1.0 + t1
+    t3 = _cdf(-t3)
+    t5 = t1 * t3 - t2 * t4
+    t6 = t5 * t5
+    t7 = t2 * t2
+    t8 = t4 * t7
+    t9 = t1 * t1
+    t10 = t3 * t9
+    t11 = p1 * p1
+    t1 = 4.0 * (t2 * t7 * t4 - t1 * t9 * t3)
+    t1 = t11 * t11 * 3.0 + t5 * (t5 * (6.0 * (t8 + t10) - 3.0 * t6) + t1)
+    return 6.0 * (t8 - t6 + t10) * t11 + t1 + (t7 * t7 * t4 + t9 * t9 * t3)
 
 
 def _by_quadrature4(p0, p1, p2):
@@ -119,16 +119,16 @@ def _by_quadrature4(p0, p1, p2):
     t2 = 1.0 - t1
     t3 = p0 / p2
     t4 = _cdf(t3)
-    t5 = 1.0 + t1
-    t6 = _cdf(-t3)
-    t7 = t5 * t6 - t2 * t4
-    t8 = _density(t3)
-    t9 = t8 / p2
-    t10 = t2 * t2
-    t11 = t5 * t5
-    t12 = t4 * t10 - t7 * t7 + t6 * t11 + p1 * p1
-    t13 = (t9 * (t10 - t11) + 2.0 * t7 * (t9 * (t2 + t5))) / t12
-    return t13 * t13 * 0.5 + t8 / t12 * (t8 / (p2 * p2)) * 4.0
+    t1 = 1.0 + t1
+    t5 = _cdf(-t3)
+    t6 = t1 * t5 - t2 * t4
+    t3 = _density(t3)
+    t7 = t3 / p2
+    t8 = t2 * t2
+    t9 = t1 * t1
+    t5 = t4 * t8 - t6 * t6 + t5 * t9 + p1 * p1
+    t1 = (t7 * (t8 - t9) + 2.0 * t6 * (t7 * (t2 + t1))) / t5
+    return t1 * t1 * 0.5 + t3 / t5 * (t3 / (p2 * p2)) * 4.0
 
 
 def _by_quadrature5(p0, p1, p2):
@@ -136,21 +136,21 @@ def _by_quadrature5(p0, p1, p2):
     t2 = 1.0 - t1
     t3 = p0 / p2
     t4 = _cdf(t3)
-    t5 = 1.0 + t1
-    t6 = _cdf(-t3)
-    t7 = t5 * t6 - t2 * t4
-    t8 = p1 * p1
-    t9 = t7 * t7
-    t10 = t2 * t2
-    t11 = t4 * t10
-    t12 = t5 * t5
-    t13 = t6 * t12
-    t14 = t11 - t9 + t13
-    t15 = t8 + t14
-    t16 = 4.0 * (t2 * t10 * t4 - t5 * t12 * t6)
-    t17 = t8 * t8 * 3.0 + t7 * (t7 * (6.0 * (t11 + t13) - 3.0 * t9) + t16)
-    t18 = (6.0 * t14 * t8 + t17 + (t10 * t10 * t4 + t12 * t12 * t6)) / t15
-    return 0.5 / t15 * t18 - 0.5
+    t1 = 1.0 + t1
+    t3 = _cdf(-t3)
+    t5 = t1 * t3 - t2 * t4
+    t6 = p1 * p1
+    t7 = t5 * t5
+    t8 = t2 * t2
+    t9 = t4 * t8
+    t10 = t1 * t1
+    t11 = t3 * t10
+    t12 = t9 - t7 + t11
+    t13 = t6 + t12
+    t1 = 4.0 * (t2 * t8 * t4 - t1 * t10 * t3)
+    t1 = t6 * t6 * 3.0 + t5 * (t5 * (6.0 * (t9 + t11) - 3.0 * t7) + t1)
+    t3 = (6.0 * t12 * t6 + t1 + (t8 * t8 * t4 + t10 * t10 * t3)) / t13
+    return 0.5 / t13 * t3 - 0.5
 
 
 def _by_quadrature6(p0, p1, p2):
@@ -158,30 +158,30 @@ def _by_quadrature6(p0, p1, p2):
     t2 = 1.0 - t1
     t3 = p0 / p2
     t4 = _cdf(t3)
-    t5 = 1.0 + t1
-    t6 = _cdf(-t3)
-    t7 = t5 * t6 - t2 * t4
-    t8 = _density(t3)
-    t9 = t8 / p2
-    t10 = t2 * t2
-    t11 = t5 * t5
-    t12 = t9 * (t10 - t11) + 2.0 * t7 * (t9 * (t2 + t5))
-    t13 = p1 * p1
-    t14 = t7 * t7
-    t15 = t4 * t10
-    t16 = t6 * t11
-    t17 = t15 - t14 + t16
-    t18 = t13 + t17
-    t19 = t12 / t18
-    t20 = t8 / t18
-    t21 = t8 / (p2 * p2) * t20 * 4.0
-    t22 = t15 + t16
-    t23 = t2 * t10 * t4 - t5 * t11 * t6
-    t24 = t13 * t13 * 3.0 + t7 * (4.0 * t23 + t7 * (6.0 * t22 - 3.0 * t14))
-    t25 = (6.0 * t17 * t13 + t24 + (t10 * t10 * t4 + t11 * t11 * t6)) / t18
-    t26 = 2.0 / p2 * ((t7 * (3.0 * t22 - 2.0 * t14) + t23) / t18 * t20)
-    t27 = t19 * ((0.5 / t18 * t25 - 0.5) / t18 * t12 * 0.5 + t26) + t21
-    return t27 / (t19 * t19 * 0.5 + t21)
+    t1 = 1.0 + t1
+    t5 = _cdf(-t3)
+    t6 = t1 * t5 - t2 * t4
+    t3 = _density(t3)
+    t7 = t3 / p2
+    t8 = t2 * t2
+    t9 = t1 * t1
+    t7 = t7 * (t8 - t9) + 2.0 * t6 * (t7 * (t2 + t1))
+    t10 = p1 * p1
+    t11 = t6 * t6
+    t12 = t4 * t8
+    t13 = t5 * t9
+    t14 = t12 - t11 + t13
+    t15 = t10 + t14
+    t16 = t7 / t15
+    t17 = t3 / t15
+    t3 = t3 / (p2 * p2) * t17 * 4.0
+    t13 = t12 + t13
+    t1 = t2 * t8 * t4 - t1 * t9 * t5
+    t2 = t10 * t10 * 3.0 + t6 * (4.0 * t1 + t6 * (6.0 * t13 - 3.0 * t11))
+    t5 = (6.0 * t14 * t10 + t2 + (t8 * t8 * t4 + t9 * t9 * t5)) / t15
+    t17 = 2.0 / p2 * ((t6 * (3.0 * t13 - 2.0 * t11) + t1) / t15 * t17)
+    t17 = t16 * ((0.5 / t15 * t5 - 0.5) / t15 * t7 * 0.5 + t17) + t3
+    return t17 / (t16 * t16 * 0.5 + t3)
 
 
 def _by_quadrature7(p0, p1, p2):
@@ -189,35 +189,35 @@ def _by_quadrature7(p0, p1, p2):
     t2 = 1.0 - t1
     t3 = p0 / p2
     t4 = _cdf(t3)
-    t5 = 1.0 + t1
-    t6 = _cdf(-t3)
-    t7 = t5 * t6 - t2 * t4
-    t8 = _density(t3)
-    t9 = t8 / p2
-    t10 = t2 * t2
-    t11 = t5 * t5
-    t12 = t9 * (t10 - t11) + 2.0 * t7 * (t9 * (t2 + t5))
-    t13 = p1 * p1
-    t14 = t7 * t7
-    t15 = t4 * t10
-    t16 = t6 * t11
-    t17 = t15 - t14 + t16
-    t18 = t13 + t17
-    t19 = t12 / t18
-    t20 = t8 / t18 * (t8 / (p2 * p2)) * 4.0
-    t21 = 4.0 * (t2 * t10 * t4 - t5 * t11 * t6)
-    t22 = t13 * t13 * 3.0 + t7 * (t7 * (6.0 * (t15 + t16) - 3.0 * t14) + t21)
-    t23 = (6.0 * t17 * t13 + t22 + (t10 * t10 * t4 + t11 * t11 * t6)) / t18
-    t24 = t12 * t19 * ((0.5 / t18 * t23 - 0.5) / t18) * 0.5 + t20
-    return t24 / (t19 * t19 * 0.5 + t20)
+    t1 = 1.0 + t1
+    t5 = _cdf(-t3)
+    t6 = t1 * t5 - t2 * t4
+    t3 = _density(t3)
+    t7 = t3 / p2
+    t8 = t2 * t2
+    t9 = t1 * t1
+    t7 = t7 * (t8 - t9) + 2.0 * t6 * (t7 * (t2 + t1))
+    t10 = p1 * p1
+    t11 = t6 * t6
+    t12 = t4 * t8
+    t13 = t5 * t9
+    t14 = t12 - t11 + t13
+    t15 = t10 + t14
+    t16 = t7 / t15
+    t3 = t3 / t15 * (t3 / (p2 * p2)) * 4.0
+    t1 = 4.0 * (t2 * t8 * t4 - t1 * t9 * t5)
+    t1 = t10 * t10 * 3.0 + t6 * (t6 * (6.0 * (t12 + t13) - 3.0 * t11) + t1)
+    t5 = (6.0 * t14 * t10 + t1 + (t8 * t8 * t4 + t9 * t9 * t5)) / t15
+    t5 = t7 * t16 * ((0.5 / t15 * t5 - 0.5) / t15) * 0.5 + t3
+    return t5 / (t16 * t16 * 0.5 + t3)
 
 
 @_form
 def mean(*, m, sigma_v):
     """Mean of y given m."""
     t1 = m / sigma_v
-    t2 = np.where(sigma_v * sigma_v == 0.0, np.sign(m), _cdf(t1) - _cdf(-t1))
-    return np.where(np.isnan(m + sigma_v) | (sigma_v < 0.0), np.nan, t2)
+    t1 = np.where(sigma_v * sigma_v == 0.0, np.sign(m), _cdf(t1) - _cdf(-t1))
+    return np.where(np.isnan(m + sigma_v) | (sigma_v < 0.0), np.nan, t1)
 
 
 @_form
@@ -225,13 +225,13 @@ def variance(*, m, sigma_e, sigma_v):
     """Variance of y given m."""
     t1 = m / sigma_v
     t2 = _cdf(t1)
-    t3 = _cdf(-t1)
-    t4 = sigma_e * sigma_e
-    t5 = 4.0 * (np.abs(t2 * t2) * np.abs(t3) + np.abs(t3 * t3) * np.abs(t2))
-    t6 = 4.0 * (t2 + t3) * (t2 * t3) + t4
-    t7 = _refine(_by_quadrature1, t6, np.abs(t4) + t5, m, sigma_e, sigma_v)
-    t8 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t8, np.nan, np.where(sigma_v * sigma_v == 0.0, t4, t7))
+    t1 = _cdf(-t1)
+    t3 = sigma_e * sigma_e
+    t4 = 4.0 * (np.abs(t2 * t2) * np.abs(t1) + np.abs(t1 * t1) * np.abs(t2))
+    t1 = 4.0 * (t2 + t1) * (t2 * t1) + t3
+    t4 = _refine(_by_quadrature1, t1, np.abs(t3) + t4, m, sigma_e, sigma_v)
+    t1 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t1, np.nan, np.where(sigma_v * sigma_v == 0.0, t3, t4))
 
 
 @_form
@@ -239,13 +239,13 @@ def third_moment(*, m, sigma_v):
     """Third central moment of y given m."""
     t1 = m / sigma_v
     t2 = _cdf(t1)
-    t3 = _cdf(-t1)
-    t4 = t2 * t2
-    t5 = t3 * t3
-    t6 = 8.0 * (np.abs(t2 * t4) * np.abs(t3) + np.abs(t3 * t5) * np.abs(t2))
-    t7 = _refine(_by_quadrature2, 8.0 * (t5 - t4) * (t2 * t3), t6, m, sigma_v)
-    t8 = np.where(sigma_v * sigma_v == 0.0, 0.0, t7)
-    return np.where(np.isnan(m + sigma_v) | (sigma_v < 0.0), np.nan, t8)
+    t1 = _cdf(-t1)
+    t3 = t2 * t2
+    t4 = t1 * t1
+    t5 = 8.0 * (np.abs(t2 * t3) * np.abs(t1) + np.abs(t1 * t4) * np.abs(t2))
+    t5 = _refine(_by_quadrature2, 8.0 * (t4 - t3) * (t2 * t1), t5, m, sigma_v)
+    t5 = np.where(sigma_v * sigma_v == 0.0, 0.0, t5)
+    return np.where(np.isnan(m + sigma_v) | (sigma_v < 0.0), np.nan, t5)
 
 
 @_form
@@ -253,20 +253,20 @@ def fourth_moment(*, m, sigma_e, sigma_v):
     """Fourth central moment of y given m."""
     t1 = m / sigma_v
     t2 = _cdf(t1)
-    t3 = _cdf(-t1)
-    t4 = t2 * t3
-    t5 = sigma_e * sigma_e
-    t6 = t5 * t5 * 3.0
-    t7 = t2 * t2
-    t8 = t3 * t3
-    t9 = np.abs(t3)
-    t10 = np.abs(t2)
-    t11 = 24.0 * (np.abs(t7) * t9 + np.abs(t8) * t10) * np.abs(t5) + np.abs(t6)
-    t12 = 16.0 * (t2 * t7 + t3 * t8) * t4 + t6 + 24.0 * (t2 + t3) * t4 * t5
-    t13 = 16.0 * (t9 * np.abs(t7 * t7) + t10 * np.abs(t8 * t8)) + t11
-    t14 = _refine(_by_quadrature3, t12, t13, m, sigma_e, sigma_v)
-    t15 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t15, np.nan, np.where(sigma_v * sigma_v == 0.0, t6, t14))
+    t1 = _cdf(-t1)
+    t3 = t2 * t1
+    t4 = sigma_e * sigma_e
+    t5 = t4 * t4 * 3.0
+    t6 = t2 * t2
+    t7 = t1 * t1
+    t8 = np.abs(t1)
+    t9 = np.abs(t2)
+    t10 = 24.0 * (np.abs(t6) * t8 + np.abs(t7) * t9) * np.abs(t4) + np.abs(t5)
+    t4 = 16.0 * (t2 * t6 + t1 * t7) * t3 + t5 + 24.0 * (t2 + t1) * t3 * t4
+    t10 = 16.0 * (t8 * np.abs(t6 * t6) + t9 * np.abs(t7 * t7)) + t10
+    t10 = _refine(_by_quadrature3, t4, t10, m, sigma_e, sigma_v)
+    t4 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t4, np.nan, np.where(sigma_v * sigma_v == 0.0, t5, t10))
 
 
 @_form
@@ -277,22 +277,22 @@ def fim(*, m, sigma_e, sigma_v):
     t3 = _cdf(-t1)
     t4 = sigma_e * sigma_e
     t5 = 4.0 * (t2 + t3) * (t2 * t3) + t4
-    t6 = _density(t1)
-    t7 = sigma_v * sigma_v
-    t8 = 2.0 * (t3 - t2) / t5
-    t9 = np.abs(1.0 / t7)
-    t10 = 1.0 / t5
-    t11 = np.abs(t3)
-    t12 = np.abs(t2)
-    t13 = 4.0 * (np.abs(t2 * t2) * t11 + np.abs(t3 * t3) * t12) + np.abs(t4)
-    t14 = np.abs(t5)
-    t15 = 2.0 * (t11 + t12)
-    t16 = 2.0 * t9 * (np.abs(t10 / t5) / t14 * t13 * (t15 * t15))
-    t17 = np.abs(t6 * t6) * (4.0 * t9 * (t13 / t14 * np.abs(t10)) + t16)
-    t18 = t6 / t7 * (t6 / t5 * 4.0 + t8 * t8 * t6 * 2.0)
-    t19 = _refine(_by_quadrature4, t18, t17, m, sigma_e, sigma_v)
-    t20 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t20, np.nan, np.where(t7 == 0.0, 0.0, t19))
+    t1 = _density(t1)
+    t6 = sigma_v * sigma_v
+    t7 = 2.0 * (t3 - t2) / t5
+    t8 = np.abs(1.0 / t6)
+    t9 = 1.0 / t5
+    t10 = np.abs(t3)
+    t11 = np.abs(t2)
+    t4 = 4.0 * (np.abs(t2 * t2) * t10 + np.abs(t3 * t3) * t11) + np.abs(t4)
+    t3 = np.abs(t5)
+    t11 = 2.0 * (t10 + t11)
+    t11 = 2.0 * t8 * (np.abs(t9 / t5) / t3 * t4 * (t11 * t11))
+    t11 = np.abs(t1 * t1) * (4.0 * t8 * (t4 / t3 * np.abs(t9)) + t11)
+    t7 = t1 / t6 * (t1 / t5 * 4.0 + t7 * t7 * t1 * 2.0)
+    t11 = _refine(_by_quadrature4, t7, t11, m, sigma_e, sigma_v)
+    t7 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t7, np.nan, np.where(t6 == 0.0, 0.0, t11))
 
 
 @_form
@@ -312,25 +312,25 @@ def kappa(*, m, sigma_e, sigma_v):
     """Kurtosis scaling."""
     t1 = m / sigma_v
     t2 = _cdf(t1)
-    t3 = _cdf(-t1)
-    t4 = sigma_e * sigma_e
-    t5 = t2 + t3
-    t6 = t2 * t3
-    t7 = 4.0 * t5 * t6 + t4
-    t8 = t4 * t4 * 3.0
-    t9 = t2 * t2
-    t10 = t3 * t3
-    t11 = (16.0 * (t2 * t9 + t3 * t10) * t6 + t8 + 24.0 * t5 * t6 * t4) / t7
-    t12 = np.abs(t4)
-    t13 = np.abs(t3)
-    t14 = np.abs(t2)
-    t15 = np.abs(t9) * t13 + np.abs(t10) * t14
-    t16 = 16.0 * (t13 * np.abs(t9 * t9) + t14 * np.abs(t10 * t10))
-    t17 = (4.0 * t15 + t12) / np.abs(t7) * np.abs(1.0 / t7 / t7)
-    t18 = t17 * (24.0 * t15 * t12 + np.abs(t8) + t16) * 0.5 + 0.5
-    t19 = _refine(_by_quadrature5, 0.5 / t7 * t11 - 0.5, t18, m, sigma_e, sigma_v)
-    t20 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t20, np.nan, np.where(sigma_v * sigma_v == 0.0, 1.0, t19))
+    t1 = _cdf(-t1)
+    t3 = sigma_e * sigma_e
+    t4 = t2 + t1
+    t5 = t2 * t1
+    t6 = 4.0 * t4 * t5 + t3
+    t7 = t3 * t3 * 3.0
+    t8 = t2 * t2
+    t9 = t1 * t1
+    t4 = (16.0 * (t2 * t8 + t1 * t9) * t5 + t7 + 24.0 * t4 * t5 * t3) / t6
+    t3 = np.abs(t3)
+    t1 = np.abs(t1)
+    t2 = np.abs(t2)
+    t5 = np.abs(t8) * t1 + np.abs(t9) * t2
+    t9 = 16.0 * (t1 * np.abs(t8 * t8) + t2 * np.abs(t9 * t9))
+    t2 = (4.0 * t5 + t3) / np.abs(t6) * np.abs(1.0 / t6 / t6)
+    t9 = t2 * (24.0 * t5 * t3 + np.abs(t7) + t9) * 0.5 + 0.5
+    t9 = _refine(_by_quadrature5, 0.5 / t6 * t4 - 0.5, t9, m, sigma_e, sigma_v)
+    t4 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t4, np.nan, np.where(sigma_v * sigma_v == 0.0, 1.0, t9))
 
 
 @_form
@@ -343,45 +343,45 @@ def gamma(*, m, sigma_e, sigma_v):
     t5 = t2 + t3
     t6 = t2 * t3
     t7 = 4.0 * t5 * t6 + t4
-    t8 = _density(t1)
-    t9 = sigma_v * sigma_v
-    t10 = t8 / t7
-    t11 = t8 / t9
-    t12 = 2.0 * (t3 - t2)
-    t13 = t12 / t7
-    t14 = t11 * (4.0 * t10 + t13 * t13 * t8 * 2.0)
-    t15 = t4 * t4 * 3.0
-    t16 = t2 * t2
-    t17 = t2 * t16
-    t18 = t3 * t3
-    t19 = t3 * t18
-    t20 = (16.0 * (t17 + t19) * t6 + t15 + 24.0 * t5 * t6 * t4) / t7 * (0.5 / t7)
-    t21 = t8 * t8
-    t22 = t10 * t11 * (8.0 * (t18 - t16) * t6 / t7 * t13 * 4.0 + 4.0)
-    t23 = np.abs(1.0 / t9)
-    t24 = 1.0 / t7
-    t25 = np.abs(t4)
-    t26 = np.abs(t3)
-    t27 = np.abs(t2)
-    t28 = np.abs(t16) * t26 + np.abs(t18) * t27
-    t29 = 4.0 * t28 + t25
-    t30 = np.abs(t7)
-    t31 = np.abs(t21)
-    t32 = 2.0 * (t26 + t27)
-    t33 = t24 / t7
-    t34 = np.abs(t33) / t30 * t29
-    t35 = 4.0 * t23
-    t36 = 2.0 * t23
-    t37 = t29 / t30 * np.abs(t24) * t35
-    t38 = 16.0 * (t26 * np.abs(t16 * t16) + t27 * np.abs(t18 * t18))
-    t39 = 8.0 * (t26 * np.abs(t17) + t27 * np.abs(t19))
-    t40 = t32 * t34 * (t34 * (24.0 * t28 * t25 + np.abs(t15) + t38) * 0.5 + 0.5)
-    t41 = t32 * (t36 * t40 + np.abs(t33 / t7) / t30 * t29 * t39 * t35) + t37
-    t42 = t31 * (t32 * t32 * t34 * t36 + t37) / np.abs(t14) * np.abs(1.0 / t14)
-    t43 = ((t20 - 0.5) / t7 * t13 * (t12 / t9) * t21 * 2.0 + t22) / t14
-    t44 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t45 = _refine(_by_quadrature6, t43, t31 * t41 * t42, m, sigma_e, sigma_v)
-    return np.where(t44, np.nan, t45)
+    t1 = _density(t1)
+    t8 = sigma_v * sigma_v
+    t9 = t1 / t7
+    t10 = t1 / t8
+    t11 = 2.0 * (t3 - t2)
+    t12 = t11 / t7
+    t13 = t10 * (4.0 * t9 + t12 * t12 * t1 * 2.0)
+    t14 = t4 * t4 * 3.0
+    t15 = t2 * t2
+    t16 = t2 * t15
+    t17 = t3 * t3
+    t18 = t3 * t17
+    t5 = (16.0 * (t16 + t18) * t6 + t14 + 24.0 * t5 * t6 * t4) / t7 * (0.5 / t7)
+    t1 = t1 * t1
+    t6 = t9 * t10 * (8.0 * (t17 - t15) * t6 / t7 * t12 * 4.0 + 4.0)
+    t10 = np.abs(1.0 / t8)
+    t9 = 1.0 / t7
+    t4 = np.abs(t4)
+    t3 = np.abs(t3)
+    t2 = np.abs(t2)
+    t19 = np.abs(t15) * t3 + np.abs(t17) * t2
+    t20 = 4.0 * t19 + t4
+    t21 = np.abs(t7)
+    t22 = np.abs(t1)
+    t23 = 2.0 * (t3 + t2)
+    t24 = t9 / t7
+    t25 = np.abs(t24) / t21 * t20
+    t26 = 4.0 * t10
+    t10 = 2.0 * t10
+    t9 = t20 / t21 * np.abs(t9) * t26
+    t17 = 16.0 * (t3 * np.abs(t15 * t15) + t2 * np.abs(t17 * t17))
+    t18 = 8.0 * (t3 * np.abs(t16) + t2 * np.abs(t18))
+    t17 = t23 * t25 * (t25 * (24.0 * t19 * t4 + np.abs(t14) + t17) * 0.5 + 0.5)
+    t26 = t23 * (t10 * t17 + np.abs(t24 / t7) / t21 * t20 * t18 * t26) + t9
+    t9 = t22 * (t23 * t23 * t25 * t10 + t9) / np.abs(t13) * np.abs(1.0 / t13)
+    t13 = ((t5 - 0.5) / t7 * t12 * (t11 / t8) * t1 * 2.0 + t6) / t13
+    t6 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t9 = _refine(_by_quadrature6, t13, t22 * t26 * t9, m, sigma_e, sigma_v)
+    return np.where(t6, np.nan, t9)
 
 
 @_form
@@ -394,41 +394,41 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t5 = t2 + t3
     t6 = t2 * t3
     t7 = 4.0 * t5 * t6 + t4
-    t8 = _density(t1)
-    t9 = sigma_v * sigma_v
-    t10 = t8 / t7
-    t11 = t8 / t9
-    t12 = 2.0 * (t3 - t2)
-    t13 = t12 / t7
-    t14 = t11 * (4.0 * t10 + t13 * t13 * t8 * 2.0)
-    t15 = t4 * t4 * 3.0
-    t16 = t2 * t2
-    t17 = t3 * t3
-    t18 = (16.0 * (t2 * t16 + t3 * t17) * t6 + t15 + 24.0 * t5 * t6 * t4) / t7
-    t19 = t8 * t8
-    t20 = (0.5 / t7 * t18 - 0.5) / t7 * t13 * (t12 / t9) * t19 * 2.0
-    t21 = np.abs(1.0 / t9)
-    t22 = 1.0 / t7
-    t23 = np.abs(t4)
-    t24 = np.abs(t3)
-    t25 = np.abs(t2)
-    t26 = np.abs(t16) * t24 + np.abs(t17) * t25
-    t27 = 4.0 * t26 + t23
-    t28 = np.abs(t7)
-    t29 = np.abs(t19)
-    t30 = 2.0 * (t24 + t25)
-    t31 = np.abs(t22 / t7) / t28 * t27
-    t32 = 2.0 * t21
-    t33 = t30 * t30 * t31
-    t34 = 4.0 * t21 * (t27 / t28 * np.abs(t22))
-    t35 = 16.0 * (t24 * np.abs(t16 * t16) + t25 * np.abs(t17 * t17))
-    t36 = t33 * (t31 * (24.0 * t26 * t23 + np.abs(t15) + t35) * 0.5 + 0.5) * t32
-    t37 = t29 * (t32 * t33 + t34) / np.abs(t14) * np.abs(1.0 / t14)
-    t38 = (t10 * t11 * 4.0 + t20) / t14
-    t39 = t29 * (t34 + t36) * t37
-    t40 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t41 = _refine(_by_quadrature7, t38, t39, m, sigma_e, sigma_v)
-    return np.where(t40, np.nan, t41)
+    t1 = _density(t1)
+    t8 = sigma_v * sigma_v
+    t9 = t1 / t7
+    t10 = t1 / t8
+    t11 = 2.0 * (t3 - t2)
+    t12 = t11 / t7
+    t13 = t10 * (4.0 * t9 + t12 * t12 * t1 * 2.0)
+    t14 = t4 * t4 * 3.0
+    t15 = t2 * t2
+    t16 = t3 * t3
+    t5 = (16.0 * (t2 * t15 + t3 * t16) * t6 + t14 + 24.0 * t5 * t6 * t4) / t7
+    t1 = t1 * t1
+    t11 = (0.5 / t7 * t5 - 0.5) / t7 * t12 * (t11 / t8) * t1 * 2.0
+    t8 = np.abs(1.0 / t8)
+    t12 = 1.0 / t7
+    t4 = np.abs(t4)
+    t3 = np.abs(t3)
+    t2 = np.abs(t2)
+    t5 = np.abs(t15) * t3 + np.abs(t16) * t2
+    t6 = 4.0 * t5 + t4
+    t17 = np.abs(t7)
+    t1 = np.abs(t1)
+    t18 = 2.0 * (t3 + t2)
+    t7 = np.abs(t12 / t7) / t17 * t6
+    t19 = 2.0 * t8
+    t18 = t18 * t18 * t7
+    t12 = 4.0 * t8 * (t6 / t17 * np.abs(t12))
+    t16 = 16.0 * (t3 * np.abs(t15 * t15) + t2 * np.abs(t16 * t16))
+    t16 = t18 * (t7 * (24.0 * t5 * t4 + np.abs(t14) + t16) * 0.5 + 0.5) * t19
+    t18 = t1 * (t19 * t18 + t12) / np.abs(t13) * np.abs(1.0 / t13)
+    t13 = (t9 * t10 * 4.0 + t11) / t13
+    t18 = t1 * (t12 + t16) * t18
+    t16 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t18 = _refine(_by_quadrature7, t13, t18, m, sigma_e, sigma_v)
+    return np.where(t16, np.nan, t18)
 
 
 @_form
@@ -439,18 +439,18 @@ def predictor(*, sigma_v, theta, u):
     t1 = theta * _u0 + _u1
     t2 = _cdf(t1 / sigma_v) - _cdf(-1.0 / sigma_v * t1)
     t3 = np.isnan(sigma_v + theta + _u0 + _u1) | (sigma_v < 0.0)
-    t4 = np.where(sigma_v * sigma_v == 0.0, np.sign(t1), t2)
-    return np.where(t3, np.nan, t4)
+    t2 = np.where(sigma_v * sigma_v == 0.0, np.sign(t1), t2)
+    return np.where(t3, np.nan, t2)
 
 
 @_form
 def bla_gaussian(*, sigma_u, sigma_v, theta):
     """Best linear approximation, one entry for each lag, for a gaussian input."""
     t1 = np.sqrt(sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    t2 = 1.4142135623730951 / t1
+    t1 = 1.4142135623730951 / t1
     return [
-        [theta * t2 * 0.5641895835477563],
-        [t2 * 0.5641895835477563],
+        [theta * t1 * 0.5641895835477563],
+        [t1 * 0.5641895835477563],
     ]
 
 
@@ -468,13 +468,8 @@ def bla_jacobian_gaussian(*, sigma_u, sigma_v, theta):
     t2 = sigma_u * sigma_u
     t3 = np.sqrt(sigma_v * sigma_v + (t1 + 1.0) * t2)
     t4 = 1.4142135623730951 / (t3 * t3 * t3)
-    t5 = 1.4142135623730951 / t3 * 0.5641895835477563
-    t6 = np.isnan(sigma_u + sigma_v + theta) | (sigma_v < 0.0)
-    t7 = t6 | (sigma_u < 0.0)
-    t8 = np.where(t7, np.nan, 0.0)
+    t3 = 1.4142135623730951 / t3 * 0.5641895835477563
     return [
-        [np.where(t7, np.nan, t5 - t1 * t2 * t4 * 0.5641895835477563), np.where(t7, np.nan,
-                -sigma_v * theta * t4 * 0.5641895835477563), t8],
-        [np.where(t7, np.nan, -theta * t2 * t4 * 0.5641895835477563), np.where(t7, np.nan,
-                -sigma_v * t4 * 0.5641895835477563), t8],
+        [t3 - t1 * t2 * t4 * 0.5641895835477563, -sigma_v * theta * t4 * 0.5641895835477563, 0.0],
+        [-theta * t2 * t4 * 0.5641895835477563, -sigma_v * t4 * 0.5641895835477563, 0.0],
     ]

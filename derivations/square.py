@@ -22,7 +22,7 @@ def _form(function):
 
     @functools.wraps(function)
     def evaluate(**given):
-        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
@@ -70,8 +70,8 @@ def fourth_moment(*, m, sigma_e, sigma_v):
     t3 = t2 * t2
     t4 = sigma_v * t2
     t5 = m * m
-    t6 = t5 * (t4 * t4 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t5)
-    return t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t6
+    t2 = t5 * (t4 * t4 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t5)
+    return t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t2
 
 
 @_form
@@ -79,8 +79,8 @@ def fim(*, m, sigma_e, sigma_v):
     """Gaussian information about m, from the exact moments."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = m / (sigma_e * sigma_e + t2 * 2.0 + t1 * 4.0 * (m * m))
-    return t3 * (4.0 * m + t2 * 32.0 * t3)
+    t1 = m / (sigma_e * sigma_e + t2 * 2.0 + t1 * 4.0 * (m * m))
+    return t1 * (4.0 * m + t2 * 32.0 * t1)
 
 
 @_form
@@ -96,8 +96,8 @@ def fim_taylor2(*, m, sigma_e, sigma_v):
     """Gaussian information about m, to second order in v."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = m / (sigma_e * sigma_e + t2 * 2.0 + t1 * 4.0 * (m * m))
-    return t3 * (4.0 * m + t2 * 32.0 * t3)
+    t1 = m / (sigma_e * sigma_e + t2 * 2.0 + t1 * 4.0 * (m * m))
+    return t1 * (4.0 * m + t2 * 32.0 * t1)
 
 
 @_form
@@ -109,10 +109,9 @@ def kappa(*, m, sigma_e, sigma_v):
     t4 = m * m
     t5 = t3 * 2.0 + t1 + t2 * 4.0 * t4
     t6 = sigma_v * t2
-    t7 = t4 * (t6 * t6 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t4)
-    t8 = (t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t7) / t5 * (0.5 / t5)
-    t9 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t9, np.nan, t8 - 0.5)
+    t2 = t4 * (t6 * t6 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t4)
+    t5 = (t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t2) / t5 * (0.5 / t5)
+    return t5 - 0.5
 
 
 @_form
@@ -126,13 +125,11 @@ def gamma(*, m, sigma_e, sigma_v):
     t6 = 1.0 / t5
     t7 = 8.0 / t5
     t8 = sigma_v * t2
-    t9 = t8 * t8
-    t10 = t4 * (t9 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t4)
-    t11 = (t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t10) / t5
-    t12 = (8.0 * t9 + t3 * 24.0 * t4) / t5 * (4.0 / t5) * (t2 / t5) + t6
-    t13 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t14 = ((0.5 / t5 * t11 - 0.5) / t5 * t7 * t3 + t12) / (t3 / t5 * t7 + t6)
-    return np.where(t13, np.nan, t14)
+    t8 = t8 * t8
+    t9 = t4 * (t8 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t4)
+    t9 = (t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t9) / t5
+    t2 = (8.0 * t8 + t3 * 24.0 * t4) / t5 * (4.0 / t5) * (t2 / t5) + t6
+    return ((0.5 / t5 * t9 - 0.5) / t5 * t7 * t3 + t2) / (t3 / t5 * t7 + t6)
 
 
 @_form
@@ -146,11 +143,9 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t6 = 1.0 / t5
     t7 = 8.0 / t5
     t8 = sigma_v * t2
-    t9 = t4 * (t8 * t8 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t4)
-    t10 = (t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t9) / t5 * (0.5 / t5)
-    t11 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t12 = ((t10 - 0.5) / t5 * t7 * t3 + t6) / (t3 / t5 * t7 + t6)
-    return np.where(t11, np.nan, t12)
+    t2 = t4 * (t8 * t8 * 240.0 + t1 * t2 * 24.0 + t3 * 48.0 * t4)
+    t2 = (t1 * t1 * 3.0 + t3 * t3 * 60.0 + t1 * t3 * 12.0 + t2) / t5 * (0.5 / t5)
+    return ((t2 - 0.5) / t5 * t7 * t3 + t6) / (t3 / t5 * t7 + t6)
 
 
 @_form
@@ -201,11 +196,11 @@ def bla_cov_gaussian(*, sigma_e, sigma_u, sigma_v, theta):
     t10 = t3 * t8 * 12.0
     t11 = t7 * t8
     t12 = t1 + t4 + t6 + t7 * 4.0 + t3 * 8.0 * (theta * t8) + t3 * t9 * 10.0 + t10
-    t13 = theta * 2.0 * (t2 * 4.0 + t5 * 4.0 + t2 * t8 * 4.0 + theta * t2 * 7.0)
-    t14 = t1 + t6 + t10 + t3 * 10.0 + t4 * t9 + theta * t3 * 8.0 + t7 * 12.0
+    t8 = theta * 2.0 * (t2 * 4.0 + t5 * 4.0 + t2 * t8 * 4.0 + theta * t2 * 7.0)
+    t7 = t1 + t6 + t10 + t3 * 10.0 + t4 * t9 + theta * t3 * 8.0 + t7 * 12.0
     return [
-        [(t11 * 12.0 + t12) / t2, t13],
-        [t13, (t11 * 4.0 + t14) / t2],
+        [(t11 * 12.0 + t12) / t2, t8],
+        [t8, (t11 * 4.0 + t7) / t2],
     ]
 
 
@@ -247,10 +242,10 @@ def bla_cov_uniform(*, sigma_e, sigma_u, sigma_v, theta):
     t9 = t5 * t6
     t10 = sigma_e * sigma_e + t1 * t1 * 2.0
     t11 = t10 + t4 + t5 * 4.0 + t3 * 3.2 * (theta * t6) + t7
-    t12 = t1 * 8.0 + t2 * 3.2 + t2 * t6 * 3.2 + theta * t2 * 5.257142857142857
-    t13 = theta * t12
-    t14 = t10 + t7 + t3 * 1.2571428571428571 + t4 * t8 + theta * t3 * 3.2
+    t6 = t1 * 8.0 + t2 * 3.2 + t2 * t6 * 3.2 + theta * t2 * 5.257142857142857
+    t6 = theta * t6
+    t4 = t10 + t7 + t3 * 1.2571428571428571 + t4 * t8 + theta * t3 * 3.2
     return [
-        [(t3 * t8 * 1.2571428571428571 + t11 + t9 * 7.2) / t2, t13],
-        [t13, (t5 * 7.2 + t14 + t9 * 4.0) / t2],
+        [(t3 * t8 * 1.2571428571428571 + t11 + t9 * 7.2) / t2, t6],
+        [t6, (t5 * 7.2 + t4 + t9 * 4.0) / t2],
     ]

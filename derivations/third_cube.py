@@ -22,7 +22,7 @@ def _form(function):
 
     @functools.wraps(function)
     def evaluate(**given):
-        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
@@ -53,8 +53,8 @@ def variance(*, m, sigma_e, sigma_v):
     t1 = sigma_v * sigma_v
     t2 = sigma_v * t1
     t3 = m * m
-    t4 = sigma_e * sigma_e + t2 * t2 * 1.6666666666666667
-    return t3 * (t1 * t1 * 4.0 + t1 * t3) + t4
+    t2 = sigma_e * sigma_e + t2 * t2 * 1.6666666666666667
+    return t3 * (t1 * t1 * 4.0 + t1 * t3) + t2
 
 
 @_form
@@ -62,9 +62,9 @@ def third_moment(*, m, sigma_v):
     """Third central moment of y given m."""
     t1 = sigma_v * sigma_v
     t2 = t1 * t1
-    t3 = sigma_v * t1
-    t4 = m * m
-    return m * (t2 * t2 * 30.0 + t4 * (t3 * t3 * 32.0 + t2 * 6.0 * t4))
+    t1 = sigma_v * t1
+    t3 = m * m
+    return m * (t2 * t2 * 30.0 + t3 * (t1 * t1 * 32.0 + t2 * 6.0 * t3))
 
 
 @_form
@@ -73,13 +73,13 @@ def fourth_moment(*, m, sigma_e, sigma_v):
     t1 = sigma_e * sigma_e
     t2 = sigma_v * sigma_v
     t3 = sigma_v * t2
-    t4 = t3 * t3
-    t5 = t2 * t2
-    t6 = sigma_v * t5
-    t7 = m * m
-    t8 = t5 * t5 * 442.0 + t1 * t2 * 6.0 + t7 * (t4 * 80.0 + t5 * 3.0 * t7)
-    t9 = t1 * t1 * 3.0 + t4 * t4 * 128.33333333333334 + t1 * t4 * 10.0
-    return t7 * (t6 * t6 * 640.0 + t1 * t5 * 24.0 + t7 * t8) + t9
+    t3 = t3 * t3
+    t4 = t2 * t2
+    t5 = sigma_v * t4
+    t6 = m * m
+    t2 = t4 * t4 * 442.0 + t1 * t2 * 6.0 + t6 * (t3 * 80.0 + t4 * 3.0 * t6)
+    t3 = t1 * t1 * 3.0 + t3 * t3 * 128.33333333333334 + t1 * t3 * 10.0
+    return t6 * (t5 * t5 * 640.0 + t1 * t4 * 24.0 + t6 * t2) + t3
 
 
 @_form
@@ -90,10 +90,10 @@ def fim(*, m, sigma_e, sigma_v):
     t3 = t1 + t2
     t4 = sigma_v * t1
     t5 = t1 * t1
-    t6 = sigma_e * sigma_e + t4 * t4 * 1.6666666666666667
-    t7 = t2 * (t5 * 4.0 + t1 * t2) + t6
-    t8 = m * (t5 * 8.0 + t1 * 4.0 * t2) / t7
-    return t3 / t7 * t3 + t8 * t8 * 0.5
+    t4 = sigma_e * sigma_e + t4 * t4 * 1.6666666666666667
+    t4 = t2 * (t5 * 4.0 + t1 * t2) + t4
+    t2 = m * (t5 * 8.0 + t1 * 4.0 * t2) / t4
+    return t3 / t4 * t3 + t2 * t2 * 0.5
 
 
 @_form
@@ -103,8 +103,8 @@ def fim_taylor1(*, m, sigma_e, sigma_v):
     t2 = m * m
     t3 = t2 * t2
     t4 = sigma_e * sigma_e + t1 * t3
-    t5 = m * t2
-    return t3 / t4 + t1 * t1 * (t5 * t5 / t4 * (8.0 / t4))
+    t2 = m * t2
+    return t3 / t4 + t1 * t1 * (t2 * t2 / t4 * (8.0 / t4))
 
 
 @_form
@@ -115,8 +115,8 @@ def fim_taylor2(*, m, sigma_e, sigma_v):
     t3 = t1 + t2
     t4 = t1 * t1
     t5 = sigma_e * sigma_e + t2 * (t4 * 2.0 + t1 * t2)
-    t6 = m * (t4 * 4.0 + t1 * 4.0 * t2) / t5
-    return t3 / t5 * t3 + t6 * t6 * 0.5
+    t2 = m * (t4 * 4.0 + t1 * 4.0 * t2) / t5
+    return t3 / t5 * t3 + t2 * t2 * 0.5
 
 
 @_form
@@ -125,16 +125,15 @@ def kappa(*, m, sigma_e, sigma_v):
     t1 = sigma_e * sigma_e
     t2 = sigma_v * sigma_v
     t3 = sigma_v * t2
-    t4 = t3 * t3
-    t5 = t2 * t2
-    t6 = m * m
-    t7 = t4 * 1.6666666666666667 + t1 + t6 * (t5 * 4.0 + t2 * t6)
-    t8 = sigma_v * t5
-    t9 = t5 * t5 * 442.0 + t1 * t2 * 6.0 + t6 * (t4 * 80.0 + t5 * 3.0 * t6)
-    t10 = t1 * t1 * 3.0 + t4 * t4 * 128.33333333333334 + t1 * t4 * 10.0
-    t11 = (t6 * (t8 * t8 * 640.0 + t1 * t5 * 24.0 + t6 * t9) + t10) / t7
-    t12 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t12, np.nan, 0.5 / t7 * t11 - 0.5)
+    t3 = t3 * t3
+    t4 = t2 * t2
+    t5 = m * m
+    t6 = t3 * 1.6666666666666667 + t1 + t5 * (t4 * 4.0 + t2 * t5)
+    t7 = sigma_v * t4
+    t2 = t4 * t4 * 442.0 + t1 * t2 * 6.0 + t5 * (t3 * 80.0 + t4 * 3.0 * t5)
+    t3 = t1 * t1 * 3.0 + t3 * t3 * 128.33333333333334 + t1 * t3 * 10.0
+    t3 = (t5 * (t7 * t7 * 640.0 + t1 * t4 * 24.0 + t5 * t2) + t3) / t6
+    return 0.5 / t6 * t3 - 0.5
 
 
 @_form
@@ -145,23 +144,21 @@ def gamma(*, m, sigma_e, sigma_v):
     t3 = t1 + t2
     t4 = sigma_e * sigma_e
     t5 = sigma_v * t1
-    t6 = t5 * t5
-    t7 = t1 * t1
-    t8 = t6 * 1.6666666666666667 + t4 + t2 * (t7 * 4.0 + t1 * t2)
-    t9 = t3 / t8
-    t10 = t1 * 2.0 + t2
-    t11 = t10 / t8
-    t12 = t7 * 8.0
-    t13 = t7 * t7
-    t14 = sigma_v * t7
-    t15 = t2 * (t13 * 442.0 + t1 * t4 * 6.0 + t2 * (t6 * 80.0 + t7 * 3.0 * t2))
-    t16 = t4 * t4 * 3.0 + t6 * t6 * 128.33333333333334 + t4 * t6 * 10.0
-    t17 = (t2 * (t14 * t14 * 640.0 + t4 * t7 * 24.0 + t15) + t16) / t8
-    t18 = m * t11 * (m * (t13 * 30.0 + t2 * (t6 * 32.0 + t7 * 6.0 * t2)) / t8)
-    t19 = t2 * t10 * t11 * ((0.5 / t8 * t17 - 0.5) / t8) * t12
-    t20 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t21 = (t9 * (t1 * 4.0 * t18 + t3) + t19) / (t3 * t9 + t11 * t11 * t2 * t12)
-    return np.where(t20, np.nan, t21)
+    t5 = t5 * t5
+    t6 = t1 * t1
+    t7 = t5 * 1.6666666666666667 + t4 + t2 * (t6 * 4.0 + t1 * t2)
+    t8 = t3 / t7
+    t9 = t1 * 2.0 + t2
+    t10 = t9 / t7
+    t11 = t6 * 8.0
+    t12 = t6 * t6
+    t13 = sigma_v * t6
+    t14 = t2 * (t12 * 442.0 + t1 * t4 * 6.0 + t2 * (t5 * 80.0 + t6 * 3.0 * t2))
+    t15 = t4 * t4 * 3.0 + t5 * t5 * 128.33333333333334 + t4 * t5 * 10.0
+    t15 = (t2 * (t13 * t13 * 640.0 + t4 * t6 * 24.0 + t14) + t15) / t7
+    t6 = m * t10 * (m * (t12 * 30.0 + t2 * (t5 * 32.0 + t6 * 6.0 * t2)) / t7)
+    t15 = t2 * t9 * t10 * ((0.5 / t7 * t15 - 0.5) / t7) * t11
+    return (t8 * (t1 * 4.0 * t6 + t3) + t15) / (t3 * t8 + t10 * t10 * t2 * t11)
 
 
 @_form
@@ -172,20 +169,19 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t3 = t1 + t2
     t4 = sigma_e * sigma_e
     t5 = sigma_v * t1
-    t6 = t5 * t5
-    t7 = t1 * t1
-    t8 = t6 * 1.6666666666666667 + t4 + t2 * (t7 * 4.0 + t1 * t2)
-    t9 = t1 * 2.0 + t2
-    t10 = t9 / t8
-    t11 = t7 * 8.0
-    t12 = t3 / t8 * t3
-    t13 = sigma_v * t7
-    t14 = t7 * t7 * 442.0 + t1 * t4 * 6.0 + t2 * (t6 * 80.0 + t7 * 3.0 * t2)
-    t15 = t4 * t4 * 3.0 + t6 * t6 * 128.33333333333334 + t4 * t6 * 10.0
-    t16 = (t2 * (t13 * t13 * 640.0 + t4 * t7 * 24.0 + t2 * t14) + t15) / t8
-    t17 = t2 * t9 * t10 * ((0.5 / t8 * t16 - 0.5) / t8) * t11 + t12
-    t18 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t18, np.nan, t17 / (t10 * t10 * t2 * t11 + t12))
+    t5 = t5 * t5
+    t6 = t1 * t1
+    t7 = t5 * 1.6666666666666667 + t4 + t2 * (t6 * 4.0 + t1 * t2)
+    t8 = t1 * 2.0 + t2
+    t9 = t8 / t7
+    t10 = t6 * 8.0
+    t3 = t3 / t7 * t3
+    t11 = sigma_v * t6
+    t1 = t6 * t6 * 442.0 + t1 * t4 * 6.0 + t2 * (t5 * 80.0 + t6 * 3.0 * t2)
+    t5 = t4 * t4 * 3.0 + t5 * t5 * 128.33333333333334 + t4 * t5 * 10.0
+    t5 = (t2 * (t11 * t11 * 640.0 + t4 * t6 * 24.0 + t2 * t1) + t5) / t7
+    t5 = t2 * t8 * t9 * ((0.5 / t7 * t5 - 0.5) / t7) * t10 + t3
+    return t5 / (t9 * t9 * t2 * t10 + t3)
 
 
 @_form
@@ -199,8 +195,8 @@ def predictor(*, sigma_v, theta, u):
     t4 = _u0 * _u0
     t5 = theta * _u0
     t6 = theta * t3 * (_u0 * t4) * 0.3333333333333333
-    t7 = _u1 * t1 * 0.3333333333333333 + _u1 * t2 + t6 + t5 * t2 + t5 * t1
-    return _u1 * t3 * t4 + t7
+    t5 = _u1 * t1 * 0.3333333333333333 + _u1 * t2 + t6 + t5 * t2 + t5 * t1
+    return _u1 * t3 * t4 + t5
 
 
 @_form
@@ -236,33 +232,33 @@ def bla_cov_gaussian(*, sigma_e, sigma_u, sigma_v, theta):
     t1 = sigma_e * sigma_e
     t2 = sigma_u * sigma_u
     t3 = sigma_u * t2
-    t4 = t3 * t3
-    t5 = sigma_v * sigma_v
-    t6 = sigma_v * t5
-    t7 = t6 * t6 * 1.6666666666666667
-    t8 = t2 * t2
-    t9 = t5 * t8
-    t10 = t9 * 3.0
-    t11 = t5 * t5
-    t12 = t2 * 4.0 * t11
-    t13 = theta * theta
-    t14 = t4 * 6.0
-    t15 = t13 * t13
-    t16 = theta * t13
-    t17 = t16 * t16 * t4
-    t18 = t2 * t11
-    t19 = t9 * t13 * 18.0
-    t20 = t4 * 0.6666666666666666 + t1 + t7 + t10 + t12 + t14 * t13
-    t21 = t4 * t15 * 14.0 + t20 + t17 * 4.666666666666667 + t18 * t13 * 12.0
-    t22 = t8 * 4.0
-    t23 = t2 * t5
-    t24 = 8.0 * t11 + t22 + t22 * t15 + t23 * 12.0 + t8 * t13 * 14.666666666666666
-    t25 = theta * (t23 * t13 * 12.0 + t24)
-    t26 = t1 + t7 + t19 + t4 * 4.666666666666667 + t14 * t15 + t18 * 12.0
-    t27 = t4 * t13 * 14.0 + t26 + t9 * 15.0 + t17 * 0.6666666666666666 + t10 * t15
+    t3 = t3 * t3
+    t4 = sigma_v * sigma_v
+    t5 = sigma_v * t4
+    t5 = t5 * t5 * 1.6666666666666667
+    t6 = t2 * t2
+    t7 = t4 * t6
+    t8 = t7 * 3.0
+    t9 = t4 * t4
+    t10 = t2 * 4.0 * t9
+    t11 = theta * theta
+    t12 = t3 * 6.0
+    t13 = t11 * t11
+    t14 = theta * t11
+    t14 = t14 * t14 * t3
+    t15 = t2 * t9
+    t16 = t7 * t11 * 18.0
+    t17 = t3 * 0.6666666666666666 + t1 + t5 + t8 + t10 + t12 * t11
+    t17 = t3 * t13 * 14.0 + t17 + t14 * 4.666666666666667 + t15 * t11 * 12.0
+    t18 = t6 * 4.0
+    t4 = t2 * t4
+    t6 = 8.0 * t9 + t18 + t18 * t13 + t4 * 12.0 + t6 * t11 * 14.666666666666666
+    t6 = theta * (t4 * t11 * 12.0 + t6)
+    t15 = t1 + t5 + t16 + t3 * 4.666666666666667 + t12 * t13 + t15 * 12.0
+    t8 = t3 * t11 * 14.0 + t15 + t7 * 15.0 + t14 * 0.6666666666666666 + t8 * t13
     return [
-        [(t9 * t15 * 15.0 + t21 + t19) / t2, t25],
-        [t25, (t12 * t13 + t27) / t2],
+        [(t7 * t13 * 15.0 + t17 + t16) / t2, t6],
+        [t6, (t10 * t11 + t8) / t2],
     ]
 
 
@@ -301,30 +297,30 @@ def bla_cov_uniform(*, sigma_e, sigma_u, sigma_v, theta):
     t2 = sigma_v * t1
     t3 = sigma_u * sigma_u
     t4 = sigma_u * t3
-    t5 = t4 * t4
-    t6 = t1 * t1
-    t7 = t3 * t6
-    t8 = t7 * 4.0
-    t9 = t3 * t3
-    t10 = t1 * 1.8 * t9
-    t11 = theta * theta
-    t12 = t5 * t11
-    t13 = theta * t11
-    t14 = t13 * t13 * t5
-    t15 = t11 * t11
-    t16 = t5 * t15
-    t17 = t1 * t9
-    t18 = t7 * 7.2
-    t19 = t17 * t11 * 10.8
-    t20 = sigma_e * sigma_e + t2 * t2 * 1.6666666666666667
-    t21 = t5 * 0.06857142857142857 + t20 + t8 + t10 + t12 * 1.44
-    t22 = t14 * 0.10514285714285715 + t21 + t16 * 1.6685714285714286
-    t23 = t1 * t3 * 7.2
-    t24 = t6 * 8.0 + t9 * 0.4114285714285714 + t23 + t9 * t15 * 0.4114285714285714
-    t25 = theta * (t9 * t11 * 2.185142857142857 + t24 + t23 * t11)
-    t26 = t20 + t18 + t19 + t5 * 0.10514285714285715 + t14 * 0.06857142857142857
-    t27 = t17 * 3.857142857142857 + t26 + t16 * 1.44 + t12 * 1.6685714285714286
+    t4 = t4 * t4
+    t5 = t1 * t1
+    t6 = t3 * t5
+    t7 = t6 * 4.0
+    t8 = t3 * t3
+    t9 = t1 * 1.8 * t8
+    t10 = theta * theta
+    t11 = t4 * t10
+    t12 = theta * t10
+    t12 = t12 * t12 * t4
+    t13 = t10 * t10
+    t14 = t4 * t13
+    t15 = t1 * t8
+    t6 = t6 * 7.2
+    t16 = t15 * t10 * 10.8
+    t2 = sigma_e * sigma_e + t2 * t2 * 1.6666666666666667
+    t17 = t4 * 0.06857142857142857 + t2 + t7 + t9 + t11 * 1.44
+    t17 = t12 * 0.10514285714285715 + t17 + t14 * 1.6685714285714286
+    t1 = t1 * t3 * 7.2
+    t5 = t5 * 8.0 + t8 * 0.4114285714285714 + t1 + t8 * t13 * 0.4114285714285714
+    t1 = theta * (t8 * t10 * 2.185142857142857 + t5 + t1 * t10)
+    t12 = t2 + t6 + t16 + t4 * 0.10514285714285715 + t12 * 0.06857142857142857
+    t11 = t15 * 3.857142857142857 + t12 + t14 * 1.44 + t11 * 1.6685714285714286
     return [
-        [(t17 * t15 * 3.857142857142857 + t22 + t18 * t11 + t19) / t3, t25],
-        [t25, (t8 * t11 + t27 + t10 * t15) / t3],
+        [(t15 * t13 * 3.857142857142857 + t17 + t6 * t10 + t16) / t3, t1],
+        [t1, (t7 * t10 + t11 + t9 * t13) / t3],
     ]

@@ -22,7 +22,7 @@ def _form(function):
 
     @functools.wraps(function)
     def evaluate(**given):
-        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
@@ -56,8 +56,8 @@ def variance(*, a, m, sigma_e, sigma_v):
     t4 = a * a
     t5 = sigma_v * t3
     t6 = t3 * t3
-    t7 = sigma_e * sigma_e + t5 * t5 * t4 * 15.0 + t2 * (a * 6.0 * t6 + t3 * t2)
-    return t4 * t6 * 18.0 * t1 + t7
+    t3 = sigma_e * sigma_e + t5 * t5 * t4 * 15.0 + t2 * (a * 6.0 * t6 + t3 * t2)
+    return t4 * t6 * 18.0 * t1 + t3
 
 
 @_form
@@ -69,10 +69,10 @@ def third_moment(*, a, m, sigma_v):
     t4 = a * t3
     t5 = sigma_v * sigma_v
     t6 = sigma_v * t5
-    t7 = t6 * t6
-    t8 = t5 * t5
-    t9 = t8 * t8 * t4 * 810.0 + t2 * (t3 * t7 * 216.0 + a * t8 * 18.0 * t2)
-    return m * (t4 * t7 * 216.0 * t1 + t9)
+    t6 = t6 * t6
+    t5 = t5 * t5
+    t3 = t5 * t5 * t4 * 810.0 + t2 * (t3 * t6 * 216.0 + a * t5 * 18.0 * t2)
+    return m * (t4 * t6 * 216.0 * t1 + t3)
 
 
 @_form
@@ -86,17 +86,17 @@ def fourth_moment(*, a, m, sigma_e, sigma_v):
     t6 = a * a
     t7 = t6 * t6
     t8 = sigma_v * t4
-    t9 = t8 * t8
-    t10 = t5 * t5
-    t11 = a * t6
-    t12 = sigma_v * t5
-    t13 = t12 * t12
-    t14 = t3 * t4 * 6.0 + t6 * t10 * 630.0 + t2 * (a * t9 * 60.0 + t5 * 3.0 * t2)
-    t15 = t11 * t13 * 3780.0 + a * t3 * t5 * 36.0
-    t16 = t7 * t13 * 40500.0 + t3 * t5 * t6 * 108.0 + t7 * t10 * 4860.0 * t1
-    t17 = t2 * (t2 * (t6 * t9 * 540.0 * t1 + t14) + t15 + t10 * t11 * 8424.0 * t1)
-    t18 = t3 * t3 * 3.0 + t9 * t9 * t7 * 10395.0 + t3 * t6 * t9 * 90.0 + t17
-    return t1 * t16 + t18
+    t8 = t8 * t8
+    t9 = t5 * t5
+    t10 = a * t6
+    t11 = sigma_v * t5
+    t11 = t11 * t11
+    t4 = t3 * t4 * 6.0 + t6 * t9 * 630.0 + t2 * (a * t8 * 60.0 + t5 * 3.0 * t2)
+    t12 = t10 * t11 * 3780.0 + a * t3 * t5 * 36.0
+    t5 = t7 * t11 * 40500.0 + t3 * t5 * t6 * 108.0 + t7 * t9 * 4860.0 * t1
+    t10 = t2 * (t2 * (t6 * t8 * 540.0 * t1 + t4) + t12 + t9 * t10 * 8424.0 * t1)
+    t10 = t3 * t3 * 3.0 + t8 * t8 * t7 * 10395.0 + t3 * t6 * t8 * 90.0 + t10
+    return t1 * t5 + t10
 
 
 @_form
@@ -107,16 +107,16 @@ def fim(*, a, m, sigma_e, sigma_v):
     t3 = m * m
     t4 = a * 3.0 * t3
     t5 = t2 * 3.0 + 1.0 + t4
-    t6 = 1.0 + t4
-    t7 = a * a
-    t8 = sigma_v * t1
-    t9 = t1 * t1
-    t10 = a * 6.0
-    t11 = t7 * t9
-    t12 = sigma_e * sigma_e + t8 * t8 * t7 * 15.0 + t6 * (t10 * t9 + t1 * t6)
-    t13 = t11 * 18.0 * t3 + t12
-    t14 = m * (t11 * 72.0 + t2 * 6.0 * (t10 * t3 + 2.0)) / t13
-    return t5 / t13 * t5 + t14 * t14 * 0.5
+    t4 = 1.0 + t4
+    t6 = a * a
+    t7 = sigma_v * t1
+    t8 = t1 * t1
+    t9 = a * 6.0
+    t10 = t6 * t8
+    t1 = sigma_e * sigma_e + t7 * t7 * t6 * 15.0 + t4 * (t9 * t8 + t1 * t4)
+    t1 = t10 * 18.0 * t3 + t1
+    t3 = m * (t10 * 72.0 + t2 * 6.0 * (t9 * t3 + 2.0)) / t1
+    return t5 / t1 * t5 + t3 * t3 * 0.5
 
 
 @_form
@@ -138,11 +138,11 @@ def fim_taylor2(*, a, m, sigma_e, sigma_v):
     t3 = m * m
     t4 = a * 3.0 * t3
     t5 = t2 * 3.0 + 1.0 + t4
-    t6 = 1.0 + t4
-    t7 = a * a * (t1 * t1)
-    t8 = sigma_e * sigma_e + t6 * t6 * t1 + t7 * 18.0 * t3
-    t9 = m * (t7 * 36.0 + t2 * 6.0 * (a * 6.0 * t3 + 2.0)) / t8
-    return t5 / t8 * t5 + t9 * t9 * 0.5
+    t4 = 1.0 + t4
+    t6 = a * a * (t1 * t1)
+    t1 = sigma_e * sigma_e + t4 * t4 * t1 + t6 * 18.0 * t3
+    t3 = m * (t6 * 36.0 + t2 * 6.0 * (a * 6.0 * t3 + 2.0)) / t1
+    return t5 / t1 * t5 + t3 * t3 * 0.5
 
 
 @_form
@@ -154,23 +154,22 @@ def kappa(*, a, m, sigma_e, sigma_v):
     t4 = sigma_v * sigma_v
     t5 = a * a
     t6 = sigma_v * t4
-    t7 = t6 * t6
-    t8 = t5 * t7
-    t9 = t4 * t4
-    t10 = t8 * 15.0 + t3 + t2 * (a * 6.0 * t9 + t4 * t2) + t5 * t9 * 18.0 * t1
-    t11 = t5 * t5
-    t12 = t3 * t5
-    t13 = t9 * t9
-    t14 = a * t5
-    t15 = sigma_v * t9
-    t16 = t15 * t15
-    t17 = t3 * t4 * 6.0 + t5 * t13 * 630.0 + t2 * (a * t7 * 60.0 + 3.0 * t9 * t2)
-    t18 = t14 * t16 * 3780.0 + a * t3 * t9 * 36.0 + t2 * (t8 * 540.0 * t1 + t17)
-    t19 = t3 * t3 * 3.0 + t7 * t7 * t11 * 10395.0 + t12 * t7 * 90.0
-    t20 = t1 * (t11 * t16 * 40500.0 + t12 * t9 * 108.0 + t11 * t13 * 4860.0 * t1)
-    t21 = (t2 * (t13 * t14 * 8424.0 * t1 + t18) + t19 + t20) / t10 * (0.5 / t10)
-    t22 = np.isnan(a + m + sigma_e + sigma_v) | (sigma_v < 0.0)
-    return np.where(t22 | (sigma_e < 0.0), np.nan, t21 - 0.5)
+    t6 = t6 * t6
+    t7 = t5 * t6
+    t8 = t4 * t4
+    t9 = t7 * 15.0 + t3 + t2 * (a * 6.0 * t8 + t4 * t2) + t5 * t8 * 18.0 * t1
+    t10 = t5 * t5
+    t11 = t3 * t5
+    t12 = t8 * t8
+    t13 = a * t5
+    t14 = sigma_v * t8
+    t14 = t14 * t14
+    t5 = t3 * t4 * 6.0 + t5 * t12 * 630.0 + t2 * (a * t6 * 60.0 + 3.0 * t8 * t2)
+    t5 = t13 * t14 * 3780.0 + a * t3 * t8 * 36.0 + t2 * (t7 * 540.0 * t1 + t5)
+    t6 = t3 * t3 * 3.0 + t6 * t6 * t10 * 10395.0 + t11 * t6 * 90.0
+    t8 = t1 * (t10 * t14 * 40500.0 + t11 * t8 * 108.0 + t10 * t12 * 4860.0 * t1)
+    t9 = (t2 * (t12 * t13 * 8424.0 * t1 + t5) + t6 + t8) / t9 * (0.5 / t9)
+    return t9 - 0.5
 
 
 @_form
@@ -185,33 +184,31 @@ def gamma(*, a, m, sigma_e, sigma_v):
     t7 = sigma_e * sigma_e
     t8 = a * a
     t9 = sigma_v * t1
-    t10 = t9 * t9
-    t11 = t8 * t10
-    t12 = t1 * t1
-    t13 = t8 * t12
-    t14 = t11 * 15.0 + t7 + t6 * (a * 6.0 * t12 + t1 * t6) + t13 * 18.0 * t3
-    t15 = t5 / t14
-    t16 = t2 * 6.0 + 1.0 + t4
-    t17 = t16 / t14
-    t18 = t13 * 72.0
-    t19 = t8 * t8
-    t20 = t7 * t8
-    t21 = t12 * t12
-    t22 = a * t8
-    t23 = sigma_v * t12
-    t24 = t23 * t23
-    t25 = t21 * t22
-    t26 = t6 * (a * t10 * 60.0 + 3.0 * t12 * t6)
-    t27 = t6 * (t1 * t7 * 6.0 + t8 * t21 * 630.0 + t26 + t11 * 540.0 * t3)
-    t28 = t22 * t24 * 3780.0 + a * t7 * t12 * 36.0 + t27 + t25 * 8424.0 * t3
-    t29 = t3 * (t19 * t24 * 40500.0 + t20 * t12 * 108.0 + t19 * t21 * 4860.0 * t3)
-    t30 = t7 * t7 * 3.0 + t10 * t10 * t19 * 10395.0 + t20 * t10 * 90.0 + t6 * t28
-    t31 = t25 * 810.0 + t6 * (t11 * 216.0 + a * t12 * 18.0 * t6)
-    t32 = t2 * 12.0 * (m * t17 * (m * (t10 * t22 * 216.0 * t3 + t31) / t14)) + t5
-    t33 = t3 * t16 * t17 * (((t30 + t29) / t14 * (0.5 / t14) - 0.5) / t14) * t18
-    t34 = np.isnan(a + m + sigma_e + sigma_v) | (sigma_v < 0.0)
-    t35 = (t15 * t32 + t33) / (t5 * t15 + t17 * t17 * t3 * t18)
-    return np.where(t34 | (sigma_e < 0.0), np.nan, t35)
+    t9 = t9 * t9
+    t10 = t8 * t9
+    t11 = t1 * t1
+    t12 = t8 * t11
+    t13 = t10 * 15.0 + t7 + t6 * (a * 6.0 * t11 + t1 * t6) + t12 * 18.0 * t3
+    t14 = t5 / t13
+    t4 = t2 * 6.0 + 1.0 + t4
+    t15 = t4 / t13
+    t12 = t12 * 72.0
+    t16 = t8 * t8
+    t17 = t7 * t8
+    t18 = t11 * t11
+    t19 = a * t8
+    t20 = sigma_v * t11
+    t20 = t20 * t20
+    t21 = t18 * t19
+    t22 = t6 * (a * t9 * 60.0 + 3.0 * t11 * t6)
+    t22 = t6 * (t1 * t7 * 6.0 + t8 * t18 * 630.0 + t22 + t10 * 540.0 * t3)
+    t22 = t19 * t20 * 3780.0 + a * t7 * t11 * 36.0 + t22 + t21 * 8424.0 * t3
+    t18 = t3 * (t16 * t20 * 40500.0 + t17 * t11 * 108.0 + t16 * t18 * 4860.0 * t3)
+    t22 = t7 * t7 * 3.0 + t9 * t9 * t16 * 10395.0 + t17 * t9 * 90.0 + t6 * t22
+    t11 = t21 * 810.0 + t6 * (t10 * 216.0 + a * t11 * 18.0 * t6)
+    t11 = t2 * 12.0 * (m * t15 * (m * (t9 * t19 * 216.0 * t3 + t11) / t13)) + t5
+    t13 = t3 * t4 * t15 * (((t22 + t18) / t13 * (0.5 / t13) - 0.5) / t13) * t12
+    return (t14 * t11 + t13) / (t5 * t14 + t15 * t15 * t3 * t12)
 
 
 @_form
@@ -226,30 +223,28 @@ def gamma_no_skew(*, a, m, sigma_e, sigma_v):
     t7 = sigma_e * sigma_e
     t8 = a * a
     t9 = sigma_v * t1
-    t10 = t9 * t9
-    t11 = t8 * t10
-    t12 = t1 * t1
-    t13 = t8 * t12
-    t14 = t11 * 15.0 + t7 + t6 * (a * 6.0 * t12 + t1 * t6) + t13 * 18.0 * t3
-    t15 = t2 * 6.0 + 1.0 + t4
-    t16 = t15 / t14
-    t17 = t13 * 72.0
-    t18 = t5 / t14 * t5
-    t19 = t8 * t8
-    t20 = t7 * t8
-    t21 = t12 * t12
-    t22 = a * t8
-    t23 = sigma_v * t12
-    t24 = t23 * t23
-    t25 = t6 * (a * t10 * 60.0 + 3.0 * t12 * t6)
-    t26 = t6 * (t1 * t7 * 6.0 + t8 * t21 * 630.0 + t25 + t11 * 540.0 * t3)
-    t27 = t22 * t24 * 3780.0 + a * t7 * t12 * 36.0 + t26 + t21 * t22 * 8424.0 * t3
-    t28 = t3 * (t19 * t24 * 40500.0 + t20 * t12 * 108.0 + t19 * t21 * 4860.0 * t3)
-    t29 = t7 * t7 * 3.0 + t10 * t10 * t19 * 10395.0 + t20 * t10 * 90.0 + t6 * t27
-    t30 = t3 * t15 * t16 * (((t29 + t28) / t14 * (0.5 / t14) - 0.5) / t14) * t17
-    t31 = np.isnan(a + m + sigma_e + sigma_v) | (sigma_v < 0.0)
-    t32 = (t18 + t30) / (t16 * t16 * t3 * t17 + t18)
-    return np.where(t31 | (sigma_e < 0.0), np.nan, t32)
+    t9 = t9 * t9
+    t10 = t8 * t9
+    t11 = t1 * t1
+    t12 = t8 * t11
+    t13 = t10 * 15.0 + t7 + t6 * (a * 6.0 * t11 + t1 * t6) + t12 * 18.0 * t3
+    t4 = t2 * 6.0 + 1.0 + t4
+    t2 = t4 / t13
+    t12 = t12 * 72.0
+    t5 = t5 / t13 * t5
+    t14 = t8 * t8
+    t15 = t7 * t8
+    t16 = t11 * t11
+    t17 = a * t8
+    t18 = sigma_v * t11
+    t18 = t18 * t18
+    t19 = t6 * (a * t9 * 60.0 + 3.0 * t11 * t6)
+    t10 = t6 * (t1 * t7 * 6.0 + t8 * t16 * 630.0 + t19 + t10 * 540.0 * t3)
+    t10 = t17 * t18 * 3780.0 + a * t7 * t11 * 36.0 + t10 + t16 * t17 * 8424.0 * t3
+    t16 = t3 * (t14 * t18 * 40500.0 + t15 * t11 * 108.0 + t14 * t16 * 4860.0 * t3)
+    t10 = t7 * t7 * 3.0 + t9 * t9 * t14 * 10395.0 + t15 * t9 * 90.0 + t6 * t10
+    t13 = t3 * t4 * t2 * (((t10 + t16) / t13 * (0.5 / t13) - 0.5) / t13) * t12
+    return (t5 + t13) / (t2 * t2 * t3 * t12 + t5)
 
 
 @_form
@@ -271,10 +266,10 @@ def predictor(*, a, sigma_v, theta, u):
 def bla_gaussian(*, a, sigma_u, sigma_v, theta):
     """Best linear approximation, one entry for each lag, for a gaussian input."""
     t1 = a * (sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    t2 = t1 * 3.0 + 1.0
+    t1 = t1 * 3.0 + 1.0
     return [
-        [theta * t2],
-        [t2],
+        [theta * t1],
+        [t1],
     ]
 
 
@@ -309,36 +304,36 @@ def bla_cov_gaussian(*, a, sigma_e, sigma_u, sigma_v, theta):
     t4 = a * a
     t5 = sigma_u * sigma_u
     t6 = sigma_u * t5
-    t7 = t6 * t6 * t4
-    t8 = t7 * 6.0
-    t9 = sigma_v * t1
-    t10 = t9 * t9 * t4 * 15.0
-    t11 = a * t1 * t5
-    t12 = t11 * 6.0
-    t13 = t5 * t5
-    t14 = t1 * t4 * t13
-    t15 = t2 * t4 * t5
-    t16 = theta * theta
-    t17 = theta * t16
-    t18 = t17 * t17
-    t19 = t7 * t16
-    t20 = t16 * t16
-    t21 = t7 * t20
-    t22 = t15 * t16
-    t23 = t14 * t20
-    t24 = t14 * t16 * 162.0
-    t25 = sigma_e * sigma_e + t1 + t3
-    t26 = t25 + t8 + t10 + t12 + t14 * 27.0 + t15 * 36.0 + t7 * t18 * 42.0
-    t27 = t19 * 54.0 + t26 + t21 * 126.0 + t11 * t16 * 18.0 + t22 * 108.0
-    t28 = a * 3.0 * t13
-    t29 = t11 * 9.0
-    t30 = t1 + t3 + t28 + t28 * t20 + t29 + a * t13 * t16 * 11.0 + t29 * t16
-    t31 = a * theta * t30 * 12.0
-    t32 = t25 + t10 + t24 + t7 * 42.0 + t8 * t18 + t11 * 18.0 + t21 * 54.0
-    t33 = t15 * 108.0 + t32 + t19 * 126.0 + t14 * 135.0 + t12 * t16 + t23 * 27.0
+    t6 = t6 * t6 * t4
+    t7 = t6 * 6.0
+    t8 = sigma_v * t1
+    t8 = t8 * t8 * t4 * 15.0
+    t9 = a * t1 * t5
+    t10 = t9 * 6.0
+    t11 = t5 * t5
+    t12 = t1 * t4 * t11
+    t4 = t2 * t4 * t5
+    t2 = theta * theta
+    t13 = theta * t2
+    t13 = t13 * t13
+    t14 = t6 * t2
+    t15 = t2 * t2
+    t16 = t6 * t15
+    t17 = t4 * t2
+    t18 = t12 * t15
+    t19 = t12 * t2 * 162.0
+    t20 = sigma_e * sigma_e + t1 + t3
+    t21 = t20 + t7 + t8 + t10 + t12 * 27.0 + t4 * 36.0 + t6 * t13 * 42.0
+    t21 = t14 * 54.0 + t21 + t16 * 126.0 + t9 * t2 * 18.0 + t17 * 108.0
+    t22 = a * 3.0 * t11
+    t23 = t9 * 9.0
+    t11 = t1 + t3 + t22 + t22 * t15 + t23 + a * t11 * t2 * 11.0 + t23 * t2
+    t11 = a * theta * t11 * 12.0
+    t16 = t20 + t8 + t19 + t6 * 42.0 + t7 * t13 + t9 * 18.0 + t16 * 54.0
+    t2 = t4 * 108.0 + t16 + t14 * 126.0 + t12 * 135.0 + t10 * t2 + t18 * 27.0
     return [
-        [(t23 * 135.0 + t27 + t24) / t5, t31],
-        [t31, (t22 * 36.0 + t33) / t5],
+        [(t18 * 135.0 + t21 + t19) / t5, t11],
+        [t11, (t17 * 36.0 + t2) / t5],
     ]
 
 
@@ -388,34 +383,34 @@ def bla_cov_uniform(*, a, sigma_e, sigma_u, sigma_v, theta):
     t5 = sigma_v * t1
     t6 = sigma_u * sigma_u
     t7 = sigma_u * t6
-    t8 = t7 * t7 * t4
-    t9 = a * t1
-    t10 = t9 * 6.0 * t6
-    t11 = t2 * t4 * t6
-    t12 = t6 * t6
-    t13 = t1 * t4 * t12
-    t14 = theta * theta
-    t15 = t8 * t14
-    t16 = theta * t14
-    t17 = t16 * t16 * t8
-    t18 = t14 * t14
-    t19 = t8 * t18
-    t20 = t9 * t6
-    t21 = t20 * t14
-    t22 = t13 * t18
-    t23 = t11 * t14
-    t24 = t13 * t14 * 97.2
-    t25 = sigma_e * sigma_e + t1 + t3 * 6.0 + t5 * t5 * t4 * 15.0
-    t26 = t8 * 0.6171428571428571 + t25 + t10 + t11 * 36.0 + t13 * 16.2
-    t27 = t15 * 12.96 + t26 + t17 * 0.9462857142857143 + t19 * 15.017142857142858
-    t28 = a * t12
-    t29 = t1 * 12.0 + t3 * 72.0 + t28 * 3.702857142857143 + t20 * 64.8
-    t30 = t28 * t18 * 3.702857142857143 + t29 + t28 * t14 * 19.666285714285713
-    t31 = a * theta * (t21 * 64.8 + t30)
-    t32 = t25 + t24 + t8 * 0.9462857142857143 + t20 * 10.8
-    t33 = t17 * 0.6171428571428571 + t32 + t13 * 34.714285714285715 + t11 * 64.8
-    t34 = t19 * 12.96 + t33 + t15 * 15.017142857142858 + t10 * t14 + t23 * 36.0
+    t7 = t7 * t7 * t4
+    t8 = a * t1
+    t9 = t8 * 6.0 * t6
+    t2 = t2 * t4 * t6
+    t10 = t6 * t6
+    t11 = t1 * t4 * t10
+    t12 = theta * theta
+    t13 = t7 * t12
+    t14 = theta * t12
+    t14 = t14 * t14 * t7
+    t15 = t12 * t12
+    t16 = t7 * t15
+    t8 = t8 * t6
+    t17 = t8 * t12
+    t18 = t11 * t15
+    t19 = t2 * t12
+    t20 = t11 * t12 * 97.2
+    t4 = sigma_e * sigma_e + t1 + t3 * 6.0 + t5 * t5 * t4 * 15.0
+    t5 = t7 * 0.6171428571428571 + t4 + t9 + t2 * 36.0 + t11 * 16.2
+    t5 = t13 * 12.96 + t5 + t14 * 0.9462857142857143 + t16 * 15.017142857142858
+    t10 = a * t10
+    t3 = t1 * 12.0 + t3 * 72.0 + t10 * 3.702857142857143 + t8 * 64.8
+    t3 = t10 * t15 * 3.702857142857143 + t3 + t10 * t12 * 19.666285714285713
+    t3 = a * theta * (t17 * 64.8 + t3)
+    t8 = t4 + t20 + t7 * 0.9462857142857143 + t8 * 10.8
+    t2 = t14 * 0.6171428571428571 + t8 + t11 * 34.714285714285715 + t2 * 64.8
+    t12 = t16 * 12.96 + t2 + t13 * 15.017142857142858 + t9 * t12 + t19 * 36.0
     return [
-        [(t21 * 10.8 + t27 + t22 * 34.714285714285715 + t23 * 64.8 + t24) / t6, t31],
-        [t31, (t22 * 16.2 + t34) / t6],
+        [(t17 * 10.8 + t5 + t18 * 34.714285714285715 + t19 * 64.8 + t20) / t6, t3],
+        [t3, (t18 * 16.2 + t12) / t6],
     ]

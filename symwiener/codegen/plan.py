@@ -34,7 +34,7 @@ from symwiener.symbolic.normal import NormalMass, Phi, phi
 from symwiener.symbolic.program import Program, free_parts, outermost
 from symwiener.symbolic.rounding import uncancelled
 
-ARITHMETIC = {"+", "*", "/", "sqrt", "exp", "expm1", "sin", "cos"}  # these pass a NaN on
+ARITHMETIC = {"+", "-", "*", "/", "sqrt", "exp", "expm1", "sin", "cos"}  # these pass a NaN on
 # Operations that are handed a helper, by how many operands come before those of the helper.
 CALLS = {"call": 1, "sum_integers": 1, "integrate": 3, "refine": 3}
 

@@ -1,7 +1,9 @@
 """A Python module that needs NumPy, and SciPy for error functions, but no SymPy."""
 
 import keyword
+import re
 import textwrap
+from collections.abc import Iterator
 
 from symwiener.codegen.plan import Plan, Routine, make_plan
 from symwiener.codegen.quadrature import filled
@@ -52,7 +54,7 @@ def _form(function):
 
     @functools.wraps(function)
     def evaluate(**given):
-        values = {_RENAMED.get(name, name): np.asarray(given[name], float) for name in given}
+        values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
@@ -180,11 +182,27 @@ def _public(routine: Routine, symbols: dict[str, str]) -> str:
 
 def _function(signature: str, routine: Routine, first: list[str], body: Body) -> str:
     lines = [f'"""{routine.meaning}."""'] if routine.meaning else []
-    lines += [*first, *(f"{name} = {code}" for name, code in body.assignments)]
+    statements = [f"{name} = {code}" for name, code in body.assignments]
     if routine.shape:
         width = routine.shape[1]
         rows = (body.results[at : at + width] for at in range(0, len(body.results), width))
-        lines += ["return [", *(f"    [{', '.join(row)}]," for row in rows), "]"]
+        statements += ["return [", *(f"    [{', '.join(row)}]," for row in rows), "]"]
     else:
-        lines.append(f"return {body.results[0]}")
+        statements.append(f"return {body.results[0]}")
+    lines += [*first, *_recycled(statements, [name for name, _ in body.assignments])]
     return signature + "\n" + textwrap.indent("\n".join(lines), "    ")
+
+
+def _recycled(statements: list[str], variables: list[str]) -> Iterator[str]:
+    """Each variable takes the name of one that is no longer needed, which frees that array."""
+    words = [re.split(r"(\w+)", statement) for statement in statements]
+    last_use = {word: at for at, line in enumerate(words) for word in line}
+    names: dict[str, str] = {}
+    free = variables[::-1]
+    for at, line in enumerate(words):
+        free += [
+            names[word] for word in dict.fromkeys(line) if word in names and last_use[word] == at
+        ]
+        if at < len(variables):
+            names[variables[at]] = free.pop()
+        yield "".join(names.get(word, word) for word in line)
