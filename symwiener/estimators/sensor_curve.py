@@ -10,11 +10,14 @@ import sympy as sp
 from symwiener.compile import compile_function
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.curve import Curve, Edges
+from symwiener.numeric.curve import Curve
+from symwiener.numeric.edges import Edges
 from symwiener.symbolic.calculus import derivative, pointwise, taylor_coefficients
 from symwiener.symbolic.pieces import CELL, split
 
 Compiled = Callable[..., tuple[Any, ...]]
+
+_INSIDE = sp.Rational(1, 10**9)
 
 
 class SensorCurve:
@@ -34,9 +37,10 @@ class SensorCurve:
 
         pieces = split(sensor)
         places = [place for edge in pieces.edges for place in (edge, sp.S.One, edge, edge)]
-        stepped = [interval for interval in pieces.intervals() if interval[2].has(CELL)]
-        if pieces.lattice and stepped:
-            places += [pieces.lattice.origin, pieces.lattice.step, stepped[0][0], stepped[-1][1]]
+        for lower, upper, formula in pieces.intervals():
+            if pieces.lattice and formula.has(CELL):  # without its ends, which are edges already
+                origin, step = pieces.lattice.origin, pieces.lattice.step
+                places += [origin, step, lower + step * _INSIDE, upper - step * _INSIDE]
         self._families = len(places) // 4
         places += [derivative(place, symbol) for symbol in symbols for place in places]
         self._places = compile_function(symbols, tuple(places))

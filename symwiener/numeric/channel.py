@@ -13,8 +13,9 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.curve import Curve, nudge, rounding
-from symwiener.numeric.cuts import as_panels, smooth_parts
+from symwiener.numeric.curve import Curve, rounding
+from symwiener.numeric.cuts import as_panels, at_cusps, at_edges, spans, without_slivers
+from symwiener.numeric.edges import Listed, nudge
 from symwiener.numeric.laws import GAUSSIAN
 from symwiener.numeric.panels import (
     AFTER_QUICK,
@@ -33,7 +34,8 @@ from symwiener.numeric.windows import SAME_LEVEL, Noise, Windows, find_windows
 M, Y, LOG_STD_V, LOG_STD_E, SENSOR = range(5)
 
 _MAX_AMPLIFICATION = 100  # of the quick rule's error by a score
-_FEWEST_STEPS, _MOST_STEPS = 64, 4096
+_CHUNK = 2048  # samples at a time, which bounds the memory
+_STEPS = 128  # of a fine quantiser, that stand for all those in a panel
 _SECANT_NODES, _SECANT_WEIGHTS = legendre.leggauss(4)
 
 
@@ -74,8 +76,13 @@ class Channel:
     def evaluate(self, m: Array, y: Array, rule: Rule) -> tuple[Array, Array]:
         """log p(y | m), and its derivative in each wanted coordinate."""
         order = np.argsort(y)  # tables are searched much faster in order
-        terms = joined(list(self._all_terms(m[order], y[order], rule)))
-        return averages(order[terms.owner], terms.log_unit, terms.totals, m.size)
+        terms = []
+        for start in range(0, m.size, _CHUNK):
+            part = order[start : start + _CHUNK]
+            found = self._all_terms(m[part], y[part], rule)
+            terms += [one._replace(owner=part[one.owner]) for one in found]
+        owner, log_unit, totals = joined(terms)
+        return averages(owner, log_unit, totals, m.size)
 
     def rule_for_scores(self, m: Array) -> Rule:
         """The quick rule, unless one noise so dwarfs the other that the scores cancel."""
@@ -97,16 +104,19 @@ class Channel:
         if self.e.std == 0:
             yield from self._without_e(windows, m, y)
             return
-        panels, most = as_panels(windows, m), self._most_steps(windows, rule)
+        panels = as_panels(windows, m)
         if self.e.unit.is_bounded:
             panels, limits = self._limits_of_e(panels, m, y)
             yield limits
-        panels = smooth_parts(panels, windows, self.curve.edges, most, self.v, self.e, m)
+        panels = at_cusps(panels, np.arange(panels.lo.size), self._cusps(windows, m))
+        if self.curve.edges is not None:
+            panels = at_edges(panels, self._edges(panels, m, y))
+            panels = without_slivers(panels, m.size, self.v.std)
         yield self._integral(panels, m, y, rule)
         if self.v.unit.is_bounded:
             yield from (self._limit_of_v(m, y, side) for side in (-1, 1))
         if self.curve.edges is not None and self.wanted and self.wanted[-1] >= SENSOR:
-            yield from self._jumps(windows, m, y, most)
+            yield from self._jumps(windows, m, y)
 
     def _terms(
         self,
@@ -137,16 +147,23 @@ class Channel:
             (pull * row for row in self.curve.gradient(z)),
         )
 
-    def _most_steps(self, windows: Windows, rule: Rule) -> int:
-        """How many of a quantiser's steps to visit in one window, each for a run of neighbours.
+    def _cusps(self, windows: Windows, m: Array) -> list[Array]:
+        """Where in each window the density of v, and that of e, has a cusp."""
+        places = (self.v, m[windows.owner]), (self.e, windows.root)
+        return [z for noise, z in places if noise.unit.has_cusp]
 
-        That is the trapezoidal rule in the step's number, which converges fast only if nothing
-        else is rough.
-        """
-        edges = self.curve.edges
-        is_smooth = self.is_gaussian and edges and edges.origin.size == 1
-        total = 2**16 if is_smooth and rule is QUICK else 2**20
-        return min(max(total // (windows.lo.size + 1), _FEWEST_STEPS), _MOST_STEPS)
+    def _edges(self, panels: Panels, m: Array, y: Array) -> Listed:
+        """The edges in each panel, less any steps of a quantiser that hold no mass."""
+        assert self.curve.edges is not None
+        v, e = self.v, self.e
+
+        def cost(rows: Indices, z: Array) -> Array:
+            gap, owner = nudge(z, v.std), panels.owner[rows]
+            miss = np.abs(y[owner] - self.curve.value(np.array([z - gap, z + gap]))).min(axis=0)
+            return v.unit.cost((z - m[owner]) / v.std) + e.unit.cost(miss / e.std)
+
+        lo, hi = panels.anchor + panels.lo, panels.anchor + panels.hi
+        return self.curve.edges.within(lo, hi, _STEPS, cost if e.std else None)
 
     def _integral(self, panels: Panels, m: Array, y: Array, rule: Rule) -> Terms:
         finer = AFTER_QUICK if rule is QUICK else rule
@@ -222,14 +239,13 @@ class Channel:
         log_unit = self.e.log(y - self.curve.value(m + side * limit)) - np.log(2 * limit)
         return self._terms(np.arange(m.size), log_unit, 0.0, {M: side, LOG_STD_V: limit})
 
-    def _jumps(self, windows: Windows, m: Array, y: Array, most: int) -> Iterator[Terms]:
+    def _jumps(self, windows: Windows, m: Array, y: Array) -> Iterator[Terms]:
         """Leibniz's rule: a moving edge trades the integrand on its right for that on its left."""
-        assert self.curve.edges is not None
-        lo, hi = np.full(m.size, np.inf), np.full(m.size, -np.inf)
-        np.minimum.at(lo, windows.owner, windows.lo - 8 * nudge(windows.lo, self.v.std))
-        np.maximum.at(hi, windows.owner, windows.hi + 8 * nudge(windows.hi, self.v.std))
-        owner, z, gradient, _, stride = self.curve.edges.within(lo, hi, most)
-        log_v = self.v.log(z - m[owner]) + np.log(stride)
+        cusps = [z + 8 * nudge(z, self.v.std) for z in self._cusps(windows, m)]  # clear of edges
+        panels = at_cusps(spans(windows, m.size, self.v.std), windows.owner, cusps)
+        rows, z, gradient, _, copies = self._edges(panels, m, y)
+        owner = panels.owner[rows]
+        log_v = self.v.log(z - m[owner]) + np.log(copies)
         for side in (-1, 1):
             beside = z + side * nudge(z, self.v.std)
             residual, slope = y[owner] - self.curve.value(beside), self.curve.slope(beside)
@@ -249,7 +265,7 @@ class Channel:
         flats = windows.take(is_flat)
         yield self._flats(flats, m)
         if self.curve.edges is not None:
-            yield from self._jumps(flats, m, y, self._most_steps(flats, EXACT))
+            yield from self._jumps(flats, m, y)
 
     def _roots(self, owner: Indices, z: Array, m: Array) -> Terms:
         """The density p_v(z - m) / |f′(z)| at z = f⁻¹(y), as in the 2018 paper."""

@@ -1,62 +1,22 @@
-"""A sensor at fixed parameters: its edges, its monotone branches and their inverses."""
+"""A sensor at fixed parameters: its monotone branches and their inverses."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.edges import EPSILON, Edges, nudge
 
-EPSILON = float(np.finfo(float).eps)
 MAX_BRANCHES = 128
 _TABLE_EDGES = 2**14
 _HUGE = 1e300
 _NEWTON_STEPS = 100
 # Unevenly spaced on [-1, 1], so that a fast periodic sensor cannot alias into a slow one.
 _GRID = np.sinh(np.linspace(-1, 1, 1025)) / np.sinh(1)
-
-
-class Listed(NamedTuple):
-    """Edges that lie in some intervals."""
-
-    interval: Indices
-    z: Array
-    gradient: Array  # of z, as (parameters, edges)
-    step: Array  # to the next edge of the family
-    stride: Array  # the number of edges that each stands for: an odd run, of which it is the middle
-
-
-@dataclass(frozen=True)
-class Edges:
-    """Kinks and jumps. Family j lies at `origin[j] + k * step[j]` for integers k.
-
-    A quantiser is one family. A single edge is a family whose limits leave only k = 0.
-    """
-
-    origin: Array
-    step: Array
-    lower: Array
-    upper: Array
-    origin_gradient: Array  # (parameters, families)
-    step_gradient: Array
-
-    def within(self, lo: Array, hi: Array, most: int) -> Listed:
-        """The edges in each interval. Of a family with more than `most`, an even selection."""
-        first = np.ceil((np.maximum(lo[:, None], self.lower) - self.origin) / self.step).ravel()
-        last = np.floor((np.minimum(hi[:, None], self.upper) - self.origin) / self.step).ravel()
-        counts = np.where(np.isfinite(last - first), np.maximum(last - first + 1, 0), 0)
-        stride = 2 * np.maximum(np.ceil(0.5 * (counts / most - 1)), 0) + 1
-        first, counts = first + stride // 2, counts // stride
-        row = np.repeat(np.arange(counts.size), counts.astype(int))
-        k = first[row] + stride[row] * (np.arange(row.size) - (np.cumsum(counts) - counts)[row])
-        interval, family = np.divmod(row, self.origin.size)
-        gradient = self.origin_gradient[:, family] + k * self.step_gradient[:, family]
-        step = self.step[family]
-        return Listed(interval, self.origin[family] + k * step, gradient, step, stride[row])
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +36,6 @@ class Curve:
 def rounding(z: Array, level: Array, slope: Array) -> Array:
     """A bound on the rounding error of f(z), where f is near `level` and has this slope."""
     return 16 * EPSILON * (np.abs(level) + np.fmax(np.abs(z * slope), 0))  # a cusp has no slope
-
-
-def nudge(z: Array, scale: float) -> Array:
-    """The least distance that is sure to lead from an edge at z to one side of it."""
-    return 16 * EPSILON * (np.abs(z) + scale)
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from symwiener.numeric.arrays import Array
-from symwiener.numeric.curve import Edges, Listed, nudge
-from symwiener.numeric.panels import Panels, joined
-from symwiener.numeric.windows import Noise, Windows
+from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.edges import Listed, nudge
+from symwiener.numeric.panels import Panels
+from symwiener.numeric.windows import Windows
 
 
 def as_panels(windows: Windows, m: Array) -> Panels:
@@ -17,41 +17,32 @@ def as_panels(windows: Windows, m: Array) -> Panels:
     return Panels(windows.owner, anchor, lo, hi, np.ones(lo.size))
 
 
-def smooth_parts(
-    panels: Panels, windows: Windows, edges: Edges | None, most: int, v: Noise, e: Noise, m: Array
-) -> Panels:
-    """Divide each window's panel at the sensor's edges and at the cusps of the noises."""
-    cusps = ((v, m[panels.owner]), (e, windows.root))
-    cuts = [(np.arange(z.size), z) for noise, z in cusps if noise.unit.has_cusp]
-    whole, chosen = [panels], []
-    if edges is not None:
-        listed = edges.within(windows.lo, windows.hi, most)
-        cuts.append((listed.interval, listed.z))
-        if (listed.stride > 1).any():
-            before, after, runs = _set_runs_apart(panels, listed)
-            whole, chosen = [before, after], [runs]
-    if not cuts:
+def spans(windows: Windows, count: int, scale: float) -> Panels:
+    """For each sample, one panel that holds all its windows, and any edge at their ends."""
+    lo, hi = np.full(count, np.inf), np.full(count, -np.inf)
+    np.minimum.at(lo, windows.owner, windows.lo - 8 * nudge(windows.lo, scale))
+    np.maximum.at(hi, windows.owner, windows.hi + 8 * nudge(windows.hi, scale))
+    return Panels(np.arange(count), np.zeros(count), lo, np.maximum(lo, hi), np.ones(count))
+
+
+def at_cusps(panels: Panels, rows: Indices, cusps: list[Array]) -> Panels:
+    """Divide panel `rows[i]` at entry i of each array."""
+    if not cusps:
         return panels
-    rows, z = map(np.concatenate, zip(*cuts, strict=True))
-    parts = joined([side.cut(rows, z - panels.anchor[rows]) for side in whole])
-    # A window that ends at a jump overshoots it by a sliver, which is on neither side.
-    widest = np.zeros(m.size)
-    np.maximum.at(widest, parts.owner, parts.hi - parts.lo)
-    sliver = np.minimum(4 * nudge(parts.anchor + parts.lo, v.std), 1e-6 * widest[parts.owner])
-    return joined([parts.take(parts.hi - parts.lo > sliver), *chosen])
+    rows = np.tile(rows, len(cusps))
+    return panels.cut(rows, np.concatenate(cusps) - panels.anchor[rows])[0]
 
 
-def _set_runs_apart(panels: Panels, edges: Listed) -> tuple[Panels, Panels, Panels]:
-    """What lies before the runs of steps, what lies after them, and one step for each run."""
-    is_run = edges.stride > 1
-    rows, z, step = edges.interval[is_run], edges.z[is_run], edges.step[is_run]
-    stride = edges.stride[is_run]
-    start = z - stride // 2 * step - panels.anchor[rows]
-    first, last = panels.hi.copy(), np.full(panels.hi.size, -np.inf)
-    np.minimum.at(first, rows, start)
-    np.maximum.at(last, rows, start + stride * step)
-    return (
-        panels._replace(hi=first),
-        panels._replace(lo=np.clip(last, first, panels.hi)),
-        Panels(panels.owner[rows], z, 0 * step, step, stride),
-    )
+def at_edges(panels: Panels, edges: Listed) -> Panels:
+    """Divide the panels at the edges listed in each. Of a run, only the listed steps remain."""
+    parts, start = panels.cut(edges.interval, edges.z - panels.anchor[edges.interval])
+    step, copies = np.append(edges.step, 0)[start], np.append(edges.copies, 1)[start]
+    return parts._replace(hi=np.where(step > 0, parts.lo + step, parts.hi), copies=copies)
+
+
+def without_slivers(panels: Panels, count: int, scale: float) -> Panels:
+    """A window that ends at a jump overshoots it by a sliver, which is on neither side."""
+    widest, width = np.zeros(count), panels.hi - panels.lo
+    np.maximum.at(widest, panels.owner, width)
+    sliver = np.minimum(4 * nudge(panels.anchor + panels.lo, scale), 1e-6 * widest[panels.owner])
+    return panels.take(width > sliver)

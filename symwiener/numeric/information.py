@@ -10,8 +10,9 @@ from symwiener.errors import SymwienerError
 from symwiener.numeric import outputs
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.channel import LOG_STD_E, LOG_STD_V, SENSOR, Channel, M, Y
-from symwiener.numeric.curve import nudge, tabulate
-from symwiener.numeric.nodes import Near, counted, shared_nodes
+from symwiener.numeric.curve import tabulate
+from symwiener.numeric.edges import counted, nudge
+from symwiener.numeric.nodes import Near, shared_nodes
 
 _TILE = 12_000  # entries of a matrix that cost as much as the calls that handle it
 _REACH = 6.25  # in σv and σe
@@ -50,21 +51,20 @@ def _on_shared_nodes(channel: Channel, m: Array) -> Array | None:
     near_m, near_y = Near(np.sort(a), reach), Near(y, reach)
     if (nodes := shared_nodes(channel.curve, std_v, std_e, near_m, near_y, depth)) is None:
         return None
-    nodes = nodes.take(nodes.f.argsort())
-    factors = np.vstack(
-        [nodes.weight, nodes.weight * nodes.gradient, nodes.flow], dtype=rule.precision
-    )
+    order, precision = nodes.f.argsort(), nodes.precision(rule.precision)
+    z, f = nodes.z[order], nodes.f[order]
+    factors = np.vstack([nodes.weight, nodes.weight * nodes.gradient, nodes.flow])
+    factors = factors.take(order, 1).astype(precision)[..., None]
     moments = np.zeros((m.size, 1 + len(channel.wanted), 1 + len(channel.wanted)))
-    size = math.ceil(math.sqrt(_TILE * y.size / nodes.z.size))
+    size = math.ceil(math.sqrt(_TILE * y.size / z.size))
     for start in range(0, y.size, size):
         levels, shares = y[start : start + size], weight[start : start + size]
-        near = slice(*nodes.f.searchsorted((levels[0] - reach, levels[-1] + reach)))
-        (rows,) = Near(np.sort(nodes.z[near]), reach).meets(a, 0.0).nonzero()
-        v = (nodes.z[near] - a[rows, None]).astype(rule.precision)
-        e = (levels - nodes.f[near, None]).astype(rule.precision)
-        for gaps in (v, e):  # keeps the products clear of subnormal numbers, which are slow
-            gaps.clip(-reach - 2, reach + 2, gaps)
-        jet = np.array(list(_density_jet(channel, factors[:, near, None], v, e)), float)
+        near = slice(*f.searchsorted((levels[0] - reach, levels[-1] + reach)))
+        (rows,) = Near(np.sort(z[near]), reach).meets(a, 0.0).nonzero()
+        # Clipping keeps the products clear of subnormal numbers, which are slow.
+        v: Array = (z[near] - a[rows, None]).astype(precision).clip(-reach - 2, reach + 2)
+        e: Array = (levels - f[near, None]).astype(precision).clip(-reach - 2, reach + 2)
+        jet = np.array(list(_density_jet(channel, factors[:, near], v, e)), float)
         jet *= np.sqrt(shares / (jet[0] + 1e-280))
         moments[rows] += np.vecdot(jet[:, None], jet).T
     units = np.array([1, *map(channel.unit, channel.wanted)])

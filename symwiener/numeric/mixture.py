@@ -24,9 +24,11 @@ class _Grade(NamedTuple):
     depth: float  # the nodes are good to exp(-depth)
     reach: float  # from a sample, to the last node that it sums
     widest: float  # half of a box: the squared distance is expanded, and loses digits far out
+    precision: type  # of the exponential
 
 
-_ROUGH, _FINE = _Grade(12.5, 7.3, 20_000), _Grade(22, 8.9, 1000)
+_ROUGH = _Grade(12.5, 7.3, 20_000, np.float32)
+_FINE = _Grade(22, 8.9, 1000, np.float64)
 
 
 class _Mixture(NamedTuple):
@@ -39,6 +41,7 @@ class _Mixture(NamedTuple):
     place: Array  # of each node, ascending
     quadric: Array  # (nodes, 4): times (1, a, r, -(a² + r²)/2), minus half the squared distance
     moments: Array  # (functions, nodes): what the scores are made of, with the weights
+    precision: type
 
 
 def evaluate(channel: Channel, m: Array, y: Array, rule: Rule) -> tuple[Array, Array]:
@@ -63,7 +66,8 @@ def _on_shared_nodes(
         return None
     points -= mixture.middle
     inside = np.minimum(np.maximum(points, -mixture.half), mixture.half)
-    if (sums := _sums(mixture, inside, rule.precision)) is None:
+    most = _MOST_ENTRIES * (1 if channel.curve.edges is None else 10)
+    if (sums := _sums(mixture, inside, most)) is None:
         return None
     is_inside = inside == points
     is_served = (sums[0] > math.exp(-_STRAY_COST)) & is_inside[0] & is_inside[1]
@@ -92,7 +96,7 @@ def _box(points: Array, widest: float) -> _Box | None:
 
 @lru_cache(maxsize=8)
 def _mixture(channel: Channel, box: _Box, grade: _Grade) -> _Mixture | None:
-    depth, reach, _ = grade
+    depth, reach, _, precision = grade
     near_m, near_y = (Near(np.array([middle]), half + reach) for middle, half in box)
     nodes = shared_nodes(channel.curve, channel.v.std, channel.e.std, near_m, near_y, depth)
     if nodes is None:
@@ -111,24 +115,29 @@ def _mixture(channel: Channel, box: _Box, grade: _Grade) -> _Mixture | None:
     direction = np.array([width, rise]) * (_KEYS / diagonal**2)
     place = direction.dot(quadric[1:3])
     order, (middle, half) = place.argsort(), np.array(box).T[..., None]
-    columns = place[order], quadric.take(order, 1).T, moments.take(order, 1)
+    columns = (
+        place[order],
+        quadric.take(order, 1).T,
+        moments.take(order, 1),
+        nodes.precision(precision),
+    )
     return _Mixture(middle, half, direction, reach * _KEYS / diagonal + 1, *columns)
 
 
-def _sums(mixture: _Mixture, points: Array, precision: type) -> Array | None:
+def _sums(mixture: _Mixture, points: Array, most: int) -> Array | None:
     """Σ exp(-distance² / 2) times each moment, over the nodes that may be within reach."""
     place = mixture.direction.dot(points).astype(np.int16)
     order = place.argsort(kind="stable")
     tiles = _tiles(mixture, place.take(order))
     entries = sum([(stop - start) * (hi - lo) for start, stop, lo, hi in tiles])
-    if entries > _MOST_ENTRIES * (order.size + 500):
+    if entries > most * (order.size + 500):
         return None
     columns, sums = np.ones((4, order.size)), np.empty((len(mixture.moments), order.size))
     a, r = points.take(order, 1, columns[1:3], "clip")
     columns[3] = -0.5 * (a * a + r * r)
     for start, stop, lo, hi in tiles:
         kernel = mixture.quadric[lo:hi] @ columns[:, start:stop]
-        np.exp(kernel, out=kernel, dtype=precision, casting="same_kind")
+        np.exp(kernel, out=kernel, dtype=mixture.precision, casting="same_kind")
         np.matmul(mixture.moments[:, lo:hi], kernel, out=sums[:, start:stop])
     back = np.empty_like(order)
     back[order] = np.arange(order.size)

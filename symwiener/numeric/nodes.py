@@ -12,11 +12,17 @@ import numpy as np
 from numpy.polynomial import chebyshev, legendre
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.curve import EPSILON, Curve, nudge
+from symwiener.numeric.curve import Curve
+from symwiener.numeric.cuts import at_edges
+from symwiener.numeric.edges import EPSILON, Listed, counted, nudge
+from symwiener.numeric.panels import Panels
 
 _ORDERS = np.array([3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 36, 40, 48])
 _FEWEST_PARTS, _MOST_PARTS = 6, 8  # into which a panel is split at once
 _MOST_PANELS = 2048
+_FEW_STEPS = 128  # of a quantiser: beyond these it may pay to skip some
+_STEPS_PER_UNIT = 5  # of length along the curve
+_MOST_FLOW = 300
 _ROUNDS = 12
 _WIDEST = 3.0  # σv: half of a panel, for a sensor that is no polynomial
 _GAP = 32 * EPSILON  # keeps the probes clear of the edges
@@ -51,8 +57,9 @@ class Nodes(NamedTuple):
     gradient: Array  # (the sensor's parameters, nodes)
     flow: Array  # like `gradient`: the weight that a moving edge adds beside itself
 
-    def take(self, rows: slice | np.ndarray) -> "Nodes":
-        return Nodes(*(column[..., rows] for column in self))
+    def precision(self, wanted: type) -> type:
+        """Single precision will not do where the flows of a fine quantiser cancel."""
+        return wanted if np.abs(self.flow).max(initial=0) < _MOST_FLOW else np.float64
 
 
 def shared_nodes(
@@ -62,34 +69,51 @@ def shared_nodes(
     lo = std_v * (near_z.points[:1] - near_z.reach)
     hi = std_v * (near_z.points[-1:] + near_z.reach)
     edges = curve.edges and curve.edges.within(lo, hi, _MOST_PANELS)
-    if edges and (edges.stride > 1).any():
+    if edges and edges.z.size > _FEW_STEPS and (edges := _run(curve, std_v, std_e, lo, hi)) is None:
         return None
-    # Only a polynomial is sure to hide no narrow bump between the probes of a wide panel.
-    parts = 0 if curve.stationary else (hi - lo).item() / std_v // (2 * _WIDEST) + 1
-    parts = min(max(parts, _FEWEST_PARTS), 8 * _MOST_PARTS)
-    cuts = lo + (hi - lo) / parts * np.arange(parts + 1)
     if edges and edges.z.size:
-        cuts = np.sort(np.concatenate([cuts[[0, -1]] if curve.stationary else cuts, edges.z]))
-    panels = _resolved(curve, std_v, std_e, cuts, near_z, near_f, depth)
+        *_, lo, hi, copies = at_edges(Panels(np.zeros(1, int), 0 * lo, lo, hi, np.ones(1)), edges)
+    else:
+        parts = 0 if curve.stationary else (hi - lo).item() / std_v // (2 * _WIDEST) + 1
+        parts = min(max(parts, _FEWEST_PARTS), 8 * _MOST_PARTS)
+        cuts = lo + (hi - lo) / parts * np.arange(parts + 1)
+        lo, hi, copies = cuts[:-1], cuts[1:], np.ones(cuts.size - 1)
+    first = np.array([0.5 * (lo + hi), 0.5 * (hi - lo), copies])
+    panels = _resolved(curve, std_v, std_e, first, near_z, near_f, depth)
     if panels is None or not panels.size:
         return None
     z, weight = _gauss(*panels)
     flow = np.zeros((curve.size, z.size))
     if edges and edges.gradient.any():  # Leibniz's rule, as a node on each side with no weight
-        gap = nudge(edges.z, std_v)
+        gap, moves = nudge(edges.z, std_v), edges.gradient * edges.copies
         z = np.concatenate([z, edges.z - gap, edges.z + gap])
         weight = np.concatenate([weight, 0 * gap, 0 * gap])
-        flow = np.hstack([flow, edges.gradient, -edges.gradient])
+        flow = np.hstack([flow, moves, -moves])
     gradient = np.array(curve.gradient(z)).reshape(flow.shape)
     return Nodes(z / std_v, curve.value(z) / std_e, weight / std_v, gradient / std_e, flow / std_v)
 
 
+def _run(curve: Curve, std_v: float, std_e: float, lo: Array, hi: Array) -> Listed | None:
+    """As few of a quantiser's steps as stand for the rest, where the curve is steepest."""
+    assert curve.edges is not None
+    z = np.linspace(lo[0], hi[0], 65)
+    length = 64 * np.hypot((z[1] - z[0]) / std_v, np.abs(np.diff(curve.value(z))).max() / std_e)
+    most = _STEPS_PER_UNIT * length + 32
+    edges = curve.edges.within(lo, hi, int(np.fmin(most, _MOST_PANELS)))
+    return edges if most <= _MOST_PANELS or not edges.step.any() else None
+
+
 def _resolved(
-    curve: Curve, std_v: float, std_e: float, cuts: Array, near_z: Near, near_f: Near, depth: float
+    curve: Curve,
+    std_v: float,
+    std_e: float,
+    panels: Array,
+    near_z: Near,
+    near_f: Near,
+    depth: float,
 ) -> Array | None:
-    """The middle, half width and order of panels between the cuts, split until a rule fits each."""
-    middle, half = 0.5 * (cuts[1:] + cuts[:-1]), 0.5 * (cuts[1:] - cuts[:-1])
-    finished = []
+    """Split panels (middle, half width, copies) until a rule fits each, and add its order."""
+    (middle, half, copies), finished = panels, []
     for _ in range(_ROUNDS):
         a, width = middle / std_v, half / std_v
         far = np.abs(a) + 1
@@ -101,11 +125,11 @@ def _resolved(
             return None
         noise = 8 * EPSILON * (sizes[0] + swing * (1 + far / width))
         order = _order(width, np.maximum(sizes - noise, 0), depth)
-        if not curve.stationary:
+        if not curve.stationary:  # only a polynomial hides no narrow bump between the probes
             order[width > _WIDEST] += _ORDERS[-1] / _WIDEST * width[width > _WIDEST]
         is_near = near_z.meets(a, width) & near_f.meets(series[0], 1.2 * swing) & (inside > 0)
         is_done = order <= _ORDERS[-1]
-        finished.append(np.array([middle, half, order]).compress(is_near & is_done, 1))
+        finished.append(np.array([middle, half, copies, order]).compress(is_near & is_done, 1))
         (rough,) = (is_near > is_done).nonzero()
         if not rough.size:
             return np.concatenate(finished, axis=1)
@@ -113,7 +137,7 @@ def _resolved(
         if parts.sum() > _MOST_PANELS:
             break
         rows, place = counted(parts)
-        half = (half[rough] / parts)[rows]
+        half, copies = (half[rough] / parts)[rows], copies[rough][rows]
         middle = middle[rough][rows] + half * (2 * place + 1 - parts[rows])
     return None
 
@@ -129,11 +153,11 @@ def _order(width: Array, sizes: Array, depth: float) -> Array:
     return np.where(sizes[-1] + sizes[-2] > math.exp(-0.85 * depth), order + _ORDERS[-1], order)
 
 
-def _gauss(middle: Array, half: Array, order: Array) -> tuple[Array, Array]:
+def _gauss(middle: Array, half: Array, copies: Array, order: Array) -> tuple[Array, Array]:
     rule = _ORDERS.searchsorted(order)
     rows, place = counted(_ORDERS[rule])
     nodes, weights = _rules()[:, rule[rows], place] * half[rows]
-    return middle[rows] + nodes, weights
+    return middle[rows] + nodes, weights * copies[rows]
 
 
 @cache
@@ -143,9 +167,3 @@ def _rules() -> Array:
     for row, order in enumerate(_ORDERS):
         table[:, row, :order] = legendre.leggauss(order)
     return table
-
-
-def counted(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair (i, k) with k < counts[i]."""
-    rows = np.arange(counts.size).repeat(counts)
-    return rows, np.arange(rows.size) - (counts.cumsum() - counts)[rows]

@@ -8,7 +8,8 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.channel import Channel
-from symwiener.numeric.curve import nudge, tabulate
+from symwiener.numeric.curve import tabulate
+from symwiener.numeric.edges import nudge
 from symwiener.numeric.laws import GAUSSIAN
 from symwiener.numeric.panels import (
     QUICK,
@@ -131,7 +132,7 @@ def _first_panels(channel: Channel, m: Array) -> Panels:
     if not (e.unit.is_bounded or e.unit.has_cusp):
         y = np.round(y / (2 * e.std)) * (2 * e.std)  # nothing is sharper than e: merge close cuts
     whole = Panels(every, *np.tile([[0], [-np.inf], [np.inf], [1]], m.size))
-    panels = whole.cut(owner, y)
+    panels = whole.cut(owner, y)[0]
     return panels.take(np.isfinite(panels.hi - panels.lo))
 
 

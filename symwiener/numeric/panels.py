@@ -78,15 +78,16 @@ class Panels(NamedTuple):
         frame = np.array([self.lo + half + shift, half]) * (1 / scale)
         return np.matmul(rule.basis, frame, dtype=dtype)
 
-    def cut(self, rows: Indices, offsets: Array) -> "Panels":
-        """Divide panel `rows[i]` at `offsets[i]`, for each i."""
-        offsets = np.clip(offsets, self.lo[rows], self.hi[rows])
-        whole = np.arange(self.lo.size)
-        rows, offsets = np.r_[whole, rows, whole], np.r_[self.lo, offsets, self.hi]
+    def cut(self, rows: Indices, offsets: Array) -> tuple["Panels", Indices]:
+        """Divide panel `rows[i]` at `offsets[i]`. With the i at which each part starts, or -1."""
+        whole, count = np.arange(self.lo.size), self.lo.size
+        offsets = np.concatenate([self.lo, offsets.clip(self.lo[rows], self.hi[rows]), self.hi])
+        rows = np.concatenate([whole, rows, whole])
         order = np.lexsort((offsets, rows))
         rows, offsets = rows[order], offsets[order]
         (left,) = np.nonzero((rows[1:] == rows[:-1]) & (offsets[1:] > offsets[:-1]))
-        return self.take(rows[left])._replace(lo=offsets[left], hi=offsets[left + 1])
+        parts = self.take(rows[left])._replace(lo=offsets[left], hi=offsets[left + 1])
+        return parts, np.maximum(order[left] - count, -1)
 
 
 class Values(NamedTuple):

@@ -30,7 +30,7 @@ class _Stretch(NamedTuple):
 def interpolated(
     information: Callable[[Array], Array],
     m: Array,
-    weights: Array,
+    weights: np.ndarray,
     guide: Callable[[Array], Array],
     blur: float,
 ) -> Array:

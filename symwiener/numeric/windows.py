@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.curve import EPSILON, Branches, Curve, rounding, tabulate
+from symwiener.numeric.curve import Branches, Curve, rounding, tabulate
+from symwiener.numeric.edges import EPSILON
 from symwiener.numeric.laws import UnitDensity
 from symwiener.numeric.panels import joined
 
