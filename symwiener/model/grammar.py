@@ -4,6 +4,7 @@ import numbers
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
+from functools import lru_cache
 from typing import TypeAlias
 
 import sympy
@@ -37,17 +38,20 @@ def parse(value: Value, role: str) -> Expr:
     The role names the value in messages. A "sensor" may use x, and "dynamics" or a "filter" q.
     """
     with blame(role, value):
-        expr = read(value) if isinstance(value, str) else _rebuild(_as_sympy(value), {}, 0)
-        _check_names(expr, _VARIABLES.get(role))
-        check_size(expr)
-        if any(
-            str(p.base) in ("e", "E") and p.exp.free_symbols
-            for p in expr.atoms(sympy.Pow)
-            if p.base.is_Symbol
-        ):
-            raise SymwienerError(
-                "write exp(…) for a power of Euler's e, which is otherwise a parameter"
-            )
+        return _parsed(value if isinstance(value, str) else _as_sympy(value), _VARIABLES.get(role))
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _parsed(source: str | Basic, variable: str | None) -> Expr:
+    """Remembered, because a search builds many models from the same few parts."""
+    expr = read(source) if isinstance(source, str) else _rebuild(source, {}, 0)
+    _check_names(expr, variable)
+    check_size(expr)
+    powers = expr.atoms(sympy.Pow)
+    if any(p.base in (Symbol("e"), Symbol("E")) and p.exp.free_symbols for p in powers):
+        raise SymwienerError(
+            "write exp(…) for a power of Euler's e, which is otherwise a parameter"
+        )
     return expr
 
 

@@ -9,11 +9,11 @@ from sympy import Dummy, Expr, Integer, Mul, Rational, S, Symbol, bernoulli, fac
 
 from symwiener.errors import SymwienerError
 from symwiener.model.dynamics import Transfer
-from symwiener.model.grammar import Value, blame, parse, parse_values, substitute, to_text
+from symwiener.model.grammar import Value, blame, parse, parse_values, substitute
 from symwiener.model.latex import Latex
 from symwiener.model.names import parameter_names
 from symwiener.model.statement import law_text
-from symwiener.model.text import to_argument
+from symwiener.model.text import to_argument, to_text
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -62,12 +62,11 @@ class Law(ABC):
     def subs(self, /, **values: Value) -> Self:
         """The law with some parameters fixed."""
         parsed = parse_values(values, self.parameters)
-        if (
-            self.var is not None
-            and self.std.is_Symbol
-            and parsed.get(self.std.name, S.One).is_negative
-        ):
-            raise SymwienerError(f"{self.std} is a standard deviation, so it cannot be negative")
+        if not parsed:
+            return self
+        std = S.One if self.var is None else self.std
+        if std.is_Symbol and parsed.get(std.name, S.One).is_negative:
+            raise SymwienerError(f"{std} is a standard deviation, so it cannot be negative")
         return type(self)(**{k: substitute(e, parsed, k) for k, e in self._settings().items()})
 
     def with_default_std(self, name: str) -> Self:

@@ -123,9 +123,10 @@ class Wiener:
 
 
 def _parse_dynamics(value: Any) -> Expr:
-    with blame("dynamics", value):
-        source = from_system(value) if is_system(value) else value
-    dynamics = parse(source, "dynamics")
+    if is_system(value):
+        with blame("dynamics", value):
+            value = from_system(value)
+    dynamics = parse(value, "dynamics")
     with blame("dynamics", value):
         Transfer.of(dynamics)
     return dynamics
