@@ -88,7 +88,8 @@ def _uncertainty(
     if not is_robust:
         return modelled
     robust = measured_spread(criterion, at, start.space, is_wrong=method.is_biased)
-    return no_narrower(uncertainty(robust, size, visible), modelled)
+    measured = uncertainty(robust, size, visible)
+    return measured if method.has_own_floor else no_narrower(measured, modelled)
 
 
 def _exact(problem: Problem, point: Array) -> Estimate:

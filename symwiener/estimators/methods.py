@@ -32,6 +32,7 @@ class Method:
     asymptotics: Callable[[System, Array, Plan, Options], Spread]  # given the truth
     approximation: Approximation = "exact"  # any other biases the estimate
     via: str | None = None  # a cheaper method that ends nearer than the first estimate
+    has_own_floor: bool = False  # under its measured meat, which then may be below the modelled one
 
     @property
     def is_biased(self) -> bool:
@@ -103,7 +104,7 @@ def _slack(scale: float) -> float:
 
 
 def _indirect(title: str, method: Indirect) -> Method:
-    return Method(title, method.criterion, method.asymptotics)
+    return Method(title, method.criterion, method.asymptotics, has_own_floor=True)
 
 
 METHODS = {

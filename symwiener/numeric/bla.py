@@ -34,8 +34,8 @@ class Regression:
 
     def jet(self, means: Array, d_centre: Array, d_taps: Array) -> Array:
         """The coefficients, then their derivatives, from μ and each ∂μ/∂θ at fixed m."""
-        jet, rows = np.zeros((1 + len(self._dual), len(means))), means.any(axis=1)
-        rows[0] = True
+        jet = np.zeros((1 + len(self._dual), len(means)))
+        rows = [0, *(1 + np.flatnonzero(means[1:].any(axis=1)))]
         averages = self._noise.averages(means[rows])
         jet[:, rows] = self._regressed(averages).T
         mu = averages._replace(kernels=averages.kernels[:, 0])
@@ -55,8 +55,7 @@ class Regression:
         std, taps = normalised(self._signal.taps)
         scale, linear = normalised(coefficients[1:].dot(self._regressors.responses))
         signals = [taps, linear, noises.v.taps / std, noises.e.taps / scale]
-        signals, rows = stacked(signals, self._regressors)
-        taps, linear, v, e = signals
+        (taps, linear, v, e), rows = stacked(signals, self._regressors)
         x, centred = self.nodes / std, mean - coefficients[0]
         powers = np.vander(x, MAX_DEGREE + 1, increasing=True)
         fit = _closest_polynomial(powers, centred, weights, Source(taps, cumulants))

@@ -75,7 +75,7 @@ def _summed(
     pairs[:, :height, :width] = _hankel(left.means) @ _series_exp(joint) @ _hankel(right.means)
     pairs *= weights[:, None, None]
 
-    span = 1 + rows.any(axis=0).nonzero()[0][-1]  # the samples of w that enter φ
+    span = 1 + rows.nonzero()[1].max()  # the samples of w that enter φ
     phi = np.zeros((1 + len(rows), span))
     phi[1:] = rows[:, :span]
     total, curved = np.zeros((len(phi),) * 2), np.zeros((span, 2 * length))

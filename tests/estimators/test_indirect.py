@@ -104,6 +104,17 @@ def test_a_typical_record_has_the_true_error_under_colour(model):
     assert np.median(coloured_fits(model, "ii-unweighted", 30)[1]) == pytest.approx(exact, rel=0.1)
 
 
+def test_colour_that_helps_narrows_the_intervals_below_those_of_white_noise():
+    at, noise = {"a": 0.5, "b": -0.4, "c": 0.3}, sw.Gaussian(0.2, filter=COLOURED_INPUT.filter)
+    white = sw.Wiener("a + b/q + c/q**2", "x + x**3/5", var_v=0.2, var_e=0.2)
+    true = sw.Wiener(white.dynamics, white.sensor, v=noise, e=noise)
+    options = {"method": "ii", "input": COLOURED_INPUT}
+    u, y = data(true, at, COLOURED_INPUT, n=20_000)
+    exact = sw.fit(true, u, y, **options).stderr["b"]
+    assert sw.accuracy(white, at, n=len(u), **options).stderr["b"] > 1.6 * exact
+    assert sw.fit(white, u, y, **options).stderr["b"] == pytest.approx(exact, rel=0.15)
+
+
 def test_coverage_of_heavy_tailed_scores_under_undeclared_colour():
     errors, stderr = coloured_fits(EXAMPLE, "ii-oe", 400)
     assert 0.925 < np.mean(abs(errors) < 1.96 * stderr) < 0.975
