@@ -14,6 +14,8 @@ from symwiener.numeric.arrays import Array
 
 def jet(rows: Sequence[Any], samples: int) -> Array:
     """From rows of which some may be constants."""
+    if len(rows) == 1 and type(rows[0]) is np.ndarray:
+        return rows[0][None]
     stacked = np.empty((len(rows), samples))
     for index, row in enumerate(rows):
         stacked[index] = row
@@ -35,19 +37,19 @@ class Block(NamedTuple):
                 gradient[row] += direct
         return gradient
 
+    def total(self, static: Sequence[int], jet: Array) -> Array:
+        """The gradient of a jet, summed over the samples."""
+        total = self.dm.dot(jet[0])
+        if static:
+            total += _selection(len(total), tuple(static)).dot(np.add.reduce(jet[1:], 1))
+        return total
+
     def sums(self, static: Sequence[int], jet: Array, group: int) -> Array:
         """The gradient of a jet, summed over each `group` of neighbouring samples."""
+        gradient = self.chain(static, jet[0], jet[1:])
         if group == 1:
-            return self.chain(static, jet[0], jet[1:] if static else ())
-        whole = len(self.m) // group * group
-        parts = []
-        for window, size in (slice(whole), group), (slice(whole, None), len(self.m) - whole):
-            if size:
-                dm, rows = (a[:, window].reshape(len(a), -1, size) for a in (self.dm, jet))
-                parts.append(np.vecdot(dm, rows[0]))
-                if static:
-                    parts[-1][static, :] += rows[1:] @ np.ones(size)
-        return np.concatenate(parts, 1)
+            return gradient
+        return np.add.reduceat(gradient, np.arange(0, len(self.m), group), 1)
 
     def gram(self, static: Sequence[int], pairs: Sequence[tuple[Array, Array]]) -> Array:
         """Σ a bᵀ over the samples and over pairs of jets, where a and b are their gradients."""

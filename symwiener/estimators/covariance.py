@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.estimators.criterion import Criterion, Objective, Summed
+from symwiener.estimators.criterion import Criterion
 from symwiener.estimators.space import Space
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import (
@@ -53,19 +53,14 @@ def measured_spread(criterion: Criterion, at: Solution, space: Space, *, is_wron
     return Spread(bread, criterion.measured_meat(at.last_tried, at.evaluation, is_wrong=is_wrong))
 
 
-def measured_curvature(objective: Objective, at: Solution, space: Space) -> Array:
-    unit = at.evaluation.unit
+def measured_curvature(criterion: Criterion, at: Solution, space: Space) -> Array:
+    _, centre, expected, unit = at.evaluation
 
     def score(point: Array) -> Array | None:
-        if not space.holds(point):
-            return None
-        if isinstance(objective, Summed):
-            return objective.score(point, unit) / unit
-        there = objective(point)
-        return None if there is None else there.scores.sum(1) / unit
+        there = criterion.score(point, unit) if space.holds(point) else None
+        return None if there is None else there / unit
 
-    centre, expected = at.evaluation.scores.sum(1) / unit, at.evaluation.information / unit
-    return unit * measured_bread(score, at.last_tried, centre, expected)
+    return unit * measured_bread(score, at.last_tried, centre / unit, expected / unit)
 
 
 def no_narrower(robust: Uncertainty, modelled: Uncertainty) -> Uncertainty:

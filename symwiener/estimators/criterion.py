@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -57,6 +59,9 @@ class Objective(Protocol):
 
 
 class Criterion(Objective, Protocol):
+    def score(self, point: Array, unit: float) -> Array | None:
+        """The score alone. `unit` is that of the evaluation nearby."""
+
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         """The bread and meat if the model is true."""
 
@@ -109,44 +114,59 @@ class Summed:
     def __init__(self, problem: Problem, rule: Rule, first: Array, *, efficient: bool = False):
         self.problem, self.rule, self.efficient = problem, rule, efficient
         self.size = problem.size
-        self._group = 1 if problem.n <= MAX_SCORES else max(problem.n // MAX_SCORES, _LEAST_GROUP)
         self._prior = state_prior(problem, first) if problem.system.order else None
+        self._latest: tuple[bytes | None, list[tuple[Block, Terms]]] = None, []
 
     def __call__(self, point: Array) -> Evaluation | None:
-        theta = point[: self.problem.system.size]
-        blocks = self.problem.blocks(point)
-        if len(self.problem.spans) == 1:
-            total = self._evaluate(theta, next(blocks))
-        else:
-            blocks = track(blocks, len(self.problem.spans), "Fitting")
-            total = _joined([self._evaluate(theta, block) for block in blocks])
+        parts = [self._evaluate(block, terms) for block, terms in self._terms(point)]
+        total = parts[0] if len(parts) == 1 else self._joined(parts)
         if self._prior is None:
             return total
-        prior = self._prior * total.unit
-        total.scores[:, 0] -= (pull := prior * point)
-        total.information.flat[:: self.size + 1] += prior
-        return (
-            total if total.cost is None else total._replace(cost=total.cost + pull.dot(point) / 2)
-        )
+        cost, score, information, unit = total
+        pull = (prior := self._prior * unit) * point
+        information.flat[:: self.size + 1] += prior
+        cost = None if cost is None else cost + pull.dot(point) / 2
+        return Evaluation(cost, score - pull, information, unit)
 
     def score(self, point: Array, unit: float) -> Array:
-        """The sum of the scores, without the work of the rest."""
-        system, total = self.problem.system, np.zeros(self.size)
-        for block in self.problem.blocks(point):
-            scores = self.rule(point[: system.size], block).scores
-            total += block.dm.dot(scores[0])
-            if system.static:
-                total[system.static,] += scores[1:].sum(1)
-        return total if self._prior is None else total - self._prior * unit * point
-
-    def _evaluate(self, theta: Array, block: Block) -> Evaluation:
+        """Without the work of the information."""
         static = self.problem.system.static
-        cost, scores, pairs, unit, on_states = self.rule(theta, block)
-        information = block.gram(static, pairs)
-        if on_states is not None:
-            states = block.dm[len(theta) :]
-            information[len(theta) :, len(theta) :] += (states * on_states).dot(states.T)
-        return Evaluation(cost, block.sums(static, scores, self._group), information, unit)
+        total = sum(block.total(static, terms.scores) for block, terms in self._terms(point))
+        return total - (0.0 if self._prior is None else self._prior * unit) * point
+
+    def scores(self, point: Array) -> Array:
+        """That of each sample: (parameters, samples), or sums of neighbours on a long record."""
+        static, group = self.problem.system.static, -(-self.problem.n // MAX_SCORES)
+        group = max(group, _LEAST_GROUP) if group > 1 else 1
+        parts = [block.sums(static, terms.scores, group) for block, terms in self._terms(point)]
+        return np.concatenate(parts, 1)
+
+    def _terms(self, point: Array) -> Iterable[tuple[Block, Terms]]:
+        """A short record keeps those at the last point, where its covariance is then found."""
+        problem = self.problem
+        theta = point[: problem.system.size]
+        if len(problem.spans) > 1:
+            blocks = track(problem.blocks(point), len(problem.spans), "Fitting")
+            return ((block, self.rule(theta, block)) for block in blocks)
+        if (key := point.tobytes()) != self._latest[0]:
+            self._latest = key, [(block := next(problem.blocks(point)), self.rule(theta, block))]
+        return self._latest[1]
+
+    def _evaluate(self, block: Block, terms: Terms) -> Evaluation:
+        system = self.problem.system
+        information = block.gram(system.static, terms.pairs)
+        if terms.on_states is not None:
+            states = block.dm[system.size :]
+            information[system.size :, system.size :] += (states * terms.on_states).dot(states.T)
+        return Evaluation(
+            terms.cost, block.total(system.static, terms.scores), information, terms.unit
+        )
+
+    def _joined(self, parts: Sequence[Evaluation]) -> Evaluation:
+        costs, scores, informations, units = zip(*parts, strict=True)
+        unit = float(np.dot(units, [len(span.y) for span in self.problem.spans])) / self.problem.n
+        cost = None if costs[0] is None else sum(costs)
+        return Evaluation(cost, reduce(add, scores), reduce(add, informations), unit)
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         if self.efficient:
@@ -156,7 +176,7 @@ class Summed:
         return spread if self._prior is None else with_prior(spread, self._prior, evaluation.unit)
 
     def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
-        return long_run_covariance(evaluation.scores)
+        return long_run_covariance(self.scores(point))
 
     def visible(self, point: Array) -> Array | None:
         system = self.problem.system
@@ -172,7 +192,7 @@ class Summed:
 
 def total_spread(rule: Rule, theta: Array, blocks: Iterable[Block]) -> Spread:
     breads, meats = zip(*(rule.expected(theta, block) for block in blocks), strict=True)
-    return Spread(sum(breads[1:], breads[0]), sum(meats[1:], meats[0]))
+    return Spread(reduce(add, breads), reduce(add, meats))
 
 
 def state_prior(problem: Problem, first: Array) -> Array:
@@ -189,13 +209,3 @@ def with_prior(spread: Spread, precision: Array, unit: float) -> Spread:
     """The prior counts as one more measurement of each state, in the criterion's own units."""
     prior = np.diag(precision * unit)
     return Spread(spread.bread + prior, spread.meat + prior * unit)
-
-
-def _joined(parts: Sequence[Evaluation]) -> Evaluation:
-    costs, scores, informations, units = zip(*parts, strict=True)
-    return Evaluation(
-        None if costs[0] is None else sum(costs),
-        np.hstack(scores),
-        sum(informations[1:], informations[0]),
-        float(np.average(units, weights=[part.shape[1] for part in scores])),
-    )

@@ -38,7 +38,8 @@ def estimate(problem: Problem, start: Start, method: Method, options: Options) -
         corrected = start.space.solve(
             Restricted(criterion, problem, solution.point), solution.point
         )
-        solution = corrected if corrected and corrected.converged else solution
+        if corrected and corrected.converged and (here := criterion(corrected.last_tried)):
+            solution = corrected._replace(evaluation=here)
     point = np.concatenate((solution.point, start.first[criterion.size :]))
     verdict, fits_worse = _verdict(problem, start, point, method)
     is_trusted = verdict.has_right_size and verdict.is_white and not system.has_coloured_noise
@@ -106,9 +107,8 @@ def has_settled(solution: Solution, method: Method) -> bool:
     """An approximation that takes f′ at a kink has a cost with jumps, and stops at one of them."""
     if solution.converged or not method.is_biased:
         return solution.converged
-    here = solution.evaluation
-    score = here.scores.sum(1)
-    distance = float(score @ damped_solve(here.information, score)) / here.unit
+    _, score, information, unit = solution.evaluation
+    distance = float(score @ damped_solve(information, score)) / unit
     return solution.is_stuck and distance < 25
 
 

@@ -63,6 +63,7 @@ def fit(
 class Fitter:
     """One model on one record. Every method sets out from the same first estimate."""
 
+    @np.errstate(all="ignore")
     def __init__(
         self,
         model: Wiener,
@@ -80,12 +81,11 @@ class Fitter:
         given = self._given(start) if start is not None else {}
         self._signed = list(given) if start_sets_sign else []
         self._check_data()
-        with np.errstate(all="ignore"):
-            self._centring = Centring.of(self.space, record)
-            if self._centring:
-                self._centred = Problem(self.view.working, self._centring.record(record))
-                given = self._centring.given(given)
-            self.start = find_start(self._centred, self.space, given)
+        self._centring = Centring.of(self.space, record)
+        if self._centring:
+            self._centred = Problem(self.view.working, self._centring.record(record))
+            given = self._centring.given(given)
+        self.start = find_start(self._centred, self.space, given)
 
     def fit(self, method: str, options: Options) -> Fit:
         if method != "ml" or not self.system.has_sharp_noise:
@@ -100,11 +100,11 @@ class Fitter:
             return exact
         return replace(smooth, notes=(notes.IRREGULAR, *smooth.notes))
 
+    @np.errstate(all="ignore")
     def _fit(self, method: str, options: Options) -> Fit:
-        with np.errstate(all="ignore"):
-            options = self._centring.options(options) if self._centring else options
-            found = estimate(self._centred, self.start, method_named(method), options)
-            return self._result(method, found)
+        options = self._centring.options(options) if self._centring else options
+        found = estimate(self._centred, self.start, method_named(method), options)
+        return self._result(method, found)
 
     def _result(self, method: str, found: Estimate) -> Fit:
         system, (cov, confounded) = self.system, found.uncertainty

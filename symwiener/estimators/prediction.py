@@ -117,7 +117,7 @@ def likeliest_state(system: System, theta: Array, m: Array, modes: Array, y: Arr
         error, gradient = y - mean, modes * slope
         return Evaluation(
             (weight * error @ error + state @ state) / 2,
-            (weight * gradient @ error - state)[:, None],
+            weight * gradient @ error - state,
             weight * gradient @ gradient.T + np.eye(len(state)),
         )
 

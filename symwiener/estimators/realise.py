@@ -43,7 +43,7 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
         def objective(point: Array) -> Evaluation:
             jacobian, error = mismatch(system.coefficients(theta := theta_at(point)))
             jacobian = jacobian * theta[:, None] if logarithmic else jacobian
-            return Evaluation(error.dot(error) / 2, jacobian * error, jacobian @ jacobian.T, 1e-4)
+            return Evaluation(error.dot(error) / 2, jacobian @ error, jacobian @ jacobian.T, 1e-4)
 
         found = minimise(objective, np.zeros(system.size), max_evaluations=60)
         if found is None:

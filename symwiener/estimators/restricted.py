@@ -33,7 +33,7 @@ class Restricted:
     def __call__(self, point: Array) -> Evaluation | None:
         if (here := self.criterion(point)) is None:
             return None
-        here.scores[self.rows] += (self.powers / point[self.rows] / here.scores.shape[1])[:, None]
+        here.score[self.rows] += self.powers / point[self.rows]
         if here.cost is None:
             return here
         return here._replace(cost=here.cost - float(self.powers @ np.log(point[self.rows])))

@@ -1,9 +1,7 @@
 """Damped Fisher scoring within bounds: the one loop behind every estimator."""
 
 import math
-from collections import deque
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +13,7 @@ _RIDGE = 1e-12  # keeps the step finite along directions that the data cannot se
 _NOTHING = 1e-280
 _SHORT = 0.9
 _LAST_STEP, _SHRINK = 0.3, 0.02  # in standard errors, and as a share of the step before
+_MEMORY = 6  # secants
 _LOCAL = 25.0  # a step of under five standard errors measures the curvature at the optimum
 
 
@@ -22,7 +21,7 @@ class Evaluation(NamedTuple):
     """A criterion at one point."""
 
     cost: float | None  # None for an estimating function that is the gradient of no cost
-    scores: Array  # (parameters, samples); their sum is minus the gradient of the cost
+    score: Array  # minus the gradient of the cost
     information: Array  # the expected Hessian of the cost
     unit: float = 1.0  # twice the rise in cost one standard error from the optimum
 
@@ -46,7 +45,7 @@ class Solution(NamedTuple):
 
 Objective = Callable[[Array], Evaluation | None]
 Bounds = tuple[Array, Array]
-Secant = tuple[Array, float, Array]  # a step, the curvature met along it, and that as a matrix
+Secant = tuple[Array, float, Array]  # a step, the curvature met along it, and the score's fall
 
 
 def minimise(
@@ -64,18 +63,19 @@ def minimise(
     It gives up early if it is heading for the solution to `beat`, or cannot catch up with it.
     """
     point, here = start, objective(start)
-    if here is None or (score := _total_score(here)) is None:
+    if here is None or not _is_finite(here):
         return None
-    secants: deque[Secant] = deque(maxlen=min(len(start), 6))
+    secants: list[Secant] = []
     damping, stride, before = 0.0, 1.0, 0.0
     for evaluations in range(max_evaluations):
-        curvature = _corrected(here.information, secants) if secants else here.information
+        _, score, information, unit = here
+        curvature = _corrected(information, secants) if secants else information
         room = bounds and (bounds[0] - point, bounds[1] - point)
         step = _step(curvature, score, room, 0.0)
-        distance = abs(step.dot(score)) / here.unit
+        distance = abs(slope := float(step.dot(score))) / unit
         # On a long record the steps shrink so fast that a longer one can be the last.
         if distance < max(tolerance**2, min(_LAST_STEP**2, before * _SHRINK**2)):
-            if len(step) > 1 and _stiffness(curvature, step) < 1e-3:
+            if len(step) > 1 and slope < 1e-3 * curvature.diagonal().dot(step * step):
                 # This step is never tried, so it must not stray along a flat direction.
                 step = _step(curvature, score, room, 1e-3)
             return Solution(_land(point, step, bounds), point, here, True)
@@ -85,29 +85,25 @@ def minimise(
             # Stop short of the bounds, where a variance of zero would make the cost explode.
             room = room and (_SHORT * room[0], _SHORT * room[1])
             step = _step(curvature, stride * score, room, damping)
+            slope = float(step.dot(score))
         there = objective(trial := point + step)
-        new_score = None if there is None else _total_score(there)
-        if there is None or new_score is None or not _better(here, there, score, new_score, step):
-            secants.clear()
+        if there is None or not _is_finite(there) or not _better(here, there, step):
             if stride == 1:  # enough damping to cut this step to a quarter
-                damping = 4 * damping + 3 * max(_stiffness(here.information, step), _RIDGE)
-            stride, before = 1.0, 0.0
+                damping = 4 * damping + 3 * max(_stiffness(information, step), _RIDGE)
+            secants, stride, before = [], 1.0, 0.0
             if not damping < 1e6:
                 # No step helps: a kink or rounding, harmless if the optimum is this close.
                 return Solution(point, point, here, bool(distance < 0.25), is_stuck=True)
             continue
-        slope, new_slope = step.dot(score), step.dot(new_score)
-        if tolerance < 1 and abs(slope) < _LOCAL * here.unit and new_slope < 0.8 * slope:
-            change = score - new_score
-            secants.append(
-                (step, slope - new_slope, change[:, None] * (change / (slope - new_slope)))
-            )
-            stride = 1.0
+        new_slope = float(step.dot(there.score))
+        if tolerance < 1 and abs(slope) < _LOCAL * unit and new_slope < 0.8 * slope:
+            secants.append((step, slope - new_slope, score - there.score))
+            secants, stride = secants[-min(len(step), _MEMORY) :], 1.0
         else:
             # Far off, a cost that still falls steeply shows that the steps are too short.
-            secants.clear()
-            stride = 2.5 * stride if new_slope > 0.5 * slope > 0 and not damping else 1.0
-        point, here, score, before = trial, there, new_score, abs(slope) / here.unit
+            is_short = new_slope > 0.5 * slope > 0 and not damping
+            secants, stride = [], 2.5 * stride if is_short else 1.0
+        point, here, before = trial, there, abs(slope) / unit
         damping = damping / 4 if damping and damping > _stiffness(curvature, step) / 8 else 0.0
     return Solution(point, point, here, False)
 
@@ -134,20 +130,20 @@ def _is_beaten(
     return behind > 0 and (hopeless or _is_near(point, leader))
 
 
-def _total_score(evaluation: Evaluation) -> Array | None:
-    score = np.add.reduce(evaluation.scores, 1)
-    total = (evaluation.cost or 0.0) + score.dot(evaluation.information.diagonal())
-    return score if math.isfinite(total) else None
+def _is_finite(here: Evaluation) -> bool:
+    return math.isfinite(
+        sum(here.score.tolist() + here.information.diagonal().tolist(), here.cost or 0)
+    )
 
 
-def _better(here: Evaluation, there: Evaluation, score: Array, new: Array, step: Array) -> bool:
+def _better(here: Evaluation, there: Evaluation, step: Array) -> bool:
     if here.cost is not None and there.cost is not None:
         return there.cost < here.cost
     # Without a cost, integrate the score along the step, or see that it has shrunk.
-    if (score + new).dot(step) > 0:
+    if (here.score + there.score).dot(step) > 0:
         return True
     weight = 1 / (here.information.diagonal() + _NOTHING)
-    return bool(weight.dot(new**2) < 0.25 * weight.dot(score**2))
+    return bool(weight.dot(there.score**2) < 0.25 * weight.dot(here.score**2))
 
 
 def _stiffness(curvature: Array, step: Array) -> float:
@@ -155,15 +151,14 @@ def _stiffness(curvature: Array, step: Array) -> float:
     return float(step.dot(curvature).dot(step) / (curvature.diagonal().dot(step * step) + _NOTHING))
 
 
-def _corrected(information: Array, secants: deque[Secant]) -> Array:
+def _corrected(information: Array, secants: list[Secant]) -> Array:
     """BFGS updates of the information, which differs from the Hessian in any finite sample."""
-    for step, measured, update in secants:
+    for step, measured, change in secants:
         expected = information.dot(step)
-        predicted = step.dot(expected)
+        predicted = float(step.dot(expected))
         if measured > 0.02 * predicted > 0:
-            information = (
-                information + update - expected[:, None] * (step.dot(information) / predicted)
-            )
+            rows = np.array((change / measured, step.dot(information) / -predicted))
+            information = information + np.array((change, expected)).T.dot(rows)
     return information
 
 
@@ -198,15 +193,11 @@ def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
     """Solve with the diagonal raised by the share `damping`, and by enough to keep it regular."""
     if not len(vector):
         return vector
-    ridge, nothing = _diagonals(len(vector))
-    matrix = matrix * (ridge + damping * np.eye(len(vector)) if damping else ridge) + nothing
+    matrix = matrix.copy()
+    diagonal = matrix.ravel()[:: len(matrix) + 1]
+    diagonal[:] = [d * (1 + _RIDGE + damping) + _NOTHING for d in diagonal.tolist()]
     _, _, solution, singular = scipy.linalg.lapack.dgesv(matrix, vector)  # NumPy takes 4× as long
-    return (vector.T / matrix.diagonal()).T if singular else solution
-
-
-@lru_cache(maxsize=64)
-def _diagonals(size: int) -> tuple[Array, Array]:
-    return 1 + _RIDGE * np.eye(size), _NOTHING * np.eye(size)
+    return (vector.T / diagonal).T if singular else solution
 
 
 def _land(point: Array, step: Array, bounds: Bounds | None) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import cast
 
 import numpy as np
 
@@ -65,7 +66,7 @@ class LongRecord:
         for criterion, at, here in self._noisy():
             breads.append(here.information)
             if isinstance(criterion, Summed):
-                parts.append(here.scores)
+                parts.append(criterion.scores(at))
             else:
                 parts.append(criterion.measured_meat(at, here, is_wrong=False))
         bread = np.mean(breads, 0)
@@ -88,10 +89,10 @@ class LongRecord:
         limit = self.space.solve(criterion := Summed(problem, rule, start), start, tolerance=0.01)
         if limit is None or not has_settled(limit, self.method):
             raise FitError(f"The estimates of {self.method.title} do not settle at any value here.")
-        point, drift = limit.point, limit.evaluation.scores
+        point, drift = limit.point, criterion.scores(limit.last_tried)
         meat = total_spread(rule, point[: system.size], problem.blocks(point)).meat
         if system.has_coloured_noise:
-            runs = [here.scores for *_, here in self._noisy(point)]
+            runs = [cast(Summed, one).scores(at) for one, at, _ in self._noisy(point)]
             meat = _serial_meat(runs, meat + drift.dot(drift.T), problem.n)
         elif plan.law:  # what the input puts in the scores varies from one record to the next
             meat = meat + long_run_covariance(drift)

@@ -11,7 +11,7 @@ from symwiener.numeric.solver import Evaluation, minimise
 def squares(errors, jacobian):
     def objective(point):
         e, j = errors(point), jacobian(point)
-        return Evaluation(e @ e / 2, -j.T * e, j.T @ j, 1e-8)
+        return Evaluation(e @ e / 2, -j.T @ e, j.T @ j, 1e-8)
 
     return objective
 

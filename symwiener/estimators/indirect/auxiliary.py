@@ -98,7 +98,7 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
             error, counted = y - value, gradient * block.weight
             cost += float((error * block.weight).dot(error))
             score, information = score + counted.dot(error), information + counted.dot(gradient.T)
-        return Evaluation(cost / 2, score[:, None], information, cost / samples.n + ROUNDING)
+        return Evaluation(cost / 2, score, information, cost / samples.n + ROUNDING)
 
     # Any instruments give a consistent estimate, so a rough optimum, or none, will do.
     solution = minimise(squares, samples.theta, tolerance=0.3, max_evaluations=20)

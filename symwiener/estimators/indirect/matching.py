@@ -42,7 +42,7 @@ class Matching:
         weighted = jacobian.T.dot(self._weight)
         # G is that of the exact mean, so it is not quite the gradient of a simulated one.
         cost = None if self._binding.simulated else gap.dot(self._weight).dot(gap) / 2
-        return Evaluation(cost, weighted.dot(gap)[:, None], weighted.dot(jacobian))
+        return Evaluation(cost, weighted.dot(gap), weighted.dot(jacobian))
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         sigma = self._covariance.modelled(point, self._binding.samples)
@@ -50,6 +50,9 @@ class Matching:
 
     def visible(self, point: Array) -> None:
         return None
+
+    def score(self, point: Array, unit: float) -> Array | None:
+        return None if (here := self(point)) is None else here.score
 
     def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
         """GᵀWΣWG for coloured noise, or for a model that `is_wrong` in more than that."""

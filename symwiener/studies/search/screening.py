@@ -99,7 +99,7 @@ class _Descent:
         # The offset's score says where each sample would rather have m: a richer structure is
         # set out towards there.
         offset = system.names.index("d")
-        pulls, curvature = here.scores[offset], here.information[offset, offset]
+        pulls, curvature = self.criterion.scores(point)[offset], here.information[offset, offset]
         curvature /= 1 + (self.gauge[:, offset] ** 2).sum()
         if not curvature > 0 or not self._are_corners_seen(m, values):
             return None
