@@ -73,6 +73,7 @@ def cases() -> Iterator[Case]:
         yield floor(f"`derive`, x³ as {format}", f"derive --sensor x**3 --format {format}")
     for sensor in ("poly(x,5)", "sat(x,a)", "quantize(x,a)", "tanh(a*x)"):
         yield floor(f"`derive --sensor {sensor}`", f"derive --sensor {sensor}")
+    yield floor("`simulate`, 1,000 samples", f"simulate {STUDY}", "sympy, numpy")
     for size, n in SIZES.items():
         yield Case(
             f"`simulate`, {size} samples",

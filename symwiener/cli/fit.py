@@ -56,6 +56,8 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     picture = args.plot and _picture_format(args.plot)
+    if picture and args.output and Path(args.output).resolve() == Path(args.plot).resolve():
+        raise SymwienerError("--output and --plot name the same file; give each its own")
     model = _model(args)
     (u, y), validation = _data(args)
     if model is None:
@@ -110,6 +112,8 @@ def _data(args: Namespace) -> tuple[Experiments, Experiments | None]:
         raise SymwienerError("--hold-out must lie between 0 and 1, as 0.2 does")
     u, y = _read(args.files, args)
     cuts = [round(len(signal) * (1 - share)) for signal in u]
+    if any(cut in (0, len(signal)) for cut, signal in zip(cuts, u, strict=True)):
+        raise SymwienerError(f"--hold-out {args.hold_out} leaves no samples on one side of the cut")
     first_u, first_y = ([s[:cut] for s, cut in zip(one, cuts, strict=True)] for one in (u, y))
     last_u, last_y = ([s[cut:] for s, cut in zip(one, cuts, strict=True)] for one in (u, y))
     return (first_u, first_y), (last_u, last_y)

@@ -15,9 +15,11 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
 
 def write_chunks(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> None:
     """Write bytes atomically, through a symbolic link if `path` is one."""
+    # A pipe, or whatever standard output leads to, must not be replaced by a new file.
+    is_open = os.fspath(path).startswith(("/dev/std", "/dev/fd/"))
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            with open(path, "wb") as stream:  # a pipe or /dev/stdout must not be replaced by a file
+        if is_open or (os.path.exists(path) and not os.path.isfile(path)):
+            with open(path, "ab") as stream:
                 stream.writelines(chunks)
         else:
             _replace(Path(os.path.realpath(path)), chunks)

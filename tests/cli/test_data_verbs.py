@@ -140,6 +140,8 @@ def test_a_fit_that_fails_warns_in_one_line_and_exits_1(cli, data, monkeypatch):
         (f"{KNOWN} --u u --u y --y y", "one --u for each --y"),
         (f"{KNOWN} --bounds theta=1", "theta=0:1"),
         (f"{KNOWN} --hold-out 20", "between 0 and 1"),
+        (f"{KNOWN} --hold-out 0.001", "leaves no samples"),
+        (f"{KNOWN} --plot fit.png --output fit.png", "the same file"),
         (f"{KNOWN} --plot fit.txt", ".png"),
     ],
 )

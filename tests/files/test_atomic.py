@@ -47,3 +47,12 @@ def test_a_folder_or_a_missing_folder_is_named(tmp_path, name):
 def test_importing_it_loads_no_numpy():
     code = "import sys, symwiener.files.atomic; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.skipif(not os.path.isdir("/dev/fd"), reason="needs /dev/fd")
+def test_the_file_behind_an_open_stream_is_not_replaced(tmp_path):
+    with (tmp_path / "log").open("a") as log:
+        print("before", file=log, flush=True)
+        write_text(f"/dev/fd/{log.fileno()}", "result\n")
+        print("after", file=log)
+    assert (tmp_path / "log").read_text().split() == ["before", "result", "after"]
