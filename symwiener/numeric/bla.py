@@ -3,7 +3,7 @@
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.bla_gaussian import gaussian_scores, hermite_nodes, hermite_series
+from symwiener.numeric.bla_gaussian import gaussian_scores, hermite_nodes, significant_series
 from symwiener.numeric.bla_signals import Noises, Regressors, Source, normalised, stacked
 from symwiener.numeric.filtered_noise import Averages, FilteredNoise
 from symwiener.numeric.lagged_scores import Polynomial, residual_scores
@@ -102,8 +102,7 @@ def _closest_polynomial(powers: Array, values: Array, weights: Array, signal: So
 
 def _higher_orders(mean: Array, missed: float, fewest: int, taps: Array, rows: Array) -> Array:
     """What Σ owes, between samples, to the last Hermite terms of μ that add up to `missed`."""
-    series = hermite_series(mean)
-    tails = hermite_series(mean * mean, 4)[0] - np.cumsum(series**2)
+    series, tails = significant_series(mean)
     first = max(1 + int(np.count_nonzero(tails > missed)), fewest)
     signals, no_squares = np.outer((1, 0, 0, 0), taps), np.zeros(3)
     whole, head = (gaussian_scores(signals, rows, s, no_squares) for s in (series, series[:first]))

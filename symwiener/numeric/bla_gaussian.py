@@ -11,7 +11,7 @@ from symwiener.numeric.bla_signals import Noises, Regressors, stacked
 REACH = 10.0  # of the grid, in standard deviations
 HERMITE_TERMS = 200
 _FEWEST_NODES = 128
-_ROOTS = np.sqrt(np.arange(HERMITE_TERMS + 2))
+_ROOTS = np.sqrt(np.arange(HERMITE_TERMS))
 _ROOT_FACTORIALS = np.sqrt([1, 1, 2, 6])
 
 
@@ -42,7 +42,7 @@ class GaussianRegression:
 
     def covariance(self, mean: Array, variance: Array, noises: Noises) -> Array:
         """The long-run covariance of √N times the coefficients: (9) and (11) of the 2015 paper."""
-        series = hermite_series(mean)
+        series = significant_series(mean)[0]
         slope = series[1] / self._std
         squares = variance + (mean - series[0] - slope * self.nodes) ** 2
         missed = slope * self._taps  # the linear part of y that the regression has too few lags for
@@ -78,11 +78,9 @@ def gaussian_scores(signals: Array, rows: Array, series: Array, squares: Array) 
     lx = correlations[1] + series[1] * vv
 
     # Mehler's formula for E[r r], E[r′ r], E[r′ r′] and E[r″ r] at each delay.
-    (orders,) = series.nonzero()
-    terms = 2 + (orders[-1] if len(orders) else 0)
+    terms = len(series)
     r, slope, bend = np.zeros((3, terms))
-    r[orders] = series[orders]
-    r[:2] = 0
+    r[2:] = series[2:]
     slope[:-1] = _ROOTS[1:terms] * r[1:]
     bend[:-1] = _ROOTS[1:terms] * slope[1:]
     pairs = np.array((r * r, slope * r, slope * slope, bend * r))
@@ -114,7 +112,21 @@ def hermite_nodes(smooth: float, most: int) -> Array:
     return _hermite_rule(size, 4)[0]
 
 
-def hermite_series(h: Array, terms: int = HERMITE_TERMS) -> Array:
+def significant_series(h: Array) -> tuple[Array, Array]:
+    """The series, and what each term leaves of the variance of h, by Parseval's identity.
+
+    It stops where only round-off is left, which a coloured v would magnify.
+    """
+    level = hermite_series(h, 4)[0]
+    series, power = hermite_series(h - level, HERMITE_TERMS), hermite_series((h - level) ** 2, 4)[0]
+    left, round_off = power - np.cumsum(series * series), (1e-13 * level) ** 2
+    series = series[: 2 + np.count_nonzero(left[1:] > 1e-11 * power + round_off)]
+    series *= series * series > 1e-18 * power + round_off
+    series[0] = level
+    return series, left
+
+
+def hermite_series(h: Array, terms: int) -> Array:
     """The coefficients of the orthonormal Hermite polynomials, with round-off made exactly zero."""
     _, table, envelope = _hermite_rule(h.shape[-1], min(terms, h.shape[-1]))
     series = h.dot(table)

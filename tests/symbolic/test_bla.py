@@ -273,6 +273,14 @@ def test_a_pole_repeated_forty_times_is_followed_section_by_section():
     assert numbers(forms, "bla", b=1e-11).ravel() == pytest.approx(exact, rel=1e-8)
 
 
+@pytest.mark.parametrize("gain", [0.1, 0.01])
+def test_coloured_process_noise_far_above_the_signal_magnifies_no_round_off(gain):
+    model = sw.Wiener("b", "x**4 + 1", v=sw.Gaussian(1, filter="1 + 0.9/q + 0.8/q**2"), var_e=1)
+    forms = bla_forms(model, sw.Gaussian(var=1), 2)
+    closed = np.array(forms.bla_cov.subs("b", gain), float)
+    assert by_numbers(forms, "bla_cov", b=gain) == pytest.approx(closed, abs=1e-6 * closed[0, 0])
+
+
 def test_with_no_gain_the_slope_is_that_of_the_mean():
     forms = bla_forms(sw.Wiener("b/(q - 0.5)", "sat(x, 1)", var_v=1, var_e=1), sw.Gaussian(var=1))
     slope = math.erf(0.5**0.5) * np.array([0, 1, 0.5, 0.25])
