@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
 from scipy.optimize import least_squares
 from scipy.signal import lfilter
 

@@ -1,4 +1,4 @@
-"""Each method with 1, 5 and 20 parameters, on short and long records, and on other plants."""
+"""Each method with 1, 5 and 20 parameters, on short and long records."""
 
 import sys
 import warnings
@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from scipy.optimize import least_squares
-from scipy.signal import lfilter
 
 import symwiener as sw
 from benchmarks import by_hand
@@ -21,11 +19,6 @@ ALTERNATIVES = {
     "ii-conditional": "statsmodels' GMM",
     "ii-simulated": "statsmodels' GMM",
     "ii-oe": "statsmodels' GMM",
-}
-PLANTS = {
-    "sat(x, 1)": lambda m: m.clip(-1, 1),
-    "tanh(x)": np.tanh,
-    "x + x**3/5": lambda m: m + m * m * m / 5,
 }
 
 
@@ -54,32 +47,14 @@ def method_rows(sizes=SIZES) -> Iterator[Row]:
             if method != "ml":  # on a long record the error of Gauss-Hermite shows
                 assert (np.abs(fit.theta - reference) < 2 * fit.cov.diagonal() ** 0.5).all(), method
             alternative = ALTERNATIVES.get(method, "NumPy and SciPy by hand")
-            yield Row(f"`{method}`, {taps} taps, N = {n:,}", mine, alternative, other)
-
-
-def plant_rows() -> Iterator[Row]:
-    """The default fit beside output error, which is biased and is given a start near the truth."""
-    truth = {"a1": -1.2, "a2": 0.6, "b1": 0.4, "b2": 0.2, "sigma_v": 0.2, "sigma_e": 0.1}
-    for sensor, function in PLANTS.items():
-        model = sw.Wiener("(b1*q + b2)/(q**2 + a1*q + a2)", sensor)
-        u, y = sw.simulate(model, truth, input=LAW, n=2000, rng=0)
-        sw.fit(model, u, y)
-
-        def errors(p, u=u, y=y, function=function):
-            return function(lfilter([0, *p[2:]], [1, *p[:2]], u)) - y
-
-        yield Row(
-            f"`ml`, two poles, `{sensor}`, noise unknown, N = 2,000",
-            best_of(partial(sw.fit, model, u, y)),
-            "output error on `least_squares`, given a start",
-            best_of(partial(least_squares, errors, [-1, 0.5, 0.3, 0.3])),
-        )
+            yield Row(
+                f"`{method}`, {taps} tap{'s' * (taps > 1)}, N = {n:,}", mine, alternative, other
+            )
 
 
 def rows(sizes=SIZES) -> Iterator[Row]:
     with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
         yield from method_rows(sizes)
-        yield from plant_rows()
 
 
 if __name__ == "__main__":
