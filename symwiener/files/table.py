@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from io import BytesIO
 from zipfile import ZipFile
@@ -10,7 +11,7 @@ import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.files.choice import Choice, choose, label
-from symwiener.files.sheet import MAX_BYTES, Sheet, check_size, listed
+from symwiener.files.sheet import Sheet, check_size, listed
 from symwiener.files.text import decode, text_sheet
 from symwiener.files.variables import mat_sheets, numpy_sheets
 from symwiener.files.workbook import workbook_sheets
@@ -106,19 +107,19 @@ def _within(sheet: Sheet, choice: Choice) -> Choice:
 
 
 def _content(path: str | os.PathLike[str], source: str) -> bytes:
+    """In chunks, because a pipe has no size, and `read(limit)` would reserve the whole limit."""
+    chunks: list[bytes] = []
     try:
-        if path == "-":
-            data = sys.stdin.buffer.read(MAX_BYTES + 1)
-        else:
-            check_size(os.path.getsize(path), source)
-            with open(path, "rb") as stream:
-                data = stream.read(MAX_BYTES + 1)
+        check_size(size := 0 if path == "-" else os.path.getsize(path), source)
+        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
+            while chunk := stream.read(size or 1 << 20):
+                chunks.append(chunk)
+                check_size(sum(map(len, chunks)), source)
     except OSError as error:
         raise SymwienerError(f"Cannot read {source}: {error.strerror}.") from None
-    check_size(len(data), source)
-    if not data:
+    if not chunks:
         raise SymwienerError(f"{source} is empty.")
-    return data
+    return b"".join(chunks)
 
 
 def _sheets(data: bytes, source: str) -> list[Sheet]:

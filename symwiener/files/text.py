@@ -96,7 +96,7 @@ class _Body:
         spare = (cells[at :: stride + 1] for at in range(len(self.layout.columns), stride))
         is_even = len(cells) == len(span) * (stride + 1) and ends.count(END) == len(span)
         if is_even and not any(map(any, spare)) and not _MAYBE_NOT_DATA.search("\n" + block):
-            return cells, np.arange(span.start, span.stop)
+            return cells, np.arange(span.start, span.stop, dtype=np.int32)
         mended, kept = [], []
         for row in split_rows(cells, span.start):
             if row.is_blank or row.is_comment:
@@ -105,7 +105,7 @@ class _Body:
             skipped["inside quotes"] += range(row.line + 1, row.line + 1 + row.extra_lines)
             mended += self._padded(row)
             kept.append(row.line)
-        return mended, np.array(kept, int)
+        return mended, np.array(kept, np.int32)
 
     def _padded(self, row: Row) -> list[str]:
         """Short rows lack their last cells, unless spaces separate them and any could be absent."""

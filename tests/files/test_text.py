@@ -3,6 +3,7 @@
 import io
 import random
 import re
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -193,6 +194,15 @@ def test_a_missing_or_huge_file_is_refused_unread(tmp_path):
         sparse.truncate(2 * 10**9 + 1)
     with pytest.raises(SymwienerError, match="limit of 2 GB"):
         read_table(path)
+
+
+def test_a_small_file_reserves_little_memory(read):
+    read(CLEAN)
+    tracemalloc.start()
+    read(CLEAN)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1e7
 
 
 def test_damaged_text_gives_a_result_or_our_own_error(read):
