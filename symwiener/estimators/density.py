@@ -1,7 +1,9 @@
 """The exact density of one output given m, as a function of the model's parameters."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from functools import lru_cache, reduce
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,9 +75,17 @@ class Density:
         return log_p, chain.dot(scores) if self.static else scores
 
     @np.errstate(all="ignore")
-    def information(self, theta: Array, m: Array) -> Array:
-        """The Fisher information in m and the static parameters, as (size, size, len(m))."""
+    def information(self, theta: Array, m: Array, known: Collection[int] = ()) -> Array:
+        """The Fisher information in m and the static parameters, as (size, size, len(m)).
+
+        It is zero for the parameters at the indices `known`.
+        """
         channel, mean_v, _, chain = self._setting(theta)
+        if known:
+            chain = chain * np.array([1.0, *(index not in known for index in self.static)])[:, None]
+            is_used = chain.any(axis=0)
+            channel = replace(channel, wanted=tuple(compress(channel.wanted, is_used)))
+            chain = chain[:, is_used]
         return (chain @ information(channel, m + mean_v).T @ chain.T).T
 
     def outline(self, theta: Array) -> tuple[Callable[[Array], Array], float]:

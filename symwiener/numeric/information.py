@@ -20,6 +20,7 @@ _STEP = 0.25  # in σv, of the table from which the nodes in y are placed
 _NODES, _WEIGHTS = legendre.leggauss(16)
 _PANEL = 7.5  # in y, as a multiple of the width of the narrowest feature
 _SHARP = 0.6  # σe: where a peak gives way to the density around it, the scores turn fast
+_SMOOTH = 3.0  # a table in which the spread changes by less at each step shows every turn
 _MOST_PANELS = 512
 _MOST_EDGES = 2048
 _FINEST = 1e-7  # of z and f: a noise below it is too near their rounding for shared nodes
@@ -56,9 +57,10 @@ def _on_shared_nodes(channel: Channel, m: Array) -> Array | None:
     factors = np.vstack([nodes.weight, nodes.weight * nodes.gradient, nodes.flow])
     factors = factors.take(order, 1).astype(precision)[..., None]
     moments = np.zeros((m.size, 1 + len(channel.wanted), 1 + len(channel.wanted)))
-    size = math.ceil(math.sqrt(_TILE * y.size / z.size))
-    for start in range(0, y.size, size):
-        levels, shares = y[start : start + size], weight[start : start + size]
+    start, size = 0, math.ceil(math.sqrt(_TILE * y.size / z.size))
+    while start < y.size:  # outputs that need much the same nodes go together
+        stop = max(start + size, int(y.searchsorted(y[start] + 3 * reach)))
+        levels, shares, start = y[start:stop], weight[start:stop], stop
         near = slice(*f.searchsorted((levels[0] - reach, levels[-1] + reach)))
         (rows,) = Near(np.sort(z[near]), reach).meets(a, 0.0).nonzero()
         # Clipping keeps the products clear of subnormal numbers, which are slow.
@@ -119,16 +121,16 @@ def _features(channel: Channel, a: Array) -> tuple[Array, Array, Array]:
     side, centres = round(_REACH / _STEP), np.sort(np.round(a / _STEP))
     rows, back = counted(np.minimum(np.diff(centres, prepend=-np.inf), 2 * side + 1).astype(int))
     z = np.sort(centres[rows] + side - back) * (std_v * _STEP)
-    sharp = outputs.turns(channel, z[0], z[-1])
+    spread = np.abs(curve.slope(z)) * (std_v / channel.e.std)
+    change = np.abs(np.diff(spread, append=spread[-1]))
+    sharp = np.empty(0) if change.max() < _SMOOTH else outputs.turns(channel, z[0], z[-1])
     if curve.edges is not None:
         edges = curve.edges.within(z[:1], z[-1:], _MOST_EDGES).z
         sharp = np.concatenate([sharp, edges - nudge(edges, std_v), edges + nudge(edges, std_v)])
     sharp = sharp[Near(z, std_v).meets(sharp, 0.0)]
-    z = np.concatenate([z, sharp])
-    spread = np.abs(curve.slope(z)) * (std_v / channel.e.std)
-    width = np.hypot(1, spread)
-    width[z.size - sharp.size :] = _SHARP
-    return curve.value(z) / channel.e.std, spread, width
+    level = curve.value(np.concatenate([z, sharp])) / channel.e.std
+    width = np.hypot(1, np.maximum(spread - np.minimum(change, _SMOOTH), 0))
+    return level, np.append(spread, 0 * sharp), np.append(width, 0 * sharp + _SHARP)
 
 
 def _require_regular(channel: Channel, m: Array) -> None:

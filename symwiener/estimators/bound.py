@@ -1,0 +1,78 @@
+"""The true Fisher information of an experiment, whose inverse is the Cramér-Rao bound."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from symwiener.estimators.block import Block
+from symwiener.estimators.density import density
+from symwiener.estimators.moments import moments_of
+from symwiener.estimators.system import System
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.sampling import Levels, interpolated
+from symwiener.numeric.sandwich import sharpened
+
+_BLURRED = 1e-5  # relative information that could be all quadrature error
+
+
+def fisher_information(
+    system: System, theta: Array, blocks: Sequence[Block], known: Collection[int] = ()
+) -> Array:
+    """Summed over the blocks, with zeros for the parameters that are `known`.
+
+    The part of ∂m/∂θ that is linear in m has a score of its own. A gain that the sensor shares
+    is then a constant sum of scores, which interpolation in m leaves exactly unidentifiable.
+    """
+    law, weights = density(system.model), [one.weight + np.zeros(len(one.m)) for one in blocks]
+    guide, blur = law.outline(theta)
+    levels = Levels.of([block.m for block in blocks], weights, blur)
+    centre, trend = _trend(blocks, weights)
+
+    def with_gain(m: Array) -> Array:
+        table = law.information(theta, m, known)
+        table = np.concatenate((table, table[:1] * (m - centre)), 0)
+        return np.concatenate((table, table[:, :1] * (m - centre)), 1)
+
+    table = interpolated(with_gain, levels.m, levels.mass, guide, blur)
+    direct = np.column_stack((np.eye(len(trend))[:, list(system.static)], trend))
+    information = direct @ table[1:, 1:].dot(levels.mass) @ direct.T
+    for block, weight, on_m in zip(blocks, weights, levels.spread(table[0]), strict=True):
+        dm, on_m = block.dm - trend[:, None] * (block.m - centre), on_m * weight
+        cross = dm @ on_m[1:].T @ direct.T
+        information += (dm * on_m[0]) @ dm.T + cross + cross.T
+
+    free = np.ix_(*2 * [[index for index in range(len(trend)) if index not in known]])
+    result = np.zeros_like(information)
+    result[free] = information[free]
+    if _may_be_blind(result[free]):
+        rough = sum(in_two_moments(system, theta, block)[free] for block in blocks)
+        result[free] = sharpened(result[free], np.asarray(rough))
+    return result
+
+
+def in_two_moments(system: System, theta: Array, block: Block) -> Array:
+    """A lesser information, which needs no integral over y."""
+    _, variance, d_mean, d_variance = moments_of(system).gradients(theta, block)
+    deviation = np.sqrt(variance + 1e-6 * variance.mean())
+    first, second = d_mean / deviation, d_variance / deviation**2
+    return (first * block.weight) @ first.T + (second * block.weight) @ second.T
+
+
+def _trend(blocks: Sequence[Block], weights: Sequence[Array]) -> tuple[float, Array]:
+    """The mean of m, and the slope of ∂m/∂θ against m."""
+    pairs = list(zip(blocks, weights, strict=True))
+    total = sum(weight.sum() for weight in weights)
+    centre = sum(block.m.dot(weight) for block, weight in pairs) / total
+    level = sum(block.dm.dot(weight) for block, weight in pairs) / total
+    rise, run = np.zeros(len(level)), 0.0
+    for block, weight in pairs:
+        pull = weight * (swing := block.m - centre)
+        rise += (block.dm - level[:, None]).dot(pull)
+        run += swing.dot(pull)
+    return centre, rise / (run or 1.0)
+
+
+def _may_be_blind(information: Array) -> bool:
+    scale = np.maximum(information.diagonal(), 1e-280) ** -0.5
+    scaled = scale[:, None] * information * scale
+    return not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < _BLURRED
