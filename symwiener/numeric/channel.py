@@ -84,14 +84,17 @@ class Channel:
         owner, log_unit, totals = joined(terms)
         return averages(owner, log_unit, totals, m.size)
 
-    def rule_for_scores(self, m: Array) -> Rule:
-        """The quick rule, unless one noise so dwarfs the other that the scores cancel."""
+    def amplification(self, m: Array) -> float:
+        """How far the scores magnify an error: they cancel where one noise dwarfs the other."""
         m, wanted = m[:: max(m.size // 32, 1)], self.wanted
         above, below = self.curve.value(np.array([m + self.v.std, m - self.v.std]))
         ratio = 0.5 * np.abs(above - below).sum() / (m.size * self.e.std)
         v_power = 1 + (LOG_STD_V in wanted)
         e_power = 2 if LOG_STD_E in wanted else int(Y in wanted or wanted[-1] >= SENSOR)
-        return QUICK if max(ratio**e_power, ratio**-v_power) < _MAX_AMPLIFICATION else EXACT
+        return max(ratio**e_power, ratio**-v_power)
+
+    def rule_for_scores(self, m: Array) -> Rule:
+        return QUICK if self.amplification(m) < _MAX_AMPLIFICATION else EXACT
 
     def _all_terms(self, m: Array, y: Array, rule: Rule) -> Iterator[Terms]:
         if self.atoms:

@@ -15,6 +15,7 @@ from symwiener.numeric.edges import counted, nudge
 from symwiener.numeric.nodes import Near, shared_nodes
 
 _TILE = 12_000  # entries of a matrix that cost as much as the calls that handle it
+_DEPTH, _MOST_LOST = 13, 25  # nats: the nodes' accuracy, and what cancelling scores may take of it
 _REACH = 6.25  # in σv and σe
 _STEP = 0.25  # in σv, of the table from which the nodes in y are placed
 _NODES, _WEIGHTS = legendre.leggauss(16)
@@ -43,8 +44,8 @@ def information(channel: Channel, m: Array) -> Array:
 def _on_shared_nodes(channel: Channel, m: Array) -> Array | None:
     """The second moments of 1 and the scores, from one set of nodes in z and one in y."""
     std_v, std_e, a = channel.v.std, channel.e.std, m / channel.v.std
-    rule = channel.rule_for_scores(m)
-    depth = max(rule.depth, 16)
+    lost = float(np.fmin(np.log(channel.amplification(m)), _MOST_LOST))
+    depth = _DEPTH + lost
     reach = math.sqrt(2 * depth) + 1
     if not np.abs(a).max() * _FINEST < 1 or (in_y := _output_nodes(channel, a)) is None:
         return None
@@ -52,7 +53,9 @@ def _on_shared_nodes(channel: Channel, m: Array) -> Array | None:
     near_m, near_y = Near(np.sort(a), reach), Near(y, reach)
     if (nodes := shared_nodes(channel.curve, std_v, std_e, near_m, near_y, depth)) is None:
         return None
-    order, precision = nodes.f.argsort(), nodes.precision(rule.precision)
+    (used,) = near_y.meets(nodes.f, 0.0).nonzero()
+    order = used[nodes.f[used].argsort()]
+    precision = nodes.precision(np.float32 if lost < 6 else np.float64)
     z, f = nodes.z[order], nodes.f[order]
     factors = np.vstack([nodes.weight, nodes.weight * nodes.gradient, nodes.flow])
     factors = factors.take(order, 1).astype(precision)[..., None]

@@ -12,9 +12,9 @@ from symwiener.numeric.arrays import Array, Indices
 _POINTS = chebyshev.chebpts2(16)
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_POINTS, _POINTS.size - 1))
 _BARYCENTRIC = _TO_SERIES[-1, :, None]  # the weights are those of the top coefficient
-_FIRST_STRETCHES = 4
+_FIRST_CUTS = np.array([0.05, 0.5, 0.95])  # shares of the weight
 _FINE = 1024  # levels across the narrowest peak, for straight lines to join
-_TOLERANCE = 5e-4  # of the weighted sum, on a stretch's top coefficients, which mostly cancel in it
+_TOLERANCE = 1e-3  # of the weighted sum, on the top coefficients, which mostly cancel in it
 _GUIDE_TOLERANCE = 1e-6
 
 
@@ -74,6 +74,8 @@ def interpolated(
     A few samples would miss a narrow peak. None is narrower than `blur`, and none lies where the
     cheap function `guide` looks like a polynomial.
     """
+    if len(m) <= (1 + _FIRST_CUTS.size) * _POINTS.size:
+        return information(m)
     shown = guide(m)
     tolerance = _GUIDE_TOLERANCE * np.ptp(shown) + 1e-13 * abs(shown[0])
 
@@ -88,7 +90,10 @@ def interpolated(
             else:
                 yield from divided(one.rows, 2)
 
-    stretches, table = list(divided(slice(0, len(m)), _FIRST_STRETCHES)), None
+    total, table = weights.cumsum(), None
+    cuts = total.searchsorted(_FIRST_CUTS * total[-1]).tolist()
+    first = (slice(*ends) for ends in pairwise([0, *cuts, len(m)]) if ends[0] < ends[1])
+    stretches = [one for rows in first for one in divided(rows, 1)]
     while True:
         values = information(np.concatenate([one.points for one in stretches]))
         table = np.empty((*values.shape[:2], len(m))) if table is None else table
@@ -97,13 +102,13 @@ def interpolated(
             own, values = values[..., : one.points.size], values[..., one.points.size :]
             table[..., one.rows] = own @ one.spread
             if not one.is_exact:
-                top = np.abs(_TO_SERIES[-2:].dot(own.diagonal())).sum(0)
+                top = np.abs(_TO_SERIES[-3:].dot(own.diagonal())).sum(0)
                 error += top * weights[one.rows].sum()
         excess = (errors / (_TOLERANCE * np.abs(weights.dot(table.diagonal())) + 1e-300)).max(1)
         rough = [
             (one.rows, times) for one, times in zip(stretches, excess, strict=True) if times > 1
         ]
-        stretches = [one for rows, times in rough for one in divided(rows, 2 if times < 20 else 4)]
+        stretches = [one for rows, times in rough for one in divided(rows, 2 if times < 60 else 4)]
         if not stretches:
             return table
 
