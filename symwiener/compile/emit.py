@@ -8,7 +8,7 @@ from operator import itemgetter, or_
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Integral, Sum, oo
+from sympy import Dummy, Expr, Integral, Sum, oo
 from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
@@ -36,6 +36,8 @@ FUNCTIONS = {
     "GreaterThan": np.greater_equal,
     "StrictGreaterThan": np.greater,
 }
+# As an argument, a row of means for the standard normal density in every integral.
+SHIFT = Dummy("shift")
 ROOT_HALF = repr(math.sqrt(0.5))
 # These overflow on their way to zero, or in a branch that is not taken, and it does no harm.
 QUIET = {"where", "cosh", "erfc", "tanh_difference"}
@@ -105,6 +107,8 @@ class _NumpyProgram(Program):
         rule: Callable[..., Any]
         if isinstance(node, Sum):
             rule, limits = ladders.sum_integers, []
+        elif SHIFT in self.names:
+            rule, limits = ladders.integrate_shifted, [SHIFT]
         elif limits == [-oo, oo] and outermost(bodies, phi(variable).__eq__):
             rule, limits = ladders.integrate_normal, []
         else:

@@ -1,6 +1,5 @@
 """The value of a form, kept right where its formula divides by zero or cancels."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -9,11 +8,10 @@ import numpy as np
 from sympy import Basic, Expr, Symbol
 
 from symwiener.compile.emit import compile_function
-from symwiener.compile.moments import FEWEST, WIDEST
+from symwiener.compile.moments import FEWEST, Interpolated
 from symwiener.model.symbols import m
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.batches import BLOCK, blocks, flattened, is_array, take
-from symwiener.numeric.interpolation import interpolate
+from symwiener.numeric.batches import BLOCK, blocks, common_shape, flattened, take
 from symwiener.symbolic.conditional import ConditionalForms
 from symwiener.symbolic.program import outermost
 from symwiener.symbolic.rounding import MAX_CANCELLATION, ROUNDING, uncancelled
@@ -46,8 +44,9 @@ class ConditionalValue:
         self._formula = compile_function(symbols, (form, *sizes))
         is_smoothed = forms.route in FEWEST and symbols_of(std) <= set(symbols)
         self._std = compile_function(symbols, (std,)) if is_smoothed else None
-        is_exact = "taylor" not in name and m in symbols
-        self._fewest = FEWEST[forms.route] if is_smoothed and is_exact else math.inf
+        self._many = None
+        if is_smoothed and "taylor" not in name and m in symbols:
+            self._many = Interpolated(forms, symbols, (form,), pointwise=True)
 
     def __call__(self, values: Values, shape: Shape) -> Array:
         if self._std is None:
@@ -57,15 +56,12 @@ class ConditionalValue:
             result, silent = self._direct(values, shape), np.broadcast_to(silent, shape)
             result[silent] = self._at(self._without_noise, values, silent)
             return result
-        if math.prod(shape) < self._fewest or sum(map(is_array, values)) > 1:
-            return self._direct(values, shape)
-        if not is_array(points := values[self._symbols.index(m)]):
-            return self._direct(values, shape)
+        if shape and self._many and self._many.suits(values):
+            return self._many(self._row, values, abs(std))[0]
+        return self._direct(values, shape)
 
-        def exact(nodes: Array) -> list[Array]:
-            return [self._direct([nodes if v is points else v for v in values], nodes.shape)]
-
-        return interpolate(exact, points.ravel(), WIDEST * abs(std))[0].reshape(shape)
+    def _row(self, *values: Any) -> list[Array]:
+        return [self._direct(values, common_shape(values))]
 
     def _direct(self, values: Values, shape: Shape) -> Array:
         result = np.empty(shape)

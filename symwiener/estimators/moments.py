@@ -1,11 +1,11 @@
 """The conditional moments of y and their gradients, lambdified from the closed forms."""
 
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import Literal
 
-from sympy import Expr, Symbol
+from sympy import Symbol
 
-from symwiener.compile import compile_function, compile_moments
+from symwiener.compile import compile_function, compile_jets
 from symwiener.estimators.block import Block, jet
 from symwiener.estimators.system import Compiled, System
 from symwiener.model.laws import Gaussian
@@ -84,17 +84,12 @@ def _compiled(
 ) -> Compiled:
     """Once for a sensor and its noises, whatever the dynamics."""
     forms = conditional_forms(bare)
-    taylor = dict(zip(("mean", "variance"), forms.taylor(order), strict=True)) if order else {}
-    expressions: list[Expr] = []
-    for name in names:
-        if name in taylor:
-            moment, slope = taylor[name], partial(derivative, taylor[name])
-        else:
-            moment, slope = getattr(forms, name), partial(forms.slope, name)
-        expressions += [moment, *(slope(one) for one in arguments if with_jets)]
-    if names[0] in taylor:
-        return compile_function(arguments, tuple(expressions))
-    return compile_moments(forms, arguments, tuple(expressions))
+    variables = arguments if with_jets else ()
+    if not order or "third_moment" in names:
+        return compile_jets(forms, arguments, names, variables)
+    taylor = dict(zip(("mean", "variance"), forms.taylor(order), strict=True))
+    jets = ((taylor[name], *(derivative(taylor[name], one) for one in variables)) for name in names)
+    return compile_function(arguments, sum(jets, ()))
 
 
 @lru_cache(maxsize=512)

@@ -1,9 +1,12 @@
 """Arguments that are each a scalar or an array, taken a part at a time."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
+
+from symwiener.numeric.arrays import Array
 
 BLOCK = 2**14  # points in one call, which then works inside the processor's cache
 
@@ -33,3 +36,15 @@ def blocks(size: int, length: int = BLOCK) -> Iterator[slice]:
 
 def take(values: Iterable[Any], rows: Any) -> list[Any]:
     return [value[rows] if is_array(value) else value for value in values]
+
+
+def by_chunks(work: Callable[..., Array], length: int, *arguments: Array) -> tuple[Array, ...]:
+    """Call work(size, *flat arguments), and give its rows the arguments' common shape."""
+    shape = common_shape(arguments)
+    size, flat = math.prod(shape), flattened(arguments, shape)
+    if size <= length:
+        totals = work(size, *flat)
+    else:
+        parts = [work(min(length, size - b.start), *take(flat, b)) for b in blocks(size, length)]
+        totals = np.hstack(parts)
+    return tuple(totals.reshape(len(totals), *shape))

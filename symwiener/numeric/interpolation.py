@@ -3,75 +3,76 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial.chebyshev import chebder, chebpts2, chebvander
 
-from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.arrays import Array
 from symwiener.numeric.batches import BLOCK, blocks, is_array
 
-Function = Callable[[Array], Sequence[Any]]
-
 ORDER = 24
-CROWD = 36  # a panel with fewer points is not worth its nodes
 TOLERANCE = 1e-11
 ROUNDING = 1e-15  # relative to the values on a panel
 
-NODES = (1 + chebpts2(ORDER)) / 2  # with both ends, so that no kink hides outside them
-_TO_SERIES = np.linalg.inv(chebvander(2 * NODES - 1, ORDER - 1)).T
+_NODES = chebpts2(ORDER)  # with both ends, so that no kink hides outside them
+_TO_SERIES = np.linalg.inv(chebvander(_NODES, ORDER - 1)).T
 _ERROR = ROUNDING + (np.arange(ORDER) >= ORDER - 2)  # of a series, from the sizes of its terms
 
 
-def interpolate(
-    f: Function, points: Array, widest: float, resolved: float = 0.0, *, pointwise: bool = True
-) -> list[Any]:
-    """f(points), from Chebyshev series on equal panels. A scalar among its results stays one.
+class Smooth(NamedTuple):
+    """A function with several results, each an array or a constant, and what is known of it."""
 
-    On a panel of width `widest`, no feature of f may fit between two nodes. One of width
-    `resolved` is known to resolve f. On any other the error is held to TOLERANCE of the value,
-    at each point if `pointwise` and otherwise on the panel. A point in doubt, as NaN and infinity
-    leave it, goes on to a narrower panel, and in the end to f itself.
+    at_points: Callable[[Array], Sequence[Any]]
+    on_panels: Callable[[Array, Array], Sequence[Any]]  # at a column of middles, plus offsets
+    crowd: int  # a panel with fewer points is not worth its nodes
+    unit: float  # of offsets and widths
+    resolved: float  # a panel this narrow needs no test
+    pointwise: bool  # whether the error is relative to each value, or to those on its panel
+
+
+@np.errstate(all="ignore")
+def interpolate(f: Smooth, widest: float, points: Array) -> list[Any]:
+    """f at the points, to TOLERANCE, from Chebyshev series on equal panels.
+
+    On a panel of width `widest`, no feature of f may fit between two nodes. A point in doubt goes
+    on to a narrower panel, and in the end, or where a node is not finite, to f itself.
     """
-    low = float(points.min())
-    span = float(points.max()) - low
-    width = min(widest, max(resolved, 1.5 * span / len(points) ** (1 / 3)))
-    if len(points) < 2 * CROWD or not 0 < span < width * len(points):
-        return list(f(points))
-    count = math.ceil(span / width)
-    width = span / count * (1 + 1e-12)
-    place = (points - low) / width
-    panels, lonely = _worthwhile(place, count)
-    if not len(panels):
-        return list(f(points))
-    nodes = (low + width * (panels[:, None] + NODES)).ravel()
-    results = list(f(np.concatenate([nodes, points[lonely]])))
-    if not (varying := [i for i, result in enumerate(results) if is_array(result)]):
-        return results
-    known = np.array([results[i] for i in varying])
-    tolerance = TOLERANCE if width > 1.01 * resolved else math.inf
-    values, sure = between(known[:, : len(nodes)], place, tolerance, pointwise)
-    values[:, lonely], sure[lonely] = known[:, len(nodes) :], True
-    if len(doubtful := (~sure).nonzero()[0]):
-        again = interpolate(f, points[doubtful], width / 4, resolved, pointwise=pointwise)
-        values[:, doubtful] = [again[i] for i in varying]
-    for i, row in zip(varying, values, strict=True):
-        results[i] = row
+    if len(points) < 4 * f.crowd:
+        return list(f.at_points(points))
+    low, high = float(points[points.argmin()]), float(points[points.argmax()])
+    span = (high - low) / f.unit
+    wanted = min(widest, max(f.resolved, 1.5 * span / len(points) ** (1 / 3)))
+    if not 0 < span < wanted * len(points):
+        return list(f.at_points(points))
+    width = widest / 2 ** (round(2 * math.log2(widest / wanted)) / 2)  # so that offsets recur
+    count, length = int(span / width + 1e-6) + 1, width * f.unit
+    start = (low + high - count * length) / 2
+    place = (points - start) / length
+    panels, sure = np.arange(count), np.full(len(points), True)
+    if count * f.crowd > len(points):
+        panel = place.astype(np.intp)
+        crowded = np.bincount(panel) >= f.crowd
+        panels, sure = crowded.nonzero()[0], crowded.take(panel)
+        if 2 * np.count_nonzero(sure) < len(points):
+            return list(f.at_points(points))
+        place -= np.cumsum(~crowded).take(panel)
+    results = list(f.on_panels(start + length * (panels[:, None] + 0.5), width / 2 * _NODES))
+    if varying := [i for i, result in enumerate(results) if is_array(result)]:
+        tolerance = TOLERANCE if width > f.resolved else math.inf
+        known = np.array([results[i] for i in varying])
+        values = _between(known, place, sure, tolerance, f.pointwise)
+        if len(doubtful := (~sure).nonzero()[0]):
+            narrower = max(width / 4, f.resolved * (width > f.resolved)) * np.isfinite(known).all()
+            again = interpolate(f, narrower, points[doubtful])
+            values[:, doubtful] = [again[i] for i in varying]
+        for i, row in zip(varying, values, strict=True):
+            results[i] = row
     return results
 
 
-def _worthwhile(place: Array, count: int) -> tuple[Indices, Indices]:
-    """The panels that get nodes, and the points outside them. `place` closes over the gaps."""
-    if count * CROWD * 2 <= len(place):
-        return np.arange(count), np.arange(0)
-    panel = place.astype(np.intp)
-    crowded = np.bincount(panel) >= CROWD
-    place -= np.cumsum(~crowded).take(panel)
-    return crowded.nonzero()[0], (~crowded).take(panel).nonzero()[0]
-
-
-def between(known: Array, place: Array, tolerance: float, pointwise: bool) -> tuple[Array, Any]:
-    """Values at places counted in panels, from rows of those at each panel's NODES; and if sure.
+def _between(known: Array, place: Array, sure: Any, tolerance: float, pointwise: bool) -> Array:
+    """Values at places counted in panels, from those at the nodes. Doubt is marked in `sure`.
 
     A panel is cut into cells, on each of which a few terms of its Taylor series are enough.
     """
@@ -86,7 +87,7 @@ def between(known: Array, place: Array, tolerance: float, pointwise: bool) -> tu
     least = 2 * error / tolerance  # that a value must reach
     if not pointwise:
         least[least <= sizes.sum(axis=1)] = 0
-    values, sure = np.empty((rows, len(place))), np.ones(len(place), bool)
+    values = np.empty((rows, len(place)))
     floor = least.repeat(cells).reshape(rows, -1) if least.any() else None
     for block in blocks(len(place), BLOCK // min(rows + 1, 4)):
         t = place[block] * cells
@@ -99,8 +100,8 @@ def between(known: Array, place: Array, tolerance: float, pointwise: bool) -> tu
             total += power.take(cell, axis=1)
         values[:, block] = total
         if floor is not None:
-            sure[block] = (np.abs(total) >= floor.take(cell, axis=1)).all(axis=0)
-    return values, sure
+            sure[block] &= (np.abs(total) >= floor.take(cell, axis=1)).all(axis=0)
+    return values
 
 
 @cache

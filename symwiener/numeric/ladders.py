@@ -5,30 +5,31 @@ all go on to the adaptive rules of `quadrature`, whose notion of an integrand th
 """
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from symwiener.numeric import quadrature
-from symwiener.numeric.arrays import Array
-from symwiener.numeric.batches import take
-from symwiener.numeric.quadrature import LONG, SHORT, TOLERANCE, WIDTH, Integrand, by_chunks
+from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.batches import by_chunks, common_shape, flattened, take
+from symwiener.numeric.quadrature import CHUNK, LONG, SHORT, TOLERANCE, WIDTH, Integrand
 
+MAX_SHIFT = 5  # of the density, which the trapezoids still cover
 FADED = 1e-12  # an integrand this small at the last nodes, relative to ∫|f|, has died away
 ROUNDING = 4e-16  # of a sum, relative to its terms
 CHEAP = 400  # points, which take no longer than the call that is made for them
 
 
-@dataclass(frozen=True)
-class _Rung:
-    """The result stands if each row of `tests` gives no more than `weights` give for |f|."""
+class _Rung(NamedTuple):
+    """`weights @ f` stands if no row of `tests @ f`, nor `least`, is above `margin @ |f|`."""
 
     nodes: Array
     weights: Array
+    margin: Array
     tests: Array
-    least: float = 0.0  # of ∫|f|
+    least: float = 0.0
 
 
 def _nested(sets: Sequence[Array]) -> list[Array]:
@@ -39,45 +40,66 @@ def _nested(sets: Sequence[Array]) -> list[Array]:
     return ordered
 
 
-def _ends(nodes: Array) -> Array:
-    """Tests of the two outermost nodes on each side: one value may be zero by chance."""
-    return (nodes == np.sort(nodes)[[0, 1, -2, -1], None]) / FADED
+def _lattice(nodes: Array, step: float = 1.0) -> _Rung:
+    """Two nodes on each side must have died away, as one value may be zero by chance."""
+    weights, is_end = np.full(len(nodes), step), np.abs(nodes) > nodes.max() - 1.5 * step
+    return _Rung(nodes, weights, weights - is_end / FADED, np.zeros((0, len(nodes))))
 
 
 def _trapezoid(nodes: Array) -> _Rung:
-    """The alternating sum is the error at twice the step, and its first moment sees any kink."""
+    """The alternating sum is the error at twice the step, and its first moment sees any kink.
+
+    An integrand that is zero throughout fails, for it may rise further out.
+    """
     step = nodes[nodes > 0].min()
     wave = np.cos(math.pi * nodes / step) * step / TOLERANCE
-    tests = np.vstack([wave, wave * nodes / 4, _ends(nodes)])
-    return _Rung(nodes, np.full(len(nodes), step), tests, least=1e-300)  # zero may be a flat part
+    return _lattice(nodes, step)._replace(tests=np.array([wave, wave * nodes / 4]), least=1e-300)
 
 
 def _gauss(skipped: Array, rule: quadrature.Rule) -> _Rung:
     weights = np.pad(rule.weights, (len(skipped), 2))
     tests = np.pad(rule.tests, ((0, 0), (len(skipped), 0))) / TOLERANCE
-    return _Rung(np.append(skipped, rule.nodes), weights, tests)
+    return _Rung(np.append(skipped, rule.nodes), weights, weights, tests)
 
 
-_GRIDS = [0.35 / 2**k * np.arange(-n, n + 1) for k, n in enumerate((27, 64, 144))]
-_RUNS = [np.arange(-n, n + 1.0) for n in (3, 6, 10, 16, 48)]
-_LINE = [_trapezoid(nodes) for nodes in _nested(_GRIDS)]
-_INTEGERS = [_Rung(nodes, np.ones(len(nodes)), _ends(nodes)) for nodes in _nested(_RUNS)]
+_GRIDS = [0.35 / 2**k * np.arange(-n, n + 1) for k, n in enumerate((40, 88, 190))]
+_LINE = [*map(_trapezoid, _nested(_GRIDS))]
+_INTEGERS = [*map(_lattice, _nested([np.arange(-n, n + 1.0) for n in (3, 6, 10, 16, 48)]))]
 _INTERVAL = [_gauss(np.empty(0), SHORT), _gauss(SHORT.nodes, LONG)]
 
 
 def integrate_normal(f: Integrand, *arguments: Array) -> tuple[Array, ...]:
     """∫ f over the whole line, for integrands that hold the standard normal density."""
-
-    def adaptive(*arguments: Array) -> tuple[Array, ...]:
-        return quadrature.integrate(f, -math.inf, math.inf, *arguments)
-
-    return by_chunks(partial(_climb, _LINE, f, adaptive), *arguments)
+    adaptive = partial(quadrature.integrate, f, -math.inf, math.inf)
+    return by_chunks(partial(_solve, _LINE[:2], f, adaptive), CHUNK, *arguments)
 
 
-def integrate(f: Integrand, lower: Array, upper: Array, *arguments: Array) -> tuple[Array, ...]:
+def integrate_shifted(f: Integrand, shifts: Array, *arguments: Array) -> tuple[Array, ...]:
+    """The same with the density moved by each of the shifts, which needs no more values of f.
+
+    Arguments are columns or scalars. A result has a column for each shift, and is NaN in any row
+    where the ladder fails.
+    """
+    shape, key = common_shape(arguments), tuple(shifts.tolist())
+    ladder = (_shifted(level, key) for level in range(len(_LINE)))
+    totals, rough = _climb(ladder, f, math.prod(shape), flattened(arguments, shape))
+    totals[..., rough] = np.nan
+    return tuple(totals.transpose(1, 2, 0))
+
+
+@lru_cache(maxsize=32)
+def _shifted(level: int, shifts: tuple[float, ...]) -> _Rung:
+    nodes, weights, margin, tests, least = _LINE[level]
+    column = np.array(shifts)[:, None]
+    tilt = np.exp(column * (nodes - column / 2))  # φ(w - shift)/φ(w)
+    return _Rung(nodes, weights * tilt, margin * tilt, tests[:, None] * tilt, least)
+
+
+def integrate(f: Integrand, lower: Any, upper: Any, *arguments: Array) -> tuple[Array, ...]:
     """∫ f from lower to upper, for integrands that hold a density of unit scale about zero."""
+    adaptive = partial(quadrature.integrate, f)
     if not np.all(abs(upper - lower) <= WIDTH):
-        return quadrature.integrate(f, lower, upper, *arguments)
+        return adaptive(lower, upper, *arguments)
 
     def stretched(t: Array, lower: Array, upper: Array, *arguments: Array) -> tuple[Array, ...]:
         width = upper - lower
@@ -85,40 +107,48 @@ def integrate(f: Integrand, lower: Array, upper: Array, *arguments: Array) -> tu
         points = np.where(is_left, upper, lower) + np.where(is_left, -width, width) * t
         return tuple(width * value for value in f(points, *arguments))
 
-    adaptive = partial(quadrature.integrate, f)
-    return by_chunks(partial(_climb, _INTERVAL, stretched, adaptive), lower, upper, *arguments)
+    work = partial(_solve, _INTERVAL, stretched, adaptive)
+    return by_chunks(work, CHUNK, lower, upper, *arguments)
 
 
 def sum_integers(f: Integrand, *arguments: Array) -> tuple[Array, ...]:
     """Σ f(j) over all integers, for terms that die away from j = 0. f must accept any real j."""
-    return by_chunks(partial(_climb, _INTEGERS, f, partial(quadrature.sum_integers, f)), *arguments)
+    adaptive = partial(quadrature.sum_integers, f)
+    return by_chunks(partial(_solve, _INTEGERS, f, adaptive), 4 * CHUNK, *arguments)
+
+
+def _solve(
+    ladder: list[_Rung], f: Integrand, adaptive: Callable[..., Any], size: int, *arguments: Array
+) -> Array:
+    first = sum(len(rung.nodes) * size <= CHEAP for rung in ladder[1:])
+    totals, rough = _climb(ladder[first:], f, size, arguments)
+    if len(rough):
+        totals[:, rough] = np.reshape(adaptive(*take(arguments, rough)), (len(totals), -1))
+    return totals
 
 
 def _climb(
-    ladder: list[_Rung],
-    f: Integrand,
-    adaptive: Callable[..., tuple[Array, ...]],
-    size: int,
-    *arguments: Array,
-) -> Array:
-    rows, kept = np.arange(size), np.empty((0, 0, 0))
-    for rung in ladder[sum(len(rung.nodes) * size <= CHEAP for rung in ladder[1:]) :]:
-        done = kept.shape[1]
-        results = f(rung.nodes[done:, None], *(take(arguments, rows) if done else arguments))
-        values = np.empty((len(results), len(rung.nodes), len(rows)))
-        for row, result in zip(values, results, strict=True):
-            row[done:] = result
-        if done:
-            values[:, :done] = kept
+    ladder: Iterable[_Rung], f: Integrand, size: int, arguments: Sequence[Array]
+) -> tuple[Array, Indices]:
+    """The totals as (…, integrands, samples), and the samples that pass on no rung."""
+    rows, kept = np.arange(size), np.empty(0)
+    for nodes, weights, margin, tests, least in ladder:
+        results = f(nodes[len(kept) :, None], *(take(arguments, rows) if len(kept) else arguments))
+        values = np.empty((len(nodes), len(results), len(rows)))
+        for at, result in enumerate(results):
+            values[len(kept) :, at] = result
+        flat, shape = values.reshape(len(nodes), -1), weights.shape[:-1] + values.shape[1:]
+        if len(kept):
+            values[: len(kept)] = kept
+        total, allowed = weights @ flat, margin @ np.abs(flat)
+        total[np.abs(total) < ROUNDING * allowed] = 0  # as for an odd integrand
+        if not len(kept):
+            totals = total.reshape(shape)
         else:
-            totals = np.empty((len(results), size))
-        total, magnitude = rung.weights @ values, rung.weights @ np.abs(values)
-        total[np.abs(total) < ROUNDING * magnitude] = 0  # as for an odd integrand
-        totals[:, rows] = total
-        passed = np.abs(rung.tests @ values).max(axis=1, initial=rung.least) <= magnitude
-        if passed.all():
-            return totals
-        rough = ~passed.all(axis=0)
+            totals[..., rows] = total.reshape(shape)
+        passed = np.abs(tests @ flat).max(axis=0, initial=least) <= allowed
+        if np.count_nonzero(passed) == passed.size:
+            return totals, rows[:0]
+        rough = ~passed.reshape(-1, len(rows)).all(axis=0)
         rows, kept = rows[rough], values[..., rough]
-    totals[:, rows] = np.reshape(adaptive(*take(arguments, rows)), (len(totals), -1))
-    return totals
+    return totals, rows

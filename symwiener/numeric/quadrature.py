@@ -4,7 +4,6 @@ An integrand is called as f(points, *arguments), with one column of points for e
 arguments, and returns a tuple of arrays. All its entries share the points.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -16,7 +15,7 @@ from numpy.typing import NDArray
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.batches import BLOCK, blocks, common_shape, flattened, take
+from symwiener.numeric.batches import BLOCK, blocks, by_chunks, take
 
 Integrand = Callable[..., tuple[Array, ...]]
 Mask = NDArray[np.bool_]
@@ -107,24 +106,12 @@ class _Panels:
 def integrate(f: Integrand, lower: Any, upper: Any, *arguments: Array) -> tuple[Array, ...]:
     """∫ f from lower to upper, for integrands that hold a density of unit scale about zero."""
     with np.errstate(all="ignore"):  # in the relative error of a vanishing integrand
-        return by_chunks(partial(_integrate, f), lower, upper, *arguments)
+        return by_chunks(partial(_integrate, f), CHUNK, lower, upper, *arguments)
 
 
 def sum_integers(f: Integrand, *arguments: Array) -> tuple[Array, ...]:
     """Σ f(j) over all integers, for terms that die away from j = 0. f must accept any real j."""
-    return by_chunks(partial(_sum_integers, f), *arguments)
-
-
-def by_chunks(work: Callable[..., Array], *arguments: Array) -> tuple[Array, ...]:
-    """Call work(size, *flat arguments), and give its rows the arguments' common shape."""
-    shape = common_shape(arguments)
-    size, flat = math.prod(shape), flattened(arguments, shape)
-    if size <= CHUNK:
-        totals = work(size, *flat)
-    else:
-        parts = [work(min(CHUNK, size - b.start), *take(flat, b)) for b in blocks(size, CHUNK)]
-        totals = np.hstack(parts)
-    return tuple(totals.reshape(len(totals), *shape))
+    return by_chunks(partial(_sum_integers, f), CHUNK, *arguments)
 
 
 def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: Array) -> Array:
