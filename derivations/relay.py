@@ -227,11 +227,10 @@ def variance(*, m, sigma_e, sigma_v):
     t2 = _cdf(t1)
     t1 = _cdf(-t1)
     t3 = sigma_e * sigma_e
-    t4 = 4.0 * (np.abs(t2 * t2) * np.abs(t1) + np.abs(t1 * t1) * np.abs(t2))
     t1 = 4.0 * (t2 + t1) * (t2 * t1) + t3
-    t4 = _refine(_by_quadrature1, t1, np.abs(t3) + t4, m, sigma_e, sigma_v)
-    t1 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t1, np.nan, np.where(sigma_v * sigma_v == 0.0, t3, t4))
+    t1 = _refine(_by_quadrature1, t1, t1, m, sigma_e, sigma_v)
+    t2 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t2, np.nan, np.where(sigma_v * sigma_v == 0.0, t3, t1))
 
 
 @_form
@@ -242,7 +241,7 @@ def third_moment(*, m, sigma_v):
     t1 = _cdf(-t1)
     t3 = t2 * t2
     t4 = t1 * t1
-    t5 = 8.0 * (np.abs(t2 * t3) * np.abs(t1) + np.abs(t1 * t4) * np.abs(t2))
+    t5 = 8.0 * (t1 * np.abs(t2 * t3) + t2 * np.abs(t1 * t4))
     t5 = _refine(_by_quadrature2, 8.0 * (t4 - t3) * (t2 * t1), t5, m, sigma_v)
     t5 = np.where(sigma_v * sigma_v == 0.0, 0.0, t5)
     return np.where(np.isnan(m + sigma_v) | (sigma_v < 0.0), np.nan, t5)
@@ -257,16 +256,12 @@ def fourth_moment(*, m, sigma_e, sigma_v):
     t3 = t2 * t1
     t4 = sigma_e * sigma_e
     t5 = t4 * t4 * 3.0
-    t6 = t2 * t2
-    t7 = t1 * t1
-    t8 = np.abs(t1)
-    t9 = np.abs(t2)
-    t10 = 24.0 * (np.abs(t6) * t8 + np.abs(t7) * t9) * np.abs(t4) + np.abs(t5)
-    t4 = 16.0 * (t2 * t6 + t1 * t7) * t3 + t5 + 24.0 * (t2 + t1) * t3 * t4
-    t10 = 16.0 * (t8 * np.abs(t6 * t6) + t9 * np.abs(t7 * t7)) + t10
-    t10 = _refine(_by_quadrature3, t4, t10, m, sigma_e, sigma_v)
+    t6 = 16.0 * (t2 * t2 * t2 + t1 * t1 * t1) * t3
+    t4 = 24.0 * (t2 + t1) * t3 * t4
+    t3 = np.abs(t5) + t6 + t4
+    t3 = _refine(_by_quadrature3, t5 + t6 + t4, t3, m, sigma_e, sigma_v)
     t4 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t4, np.nan, np.where(sigma_v * sigma_v == 0.0, t5, t10))
+    return np.where(t4, np.nan, np.where(sigma_v * sigma_v == 0.0, t5, t3))
 
 
 @_form
@@ -275,24 +270,20 @@ def fim(*, m, sigma_e, sigma_v):
     t1 = m / sigma_v
     t2 = _cdf(t1)
     t3 = _cdf(-t1)
-    t4 = sigma_e * sigma_e
-    t5 = 4.0 * (t2 + t3) * (t2 * t3) + t4
+    t4 = t2 + t3
+    t5 = sigma_e * sigma_e + 4.0 * t4 * (t2 * t3)
     t1 = _density(t1)
     t6 = sigma_v * sigma_v
-    t7 = 2.0 * (t3 - t2) / t5
-    t8 = np.abs(1.0 / t6)
-    t9 = 1.0 / t5
-    t10 = np.abs(t3)
-    t11 = np.abs(t2)
-    t4 = 4.0 * (np.abs(t2 * t2) * t10 + np.abs(t3 * t3) * t11) + np.abs(t4)
+    t7 = t1 / t6
+    t2 = 2.0 * (t3 - t2) / t5
     t3 = np.abs(t5)
-    t11 = 2.0 * (t10 + t11)
-    t11 = 2.0 * t8 * (np.abs(t9 / t5) / t3 * t4 * (t11 * t11))
-    t11 = np.abs(t1 * t1) * (4.0 * t8 * (t4 / t3 * np.abs(t9)) + t11)
-    t7 = t1 / t6 * (t1 / t5 * 4.0 + t7 * t7 * t1 * 2.0)
-    t11 = _refine(_by_quadrature4, t7, t11, m, sigma_e, sigma_v)
-    t7 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t7, np.nan, np.where(t6 == 0.0, 0.0, t11))
+    t8 = t1 / t3
+    t3 = 2.0 * t4 / t3
+    t3 = t8 * (t5 / t6 * t8 * 4.0 + t5 * t7 * (t3 * t3) * 2.0)
+    t2 = t7 * (t1 / t5 * 4.0 + t2 * t2 * t1 * 2.0)
+    t3 = _refine(_by_quadrature4, t2, t3, m, sigma_e, sigma_v)
+    t2 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t2, np.nan, np.where(t6 == 0.0, 0.0, t3))
 
 
 @_form
@@ -318,19 +309,14 @@ def kappa(*, m, sigma_e, sigma_v):
     t5 = t2 * t1
     t6 = 4.0 * t4 * t5 + t3
     t7 = t3 * t3 * 3.0
-    t8 = t2 * t2
-    t9 = t1 * t1
-    t4 = (16.0 * (t2 * t8 + t1 * t9) * t5 + t7 + 24.0 * t4 * t5 * t3) / t6
-    t3 = np.abs(t3)
-    t1 = np.abs(t1)
-    t2 = np.abs(t2)
-    t5 = np.abs(t8) * t1 + np.abs(t9) * t2
-    t9 = 16.0 * (t1 * np.abs(t8 * t8) + t2 * np.abs(t9 * t9))
-    t2 = (4.0 * t5 + t3) / np.abs(t6) * np.abs(1.0 / t6 / t6)
-    t9 = t2 * (24.0 * t5 * t3 + np.abs(t7) + t9) * 0.5 + 0.5
-    t9 = _refine(_by_quadrature5, 0.5 / t6 * t4 - 0.5, t9, m, sigma_e, sigma_v)
-    t4 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t4, np.nan, np.where(sigma_v * sigma_v == 0.0, 1.0, t9))
+    t1 = 16.0 * (t2 * t2 * t2 + t1 * t1 * t1) * t5
+    t3 = 24.0 * t4 * t5 * t3
+    t5 = np.abs(t6)
+    t5 = (np.abs(t7) + t1 + t3) / t5 * (t6 / t5) * (0.5 / t5) + 0.5
+    t6 = (t7 + t1 + t3) / t6 * (0.5 / t6) - 0.5
+    t5 = _refine(_by_quadrature5, t6, t5, m, sigma_e, sigma_v)
+    t6 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t6, np.nan, np.where(sigma_v * sigma_v == 0.0, 1.0, t5))
 
 
 @_form
@@ -355,33 +341,27 @@ def gamma(*, m, sigma_e, sigma_v):
     t16 = t2 * t15
     t17 = t3 * t3
     t18 = t3 * t17
-    t5 = (16.0 * (t16 + t18) * t6 + t14 + 24.0 * t5 * t6 * t4) / t7 * (0.5 / t7)
-    t1 = t1 * t1
-    t6 = t9 * t10 * (8.0 * (t17 - t15) * t6 / t7 * t12 * 4.0 + 4.0)
-    t10 = np.abs(1.0 / t8)
-    t9 = 1.0 / t7
-    t4 = np.abs(t4)
-    t3 = np.abs(t3)
-    t2 = np.abs(t2)
-    t19 = np.abs(t15) * t3 + np.abs(t17) * t2
-    t20 = 4.0 * t19 + t4
-    t21 = np.abs(t7)
-    t22 = np.abs(t1)
-    t23 = 2.0 * (t3 + t2)
-    t24 = t9 / t7
-    t25 = np.abs(t24) / t21 * t20
-    t26 = 4.0 * t10
-    t10 = 2.0 * t10
-    t9 = t20 / t21 * np.abs(t9) * t26
-    t17 = 16.0 * (t3 * np.abs(t15 * t15) + t2 * np.abs(t17 * t17))
-    t18 = 8.0 * (t3 * np.abs(t16) + t2 * np.abs(t18))
-    t17 = t23 * t25 * (t25 * (24.0 * t19 * t4 + np.abs(t14) + t17) * 0.5 + 0.5)
-    t26 = t23 * (t10 * t17 + np.abs(t24 / t7) / t21 * t20 * t18 * t26) + t9
-    t9 = t22 * (t23 * t23 * t25 * t10 + t9) / np.abs(t13) * np.abs(1.0 / t13)
-    t13 = ((t5 - 0.5) / t7 * t12 * (t11 / t8) * t1 * 2.0 + t6) / t13
-    t6 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t9 = _refine(_by_quadrature6, t13, t22 * t26 * t9, m, sigma_e, sigma_v)
-    return np.where(t6, np.nan, t9)
+    t19 = 16.0 * (t16 + t18) * t6
+    t4 = 24.0 * t5 * t6 * t4
+    t11 = ((t14 + t19 + t4) / t7 * (0.5 / t7) - 0.5) / t7 * t12 * (t11 / t8)
+    t12 = t9 * t10 * (8.0 * (t17 - t15) * t6 / t7 * t12 * 4.0 + 4.0)
+    t6 = np.abs(t7)
+    t15 = t1 / t6
+    t17 = t7 / t8
+    t5 = 2.0 * t5
+    t9 = t5 / t6
+    t9 = t9 * t9
+    t20 = np.abs(t13)
+    t21 = t6 * t6
+    t6 = ((np.abs(t14) + t19 + t4) / t6 * (t7 / t6) * (0.5 / t6) + 0.5) / t6
+    t21 = 8.0 * (t3 * np.abs(t16) + t2 * np.abs(t18)) / (t21 * t21) * t1
+    t21 = t7 * t1 * (t10 * t9 * t6 * 2.0 + t5 / t8 * t21 * 4.0)
+    t9 = t15 * (t15 * t17 * 4.0 + t7 * t10 * t9 * 2.0) / t20
+    t9 = (t15 * t15 * t17 * 4.0 + t21) / t20 * t9
+    t13 = (t1 * t1 * t11 * 2.0 + t12) / t13
+    t12 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t9 = _refine(_by_quadrature6, t13, t9, m, sigma_e, sigma_v)
+    return np.where(t12, np.nan, t9)
 
 
 @_form
@@ -402,33 +382,22 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t12 = t11 / t7
     t13 = t10 * (4.0 * t9 + t12 * t12 * t1 * 2.0)
     t14 = t4 * t4 * 3.0
-    t15 = t2 * t2
-    t16 = t3 * t3
-    t5 = (16.0 * (t2 * t15 + t3 * t16) * t6 + t14 + 24.0 * t5 * t6 * t4) / t7
-    t1 = t1 * t1
-    t11 = (0.5 / t7 * t5 - 0.5) / t7 * t12 * (t11 / t8) * t1 * 2.0
-    t8 = np.abs(1.0 / t8)
-    t12 = 1.0 / t7
-    t4 = np.abs(t4)
-    t3 = np.abs(t3)
-    t2 = np.abs(t2)
-    t5 = np.abs(t15) * t3 + np.abs(t16) * t2
-    t6 = 4.0 * t5 + t4
-    t17 = np.abs(t7)
-    t1 = np.abs(t1)
-    t18 = 2.0 * (t3 + t2)
-    t7 = np.abs(t12 / t7) / t17 * t6
-    t19 = 2.0 * t8
-    t18 = t18 * t18 * t7
-    t12 = 4.0 * t8 * (t6 / t17 * np.abs(t12))
-    t16 = 16.0 * (t3 * np.abs(t15 * t15) + t2 * np.abs(t16 * t16))
-    t16 = t18 * (t7 * (24.0 * t5 * t4 + np.abs(t14) + t16) * 0.5 + 0.5) * t19
-    t18 = t1 * (t19 * t18 + t12) / np.abs(t13) * np.abs(1.0 / t13)
-    t13 = (t9 * t10 * 4.0 + t11) / t13
-    t18 = t1 * (t12 + t16) * t18
-    t16 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t18 = _refine(_by_quadrature7, t13, t18, m, sigma_e, sigma_v)
-    return np.where(t16, np.nan, t18)
+    t3 = 16.0 * (t2 * t2 * t2 + t3 * t3 * t3) * t6
+    t4 = 24.0 * t5 * t6 * t4
+    t11 = ((t14 + t3 + t4) / t7 * (0.5 / t7) - 0.5) / t7 * t12 * (t11 / t8)
+    t12 = np.abs(t7)
+    t6 = t1 / t12
+    t8 = t7 / t8
+    t5 = 2.0 * t5 / t12
+    t5 = t5 * t5
+    t2 = np.abs(t13)
+    t12 = ((np.abs(t14) + t3 + t4) / t12 * (t7 / t12) * (0.5 / t12) + 0.5) / t12
+    t12 = (t6 * t6 * t8 * 4.0 + t7 * t1 * t10 * t5 * t12 * 2.0) / t2
+    t12 = t6 * (t6 * t8 * 4.0 + t7 * t10 * t5 * 2.0) / t2 * t12
+    t13 = (t9 * t10 * 4.0 + t1 * t1 * t11 * 2.0) / t13
+    t11 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t12 = _refine(_by_quadrature7, t13, t12, m, sigma_e, sigma_v)
+    return np.where(t11, np.nan, t12)
 
 
 @_form

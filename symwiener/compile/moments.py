@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-import numpy as np
 from sympy import Expr, Symbol, exp
 
 from symwiener.compile.emit import SHIFT, compile_function
@@ -16,7 +15,7 @@ from symwiener.numeric.ladders import MAX_SHIFT
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import ConditionalForms
 
-Compiled = Callable[..., Sequence[Any]]
+Compiled = Callable[..., Any]
 Expressions = tuple[Expr, ...]
 
 # By route, the samples from which it pays to interpolate.

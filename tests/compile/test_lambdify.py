@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import sympy
 
-from symwiener.compile import compile_function, compile_moments
+from symwiener.compile import compile_function, compile_jets, compile_moments
 from symwiener.errors import SymwienerError
 from symwiener.forms import derive
 from symwiener.model.laws import Gaussian, Uniform
@@ -98,6 +98,7 @@ def test_a_numerical_bla_pickles_once_lambdified():
         ("sign(x - 0.123)", Gaussian, 0.002),  # and here it is one narrow peak
         ("sign(x - 0.123)", Uniform, 0.02),
         ("quantize(x, 1)", Gaussian, 0.2),
+        ("x + exp(-400*(x - 1)**2)", Gaussian, 0.3),  # too narrow for the shared nodes
     ],
 )
 def test_many_points_give_what_each_gives_alone(sensor, law, std):
@@ -122,6 +123,31 @@ def test_moments_for_the_estimators(sensor):
     direct = compile_function(symbols, jet)(points[::40], 1.0, 0.3)
     assert np.array(moments(points, 1.0, 0.3))[:, ::40] == pytest.approx(np.array(direct), abs=1e-9)
     assert np.isfinite(moments(np.array([0.3, 1.0, 2.0]), 1.0, 0.0)).all()
+
+
+@pytest.mark.parametrize("sensor", ["x + atan(a*x)", "sat(tanh(x) + x/5, a)"])
+def test_jets_from_a_moved_density_are_those_of_each_point(sensor):
+    model = Wiener("1", sensor, v=Gaussian("s", mean="b"))
+    forms, symbols = conditional_forms(model), (m, *map(sympy.Symbol, model.parameters))
+    at = [{"a": 1.2, "s": 0.04, "b": 0.1, "sigma_e": 0.1}[name] for name in model.parameters]
+    moments, points = (forms.mean, forms.variance), np.linspace(-1, 5, 301)
+    jets = [part for one in moments for part in (one, *(derivative(one, s) for s in symbols))]
+    expected = compile_function(symbols, tuple(jets))(points[::20], *at)
+    found = compile_jets(forms, symbols, ("mean", "variance"), symbols)(points, *at)
+    for row, right in zip(found, expected, strict=True):
+        assert np.broadcast_to(row, 301)[::20] == pytest.approx(right, abs=1e-10)
+
+
+def test_a_zero_divisor_gives_infinity():
+    mean = derive(Wiener("1", "x/a")).lambdify("mean")
+    assert mean(m=1.0, a=0.0) == math.inf
+
+
+def test_arguments_are_left_as_they_were():
+    points, gains = np.array([1.0, 2.0]), np.array([[1.0], [3.0]])
+    found = derive(Wiener("1", "(x + 1)**2*a + a", var_v=0)).lambdify("mean")(m=points, a=gains)
+    assert found.tolist() == [[5, 10], [15, 30]]
+    assert (points.tolist(), gains.tolist()) == ([1, 2], [[1], [3]])
 
 
 def test_is_cached():

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from symwiener.numeric.ladders import integrate, sum_integers
+from symwiener.numeric.ladders import integrate, integrate_normal, sum_integers
 from symwiener.numeric.special import tanh_difference
 
 
@@ -34,6 +34,12 @@ def test_finds_a_hidden_step_anywhere():
     edges = np.array([-3, -1e-4, 1e-4, 0.77, 9.4999, 12])
     found = gaussian(lambda w, edge: 1.0 * (w > edge), edges)
     assert found == pytest.approx(ndtr(-edges), rel=1e-9, abs=0)
+
+
+def test_shared_nodes_pass_over_no_kink():
+    edges = 0.175 * np.array([-7, 0.5, 1, 2.3, 3, 30, 100])  # on nodes, midway, and past them all
+    (found,) = integrate_normal(lambda w, edge: (np.maximum(w - edge, 0) * density(w),), edges)
+    assert found == pytest.approx(density(edges) - edges * ndtr(-edges), rel=1e-9, abs=0)
 
 
 def test_far_and_empty_intervals():

@@ -95,6 +95,18 @@ def test_small_noise_does_not_cancel(text):
     assert_matches(text, [1.0], 1e-5)
 
 
+def test_cancellation_is_seen_where_a_square_would_underflow():
+    expected = moments(lambda z: max(z, 0), -3.4, 0.1, [0], reach=40)["fim"]
+    fim = derive(Wiener("1", "relu(x)", var_v="1/100", var_e=0)).lambdify("fim")
+    assert fim(m=-3.4) == pytest.approx(expected, rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize("text", ["abs(sat(x, 0.7))", "deadzone(x, 0.7)**2", "tanh(x)**2"])
+def test_gamma_is_no_ratio_of_rounding_errors_at_the_centre_of_an_even_sensor(text):
+    gamma = derive(Wiener("1", text, var_e="1/100")).lambdify("gamma")
+    assert np.isnan(gamma(m=0, sigma_v=[0.3, 0.5, 0.77])).all()
+
+
 def test_noise_much_wider_than_the_pieces():
     assert_matches("sat(x**3, 1)", [0.5], 30)
 
