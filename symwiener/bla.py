@@ -1,9 +1,9 @@
 """The forms that are averaged over the input: closed where they can be, and numerical otherwise."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import product
-from math import prod
+from math import isfinite, prod
 from typing import Any
 
 from sympy import Expr, ImmutableMatrix, Symbol
@@ -96,13 +96,15 @@ def numerical_form(model: Wiener, law: Law, name: str, shape: tuple[int, ...]) -
 def _evaluate(table: Callable[[tuple[float, ...]], Any], indices: int, *arguments: Any) -> Any:
     import numpy as np
 
-    def entry(values: np.ndarray) -> float:
-        if not np.isfinite(values).all():
-            return np.nan
-        return np.asarray(table(tuple(values[indices:])))[tuple(values[:indices].astype(int))]
+    index, values = tuple(map(int, arguments[:indices])), arguments[indices:]
 
-    points = np.stack(np.broadcast_arrays(0, *arguments), axis=-1).astype(float)[..., 1:]
-    return np.apply_along_axis(entry, -1, points)[()]
+    def entry(point: Sequence[float]) -> float:
+        return table(tuple(point))[index] if all(map(isfinite, point)) else np.nan
+
+    if not any(getattr(value, "ndim", 0) for value in values):
+        return entry([*map(float, values)])
+    points = np.stack(np.broadcast_arrays(*values), axis=-1).astype(float)
+    return np.reshape([*map(entry, points.reshape(-1, len(values)).tolist())], points.shape[:-1])
 
 
 def _numbers(model: Wiener, law: Law, name: str, lags: int, point: tuple[float, ...]) -> Any:

@@ -147,7 +147,7 @@ class BlaPoint:
         return self._regression.jet(means, self._centre[1:], self._taps[1:])
 
     @property
-    def gain(self) -> float:
+    def gain(self) -> Array:
         return self._regression.gain(self._numbers.means(*self._arguments)[0])
 
     @cached_property

@@ -3,9 +3,10 @@
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.bla_gaussian import gaussian_scores, hermite_nodes, significant_series
+from symwiener.numeric.bla_gaussian import gaussian_scores
 from symwiener.numeric.bla_signals import Noises, Regressors, Source, normalised, stacked
 from symwiener.numeric.filtered_noise import Averages, FilteredNoise
+from symwiener.numeric.hermite import hermite_nodes, significant_series
 from symwiener.numeric.lagged_scores import Polynomial, residual_scores
 
 MAX_DEGREE = 11  # of the polynomial that stands in for the mean between different samples
@@ -28,9 +29,9 @@ class Regression:
         self._noise = FilteredNoise(signal.taps, law_name, size, enough=8 * smooth / size**0.5)
         self.nodes = self._noise.nodes
 
-    def gain(self, mean: Array) -> float:
+    def gain(self, mean: Array) -> Array:
         """E μ′(m), integrated by parts so that a jump counts too."""
-        return float(self._noise.averages(mean).mean(1))
+        return self._noise.averages(mean).mean(1)
 
     def jet(self, means: Array, d_centre: Array, d_taps: Array) -> Array:
         """The coefficients, then their derivatives, from μ and each ∂μ/∂θ at fixed m."""

@@ -1,17 +1,13 @@
 """The regression of y on past inputs when all is Gaussian: the formulas of Bussgang and Mehler."""
 
 import math
-from functools import lru_cache
 
 import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.bla_signals import Noises, Regressors, stacked
+from symwiener.numeric.hermite import hermite_nodes, hermite_series, significant_series
 
-REACH = 10.0  # of the grid, in standard deviations
-HERMITE_TERMS = 200
-_FEWEST_NODES = 128
-_ROOTS = np.sqrt(np.arange(HERMITE_TERMS))
 _ROOT_FACTORIALS = np.sqrt([1, 1, 2, 6])
 
 
@@ -27,8 +23,8 @@ class GaussianRegression:
         self._shape = regressors.dual.dot(taps[: regressors.span])  # β of a sensor of gain one
         self.nodes = self._std * hermite_nodes(smooth / self._std, size)
 
-    def gain(self, mean: Array) -> float:
-        return float(self._derivatives(mean)[1])
+    def gain(self, mean: Array) -> Array:
+        return self._derivatives(mean)[1]
 
     def jet(self, means: Array, d_centre: Array, d_taps: Array) -> Array:
         """The coefficients, then their derivatives, from μ and each ∂μ/∂θ at fixed m."""
@@ -48,9 +44,8 @@ class GaussianRegression:
         missed = slope * self._taps  # the linear part of y that the regression has too few lags for
         missed[: self._regressors.span] -= slope * self._shape.dot(self._regressors.responses)
         signals = [self._taps / self._std, missed, noises.v.taps / self._std, noises.e.taps]
-        return gaussian_scores(
-            *stacked(signals, self._regressors), series, hermite_series(squares, 4)
-        )
+        responses, rows = stacked(signals, self._regressors)
+        return gaussian_scores(responses, rows, series, hermite_series(squares, 4))
 
     def _derivatives(self, h: Array) -> Array:
         """E h(m) and the same for its first three derivatives."""
@@ -78,15 +73,16 @@ def gaussian_scores(signals: Array, rows: Array, series: Array, squares: Array) 
     lx = correlations[1] + series[1] * vv
 
     # Mehler's formula for E[r r], E[r′ r], E[r′ r′] and E[r″ r] at each delay.
-    terms = len(series)
+    terms, roots = len(series), np.sqrt(np.arange(1, len(series)))
     r, slope, bend = np.zeros((3, terms))
     r[2:] = series[2:]
-    slope[:-1] = _ROOTS[1:terms] * r[1:]
-    bend[:-1] = _ROOTS[1:terms] * slope[1:]
+    slope[:-1] = roots * r[1:]
+    bend[:-1] = roots * slope[1:]
     pairs = np.array((r * r, slope * r, slope * slope, bend * r))
     pairs = pairs.dot(np.vander(xx + vv, terms, increasing=True).T)
     pairs[:, 0] = squares[0], squares[1] / 2, squares[2] * 0.5**0.5, 0
 
+    # Isserlis' theorem pairs φ(t) with φ(t − τ), or each with ℓ or with a derivative of an r.
     power = np.fft.rfft(pairs[0] + ll + series[1] ** 2 * vv + ee).real
     now, reverse = with_x[:, 0], -np.arange(size)
     skew = pairs[1] + bend[0] * lx
@@ -102,43 +98,3 @@ def gaussian_scores(signals: Array, rows: Array, series: Array, squares: Array) 
         + (side + side.T)
     )
     return total
-
-
-def hermite_nodes(smooth: float, most: int) -> Array:
-    """Enough nodes for a function of a unit Gaussian that is `smooth` on that scale."""
-    size = _FEWEST_NODES
-    while size < most and size * smooth < 4 * REACH:
-        size *= 2
-    return _hermite_rule(size, 4)[0]
-
-
-def significant_series(h: Array) -> tuple[Array, Array]:
-    """The series, and what each term leaves of the variance of h, by Parseval's identity.
-
-    It stops where only round-off is left, which a coloured v would magnify.
-    """
-    level = hermite_series(h, 4)[0]
-    series, power = hermite_series(h - level, HERMITE_TERMS), hermite_series((h - level) ** 2, 4)[0]
-    left, round_off = power - np.cumsum(series * series), (1e-13 * level) ** 2
-    series = series[: 2 + np.count_nonzero(left[1:] > 1e-11 * power + round_off)]
-    series *= series * series > 1e-18 * power + round_off
-    series[0] = level
-    return series, left
-
-
-def hermite_series(h: Array, terms: int) -> Array:
-    """The coefficients of the orthonormal Hermite polynomials, with round-off made exactly zero."""
-    _, table, envelope = _hermite_rule(h.shape[-1], min(terms, h.shape[-1]))
-    series = h.dot(table)
-    return series * (np.abs(series) > np.abs(h).dot(envelope))
-
-
-@lru_cache(maxsize=16)
-def _hermite_rule(size: int, terms: int) -> tuple[Array, Array, Array]:
-    """Equally spaced nodes, the weights for each coefficient, and those for their round-off."""
-    x = np.linspace(-REACH, REACH, size)
-    table = np.zeros((terms, size))
-    table[0] = np.exp(-x * x / 2) * (x[1] - x[0]) / math.sqrt(2 * math.pi)
-    for k in range(1, terms):
-        table[k] = (x * table[k - 1] - _ROOTS[k - 1] * table[k - 2]) / _ROOTS[k]
-    return x, table.T, 1e-12 * np.abs(table).max(axis=0)[:, None]

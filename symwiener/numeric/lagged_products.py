@@ -21,21 +21,22 @@ def regression_products(window: Array, y: Array, gaps: np.ndarray) -> Array:
     """XᵀX for the columns 1, the window at each delay, and y, less the samples at `gaps`.
 
     The window begins with the past of y's first sample. Over all times the products would depend
-    only on the difference of two delays, so those of the few unused times are taken from that.
+    only on the difference of two delays, so those of the few unused times are taken from that:
+    the times past either end, and the gaps.
     """
     history = len(window) - len(y)
-    padded = np.zeros(len(window) + 2 * history)
-    padded[history : history + len(window)] = window
-    columns, lags = delayed(padded, history), np.arange(history + 1)
-    unused = columns[:, np.concatenate((lags[:-1], gaps + history, lags[:-1] + len(window)))]
+    lags = np.arange(history + 1)
+    unused = delayed(
+        np.concatenate((window[len(y) :], np.zeros(history), window[:history])), history
+    )
+    overall = np.correlate(window, window[history:])[::-1] + unused.dot(unused[0])
     if len(gaps):
-        y = y.copy()
+        unused, y = np.hstack((unused, delayed(window, history)[:, gaps])), y.copy()
         y[gaps] = 0
     table = np.empty((history + 3,) * 2)
     table[0, 0], table[-1, -1] = len(y) - len(gaps), y.dot(y)
     table[0, -1] = table[-1, 0] = np.add.reduce(y)
     table[0, 1:-1] = table[1:-1, 0] = np.add.reduce(window) - np.add.reduce(unused, 1)
     table[-1, 1:-1] = table[1:-1, -1] = np.correlate(window, y)[::-1]
-    toeplitz = np.correlate(padded[history:], window)[abs(lags[:, None] - lags)]
-    table[1:-1, 1:-1] = toeplitz - unused.dot(unused.T)
+    table[1:-1, 1:-1] = overall[abs(lags[:, None] - lags)] - unused.dot(unused.T)
     return table

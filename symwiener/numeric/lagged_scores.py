@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.bla_signals import Noises, Source
+from symwiener.numeric.bla_signals import Noises
 
 _CHUNK = 2**17  # array elements at a time
 _FACTORIALS = np.cumprod([1.0, *range(1, 20)])
@@ -30,6 +30,17 @@ class Polynomial(NamedTuple):
         return cls(_hankel(coefficients * scale).dot(moments / scale), taps)
 
 
+class _Operators(NamedTuple):
+    """K(s + t) as power series in s and t."""
+
+    joint: Array  # its terms in both
+    i: np.ndarray  # the powers of s in the terms of K′, after one for the constant
+    j: np.ndarray
+    first: Array  # their coefficients
+    sums: np.ndarray  # where the product of two terms stands in a table of twice the shape
+    second: Array  # K″
+
+
 def residual_scores(
     rows: Array, f: Polynomial, line: Polynomial, cumulants: Array, noises: Noises
 ) -> Array:
@@ -43,38 +54,28 @@ def residual_scores(
     every = np.append(np.ones(2 * length - 1), 1 - 2 * length)
     onward = every[length - 1 :].copy()
     onward[0], onward[-1] = 0.5, 0.5 - length
-    half = (
-        _summed(rows, f, f, cumulants, noises.v, onward[1:])
-        - _summed(rows, f, line, cumulants, None, every)
-        + _summed(rows, line, line, cumulants, noises.e, onward)
-    )
+    v = noises.v if np.count_nonzero(noises.v.taps) > 1 else None
+    parts = (f, f, v, onward[1:]), (f, line, None, -every), (line, line, noises.e, onward)
+    half = np.zeros((1 + len(rows),) * 2)
+    for left, right, shared, weights in parts:
+        operators = _operators((len(left.means), len(right.means)), cumulants.tobytes())
+        a, b = _powers(left.taps, len(left.means)), _powers(right.taps, len(right.means))
+        joint = _lagged_sums(a, b, len(weights)) * operators.joint
+        if shared:
+            powers = _powers(shared.taps, len(left.means))
+            own = _operators(operators.joint.shape, shared.cumulants.tobytes())
+            joint += _lagged_sums(powers, powers, len(weights)) * own.joint
+        pairs = _hankel(left.means) @ _series_exp(joint) @ _hankel(right.means)
+        half += _summed(rows, a, b, operators, weights[:, None, None] * pairs)
     return half + half.T
 
 
-def _summed(
-    rows: Array,
-    left: Polynomial,
-    right: Polynomial,
-    cumulants: Array,
-    shared: Source | None,
-    weights: Array,
-) -> Array:
-    """Σ_τ E[φ(t) F(m(t)) φ(t − τ)ᵀ F′(m′(t − τ))], with `weights` for the last delays."""
-    length, count, shape = len(left.taps), len(weights), (len(left.means), len(right.means))
-    (height, width), operators = shape, _operators(shape, cumulants.tobytes())
-    a, b = _powers(left.taps, height), _powers(right.taps, width)
-    joint = _lagged_sums(a, b, count) * operators.joint
-    if shared:
-        powers = _powers(shared.taps, height)
-        joint += (
-            _lagged_sums(powers, powers, count)
-            * _operators(shape, shared.cumulants.tobytes()).joint
-        )
-    # Entry [τ, i, j] is E[F⁽ⁱ⁾(m(t)) F′⁽ʲ⁾(m′(t − τ))].
-    pairs = np.zeros((count, 2 * height, 2 * width))
-    pairs[:, :height, :width] = _hankel(left.means) @ _series_exp(joint) @ _hankel(right.means)
-    pairs *= weights[:, None, None]
+def _summed(rows: Array, a: Array, b: Array, operators: _Operators, pairs: Array) -> Array:
+    """Σ_τ E[φ(t) F(m(t)) φ(t − τ)ᵀ F′(m′(t − τ))], for the last delays up to the length.
 
+    Entry [τ, i, j] of `pairs` is E[F⁽ⁱ⁾ F′⁽ʲ⁾], and `a` and `b` are the powers of the taps.
+    """
+    length, (count, height, width) = rows.shape[1], pairs.shape
     span = 1 + rows.nonzero()[1].max()  # the samples of w that enter φ
     phi = np.zeros((1 + len(rows), span))
     phi[1:] = rows[:, :span]
@@ -94,28 +95,15 @@ def _summed(
             )
         )
         now[0, :, 0] = before[0, :, 0] = 1
-        applied = (now.swapaxes(0, 1) @ q.reshape(len(q), -1).take(operators.sums, 1)).swapaxes(
-            0, 1
-        )
-        total += applied.reshape(len(phi), -1).dot(before.reshape(len(phi), -1).T)
-        seconds = a[length : length + span] @ (operators.second * q[:, :height, :width])
-        curved[:, delays + (length - 1)] = np.vecdot(
-            seconds.swapaxes(0, 1), b.take(here - delays, 0)
-        )
+        padded = np.zeros((len(q), 2 * height, 2 * width))
+        padded[:, :height, :width] = q
+        applied = now.swapaxes(0, 1) @ padded.reshape(len(q), -1).take(operators.sums, 1)
+        total += applied.swapaxes(0, 1).reshape(len(phi), -1).dot(before.reshape(len(phi), -1).T)
+        seconds = (a[length : length + span] @ (operators.second * q)).swapaxes(0, 1)
+        curved[:, delays + (length - 1)] = np.vecdot(seconds, b.take(here - delays, 0))
     # A sample of w that enters both φ(t) and φ(t − τ).
     sample = here - length
     return total + phi.dot(curved[sample, sample - sample.T + (length - 1)]).dot(phi.T)
-
-
-class _Operators(NamedTuple):
-    """K(s + t) as power series in s and t."""
-
-    joint: Array  # its terms in both
-    i: np.ndarray  # the powers of s in the terms of K′, after one for the constant
-    j: np.ndarray
-    first: Array  # their coefficients
-    sums: np.ndarray  # where the product of two terms stands in a table of twice the shape
-    second: Array  # K″
 
 
 @lru_cache(maxsize=256)
@@ -142,7 +130,7 @@ def _powers(taps: Array, count: int) -> Array:
 
 
 def _series_exp(series: Array) -> Array:
-    """The exponential of power series in two variables (the last two axes) that both divide."""
+    """The exponential of power series in the variables of the last two axes, both in each term."""
     count, height, width = series.shape
     slopes = np.zeros((count, 2 * height, width))
     slopes[:, :height] = series * np.arange(width)

@@ -19,14 +19,6 @@ class Gap(NamedTuple):
     jacobian: Array  # G = ∂β/∂θ
 
 
-class _Terms(NamedTuple):
-    """Statistics over a stretch: their instruments, what those weigh, and its model's gradient."""
-
-    instruments: Array
-    error: Array
-    gradient: Array
-
-
 @dataclass(frozen=True)
 class Binding:
     """β(θ) = Z μ(θ) on the measured input, which with a `simulated` μ is equation (8).
@@ -47,8 +39,7 @@ class Binding:
             if not self.samples.system.noise:
                 return averaged
         table = total(
-            np.vstack([np.column_stack((z.dot(error), z.dot(d.T))) for z, error, d in terms])
-            for terms in self._terms(theta)
+            np.concatenate([z.dot(rows.T) for z, rows in terms]) for terms in self._terms(theta)
         )
         if self.bla:
             table[: len(jet)] = np.column_stack(averaged)
@@ -57,21 +48,24 @@ class Binding:
     def shares(self, theta: Array) -> Iterator[Array]:
         """Each sample's share of the gap, but for a constant."""
         for terms in self._terms(theta):
-            yield np.vstack([z * error for z, error, _ in terms])
+            yield np.concatenate([z * rows[0] for z, rows in terms])
 
-    def _terms(self, theta: Array) -> Iterator[list[_Terms]]:
+    def _terms(self, theta: Array) -> Iterator[list[tuple[Array, Array]]]:
+        """By stretch: instruments, and the errors that they weigh above the model's gradient."""
         samples, system = self.samples, self.samples.system
         moments, instruments = moments_of(system), self.auxiliary.instruments()
         for block, (stretch, signal, noise) in zip(samples.blocks(theta), instruments, strict=True):
-            mean, slope, *direct = moments.mean_jet(block.m, *theta)
+            mean, slope, *direct = moments.mean_jet(block.m, *theta.tolist())
             if self.bla:  # β̂ varies with the input too, so all that the BLA leaves is its error
                 mean = self.auxiliary.fitted.dot(stretch.regressors)
             elif self.simulated:
                 mean = self.simulated(theta, block)
             gradient = block.chain(system.static, slope, direct)[: system.size]
-            terms = [_Terms(signal, block.y - mean, gradient)]
+            terms = [(signal, np.concatenate(((block.y - mean)[None], gradient)))]
             if system.noise:
                 error = block.y - moments.mean(stretch.block.m, *samples.theta)[0]
                 _, variance, _, gradient = moments.gradients(theta, block)
-                terms.append(_Terms(noise, error * error - variance, gradient[: system.size]))
+                terms.append(
+                    (noise, np.vstack((error * error - variance, gradient[: system.size])))
+                )
             yield terms

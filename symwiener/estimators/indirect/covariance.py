@@ -81,7 +81,7 @@ class Covariance:
         others = iter(samples.blocks(theta)) if samples else None
         for stretch, signal, noise in self.auxiliary.instruments():
             block = next(others) if others else stretch.block
-            variance = moments.variance(block.m, *theta)[0] + floor
+            variance = moments.variance(block.m, *theta.tolist())[0] + floor
             weighted = signal * np.sqrt(np.maximum(variance, 0) * block.weight)
             part = weighted.dot(weighted.T)
             if len(noise):

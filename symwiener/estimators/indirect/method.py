@@ -70,10 +70,11 @@ class Indirect:
         if plan.problem and self.binding != "law":
             samples = Measured(plan.problem, plan.problem.point(theta))
         else:
-            samples = Stationary(system, theta, (law := stated_law(plan.law)).law, plan.n)
+            stated = stated_law(plan.law)
+            samples = Stationary(system, theta, stated.law, plan.n)
         auxiliary, bla = self._auxiliary(samples, options, measured=False), None
         if self.binding == "law":
-            bla = LawBla(system, law, float(law.law.var), auxiliary, plan.n)
+            bla = LawBla(system, stated, float(stated.law.var), auxiliary, plan.n)
         jacobian = _expected_jacobian(system, theta, auxiliary, bla)
         covariance = Covariance(system, auxiliary, bla, self._inflation(options), samples.scale())
         sigma = covariance.modelled(theta)

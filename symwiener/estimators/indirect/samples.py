@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -31,20 +31,6 @@ class Stretch(NamedTuple):
     regressors: Array  # a one, then the centred input at each lag
 
 
-class Samples(Protocol):
-    system: System
-    theta: Array
-    n: int
-
-    def __call__(self, lags: range, moved: Array | None = None) -> Iterator[Stretch]: ...
-
-    def products(self, lags: range) -> Array:
-        """XᵀX for the regressors and then y."""
-
-    def scale(self) -> float:
-        """That of y."""
-
-
 class Measured:
     """A record. With the `mean` of a law, it leaves out the samples whose past is unknown."""
 
@@ -67,6 +53,7 @@ class Measured:
             yield Stretch(block, next(others) if others else block, regressors)
 
     def products(self, lags: range) -> Array:
+        """XᵀX for the regressors and then y."""
         problem, parts = self.problem, []
         first = problem.skipped if self.mean is None else max(problem.skipped, lags.stop - 1)
         for u, outputs in problem.record.experiments:
@@ -77,6 +64,7 @@ class Measured:
         return total(parts) if parts else np.zeros((len(lags) + 2,) * 2)
 
     def scale(self) -> float:
+        """That of y."""
         return self.problem.output_scale or _typical_mean(self, next(iter(self._first())).m)
 
     def _regressors(self, lags: range) -> Iterator[Array]:
@@ -143,6 +131,9 @@ class Stationary:
         """The impulse response of the input at each lag."""
         u = np.concatenate((np.zeros(lags.stop), impulse_response(*law_filter(self.law), length)))
         return delayed(u, lags.stop)[lags.start : lags.stop].copy()
+
+
+Samples = Measured | Stationary
 
 
 def _typical_mean(samples: Samples, m: Array) -> float:
