@@ -18,7 +18,7 @@ import numpy as np
 
 from benchmarks.timing import Row, report
 
-ROUNDS, PATIENCE = 3, 1.5  # a case that has taken this many seconds is not repeated
+PATIENCE = 1.7  # seconds, after which a case is not repeated
 NOISES = "--var-v 0.2 --var-e 0.1"
 EXPERIMENT = f"--at theta=0.5 --var-u 1/3 {NOISES}"
 STUDY = f"--sensor x+x**3/5 {EXPERIMENT}"
@@ -109,7 +109,7 @@ def cases() -> Iterator[Case]:
         "accuracy",
         close("stderr theta", 0.002),
     )
-    for runs in (20, 500):
+    for runs in (20, 200):
         yield Case(
             f"`montecarlo`, {runs} runs",
             f"montecarlo {STUDY} --runs {runs} --seed 0 --workers 1 --format json",
@@ -148,7 +148,7 @@ def measure(case: Case) -> Row:
         ["-c", case.script] if case.script.startswith("import ") else script,
     )
     rounds: list[tuple[float, ...]] = []
-    while len(rounds) < ROUNDS and sum(map(min, rounds)) < PATIENCE:
+    while sum(map(sum, rounds)) < PATIENCE:
         times, printed = zip(*map(run, commands), strict=True)
         assert case.agree(*printed), case.title
         rounds.append(times)
