@@ -6,9 +6,12 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.bla_signals import Noises, Regressors, stacked
-from symwiener.numeric.hermite import hermite_nodes, hermite_series, significant_series
-
-_ROOT_FACTORIALS = np.sqrt([1, 1, 2, 6])
+from symwiener.numeric.hermite import (
+    derivative_means,
+    hermite_nodes,
+    hermite_series,
+    significant_series,
+)
 
 
 class GaussianRegression:
@@ -24,11 +27,11 @@ class GaussianRegression:
         self.nodes = self._std * hermite_nodes(smooth / self._std, size)
 
     def gain(self, mean: Array) -> Array:
-        return self._derivatives(mean)[1]
+        return derivative_means(mean, self._std)[1]
 
     def jet(self, means: Array, d_centre: Array, d_taps: Array) -> Array:
         """The coefficients, then their derivatives, from μ and each ∂μ/∂θ at fixed m."""
-        table = self._derivatives(means)
+        table = derivative_means(means, self._std)
         g, table = table[0].copy(), table[:, :2]
         table[1:] += d_centre[:, None] * g[1:3] + d_taps.dot(self._taps)[:, None] * g[2:]
         jet = np.empty((1 + len(self._shape), len(table)))
@@ -46,10 +49,6 @@ class GaussianRegression:
         signals = [self._taps / self._std, missed, noises.v.taps / self._std, noises.e.taps]
         responses, rows = stacked(signals, self._regressors)
         return gaussian_scores(responses, rows, series, hermite_series(squares, 4))
-
-    def _derivatives(self, h: Array) -> Array:
-        """E h(m) and the same for its first three derivatives."""
-        return hermite_series(h, 4) * (_ROOT_FACTORIALS / self._std ** np.arange(4.0))
 
 
 def gaussian_scores(signals: Array, rows: Array, series: Array, squares: Array) -> Array:

@@ -10,6 +10,7 @@ from symwiener.numeric.arrays import Array
 REACH = 10.0  # of the grid
 HERMITE_TERMS = 200
 _FEWEST_NODES = 128
+_ROOT_FACTORIALS = np.sqrt([1, 1, 2, 6])
 
 
 def hermite_nodes(smooth: float, most: int) -> Array:
@@ -35,18 +36,23 @@ def significant_series(h: Array) -> tuple[Array, Array]:
 
 
 def hermite_series(h: Array, terms: int) -> Array:
-    """The coefficients of the orthonormal Hermite polynomials, with round-off made exactly zero."""
-    _, table, envelope = _hermite_rule(h.shape[-1], min(terms, h.shape[-1]))
+    return h.dot(_hermite_rule(h.shape[-1], min(terms, h.shape[-1]))[1])
+
+
+def derivative_means(h: Array, std: float) -> Array:
+    """E h(std x) and the same for three derivatives, with round-off made exactly zero."""
+    table = _hermite_rule(h.shape[-1], 4)[1]
     series = h.dot(table)
-    return series * (np.abs(series) > np.abs(h).dot(envelope))
+    series *= np.abs(series) > np.abs(h).dot(1e-12 * table[:, :1])
+    return series * (_ROOT_FACTORIALS / std ** np.arange(4.0))
 
 
 @lru_cache(maxsize=16)
-def _hermite_rule(size: int, terms: int) -> tuple[Array, Array, Array]:
-    """Equally spaced nodes, the weights for each coefficient, and those for their round-off."""
+def _hermite_rule(size: int, terms: int) -> tuple[Array, Array]:
+    """Equally spaced nodes, and a column of weights for each coefficient."""
     x = np.linspace(-REACH, REACH, size)
     table = np.zeros((terms, size))
     table[0] = np.exp(-x * x / 2) * (x[1] - x[0]) / math.sqrt(2 * math.pi)
     for k in range(1, terms):
         table[k] = (x * table[k - 1] - (k - 1) ** 0.5 * table[k - 2]) / k**0.5
-    return x, table.T, 1e-12 * np.abs(table).max(axis=0)[:, None]
+    return x, table.T
