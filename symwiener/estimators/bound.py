@@ -9,7 +9,7 @@ from symwiener.estimators.density import density
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sampling import Levels, interpolated
+from symwiener.numeric.likelihood.sampling import Levels, interpolated
 from symwiener.numeric.sandwich import sharpened
 
 _BLURRED = 1e-5  # relative information that could be all quadrature error

@@ -17,15 +17,15 @@ from symwiener.estimators.sensor_curve import SensorCurve
 from symwiener.estimators.system import system_of
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
-from symwiener.numeric import outputs
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.channel import Channel, M
-from symwiener.numeric.curve import MAX_BRANCHES
-from symwiener.numeric.information import information
 from symwiener.numeric.laws import GAUSSIAN, UNIT_LAWS
-from symwiener.numeric.mixture import evaluate
-from symwiener.numeric.panels import EXACT
-from symwiener.numeric.windows import Noise
+from symwiener.numeric.likelihood import outputs
+from symwiener.numeric.likelihood.channel import Channel, M
+from symwiener.numeric.likelihood.curve import MAX_BRANCHES
+from symwiener.numeric.likelihood.information import information
+from symwiener.numeric.likelihood.mixture import evaluate
+from symwiener.numeric.likelihood.panels import EXACT
+from symwiener.numeric.likelihood.windows import Noise
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.sums import power_sum
 

@@ -10,8 +10,8 @@ import sympy as sp
 from symwiener.compile import compile_function
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.curve import Curve
-from symwiener.numeric.edges import Edges
+from symwiener.numeric.likelihood.curve import Curve
+from symwiener.numeric.likelihood.edges import Edges
 from symwiener.symbolic.calculus import derivative, pointwise, taylor_coefficients
 from symwiener.symbolic.pieces import CELL, split
 

@@ -269,3 +269,46 @@ def test_wild_parameters_return(sensor):
     m, y = rng.normal(size=(2, 3))
     for theta in 10 ** rng.choice([-200, -9, 0, 9, 200, np.nan], (10, 3)):
         assert p.scores(theta, m, y)[1].shape == (4, 3)
+
+
+@pytest.mark.parametrize("sensor", SENSORS)
+def test_a_sample_scores_the_same_in_a_crowd(sensor):
+    """Alone it has a few nodes around it; in a crowd it lies in a tile, or outside them all."""
+    p, theta = density(Wiener("1", sensor)), np.array([A, 0.3, 0.1])
+    m = np.random.default_rng(1).normal(size=3000)
+    y = sample(SENSORS[sensor][0], m, 0.3, 0.1)
+    y[:3], m[3] = y[:3] + np.array([0.9, -4, 1e4]), 9
+    rows = [*range(6), m.argmin(), y.argmin()]
+    alone = [p.scores(theta, m[[row]], y[[row]]) for row in rows]
+    (log_p, scores), exact = p.scores(theta, m, y), p.log(theta, m, y)
+    assert exact[rows] == close([p.log(theta, m[[row]], y[[row]])[0] for row in rows])
+    assert log_p == close(exact, 3e-5)
+    assert scores[:, rows] == close(np.hstack([one[1] for one in alone]), 1e-3)
+
+
+@pytest.mark.parametrize("sensor", ["sat(quantize(x, a), 1)", "abs(quantize(a*x, 0.3))"])
+def test_an_edge_that_ends_a_quantiser_counts_once(sensor):
+    m, at = np.linspace(-1.2, 1.2, 7), {"a": 0.45, "sigma_v": 0.3, "sigma_e": 0.2}
+    assert_scores_are_derivatives(Wiener("1", sensor), at, m, np.abs(m) / 2)
+
+
+@pytest.mark.parametrize("y", [1e4, 1e7])
+def test_an_outlier_of_a_quantiser(y):
+    levels = 0.5 * (np.round(1.6 * y) + np.arange(-20, 20))  # the best z is 4/5 of the way to y
+    log_terms = stats.norm(0, 0.5).logsf(levels - 0.25) + stats.norm(levels, 0.25).logpdf(y)
+    found = log_density("quantize(x, 0.5)", 0, y, var_v=0.25, var_e=0.0625)
+    assert found == close([np.logaddexp.reduce(log_terms)], 1e-12)
+
+
+def test_a_fine_quantiser_under_noises_with_cusps():
+    model = Wiener("1", "sat(quantize(a*x, 0.001), 1)", v=Laplace(0.09), e=Laplace(0.04))
+    assert_scores_are_derivatives(model, {"a": 1.01}, np.array([0.1, 0.9]), np.array([0.3, 1.1]))
+
+
+def test_a_narrow_bump_is_not_missed():
+    def bump(z, exp=np.exp):
+        return exp(-50 * (z - 0.7) ** 2)
+
+    expected = reference(bump, 0.0, 0.9, 1, 0.04, exact_f=lambda z: bump(z, mp.exp))
+    found = log_density("exp(-50*(x - 0.7)**2)", [0, -40, 50], [0.9, 0, 0], var_v=1, var_e=0.04)
+    assert found[0] == close(expected)

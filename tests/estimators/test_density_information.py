@@ -102,3 +102,24 @@ def test_an_interval_holds_the_point_mass_at_its_end():
     p, m = density(Wiener("1", "sat(x, 1)", var_v=0.1, var_e=0)), np.array([3.0])
     lower, upper = (p.quantile(NO_PARAMETERS, m, probability) for probability in (0.025, 0.975))
     assert 1 - 1e-6 < lower <= 1 <= upper < 1 + 1e-6
+
+
+@pytest.mark.parametrize(("std_v", "std_e"), [(0.02, 0.5), (0.4, 0.004)])
+def test_many_values_of_m_and_a_faint_noise(std_v, std_e):
+    """Brute force in z and y, for a sensor with a turn, a kink and a flat stretch."""
+    p, m = density(Wiener("1", "Min(x**2, 1)")), np.linspace(-2, 2, 41)
+    found = p.information(np.array([std_v, std_e]), m)
+    v, y = np.linspace(-7, 7, 2801), np.arange(-7 * std_e, 1 + 7 * std_e, std_e / 3)[:, None]
+    for row in (12, 21, 29):
+        e = (y - np.minimum((m[row] + std_v * v) ** 2, 1)) / std_e
+        joint = np.exp(-(v * v + e * e) / 2) + 1e-200
+        scores = [(joint * one).sum(1) for one in (v / std_v, (e * e - 1) / std_e)]
+        expected = (np.square(scores) / joint.sum(1)).sum(1) / joint.sum()
+        assert found[[0, 2], [0, 2], row] == pytest.approx(expected, rel=2e-4)
+
+
+def test_known_parameters_have_no_information():
+    p, theta, m = density(Wiener("1", "sat(x, a)")), np.array([0.8, 0.4, 0.1]), np.ones(1)
+    expected = p.information(theta, m)
+    expected[[1, 2]] = expected[:, [1, 2]] = 0
+    assert p.information(theta, m, known=[0, 1]) == pytest.approx(expected, rel=1e-5)

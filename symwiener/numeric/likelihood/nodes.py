@@ -12,21 +12,20 @@ import numpy as np
 from numpy.polynomial import chebyshev, legendre
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.curve import Curve
-from symwiener.numeric.cuts import at_edges
-from symwiener.numeric.edges import EPSILON, Listed, counted, nudge
-from symwiener.numeric.panels import Panels
+from symwiener.numeric.likelihood.channel import Channel
+from symwiener.numeric.likelihood.cuts import at_edges
+from symwiener.numeric.likelihood.edges import EPSILON, Listed, counted, nudge
+from symwiener.numeric.likelihood.panels import Panels
 
 _ORDERS = np.array([3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 36, 40, 48])
-_FEWEST_PARTS, _MOST_PARTS = 6, 8  # into which a panel is split at once
+_FIRST_PARTS, _MOST_PARTS = 6, 8  # into which the range is split, and then a panel
 _MOST_PANELS = 2048
-_FEW_STEPS = 128  # of a quantiser: beyond these it may pay to skip some
-_STEPS_PER_UNIT = 5  # of length along the curve
-_MOST_FLOW = 300
 _ROUNDS = 12
-_WIDEST = 3.0  # σv: half of a panel, for a sensor that is no polynomial
-_GAP = 32 * EPSILON  # keeps the probes clear of the edges
+_WIDEST = 3.0  # σv: half of a panel, unless a polynomial, which can hide no bump between the probes
 _STRAY = 2.0  # a usual distance from a sample to the curve
+_FEW_STEPS = 128  # of a quantiser: beyond these it may pay to skip some
+_STEPS_PER_UNIT = 5  # of length along the curve, where steps are skipped
+_MOST_FLOW = 300  # that single precision can cancel
 
 _DEGREES = np.arange(20)
 _IS_VARYING = np.minimum(_DEGREES, 1.0)
@@ -62,30 +61,23 @@ class Nodes(NamedTuple):
         return wanted if np.abs(self.flow).max(initial=0) < _MOST_FLOW else np.float64
 
 
-def shared_nodes(
-    curve: Curve, std_v: float, std_e: float, near_z: Near, near_f: Near, depth: float
-) -> Nodes | None:
+def shared_nodes(channel: Channel, near_z: Near, near_f: Near, depth: float) -> Nodes | None:
     """Nodes good to exp(-depth) where the curve is near both. None if that takes too many."""
+    curve, std_v, std_e = channel.curve, channel.v.std, channel.e.std
     lo = std_v * (near_z.points[:1] - near_z.reach)
     hi = std_v * (near_z.points[-1:] + near_z.reach)
     edges = curve.edges and curve.edges.within(lo, hi, _MOST_PANELS)
-    if edges and edges.z.size > _FEW_STEPS and (edges := _run(curve, std_v, std_e, lo, hi)) is None:
+    if edges and edges.z.size > _FEW_STEPS and (edges := _fewer_steps(channel, lo, hi)) is None:
         return None
-    if edges and edges.z.size:
-        *_, lo, hi, copies = at_edges(Panels(np.zeros(1, int), 0 * lo, lo, hi, np.ones(1)), edges)
-    else:
-        parts = 0 if curve.stationary else (hi - lo).item() / std_v // (2 * _WIDEST) + 1
-        parts = min(max(parts, _FEWEST_PARTS), 8 * _MOST_PARTS)
-        cuts = lo + (hi - lo) / parts * np.arange(parts + 1)
-        lo, hi, copies = cuts[:-1], cuts[1:], np.ones(cuts.size - 1)
-    first = np.array([0.5 * (lo + hi), 0.5 * (hi - lo), copies])
-    panels = _resolved(curve, std_v, std_e, first, near_z, near_f, depth)
+    moves = edges.gradient * edges.copies if edges else np.empty(0)
+    depth += math.log1p(np.abs(moves).max(initial=0) / std_v)  # the integral must cancel these
+    panels = _resolved(channel, _first_panels(channel, lo, hi, edges), near_z, near_f, depth)
     if panels is None or not panels.size:
         return None
     z, weight = _gauss(*panels)
     flow = np.zeros((curve.size, z.size))
-    if edges and edges.gradient.any():  # Leibniz's rule, as a node on each side with no weight
-        gap, moves = nudge(edges.z, std_v), edges.gradient * edges.copies
+    if edges and moves.any():  # Leibniz's rule, as a node on each side with no weight
+        gap = nudge(edges.z, std_v)
         z = np.concatenate([z, edges.z - gap, edges.z + gap])
         weight = np.concatenate([weight, 0 * gap, 0 * gap])
         flow = np.hstack([flow, moves, -moves])
@@ -93,49 +85,60 @@ def shared_nodes(
     return Nodes(z / std_v, curve.value(z) / std_e, weight / std_v, gradient / std_e, flow / std_v)
 
 
-def _run(curve: Curve, std_v: float, std_e: float, lo: Array, hi: Array) -> Listed | None:
+def _fewer_steps(channel: Channel, lo: Array, hi: Array) -> Listed | None:
     """As few of a quantiser's steps as stand for the rest, where the curve is steepest."""
-    assert curve.edges is not None
+    assert channel.curve.edges is not None
     z = np.linspace(lo[0], hi[0], 65)
-    length = 64 * np.hypot((z[1] - z[0]) / std_v, np.abs(np.diff(curve.value(z))).max() / std_e)
-    most = _STEPS_PER_UNIT * length + 32
-    edges = curve.edges.within(lo, hi, int(np.fmin(most, _MOST_PANELS)))
+    rise = np.abs(np.diff(channel.curve.value(z))).max() / channel.e.std
+    most = _STEPS_PER_UNIT * z.size * np.hypot((z[1] - z[0]) / channel.v.std, rise)
+    edges = channel.curve.edges.within(lo, hi, int(np.fmin(most, _MOST_PANELS)))
     return edges if most <= _MOST_PANELS or not edges.step.any() else None
 
 
+def _first_panels(channel: Channel, lo: Array, hi: Array, edges: Listed | None) -> Array:
+    """Rows of the middle, the half width, and the number of like panels that each stands for."""
+    if edges and edges.z.size:
+        *_, lo, hi, copies = at_edges(Panels(np.zeros(1, int), 0 * lo, lo, hi, np.ones(1)), edges)
+        return np.array([0.5 * (lo + hi), 0.5 * (hi - lo), copies])
+    width = (hi - lo).item()
+    parts = 0 if channel.curve.stationary else width / channel.v.std // (2 * _WIDEST) + 1
+    parts = int(min(max(parts, _FIRST_PARTS), _MOST_PARTS**2))
+    panels = np.ones((3, parts))
+    panels[0], panels[1] = lo + width / parts * np.arange(0.5, parts), 0.5 * width / parts
+    return panels
+
+
 def _resolved(
-    curve: Curve,
-    std_v: float,
-    std_e: float,
-    panels: Array,
-    near_z: Near,
-    near_f: Near,
-    depth: float,
+    channel: Channel, panels: Array, near_z: Near, near_f: Near, depth: float
 ) -> Array | None:
-    """Split panels (middle, half width, copies) until a rule fits each, and add its order."""
+    """Split the panels that are near until a rule fits each, and add a row for its order."""
     (middle, half, copies), finished = panels, []
+    curve, std_v = channel.curve, channel.v.std
     for _ in range(_ROUNDS):
         a, width = middle / std_v, half / std_v
-        far = np.abs(a) + 1
-        inside = half - _GAP * std_v * far
-        series = _TO_SERIES.dot(curve.value(middle + inside * _PROBES)) / std_e
+        ulp = EPSILON * (np.abs(a) + 1)
+        inside = width - 32 * ulp  # clear of the edges
+        series = _TO_SERIES.dot(curve.value(middle + inside * std_v * _PROBES)) / channel.e.std
         sizes = np.abs(series)
         swing = _IS_VARYING.dot(sizes)
         if not math.isfinite(swing.dot(swing)):
             return None
-        noise = 8 * EPSILON * (sizes[0] + swing * (1 + far / width))
-        order = _order(width, np.maximum(sizes - noise, 0), depth)
-        if not curve.stationary:  # only a polynomial hides no narrow bump between the probes
-            order[width > _WIDEST] += _ORDERS[-1] / _WIDEST * width[width > _WIDEST]
+        rounding = 8 * (EPSILON * (sizes[0] + swing) + swing * ulp / width)
+        order = _order(width, np.maximum(sizes - rounding, 0), depth)
+        if not curve.stationary and (is_wide := width > _WIDEST).any():
+            order[is_wide] += _ORDERS[-1] / _WIDEST * width[is_wide]
+            swing[is_wide] = np.inf
         is_near = near_z.meets(a, width) & near_f.meets(series[0], 1.2 * swing) & (inside > 0)
-        is_done = order <= _ORDERS[-1]
-        finished.append(np.array([middle, half, copies, order]).compress(is_near & is_done, 1))
+        is_done = is_near & (order <= _ORDERS[-1])
+        if rounding.max(initial=0, where=is_done) > 10 * math.exp(-min(depth, 20)):
+            return None
+        finished.append(np.array([middle, half, copies, order]).compress(is_done, 1))
         (rough,) = (is_near > is_done).nonzero()
         if not rough.size:
             return np.concatenate(finished, axis=1)
         parts = np.minimum(order[rough] // (0.75 * _ORDERS[-1]) + 1, _MOST_PARTS).astype(int)
         if parts.sum() > _MOST_PANELS:
-            break
+            return None
         rows, place = counted(parts)
         half, copies = (half[rough] / parts)[rows], copies[rough][rows]
         middle = middle[rough][rows] + half * (2 * place + 1 - parts[rows])

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.polynomial import legendre
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.curve import Curve, rounding
-from symwiener.numeric.cuts import as_panels, at_cusps, at_edges, spans, without_slivers
-from symwiener.numeric.edges import Listed, nudge
 from symwiener.numeric.laws import GAUSSIAN
-from symwiener.numeric.panels import (
+from symwiener.numeric.likelihood.curve import Curve, rounding
+from symwiener.numeric.likelihood.cuts import as_panels, at_cusps, at_edges, spans, without_slivers
+from symwiener.numeric.likelihood.edges import Listed, nudge
+from symwiener.numeric.likelihood.panels import (
     AFTER_QUICK,
     EXACT,
     QUICK,
@@ -28,7 +28,7 @@ from symwiener.numeric.panels import (
     integrate,
     joined,
 )
-from symwiener.numeric.windows import SAME_LEVEL, Noise, Windows, find_windows
+from symwiener.numeric.likelihood.windows import SAME_LEVEL, Noise, Windows, find_windows
 
 # The coordinates of a score. The sensor's parameters follow, from SENSOR on.
 M, Y, LOG_STD_V, LOG_STD_E, SENSOR = range(5)
@@ -65,10 +65,6 @@ class Channel:
     @property
     def is_gaussian(self) -> bool:
         return self.v.unit is self.e.unit is GAUSSIAN and not self.atoms and self.e.std > 0
-
-    def unit(self, coordinate: int) -> float:
-        """The factor on a score that was found in units of the noises."""
-        return 1 / {M: self.v.std, Y: -self.e.std}.get(coordinate, 1.0)
 
     def without_scores(self) -> "Channel":
         return replace(self, wanted=())

@@ -3,9 +3,9 @@
 import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.edges import Listed, nudge
-from symwiener.numeric.panels import Panels
-from symwiener.numeric.windows import Windows
+from symwiener.numeric.likelihood.edges import Listed, nudge
+from symwiener.numeric.likelihood.panels import Panels
+from symwiener.numeric.likelihood.windows import Windows
 
 
 def as_panels(windows: Windows, m: Array) -> Panels:

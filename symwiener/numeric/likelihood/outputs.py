@@ -7,11 +7,11 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.channel import Channel
-from symwiener.numeric.curve import tabulate
-from symwiener.numeric.edges import nudge
 from symwiener.numeric.laws import GAUSSIAN
-from symwiener.numeric.panels import (
+from symwiener.numeric.likelihood.channel import Channel
+from symwiener.numeric.likelihood.curve import tabulate
+from symwiener.numeric.likelihood.edges import nudge
+from symwiener.numeric.likelihood.panels import (
     QUICK,
     Panels,
     Rule,
@@ -22,7 +22,7 @@ from symwiener.numeric.panels import (
     joined,
     stretched_gauss,
 )
-from symwiener.numeric.windows import Noise
+from symwiener.numeric.likelihood.windows import Noise
 
 _RULE = stretched_gauss(16, stretch=0.6, depth=25, tolerance=2e-2)
 _V_COSTS = np.array([2.0, 8.0, 22.0])  # panels in y start at the images of these values of v

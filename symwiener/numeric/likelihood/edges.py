@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.panels import joined
+from symwiener.numeric.likelihood.panels import joined
 
 EPSILON = float(np.finfo(float).eps)
 _BLOCK = (1 - np.cos(np.linspace(0, np.pi, 16))) / 2  # where to visit a block of steps

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.curve import Branches, Curve, rounding, tabulate
-from symwiener.numeric.edges import EPSILON
 from symwiener.numeric.laws import UnitDensity
-from symwiener.numeric.panels import joined
+from symwiener.numeric.likelihood.curve import Branches, Curve, rounding, tabulate
+from symwiener.numeric.likelihood.edges import EPSILON
+from symwiener.numeric.likelihood.panels import joined
 
 _USUAL_COST = 30  # the first table serves every sample whose best point costs less
 _WIDENINGS = 20  # each bolder than the last, to 1e63 times the first table

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.channel import LOG_STD_E, LOG_STD_V, SENSOR, Channel, M, Y
-from symwiener.numeric.nodes import Near, shared_nodes
-from symwiener.numeric.panels import QUICK, Rule
+from symwiener.numeric.likelihood.channel import LOG_STD_E, LOG_STD_V, SENSOR, Channel, M, Y
+from symwiener.numeric.likelihood.nodes import Near, shared_nodes
+from symwiener.numeric.likelihood.panels import QUICK, Rule
 
 _STRAY_COST = 17.0  # a sample this unlikely is still served
 _TILE = 2000  # entries of a matrix that cost as much as the calls that handle it
@@ -98,7 +98,7 @@ def _box(points: Array, widest: float) -> _Box | None:
 def _mixture(channel: Channel, box: _Box, grade: _Grade) -> _Mixture | None:
     depth, reach, _, precision = grade
     near_m, near_y = (Near(np.array([middle]), half + reach) for middle, half in box)
-    nodes = shared_nodes(channel.curve, channel.v.std, channel.e.std, near_m, near_y, depth)
+    nodes = shared_nodes(channel, near_m, near_y, depth)
     if nodes is None:
         return None
     (m, width), (y, height) = box
@@ -115,13 +115,16 @@ def _mixture(channel: Channel, box: _Box, grade: _Grade) -> _Mixture | None:
     direction = np.array([width, rise]) * (_KEYS / diagonal**2)
     place = direction.dot(quadric[1:3])
     order, (middle, half) = place.argsort(), np.array(box).T[..., None]
-    columns = (
+    return _Mixture(
+        middle,
+        half,
+        direction,
+        reach * _KEYS / diagonal + 1,
         place[order],
         quadric.take(order, 1).T,
         moments.take(order, 1),
         nodes.precision(precision),
     )
-    return _Mixture(middle, half, direction, reach * _KEYS / diagonal + 1, *columns)
 
 
 def _sums(mixture: _Mixture, points: Array, most: int) -> Array | None:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.edges import EPSILON, Edges, nudge
+from symwiener.numeric.likelihood.edges import EPSILON, Edges, nudge
 
 MAX_BRANCHES = 128
 _TABLE_EDGES = 2**14
