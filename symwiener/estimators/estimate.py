@@ -156,5 +156,5 @@ def _has_firm_noise(start: Start, solution: Solution) -> bool:
     system = start.space.system
     if not solution.converged or system.may_jump:
         return False
-    errors = solution.errors(np.eye(len(solution.point))[:, system.variances])
+    errors = np.sqrt(solution.cov.diagonal()[system.variances])
     return bool((errors < 0.7 * solution.point[system.variances]).all())

@@ -24,6 +24,7 @@ from symwiener.estimators.space import Space, checked_bounds, coordinates
 from symwiener.estimators.start import find_start
 from symwiener.estimators.symmetry import mirror
 from symwiener.estimators.system import parameter_values, system_of
+from symwiener.estimators.weak_modes import spread_over_spare_poles
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 
@@ -130,7 +131,9 @@ class Fitter:
         theta = point[: system.size].copy()
         if system.noise and self.problem.size - system.size > self.problem.n / 30:
             remarks.append(notes.MANY_STATES)
-        remarks += notes.on_cancellation(self.view.working, theta)
+        if (spread := spread_over_spare_poles(self.problem, theta, cov)) is not None:
+            cov = cov + spread
+            remarks.append(notes.SPARE_POLES)
         if self.space.bounds is not None:
             remarks += self._settle_bounds(theta, list(ignored))
         if not converged or math.isnan(sum(cov.diagonal().tolist())):

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from symwiener.estimators.methods import METHODS
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
@@ -20,6 +18,10 @@ IRREGULAR = (
 MANY_STATES = (
     "The initial states of such short experiments absorb part of the noise. The variances are "
     "corrected for that only to first order, and may still be low."
+)
+SPARE_POLES = (
+    "A model of lower order fits as well, so a pole and a zero could cancel anywhere. The standard "
+    "errors allow for that. Lower the order to make them small."
 )
 UNCONVERGED = (
     "The fit did not converge, so these values are only the best that it reached. Check the "
@@ -85,18 +87,6 @@ def mirrored(system: System, signs: Array, *, chosen: bool) -> str:
     if len(names) == 1:
         return f"Only {names[0]}² can be seen, and not its sign. The fit takes {choice}."
     return f"Changing the signs of {listed(names)} together fits as well. The fit takes {choice}."
-
-
-def on_cancellation(system: System, theta: Array) -> list[str]:
-    if not system.order or len(system.lags) == 1:
-        return []
-    zeros, poles = map(np.roots, system.transfer(theta)[:2])
-    if np.abs(zeros[:, None] - poles).min(initial=1) > 0.02:
-        return []
-    return [
-        "A pole and a zero nearly cancel. If the order is too high, they are fitting the noise, "
-        "and their standard errors mean little."
-    ]
 
 
 def on_bound(name: str) -> str:

@@ -46,11 +46,14 @@ def responses(system: System, theta: Array, law: Law, length: int | None = None)
             f"for an average over a law is {MAX_MEMORY:,}. Give the input as an array."
         )
     offset = system.coefficients(theta)[:, -1]
-    impulse = _signals(system, theta, impulse_response(*colour, length)) - offset[:, None]
+    impulse = (
+        response_and_gradient(system, theta, impulse_response(*colour, length)) - offset[:, None]
+    )
     return Responses(impulse, float(law.mean) * steady_gain(system, theta) + offset)
 
 
-def _signals(system: System, theta: Array, u: Array) -> Array:
+def response_and_gradient(system: System, theta: Array, u: Array) -> Array:
+    """m from rest, and below it ∂m/∂θ."""
     u = np.concatenate((np.zeros(max(system.memory - system.order, 0)), u))
     problem = Problem(system, Record((Experiment(u, np.zeros_like(u)),)), from_rest=True)
     return np.hstack([np.vstack((block.m, block.dm)) for block in problem.blocks(theta)])

@@ -15,14 +15,13 @@ from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, explains_output, judge, prediction_errors
 from symwiener.estimators.space import Space
+from symwiener.estimators.weak_modes import has_firm_poles
 from symwiener.numeric.arrays import Array, median
-from symwiener.numeric.filtering import pole_radius
 from symwiener.numeric.solver import Solution, distinct
 
 SEARCH_SAMPLES = 16000
 _ROUGH = 1.0  # standard errors
 _RIVALS = 4
-_FIRM = 0.1
 _STRONG = 0.25  # share of the output's power
 
 
@@ -108,16 +107,11 @@ class _Search:
         return Start(found[0].point, self.space, self.problem, verdict=verdict)
 
     def _has_firm_poles(self, found: list[Solution]) -> bool:
-        """Whether the best knows A far better than its poles' distance from the unit circle."""
         system = self.system
         if not found or system.order < 2:
             return bool(found)
-        solution = found[0]
-        table = system.coefficients(solution.point[: system.size])
-        slopes = np.zeros((len(solution.point), system.order))
-        slopes[: system.size] = table[1:, len(system.lags) : -1]
-        margin = min(1 - pole_radius(system.polynomials(table)[1]), 0.2)
-        return solution.converged and bool((solution.errors(slopes) < _FIRM * margin).all())
+        best, theta = found[0], slice(system.size)
+        return best.converged and has_firm_poles(system, best.point[theta], best.cov[theta, theta])
 
     def _borne_out(self, guesses: Guesses, found: list[Solution]) -> Start | None:
         again = self._rescanned(guesses, distinct(found)) if self.system.may_jump else []

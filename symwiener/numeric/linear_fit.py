@@ -27,14 +27,14 @@ def linear_fit(
     order = len(denominator) - 1
     filtered = apply_filter(ONE, denominator, u) if order else u
     for _ in range(iterations if order else 0):
-        outputs = _lagged(apply_filter(ONE, denominator, target), np.arange(order + 1))
-        regressors = np.concatenate((-outputs[1:], _lagged(filtered, lags)))
+        outputs = lagged(apply_filter(ONE, denominator, target), np.arange(order + 1))
+        regressors = np.concatenate((-outputs[1:], lagged(filtered, lags)))
         before = denominator
         denominator = stabilised(np.concatenate((ONE, regress(regressors, outputs[0])[0][:order])))
         filtered = apply_filter(ONE, denominator, u)
         if np.abs(denominator - before).max() < _SETTLED * abs(denominator.sum()):
             break
-    taps, explained = regress(_lagged(filtered, lags), target)
+    taps, explained = regress(lagged(filtered, lags), target)
     return Shape(taps, denominator, explained)
 
 
@@ -44,7 +44,7 @@ def curved_signal(u: Array, target: Array, lags: np.ndarray, pole: float = 0.0) 
     An even sensor has no linear approximation, but it has this.
     """
     filtered = apply_filter(ONE, np.array([1, -pole]), u) if pole else u
-    regressors = _lagged(filtered, lags)
+    regressors = lagged(filtered, lags)
     power, axes = np.linalg.eigh(regressors @ regressors.T)
     kept = power > 1e-4 * power[-1]
     white = (axes[:, kept] / np.sqrt(power[kept])).T @ regressors
@@ -76,6 +76,7 @@ def real_factors(denominator: Array, order: int) -> list[Array]:
     return [np.atleast_1d(factor) for factor in factors if np.isrealobj(factor)]
 
 
-def _lagged(signal: Array, lags: np.ndarray) -> Array:
+def lagged(signal: Array, lags: np.ndarray) -> Array:
+    """A row for each lag, from rest."""
     history = int(lags[-1])
     return delayed(np.concatenate((np.zeros(history), signal)), history)[lags]

@@ -37,10 +37,11 @@ class Solution(NamedTuple):
     def cost(self) -> float:
         return self.evaluation.cost or 0.0
 
-    def errors(self, slopes: Array) -> Array:
-        """The standard errors of quantities whose gradients are the columns of `slopes`."""
-        spread = (slopes * damped_solve(self.evaluation.information, slopes)).sum(0)
-        return np.sqrt(np.abs(spread) * self.evaluation.unit)
+    @property
+    def cov(self) -> Array:
+        """The inverse of the information, which is huge along what the data cannot see."""
+        _, score, information, unit = self.evaluation
+        return damped_solve(information, unit * np.eye(len(score)))
 
 
 Objective = Callable[[Array], Evaluation | None]

@@ -243,10 +243,27 @@ def test_many_short_experiments_leave_the_noise_unbiased():
     assert cut.params["sigma_v"] == pytest.approx(whole.params["sigma_v"], rel=0.05)
 
 
-def test_a_cancelling_pair_is_pointed_out():
-    model = sw.Wiener("(q - c)/(q - a)", "x", var_v=0, var_e=1e-6)
-    fit = sw.fit(model, *sw.simulate(model, {"a": 0.5, "c": 0.49}, input=UNIT, rng=0))
-    assert "nearly cancel" in " ".join(fit.notes)
+@pytest.mark.parametrize("factor", [[1, -0.4], [1, 0.9], [1, -0.6, 0.5]])
+def test_intervals_cover_wherever_a_pole_and_a_zero_cancel(factor):
+    b, a = np.convolve([0.6], factor), np.convolve([1, -0.7], factor)
+    truth = {f"b{k}": one for k, one in enumerate(b)} | {f"a{k}": a[k] for k in range(1, len(a))}
+    top = " + ".join(f"b{k}/q**{k}" for k in range(len(b)))
+    bottom = " + ".join(f"a{k}/q**{k}" for k in range(1, len(a)))
+    model = sw.Wiener(f"({top})/(1 + {bottom})", "x + x**3/5", var_v=0.05, var_e=0.05)
+    for seed in range(4):
+        fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, n=600, rng=seed), method="pem")
+        assert any("lower order" in note for note in fit.notes)
+        assert all(abs(fit.params[k] - truth[k]) < 3 * fit.stderr[k] for k in truth)
+        assert fit.stderr["b0"] < 0.03  # which no common factor changes
+
+
+def test_a_weak_pole_that_the_data_show_keeps_its_narrow_interval():
+    model = sw.Wiener("(b0 + b1/q)/(1 + a1/q + a2/q**2)", "x + x**3/5", var_v=0.05, var_e=0.05)
+    truth = {"b0": 0.6, "b1": 0.24, "a1": -0.1, "a2": -0.42}  # a zero at −0.4, a pole at −0.6
+    fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, n=2000, rng=0))
+    bound = sw.accuracy(model, truth, input=UNIT, n=2000).stderr
+    assert not fit.notes
+    assert fit.stderr == pytest.approx(bound, rel=0.3)
 
 
 def test_long_record_is_searched_in_part_and_fitted_whole():
