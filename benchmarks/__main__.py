@@ -8,16 +8,20 @@ import subprocess
 import sys
 
 GROUPS = (
-    "startup",
+    "papers",
     "bla",
     "forms",
+    "likelihood",
+    "estimators",
+    "plants",
+    "long_records",
+    "accuracy",
+    "design",
+    "search",
+    "workers",
     "export",
     "reading",
-    "papers",
-    "estimators",
-    "design",
-    "long_records",
-    "workers",
+    "commands",
 )
 
 for group in sys.argv[1:] or GROUPS:

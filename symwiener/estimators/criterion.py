@@ -32,6 +32,7 @@ class Options:
     lags: int | None = None
     simulations: int | None = None
     rng: Any = 0
+    is_bounded: bool = False  # so that a gap may stay open however few the statistics
 
     @classmethod
     def of(cls, input: Any, lags: Any, simulations: Any, rng: Any) -> "Options":
@@ -106,6 +107,7 @@ class Plan(NamedTuple):
     law: Law | None  # with numbers for all its symbols
     problem: Problem | None  # for a given input: from rest, with y = 0
     blocks: Callable[[], Sequence[Block]]  # where m falls at the truth; the weights add up to n
+    known: Sequence[int] = ()  # parameters whose rows of the bread and meat will not be read
 
 
 class Summed:

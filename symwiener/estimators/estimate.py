@@ -1,5 +1,6 @@
 """From a first estimate to a method's own, and its covariance."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -116,6 +117,8 @@ def optimum(
     problem: Problem, start: Start, method: Method, options: Options
 ) -> tuple[Criterion, Solution]:
     point, solution, size = start.first, None, problem.system.size
+    if start.space.bounds is not None:
+        options = replace(options, is_bounded=True)
     if method.via and (start.rivals or start.spare):
         if solution := _best_rival(start, method, options):
             point = solution.point

@@ -1,12 +1,13 @@
 """The table of methods. A method is a criterion, and what it promises before any data."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.estimators.block import Block
+from symwiener.estimators.bound import fisher_information
 from symwiener.estimators.criterion import Criterion, Options, Plan, Rule, Summed, total_spread
 from symwiener.estimators.indirect.method import Indirect
 from symwiener.estimators.likelihood import Likelihood
@@ -73,6 +74,11 @@ def _likelihood(moments: Moments, theta: Array, blocks: Iterable[Block], scale: 
     return Likelihood(moments.system)
 
 
+def _cramer_rao(system: System, theta: Array, plan: Plan, options: Options) -> Spread:
+    information = fisher_information(system, theta, plan.blocks(), plan.known)
+    return Spread(information, information)
+
+
 def _gaussian(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
     return GaussianCost(moments, _slack(scale))
 
@@ -108,7 +114,10 @@ def _indirect(title: str, method: Indirect) -> Method:
 
 
 METHODS = {
-    "ml": _per_sample("exact maximum likelihood", _likelihood, efficient=True, via="pem"),
+    "ml": replace(
+        _per_sample("exact maximum likelihood", _likelihood, efficient=True, via="pem"),
+        asymptotics=_cramer_rao,
+    ),
     "qef": _per_sample("optimal quadratic estimating function", _quadratic, efficient=True),
     "qml": _per_sample("Gaussian cost on the exact moments", _gaussian),
     "qml-taylor1": _per_sample("Gaussian cost on first-order moments", _gaussian, "taylor1"),

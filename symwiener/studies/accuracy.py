@@ -136,7 +136,7 @@ class Forecast:
         return Accuracy(system.model, self.name, plan.n, at, cov, biases, tuple(remarks))
 
     def _from_forms(self, theta: Array, plan: Plan) -> Uncertainty:
-        system = self.view.working
+        system, plan = self.view.working, plan._replace(known=self.known)
         bread, meat = map(np.copy, self.method.asymptotics(system, theta, plan, self.options))
         for index in self.known:  # its score gives way to one that has no noise and sees it alone
             bread[index] = bread[:, index] = meat[index] = meat[:, index] = 0

@@ -279,3 +279,16 @@ def test_bad_options_say_what_to_change(options, message):
     model = sw.Wiener("(theta + q**-1)/q**2", "x**3", var_v=0.2, var_e=0.1)
     with pytest.raises(sw.SymwienerError, match=message):
         sw.fit(model, *data(model), method="ii", **options)
+
+
+def test_on_a_bound_the_others_move_as_their_covariance_says():
+    model = sw.Wiener("a + b/q", "x + x**3/5", var_v=0.05, var_e=0.05)
+    law = sw.Gaussian(var=1, filter="0.6/(1 - 0.8/q)")
+    u, y = data(model, {"a": 0.6, "b": 0.4}, law, n=4000)
+    free = sw.fit(model, u, y, method="ii", input=law)
+    shift = 3 * free.stderr["a"]
+    held = sw.fit(
+        model, u, y, method="ii", input=law, bounds={"a": (free.params["a"] + shift, None)}
+    )
+    expected = free.params["b"] + shift * free.cov[0, 1] / free.cov[0, 0]
+    assert held.params["b"] == pytest.approx(expected, abs=0.2 * free.stderr["b"])

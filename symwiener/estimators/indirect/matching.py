@@ -17,12 +17,14 @@ from symwiener.numeric.solver import Evaluation
 class Matching:
     """Equation (7) of the 2015 paper: the least (β̂ − β(θ))ᵀ W (β̂ − β(θ))/2."""
 
-    def __init__(self, binding: Binding, covariance: Covariance, *, weighted: bool) -> None:
+    def __init__(
+        self, binding: Binding, covariance: Covariance, *, weighted: bool, is_bounded: bool
+    ) -> None:
         self._binding, self._covariance = binding, covariance
         first, system, auxiliary = binding.samples.theta, covariance.system, binding.auxiliary
         self.size, self._latest = len(first), (first.tobytes(), binding(first))
         count, self._optimal = len(self._latest[1].value), None
-        if count <= self.size and binding.bla and not system.noise:
+        if count <= self.size and binding.bla and not (system.noise or is_bounded):
             # Any W closes the gap, so it only has to tell the solver the size of the errors.
             sigma = auxiliary.unexplained / auxiliary.used * auxiliary.leverage
             self._weight = equal_weights(sigma, auxiliary)

@@ -63,6 +63,7 @@ class Indirect:
             Binding(samples, auxiliary, bla, mean),
             Covariance(system, auxiliary, bla, self._inflation(options), samples.scale()),
             weighted=self.weighted,
+            is_bounded=options.is_bounded,
         )
 
     def asymptotics(self, system: System, theta: Array, plan: Plan, options: Options) -> Spread:
