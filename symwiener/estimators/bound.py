@@ -63,7 +63,7 @@ def _trend(blocks: Sequence[Block], weights: Sequence[Array]) -> tuple[float, Ar
     pairs = list(zip(blocks, weights, strict=True))
     total = sum(weight.sum() for weight in weights)
     centre = sum(block.m.dot(weight) for block, weight in pairs) / total
-    level = sum(block.dm.dot(weight) for block, weight in pairs) / total
+    level = np.add.reduce([block.dm.dot(weight) for block, weight in pairs]) / total
     rise, run = np.zeros(len(level)), 0.0
     for block, weight in pairs:
         pull = weight * (swing := block.m - centre)

@@ -70,6 +70,8 @@ class SensorCurve:
 
     def _edges(self, values: Sequence[float]) -> Edges:
         table = np.array(self._places(*values), float).reshape(-1, self._families, 4)
+        # Where the parameters decide how many edges there are, the last may be repeated.
+        table = table[:, np.append(True, (table[:, 1:] != table[:, :-1]).any(axis=(0, 2)))]
         origin, step, lower, upper = table[0].T
         return Edges(origin, step, lower, upper, table[1:, :, 0], table[1:, :, 1])
 

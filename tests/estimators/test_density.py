@@ -286,8 +286,15 @@ def test_a_sample_scores_the_same_in_a_crowd(sensor):
     assert scores[:, rows] == close(np.hstack([one[1] for one in alone]), 1e-3)
 
 
-@pytest.mark.parametrize("sensor", ["sat(quantize(x, a), 1)", "abs(quantize(a*x, 0.3))"])
-def test_an_edge_that_ends_a_quantiser_counts_once(sensor):
+@pytest.mark.parametrize(
+    "sensor",
+    [
+        "sat(quantize(x, a), 1)",
+        "abs(quantize(a*x, 0.3))",
+        "Piecewise((0, x < a), (0.5, x < 0), (1, True))",
+    ],
+)
+def test_an_edge_that_is_found_twice_counts_once(sensor):
     m, at = np.linspace(-1.2, 1.2, 7), {"a": 0.45, "sigma_v": 0.3, "sigma_e": 0.2}
     assert_scores_are_derivatives(Wiener("1", sensor), at, m, np.abs(m) / 2)
 
@@ -303,6 +310,21 @@ def test_an_outlier_of_a_quantiser(y):
 def test_a_fine_quantiser_under_noises_with_cusps():
     model = Wiener("1", "sat(quantize(a*x, 0.001), 1)", v=Laplace(0.09), e=Laplace(0.04))
     assert_scores_are_derivatives(model, {"a": 1.01}, np.array([0.1, 0.9]), np.array([0.3, 1.1]))
+
+
+def test_a_step_beyond_the_last_node_is_not_missed():
+    noises, kinks = {"v": Laplace(9), "var_e": 0.0016}, np.arange(-30, 30) / 400
+    expected = reference(
+        lambda z: np.tanh(400 * z),
+        0.3,
+        -1.2,
+        9,
+        0.0016,
+        kinks=kinks,
+        v="laplace",
+        exact_f=lambda z: mp.tanh(400 * z),
+    )
+    assert log_density("tanh(400*x)", 0.3, -1.2, **noises) == close([expected])
 
 
 def test_a_narrow_bump_is_not_missed():

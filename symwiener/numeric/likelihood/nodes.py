@@ -27,7 +27,7 @@ _FEW_STEPS = 128  # of a quantiser: beyond these it may pay to skip some
 _STEPS_PER_UNIT = 5  # of length along the curve, where steps are skipped
 _MOST_FLOW = 300  # that single precision can cancel
 
-_DEGREES = np.arange(20)
+_DEGREES = np.arange(36)
 _IS_VARYING = np.minimum(_DEGREES, 1.0)
 _PROBES = chebyshev.chebpts2(_DEGREES.size)[:, None]
 _TO_SERIES = np.linalg.inv(chebyshev.chebvander(_PROBES[:, 0], _DEGREES[-1]))
@@ -66,7 +66,7 @@ def shared_nodes(channel: Channel, near_z: Near, near_f: Near, depth: float) -> 
     curve, std_v, std_e = channel.curve, channel.v.std, channel.e.std
     lo = std_v * (near_z.points[:1] - near_z.reach)
     hi = std_v * (near_z.points[-1:] + near_z.reach)
-    edges = curve.edges and curve.edges.within(lo, hi, _MOST_PANELS)
+    edges = curve.edges.within(lo, hi, _MOST_PANELS) if curve.edges else None
     if edges and edges.z.size > _FEW_STEPS and (edges := _fewer_steps(channel, lo, hi)) is None:
         return None
     moves = edges.gradient * edges.copies if edges else np.empty(0)

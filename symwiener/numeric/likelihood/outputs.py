@@ -1,4 +1,4 @@
-"""Integrals over y given m: the Fisher information and the quantiles."""
+"""Integrals over y given m, on panels of its own: products of the scores, and quantiles."""
 
 from collections.abc import Iterator
 from dataclasses import replace

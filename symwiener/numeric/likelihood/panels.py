@@ -12,6 +12,8 @@ from symwiener.numeric.arrays import Array, Indices
 _BLOCK = 2**15  # nodes evaluated together: the temporaries stay in the cache
 _SINGLE_COST = 100  # the largest that single precision holds well enough
 _PROBE_WEIGHT = 8  # a probe's features converge more slowly than a smooth bump
+_END = 1 - 1e-6  # a node with no weight, which sees a step beyond the last one that has
+_END_WEIGHT = 0.1
 _ROUNDS = 64
 _GROWTH = 16  # of the unfinished panels; beyond it the integrand is rounding noise
 
@@ -25,10 +27,11 @@ class Rule:
     """Nodes on [-1, 1], and the accuracy that they can deliver."""
 
     basis: Array  # (nodes, 2): ones and the nodes
-    weights: Array  # (3, nodes): the integral and the two top Legendre coefficients
+    weights: (
+        Array  # rows: the integral, two top Legendre coefficients, and the surprise at each end
+    )
     depth: float  # mass below exp(-depth) of the whole is neglected
     tolerance: float  # on the top coefficients; the integral's error is nearer its square
-
     precision: type  # of the integrand: single precision is faster, and enough for a loose rule
 
 
@@ -39,14 +42,18 @@ def stretched_gauss(
 
     The map has its own singularity, so the more exact a rule must be, the less it may stretch.
     """
-    t, weights = legendre.leggauss(order)
-    nodes = np.arcsin(stretch * t) / np.arcsin(stretch)
-    weights = weights * stretch / np.sqrt(1 - (stretch * t) ** 2) / np.arcsin(stretch)
-    top = legendre.legvander(t, order - 1)[:, -2:].T * np.sqrt(2 * order)
-    basis = np.column_stack([np.ones(order), nodes])
-    return Rule(
-        basis, np.vstack([weights, top * weights], dtype=precision), depth, tolerance, precision
-    )
+    inner, weights = legendre.leggauss(order)
+    series = (legendre.legvander(inner, order - 1) * weights[:, None]).T * np.arange(0.5, order)[
+        :, None
+    ]
+    t, rows = np.r_[-_END, inner, _END], np.zeros((5, order + 2))
+    weights = weights * stretch / np.sqrt(1 - (stretch * inner) ** 2) / np.arcsin(stretch)
+    rows[0, 1:-1] = weights
+    rows[1:3, 1:-1] = legendre.legvander(inner, order - 1)[:, -2:].T * np.sqrt(2 * order) * weights
+    rows[3:, 1:-1] = _END_WEIGHT * legendre.legvander(t[[0, -1]], order - 1) @ series
+    rows[3, 0] = rows[4, -1] = -_END_WEIGHT
+    basis = np.column_stack([np.ones(t.size), np.arcsin(stretch * t) / np.arcsin(stretch)])
+    return Rule(basis, rows.astype(precision), depth, tolerance, precision)
 
 
 QUICK = stretched_gauss(32, stretch=0.95, depth=12, tolerance=3e-2, precision=np.float32)
@@ -151,13 +158,16 @@ def _apply(panels: Panels, integrand: Integrand, rule: Rule) -> tuple[Sums, Arra
     for start in range(0, max(panels.lo.size, 1), size):
         block = panels.take(slice(start, start + size))
         cost, probe, weighted = integrand(block, rule)
-        least = cost.min(axis=0)
+        least = cost[1:-1].min(axis=0)
         weight = np.subtract(least, cost)
+        ends = weight[:: len(weight) - 1]
+        np.fmin(ends, 10, out=ends)  # they must not overflow
         np.exp(weight, out=weight)
         mass = rule.weights @ weight
         error = np.maximum(np.abs(mass[1]), np.abs(mass[2])) / mass[0]
         if probe is not None:
-            probed = np.abs(rule.weights @ (weight * probe))
+            probed = np.abs(rule.weights[:3] @ (weight * probe))
+            error = np.maximum(error, np.abs(mass[3:]).max(axis=0) / mass[0])
             error = np.maximum(
                 error, _PROBE_WEIGHT * (probed[1] + probed[2]) / (mass[0] + probed[0])
             )
@@ -171,7 +181,7 @@ def _apply(panels: Panels, integrand: Integrand, rule: Rule) -> tuple[Sums, Arra
             is_noise = _is_noise(cost[:, rough], error[rough])
             error[rough[is_noise]] = 0
             rough = rough[~is_noise]
-        blocks.append((least, totals, error, cost[:, rough]))
+        blocks.append((least, totals, error, cost[1:-1, rough]))
     least, totals, error, cost = map(joined, zip(*blocks, strict=True))
     return Sums(panels, panels.log_unit - least, totals), error, cost
 
@@ -191,7 +201,7 @@ def _zoom(panels: Panels, cost: Array, rule: Rule, ceiling: Array) -> Panels:
     hope = np.where(cost <= np.minimum(below, above), 2 * cost - np.maximum(below, above), cost)
     ceiling = ceiling + 1e-13 * np.abs(ceiling) + panels.log_unit
     matters = hope < ceiling
-    fence = np.vstack([panels.lo, panels.nodes(rule), panels.hi])
+    fence = np.vstack([panels.lo, panels.nodes(rule)[1:-1], panels.hi])
     columns = np.arange(panels.lo.size)
     lo = fence[np.argmax(matters, axis=0), columns]
     hi = fence[-1 - np.argmax(matters[::-1], axis=0), columns]
