@@ -11,7 +11,7 @@ from benchmarks.timing import Row, best_of, report
 from symwiener.forms import Forms
 from symwiener.symbolic.normal import elementary
 
-SENSORS = ("x**3", "poly(x, 5)", "sat(x, a)")
+SENSORS = ("x**3", "poly(x, 5)", "sat(x, a)", "x + a*sin(3*x)")
 NAMES = ("mean", "variance", "third_moment", "fourth_moment", "fim", "kappa", "gamma")
 POINTS = 10_000
 
@@ -36,6 +36,7 @@ def running(sensor: str, forms: Forms) -> Row:
     symbols = sorted(forms.gamma.free_symbols, key=str)
     values = {symbol.name: 0.5 for symbol in symbols} | {"m": np.linspace(-1.5, 1.5, POINTS)}
     function = sympy.lambdify(symbols, elementary(forms.gamma), cse=True)
+    assert np.allclose(module["gamma"](**values), function(**values), 1e-9, 0)
     ours = best_of(lambda: module["gamma"](**values))
     theirs = best_of(lambda: function(**values))
     case = f"Run exported gamma of {sensor} on {POINTS:,} points"

@@ -9,11 +9,15 @@
 
 import functools
 import inspect
+import math
 
 import numpy as np
 
 _SYMBOLS = {"m", "sigma_e", "sigma_u", "sigma_v", "theta", "u"}
 _RENAMED = {}
+
+
+_BLOCK = 4096  # points at a time, so that a form's many arrays stay in the cache
 
 
 def _form(function):
@@ -24,6 +28,11 @@ def _form(function):
     def evaluate(**given):
         values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
+        if "m" in own and (size := math.prod(shape)) > _BLOCK:
+            flat = {k: np.broadcast_to(v, shape).ravel() for k, v in values.items() if v.ndim}
+            cuts = (slice(at, at + _BLOCK) for at in range(0, size, _BLOCK))
+            parts = [evaluate(**values | {k: v[cut] for k, v in flat.items()}) for cut in cuts]
+            return np.concatenate(parts).reshape(shape)
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
         with np.errstate(all="ignore"):  # a branch that is not taken may divide by zero

@@ -37,6 +37,7 @@ PYTHON = Language(
         "Min": "np.minimum({}, {})",
         "atan": "np.arctan({})",
         "ceiling": "np.ceil({})",
+        "copysign": "np.copysign({}, {})",
         "pow": "np.power({}, {})",
         "where": "np.where({}, {}, {})",
         "call": "_{}({})",
@@ -48,6 +49,9 @@ PYTHON = Language(
 )
 
 FORM = '''\
+_BLOCK = 4096  # points at a time, so that a form's many arrays stay in the cache
+
+
 def _form(function):
     """Let a form take any symbol of the model, as floats or arrays that broadcast together."""
     own = inspect.signature(function).parameters
@@ -56,6 +60,11 @@ def _form(function):
     def evaluate(**given):
         values = {_RENAMED.get(name, name): np.asarray(given[name], float)[()] for name in given}
         shape = np.broadcast_shapes(*(value.shape for value in values.values()))
+        if "m" in own and (size := math.prod(shape)) > _BLOCK:
+            flat = {k: np.broadcast_to(v, shape).ravel() for k, v in values.items() if v.ndim}
+            cuts = (slice(at, at + _BLOCK) for at in range(0, size, _BLOCK))
+            parts = [evaluate(**values | {k: v[cut] for k, v in flat.items()}) for cut in cuts]
+            return np.concatenate(parts).reshape(shape)
         for name in _SYMBOLS - own.keys():
             values.pop(name, None)
         with np.errstate(all="ignore"):  # a branch that is not taken may divide by zero
@@ -160,7 +169,7 @@ def _preamble(plan: Plan, symbols: dict[str, str]) -> str:
     names = ", ".join(f'"{name}"' for name in symbols.values())
     renamed = ", ".join(f'"{old}": "{new}"' for old, new in symbols.items() if old != new)
     return (
-        f"{comment('#', plan.header)}\n\nimport functools\nimport inspect\n\n"
+        f"{comment('#', plan.header)}\n\nimport functools\nimport inspect\nimport math\n\n"
         f"import numpy as np\n{scipy}\n_SYMBOLS = {{{names}}}\n_RENAMED = {{{renamed}}}"
     )
 

@@ -154,6 +154,13 @@ def test_python_broadcasts_like_lambdify(case):
         module["variance"](**values, m=0, sigma_w=1)
 
 
+def test_python_on_more_points_than_a_block():
+    module, forms = {}, calls("saturation")[0]
+    exec(sw.export(forms, "python", "gamma"), module)
+    given = {"m": np.linspace(-3, 3, 3000), "a": [[0.3], [0.5], [2]], "sigma_v": 0.5, "sigma_e": 1}
+    assert_allclose(module["gamma"](**given), forms.lambdify("gamma")(**given), 1e-12, strict=True)
+
+
 def test_invalid_values_give_nan():
     module = {}
     exec(sw.export(sw.derive(sw.Wiener("1", "sat(x, lo, hi)")), "python", "mean"), module)
