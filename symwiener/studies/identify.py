@@ -2,6 +2,8 @@
 
 import warnings
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ from symwiener.estimators.record import Experiment, Record, check_validation
 from symwiener.estimators.result import Fit
 from symwiener.estimators.storage import Candidate
 from symwiener.studies.parallel import Workers, parallel_map
-from symwiener.studies.search.climb import Search
+from symwiener.studies.search.climb import REACH, Search
 from symwiener.studies.search.families import (
     FAMILIES,
     FLEXIBLE,
@@ -21,16 +23,19 @@ from symwiener.studies.search.families import (
     Linear,
     Polynomial,
 )
-from symwiener.studies.search.finalists import Final, Finalist, centred, refit
+from symwiener.studies.search.finalists import Final, Finalist, centred, operating_level, refit
 from symwiener.studies.search.ranking import RESOLUTION, Judge
 from symwiener.studies.search.screening import Screen, Trial
+from symwiener.studies.search.seeds import SIZES, Hints, cold_lead
+from symwiener.studies.search.structure import Orders
 
 SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30
+_GROWTH = 8  # times as many samples settle the orders
+_CLOSE = 20  # in score, to a trial that more samples may put first
 _FINALISTS = 3  # with process noise, and as many without
 _GLITCHES = 4
 _RIGID = 6  # sensors that are tried with process noise
-_REACH = 0.7  # of the best deviance per sample, within which they must come without it
 _EXACT = 100 * RESOLUTION  # errors this small leave no noise to model
 _WORST_RMSE = 1.2  # of a candidate, relative to the least
 
@@ -51,9 +56,12 @@ def identify(
     _check(excerpt)
     check_validation(validation)
 
-    workers = Workers.of(workers)
-    trials, judge, is_coloured = _shortlist(centred(excerpt), workers)
-    final = Final(excerpt, judge, is_coloured)
+    workers, level = Workers.of(workers), operating_level(excerpt)
+    trials, judge, is_coloured = _shortlist(centred(excerpt, level), workers)
+    if excerpt is not record and not is_coloured:
+        excerpt = record.excerpt(_GROWTH * SEARCH_SAMPLES)
+        trials, judge = _grown(trials, judge, centred(excerpt, level), workers)
+    final = Final(excerpt, level, judge, is_coloured)
     groups = parallel_map(final, trials, workers, "Fitting the finalists")
     ranked = _ranked([finalist for group in groups for finalist in group])
     if is_coloured:
@@ -91,8 +99,12 @@ def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge, bo
     """The best trials without process noise and, if the errors are white enough, with it."""
     families = [family for family in FAMILIES if not isinstance(family, STEPPED)]
     plain = Search(Screen(record, is_noisy=False), families, workers)
-    plain.seed()
-    plain.climb()
+    hints = Hints(record)
+    seeds = [Orders(delay, *sizes) for delay in hints.delays() for sizes in SIZES]
+    plain.seed(zip(seeds, map(hints.lead, seeds), strict=True))
+    if not plain.trials or plain.inflation.is_coloured:
+        leads = parallel_map(partial(cold_lead, record), seeds, workers, "Finding starts")
+        plain.seed(zip(seeds, leads, strict=True))
     if not (ranked := plain.ranked()):
         raise FitError(_NOTHING_FITS)
     spread = np.nanstd(record.joined().y)
@@ -109,13 +121,29 @@ def _shortlist(record: Record, workers: Workers) -> tuple[list[Trial], Judge, bo
     return ranked[:_FINALISTS] + noisy.ranked()[:_FINALISTS], judge, False
 
 
+def _grown(
+    trials: list[Trial], judge: Judge, record: Record, workers: Workers
+) -> tuple[list[Trial], Judge]:
+    """A longer record shows terms that were lost in the noise of an excerpt."""
+    limit = min(judge.score(one.merit) for one in trials) + _CLOSE
+    close, grown = [one for one in trials if judge.score(one.merit) < limit], []
+    for is_noisy, group in groupby(close, lambda one: one.sensor.var_v != 0):
+        search = Search(Screen(record, is_noisy), [], workers)
+        search.grow(group)
+        if ranked := search.ranked():
+            grown, judge = grown + ranked[:_FINALISTS], search.judge
+    if not grown:
+        raise FitError(_NOTHING_FITS)
+    return grown, judge
+
+
 def _worth_noise(ranked: list[Trial]) -> list[Family]:
     """The families to try with process noise, whose moments are dearer to derive.
 
     It rounds the corners of a rigid sensor, so one that trails may catch up. Behind a linear
     sensor it cannot be told from measurement noise.
     """
-    limit = ranked[0].merit.deviance + _REACH
+    limit = ranked[0].merit.deviance + REACH
     families = dict.fromkeys(one.structure.family for one in ranked if one.merit.deviance < limit)
     flexible = [one for one in families if isinstance(one, FLEXIBLE)]
     rigid = [one for one in families if not isinstance(one, (Linear, *FLEXIBLE))]

@@ -6,15 +6,15 @@ import symwiener as sw
 from symwiener.estimators.record import Record
 from symwiener.estimators.system import system_of
 from symwiener.studies.search import families
-from symwiener.studies.search.climb import likely_delays
 from symwiener.studies.search.ranking import Inflation
+from symwiener.studies.search.seeds import Hints
 
 SIGNAL = np.random.default_rng(0).standard_normal(600)
 SIGNAL = (SIGNAL - SIGNAL.mean()) / SIGNAL.std()
 
 
 def sensed(guess, signal):
-    system = system_of(sw.Wiener("1", guess.sensor, var_v=0, var_e=1))
+    system = system_of(sw.Wiener("1", guess.text, var_v=0, var_e=1))
     theta = [guess.values[name] for name in system.names]
     return system.sensor(guess.gain * signal + guess.offset, *theta)[0]
 
@@ -71,4 +71,4 @@ def test_the_inflation_is_that_of_a_regression_on_the_signal():
 @pytest.mark.parametrize("sensor", [np.tanh, np.abs])
 def test_a_long_delay_is_seen_even_behind_an_even_sensor(sensor):
     y = sensor(lfilter([0] * 37 + [1], [1, -0.5], SIGNAL))
-    assert any(31 <= delay <= 37 for delay in likely_delays(Record.of(SIGNAL, y)))
+    assert any(31 <= delay <= 37 for delay in Hints(Record.of(SIGNAL, y)).delays())

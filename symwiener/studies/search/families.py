@@ -9,25 +9,27 @@ from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
-import sympy as sp
 
 from symwiener.compile import compile_function
-from symwiener.estimators.system import Compiled
+from symwiener.estimators.moments import moments_of
+from symwiener.estimators.system import Compiled, System, system_of
 from symwiener.model.symbols import x
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.levels import level_spacing
 from symwiener.numeric.linear_fit import regress
-from symwiener.symbolic.calculus import derivative, pointwise
+from symwiener.symbolic.calculus import pointwise
 
-_GRID_SAMPLES = 300
+_GROUPS = 100  # of samples with a like signal, whose means stand for them in a guess
+_SIZES = np.geomspace(0.25, 8, 11)
+_GAINS, _QUANTILES = map(np.ravel, np.meshgrid([*_SIZES, *-_SIZES], np.linspace(0.03, 0.97, 13)))
 _HIGHEST_PLAIN_DEGREE = 3
 
 
 class Guess(NamedTuple):
     """y ≈ sensor(gain·signal + offset), for a signal with zero mean and unit variance."""
 
-    sensor: str
+    text: str
     values: dict[str, float]
     gain: float
     offset: float
@@ -108,7 +110,7 @@ class Relay:
     def guess(self, signal: Array, y: Array) -> Guess:
         # With unit noise before it, the mean of a relay is this error function.
         smooth = Smooth("erf(x/sqrt(2))").guess(signal, y)
-        return smooth._replace(sensor="c0 + k*sign(x)", var_v=1)
+        return smooth._replace(text="c0 + k*sign(x)", var_v=1)
 
 
 @dataclass(frozen=True)
@@ -183,12 +185,18 @@ def has_many_pieces(family: Family) -> bool:
     return is_clipped or isinstance(family, Spline)
 
 
+@lru_cache(maxsize=64)
+def bare_system(sensor: str) -> System:
+    """With no dynamics and no process noise, so that its mean is the sensor itself."""
+    return system_of(Wiener("1", sensor, var_v=0, var_e=1))
+
+
 def _place(shape: str, signal: Array, y: Array) -> tuple[float, float, float, float]:
     """c0, k, gain and offset of the best c0 + k·shape(gain·signal + offset) on a grid."""
-    stride = max(len(y) // _GRID_SAMPLES, 1)
-    signal, y = signal[::stride], y[::stride]
-    sizes, centres = np.geomspace(0.25, 8, 11), np.quantile(signal, np.linspace(0.03, 0.97, 13))
-    gains, centres = (grid.ravel() for grid in np.meshgrid([*sizes, *-sizes], centres))
+    order, count = signal.argsort(), min(len(y), _GROUPS)
+    cuts = np.arange(count + 1) * len(y) // count
+    signal, y = (np.add.reduceat(one[order], cuts[:-1]) / np.diff(cuts) for one in (signal, y))
+    gains, centres = _GAINS, signal[(_QUANTILES * count).astype(int)]
     values = _shape(shape)(gains[:, None] * (signal - centres[:, None]))[0]
     means = values.mean(1)
     values = values - means[:, None]
@@ -207,8 +215,10 @@ def _onto(low: float, high: float, reach: float) -> tuple[float, float]:
 
 def _expand(sensor: str, signal: Array, y: Array, gain: float, offset: float) -> Guess:
     """Least squares for a sensor that is linear in c0, c1, …"""
-    coefficients, _ = _regress(list(_basis(sensor)(gain * signal + offset)), y)
-    return Guess(sensor, {f"c{k}": value for k, value in enumerate(coefficients)}, gain, offset)
+    system = bare_system(sensor)
+    _, _, _, *basis = moments_of(system).mean_jet(gain * signal + offset, *np.zeros(system.size))
+    coefficients, _ = _regress(basis, y)
+    return Guess(sensor, dict(zip(system.names, coefficients, strict=True)), gain, offset)
 
 
 def _regress(rows: list[Array], y: Array) -> tuple[Array, float]:
@@ -221,10 +231,3 @@ def _regress(rows: list[Array], y: Array) -> tuple[Array, float]:
 @lru_cache(maxsize=64)
 def _shape(text: str) -> Compiled:
     return compile_function((x,), (pointwise(Wiener("1", text).sensor.subs("w", 1)),))
-
-
-@lru_cache(maxsize=64)
-def _basis(text: str) -> Compiled:
-    sensor = pointwise(Wiener("1", text).sensor)
-    symbols = [sp.Symbol(f"c{k}") for k in range(1, len(sensor.free_symbols) - 1)]
-    return compile_function((x,), tuple(derivative(sensor, symbol) for symbol in symbols))

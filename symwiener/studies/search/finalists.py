@@ -31,6 +31,7 @@ class Finalist(NamedTuple):
 @dataclass(frozen=True)
 class Final:
     record: Record
+    level: sp.Expr  # of u, about which the trials were fitted
     judge: Judge
     is_coloured: bool
 
@@ -44,7 +45,7 @@ class Final:
                 fits += filter(None, [self._fit(full.model.subs(**spare), full.params)])
             scores = np.array([self.judge.score(_merit(fit)) for fit in fits])
             if self.is_coloured:
-                left_out = CrossValidation(centred(self.record))(trial)
+                left_out = CrossValidation(centred(self.record, self.level))(trial)
                 scores = (scores + self.judge.score(Merit(left_out, 0, 0))) / 2
         scores += _TIE * isinstance(trial.structure.family, FLEXIBLE)
         return [one for one in map(Finalist, fits, scores.tolist()) if math.isfinite(one.score)]
@@ -62,14 +63,16 @@ class Final:
 
     def _written(self, trial: Trial) -> tuple[Wiener, dict[str, float]]:
         dynamics, values = trial.structure.orders.dynamics(), dict(trial.values)
-        model = Wiener(dynamics, trial.sensor, var_v=trial.var_v, offset="d")
+        model = Wiener(dynamics, trial.sensor.text, var_v=trial.sensor.var_v, offset="d")
         values |= {f"sigma_{k}": values[f"var_{k}"] ** 0.5 for k in "ve" if f"var_{k}" in values}
-        shift = operating_level(self.record) * model.dynamics.subs(q, 1)
+        shift = self.level * model.dynamics.subs(q, 1)
         if not isinstance(trial.structure.family, FLEXIBLE):
             return model, values | {"d": values["d"] - float(shift.subs(values))}
         # The sensor could absorb any gain and offset, so numbers take the place of both.
         offset = sp.S.Zero
-        if start := next(launches(centred(self.record), trial.structure, trial.lead), None):
+        if start := next(
+            launches(centred(self.record, self.level), trial.structure, trial.lead), None
+        ):
             values = values | start.values
             offset = sp.Rational(f"{values['d']:.2f}") if start.guess.offset else offset
         taps = [f"b{lag}" for lag in trial.structure.orders.lags]
@@ -96,9 +99,8 @@ def operating_level(record: Record) -> sp.Expr:
     return sp.Rational(repr(round(float(u.mean()), -math.floor(math.log10(u.std() / 2)))))
 
 
-def centred(record: Record) -> Record:
-    level = float(operating_level(record))
-    return Record(tuple(Experiment(u - level, y) for u, y in record.experiments))
+def centred(record: Record, level: sp.Expr) -> Record:
+    return Record(tuple(Experiment(u - float(level), y) for u, y in record.experiments))
 
 
 def _merit(fit: Fit) -> Merit:

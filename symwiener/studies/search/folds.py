@@ -40,7 +40,7 @@ class CrossValidation:
         refitted = Screen(kept, is_noisy=False)((trial.structure, trial.lead))
         if refitted is None:
             return math.inf
-        system = working_system(trial.structure.orders, refitted.sensor, 0)
+        system = working_system(trial.structure.orders, refitted.sensor.text, 0)
         if not (problem := Problem(system, left_out)).n:
             return 0.0
         m, _, y = gathered(problem, refitted.point)

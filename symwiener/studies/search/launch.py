@@ -22,6 +22,7 @@ class Lead(NamedTuple):
     denominator: Array
     signal: Array  # what m should be at each sample of the record, or NaN
     spread: float  # of the m that was found
+    sensor: Guess | None = None  # to keep, with the noise, in place of a fresh guess
 
     @classmethod
     def of(cls, orders: Orders, problem: Problem, point: Array, change: Array | float) -> "Lead":
@@ -47,18 +48,20 @@ def launches(record: Record, structure: Structure, lead: Lead) -> Iterator[Launc
     if problem.n < 3 * problem.size:
         return
     target = lead.signal[problem.times()]
-    known = ~np.isnan(target)
+    known = ~np.isnan(target) if np.isnan(target).any() else slice(None)
+    target, offset = target[known], system.names.index("d")
     for denominator in _denominators(record, structure.orders, lead):
         feedback = {f"a{k}": value for k, value in enumerate(denominator[1:], 1)}
         point = problem.point(np.array([feedback.get(name, 0.0) for name in system.names]))
         _, gradient, y = gathered(problem, point)
-        weights, _ = regress(gradient[:, known], target[known])
-        weights[system.names.index("d")] = 0
+        weights, _ = regress(gradient[:, known], target)
+        level, weights[offset] = weights[offset], 0
         signal = weights @ gradient
         centre, spread = signal.mean(), signal.std()
         if not 1e-9 * abs(centre) < spread < math.inf:
             continue
-        if guess := structure.family.guess((signal - centre) / spread, y):
+        kept = lead.sensor and lead.sensor._replace(gain=spread, offset=centre + level)
+        if guess := kept or structure.family.guess((signal - centre) / spread, y):
             point += weights * guess.gain / spread
             values = {system.names[index]: point[index] for index in system.dynamic} | guess.values
             values["d"] = guess.offset - centre * guess.gain / spread
@@ -68,7 +71,7 @@ def launches(record: Record, structure: Structure, lead: Lead) -> Iterator[Launc
 def gathered(problem: Problem, point: Array) -> tuple[Array, Array, Array]:
     """m, its gradient and y over the whole of a short record."""
     parts = [(block.m, block.dm, block.y) for block in problem.blocks(point)]
-    m, gradient, y = map(np.hstack, zip(*parts, strict=True))
+    m, gradient, y = map(np.hstack, zip(*parts, strict=True)) if parts[1:] else parts[0]
     return m, gradient, y
 
 

@@ -1,5 +1,6 @@
 """A quick fit of one structure: by least squares with no process noise, by likelihood with it."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,52 +14,75 @@ from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record
 from symwiener.estimators.space import Space, coordinates
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.solver import Evaluation, Solution
-from symwiener.studies.search.families import FLEXIBLE
+from symwiener.numeric.solver import Evaluation, Solution, damped_solve
+from symwiener.studies.search.families import FLEXIBLE, Guess, bare_system
 from symwiener.studies.search.launch import Launch, Lead, gathered, launches
-from symwiener.studies.search.ranking import RESOLUTION, Inflation, Merit
+from symwiener.studies.search.ranking import RESOLUTION, Inflation, Judge, Merit
 from symwiener.studies.search.structure import Structure, working_system
 from symwiener.symbolic.pieces import split
 
 _TOLERANCE = 0.4  # standard errors
-_GLANCE = 6  # evaluations by least squares from every start
-_PATIENCE = 40  # and then from the best
+_STARTS = 3  # those that follow the lead best
+_GLANCE = 4  # evaluations by least squares from every start
+_PATIENCE = (6, 10, 24)  # and then from the best, for as long as it could win
+_OPTIMISM = 3
 _HOPELESS = 0.95  # of the spread of the lead's m
 _SUPPORT = 5  # samples that a corner needs on each side
 
 
 class Trial(NamedTuple):
     structure: Structure
-    sensor: str
-    var_v: float | None
+    sensor: Guess  # with the values that were found for it and for the noise
     values: dict[str, float]
     merit: Merit
     inflation: Inflation
     lead: Lead
     point: Array
 
+    def lead_on(self, record: Record) -> Lead:
+        """For another record of the same system."""
+        orders, sensor = self.structure.orders, self.sensor
+        problem = Problem(working_system(orders, sensor.text, sensor.var_v), record)
+        return Lead.of(orders, problem, problem.point(self.point[: problem.system.size]), 0.0)
+
+    def with_sensor(self, lead: Lead) -> Lead:
+        """A flexible sensor is guessed afresh, which keeps it over its data."""
+        return (
+            lead
+            if isinstance(self.structure.family, FLEXIBLE)
+            else lead._replace(sensor=self.sensor)
+        )
+
 
 @dataclass(frozen=True)
 class Screen:
     record: Record
     is_noisy: bool
+    judge: Judge | None = None
+    to_beat: float = math.inf  # by its score. A trial that cannot is left unfinished.
 
     def __call__(self, task: tuple[Structure, Lead]) -> Trial | None:
         structure, lead = task
         with np.errstate(all="ignore"):
-            starts = list(launches(self.record, structure, lead))
+            starts = sorted(launches(self.record, structure, lead), key=lambda one: -one.spread)
+            starts = starts[:_STARTS]
             if self.is_noisy:
                 # The likelihood is too dear to follow from every start, or from a hopeless one.
-                starts = [one for one in starts if one.spread > _HOPELESS * lead.spread]
+                starts = [one for one in starts[:1] if one.spread > _HOPELESS * lead.spread]
             descents = [_Descent(self, structure, start) for start in starts]
             glance = 0 if self.is_noisy else _GLANCE
             found = [(step, one) for one in descents if (step := one.run(one.start, glance))]
             if not found:
                 return None
             solution, descent = min(found, key=lambda pair: pair[0].evaluation.cost or 0.0)
-            if not solution.converged:
-                solution = descent.run(solution.point, _PATIENCE) or solution
+            for limit in _PATIENCE:
+                if solution.converged or not self._could_win(descent.best_case(solution)):
+                    break
+                solution = descent.run(solution.point, limit) or solution
             return descent.trial(solution)
+
+    def _could_win(self, merit: Merit) -> bool:
+        return not self.judge or self.judge.score(merit) < self.to_beat
 
 
 class _Descent:
@@ -66,22 +90,25 @@ class _Descent:
 
     def __init__(self, screen: Screen, structure: Structure, launch: Launch) -> None:
         self.structure, self.is_noisy, guess = structure, screen.is_noisy, launch.guess
-        self.sensor, self.var_v = guess.sensor, guess.var_v if self.is_noisy else 0
-        self.system = system = working_system(structure.orders, self.sensor, self.var_v)
+        self.guess = guess = guess if self.is_noisy else guess._replace(var_v=0)
+        self.system = system = working_system(structure.orders, guess.text, guess.var_v)
         self.problem = problem = Problem(system, screen.record)
         self.start = np.array([*(launch.values.get(n, 1.0) for n in system.names), *launch.states])
         m, gradient, y = gathered(problem, self.start)
 
-        self.bare = working_system(None, self.sensor, self.var_v)
+        self.bare = bare_system(guess.text)
         self.space = Space.of(coordinates(system), guess.bounds)
         if self.is_noisy:
             rule: Rule = Likelihood(system)
-            squares = (y - self._sensed(m, self.start)) ** 2
+            squares = (y - self._sensed(m, launch.values)[0]) ** 2
             half = squares.mean() / 2 + (RESOLUTION * problem.output_scale) ** 2
             *process, measurement = system.variances
             self.start[process] = half * m.var() / y.var()
             self.start[measurement] = max(np.median(squares), 1e-3 * half)
             self.space = self.space.above(1e-4 * self.start)
+            for index in system.variances:  # a neighbour's are better, unless they are near zero
+                if (kept := launch.values.get(system.names[index], 0)) > 0.01 * self.start[index]:
+                    self.start[index] = kept
         else:
             rule = LeastSquares(moments_of(system), problem.output_scale)
         self.gauge = np.zeros((0, problem.size))
@@ -103,17 +130,30 @@ class _Descent:
         curvature /= 1 + (self.gauge[:, offset] ** 2).sum()
         if not curvature > 0 or not self._are_corners_seen(m, values):
             return None
-        twice = 2 * (here.cost or 0.0) / problem.n
-        merit = Merit.of(problem, twice) if self.is_noisy else Merit.of_squares(problem, twice)
-        merit = merit._replace(parameters=merit.parameters - len(self.gauge))
+        merit = self._merit(solution.cost)
         lead = Lead.of(self.structure.orders, problem, point, pulls * len(m) / curvature)
-        step = 1e-3 * m.std()
-        slope = (self._sensed(m + step, point) - self._sensed(m - step, point)) / (2 * step)
-        inflation = Inflation.of(y - self._sensed(m, point), m, slope)
-        return Trial(self.structure, self.sensor, self.var_v, values, merit, inflation, lead, point)
+        sensed, slope, *_ = self._sensed(m, values)
+        inflation = Inflation.of(y - sensed, m, slope + np.zeros_like(m))
+        own = {system.names[index]: point[index] for index in system.static}
+        sensor = self.guess._replace(values=own)
+        return Trial(self.structure, sensor, values, merit, inflation, lead, point)
 
-    def _sensed(self, m: Array, point: Array) -> Array:
-        return self.bare.sensor(m, *point[len(self.system.dynamic) : self.system.size])[0]
+    def best_case(self, solution: Solution) -> Merit:
+        """If the cost were to fall by several times what the next step promises."""
+        score = solution.evaluation.scores.sum(1)
+        promise = score.dot(damped_solve(solution.evaluation.information, score)) / 2
+        return self._merit(solution.cost - _OPTIMISM * promise)
+
+    def _merit(self, cost: float) -> Merit:
+        problem, twice = self.problem, 2 * cost / self.problem.n
+        merit = (
+            Merit.of(problem, twice) if self.is_noisy else Merit.of_squares(problem, max(twice, 0))
+        )
+        return merit._replace(parameters=merit.parameters - len(self.gauge))
+
+    def _sensed(self, m: Array, values: dict[str, float]) -> tuple[Array, ...]:
+        """The sensor's output, and its derivatives."""
+        return moments_of(self.bare).mean_jet(m, *(values[name] for name in self.bare.names))
 
     def _are_corners_seen(self, m: Array, values: dict[str, float]) -> bool:
         """A corner at the fringe of the data fits a few errors, and then misleads all beyond it."""

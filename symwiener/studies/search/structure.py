@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from symwiener.estimators.system import System, system_of
+from symwiener.model.laws import Gaussian, Law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.search.families import Family
 
@@ -52,6 +53,12 @@ class Orders(NamedTuple):
                 if other.is_allowed:
                     yield other
 
+    def larger(self) -> Iterator["Orders"]:
+        """The neighbours that can do all that these orders can."""
+        for other in self.neighbours():
+            if other.poles >= self.poles and set(other.lags) >= set(self.lags):
+                yield other
+
     def dynamics(self) -> str:
         """B/A, in which bₖ and aₖ multiply the k-th delay."""
         numerator = " + ".join(f"b{k}*q**-{k}" for k in self.lags)
@@ -65,12 +72,15 @@ class Structure(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def working_system(orders: Orders | None, sensor: str, var_v: float | None) -> System:
+def working_system(orders: Orders, sensor: str, var_v: float | None) -> System:
     """With a free offset d, and the variances themselves as parameters where there is any v.
 
-    A `var_v` of None is unknown. Without `orders` it is the bare sensor.
+    A `var_v` of None is unknown.
     """
-    dynamics, offset = (orders.dynamics(), "d") if orders else ("1", "0")
-    var_e = "1" if var_v == 0 else "var_e"
-    process = "var_v" if var_v is None else var_v
-    return system_of(Wiener(dynamics, sensor, var_v=process, var_e=var_e, offset=offset))
+    v, e = _noises(var_v)
+    return system_of(Wiener(orders.dynamics(), sensor, v=v, e=e, offset="d"))
+
+
+@lru_cache(maxsize=4)
+def _noises(var_v: float | None) -> tuple[Law, Law]:
+    return Gaussian("var_v" if var_v is None else var_v), Gaussian(1 if var_v == 0 else "var_e")
