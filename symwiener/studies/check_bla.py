@@ -5,7 +5,6 @@ from collections.abc import Callable
 from copy import deepcopy
 
 import numpy as np
-from scipy.linalg import toeplitz
 
 from symwiener.estimators.simulation import Simulator, Source
 from symwiener.numeric.arrays import Array
@@ -84,7 +83,7 @@ def _regression(u: Array, y: Array, lags: int, batches: int) -> Array:
         lagged = ((np.roll(u, k) * signal).reshape(batches, -1).mean(axis=1) for k in range(lags))
         return np.array(list(lagged))
 
-    inverse = np.linalg.inv(toeplitz(products(u).mean(axis=1)))
+    inverse = np.linalg.inv(products(u).mean(axis=1)[abs(np.arange(lags) - np.c_[:lags])])
     beta = inverse @ products(y).mean(axis=1)
     return beta + (inverse @ products(y - np.convolve(u, beta)[:n])).T
 

@@ -63,7 +63,9 @@ class LongRecord:
     def _consistent(self, plan: Plan) -> tuple[Array, Spread, list[Spread]]:
         """The control is the covariance that the method would have under white noise."""
         breads, parts = [], []
-        for criterion, at, here in self._noisy():
+        for criterion, first in self._noisy():
+            if (here := criterion(at := first[: criterion.size])) is None:
+                raise FitError(f"The criterion of {self.method.title} is not finite here.")
             breads.append(here.information)
             if isinstance(criterion, Summed):
                 parts.append(criterion.scores(at))
@@ -72,7 +74,7 @@ class LongRecord:
         bread = np.mean(breads, 0)
         if not isinstance(criterion, Summed):
             return self.theta, Spread(bread, np.mean(parts, 0)), []
-        white = criterion.spread(at, here._replace(information=bread))
+        white = criterion.spread(at, Evaluation(None, 0 * at, bread))
         spread = Spread(bread, _serial_meat(parts, white.meat, criterion.problem.n))
         if not plan.law:
             return self.theta, spread, []
@@ -92,7 +94,7 @@ class LongRecord:
         point, drift = limit.point, criterion.scores(limit.last_tried)
         meat = total_spread(rule, point[: system.size], problem.blocks(point)).meat
         if system.has_coloured_noise:
-            runs = [cast(Summed, one).scores(at) for one, at, _ in self._noisy(point)]
+            runs = [cast(Summed, one).scores(point) for one, _ in self._noisy()]
             meat = _serial_meat(runs, meat + drift.dot(drift.T), problem.n)
         elif plan.law:  # what the input puts in the scores varies from one record to the next
             meat = meat + long_run_covariance(drift)
@@ -117,24 +119,17 @@ class LongRecord:
             return side * criterion.score(point, unit) / (unit * scale)
 
         origin, expected = 0 * at.point, at.evaluation.information / (unit * scale)
-        centre = criterion.score(at.last_tried, unit) / (unit * scale)
+        centre = at.evaluation.score / (unit * scale)
         breads = [measured_bread(partial(score, s), origin, s * centre, expected) for s in (1, -1)]
         return unit * scale * np.mean(breads, 0)
 
-    def _noisy(self, point: Array | None = None) -> Iterator[tuple[Criterion, Array, Evaluation]]:
-        """A criterion on each simulated output, at the truth unless a point is given."""
-        for _ in range(self.repeats):
-            criterion, first = self._criterion(self.truth.measure(self.rng, self.m))
-            at = first[: criterion.size] if point is None else point
-            if (here := criterion(at)) is None:
-                raise FitError(f"The criterion of {self.method.title} is not finite here.")
-            yield criterion, at, here
+    def _noisy(self) -> Iterator[tuple[Criterion, Array]]:
+        return (self._criterion(self.truth.measure(self.rng, self.m)) for _ in range(self.repeats))
 
     def _criterion(self, y: Array) -> tuple[Criterion, Array]:
         """With its weights fixed at the truth, so that all criteria have the same scale."""
-        problem = Problem(
-            self.system, Record((Experiment(self.u, y),)), from_rest=not self.truth.law
-        )
+        record = Record((Experiment(self.u, y),))
+        problem = Problem(self.system, record, from_rest=not self.truth.law)
         first = problem.point(self.space.clip(self.theta))
         return self.method.criterion(problem, first, self.options), first
 

@@ -1,7 +1,7 @@
 """Simulate, fit, and repeat."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from os import PathLike
@@ -47,24 +47,25 @@ def monte_carlo(
     to use (every core by default) or a Dask `Client`, and never changes the estimates. The study
     is saved to the JSON file `output` as it goes, and the same call resumes from there.
     """
-    names = tuple(dict.fromkeys([methods] if isinstance(methods, str) else methods))
+    is_list = isinstance(methods, Iterable) and not isinstance(methods, str)
+    names = tuple(dict.fromkeys(map(str, methods if is_list else [methods])))
     if not names:
         raise SymwienerError("methods is empty. Name at least one, such as 'ml'.")
     runs = count(runs, "runs", MAX_RUNS)
     truth = Simulator(model, at, input, n)
     options = Options.of(truth.law, lags, simulations, None)
     workers = Workers.of(workers)
-    trial = Trial(truth, _visible_truth(truth), names, options, int(generator(rng).integers(2**63)))
-    journal = Journal(output, trial.settings(), (runs, len(names), 2, len(truth.theta)))
+    job = Run(truth, _visible_truth(truth), names, options, int(generator(rng).integers(2**63)))
+    journal = Journal(output, job.settings(), (runs, len(names), 2, len(truth.theta)))
     journal.resume(any_seed=rng is None)
-    trial = replace(trial, seed=int(journal.settings["seed"]))
+    job = replace(job, seed=int(journal.settings["seed"]))
     predicted = [Forecast(truth, name, options)(truth.theta) for name in names]
     with suppress(FitError):  # A record that is too short is refused here, once and clearly.
-        trial.fitter(np.random.default_rng(0))
+        job.fitter(np.random.default_rng(0))
     left = range(journal.done, runs)
-    with closing(workers.map(trial, left)) as results:
+    with closing(workers.map(job, left)) as results:
         journal.record(track(results, len(left), "Monte Carlo"))
-    values = dict(zip(model.parameters, trial.target.tolist(), strict=True))
+    values = dict(zip(model.parameters, job.target.tolist(), strict=True))
     study = Study(
         {
             one.method: Outcome(one, values, estimates, covered == 1)
@@ -76,7 +77,7 @@ def monte_carlo(
 
 
 @dataclass(frozen=True)
-class Trial:
+class Run:
     """One run as a function of its number alone, so that any worker gives the same result."""
 
     truth: Simulator
@@ -85,10 +86,10 @@ class Trial:
     options: Options
     seed: int
 
-    def __call__(self, run: int) -> Array:
+    def __call__(self, number: int) -> Array:
         """(methods, 2, parameters): the estimates and whether their intervals cover, or NaN."""
         result = np.full((len(self.methods), 2, len(self.target)), np.nan)
-        rng = np.random.default_rng([self.seed, run])
+        rng = np.random.default_rng([self.seed, number])
         with suppress(SymwienerError):
             fitter, options = self.fitter(rng), replace(self.options, rng=rng)
             for row, method in zip(result, self.methods, strict=True):

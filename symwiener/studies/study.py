@@ -64,16 +64,8 @@ class Outcome(Report):
         return Study({self.predicted.method: self}).tables()
 
     def to_dict(self) -> dict[str, Any]:
-        fields = (
-            "mean",
-            "predicted_mean",
-            "std",
-            "predicted_std",
-            "coverage",
-            "errors",
-            "failures",
-        )
-        return json_ready({name: getattr(self, name) for name in fields})
+        figures = ("mean", "predicted_mean", "std", "predicted_std", "coverage", "errors")
+        return json_ready({name: getattr(self, name) for name in (*figures, "failures")})
 
     @property
     def _succeeded(self) -> np.ndarray:

@@ -106,6 +106,14 @@ def test_a_linear_plant_gets_one_noise_and_is_fitted_on_all_of_a_long_record(mon
     assert fit.params == pytest.approx(truth, abs=0.003)
 
 
+def test_a_tap_that_an_excerpt_hides_is_found_on_a_longer_record(monkeypatch):
+    monkeypatch.setattr("symwiener.studies.identify.SEARCH_SAMPLES", 400)
+    model = sw.Wiener("b0 + b1*q**-1", "x", var_v=0)
+    truth = {"b0": 1, "b1": 0.008, "sigma_e": 0.1}  # 1.6 standard errors, and then 4.5
+    u, y = sw.simulate(model, truth, input=sw.Gaussian(var=1), n=3200, rng=1)
+    assert len(sw.identify(u, y, workers=1).params) == 3
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -7,7 +7,7 @@ from examples import CUBIC, GAUSSIAN, THETA, UNIFORM
 import symwiener as sw
 from symwiener.cli import main
 from symwiener.studies import journal
-from symwiener.studies.monte_carlo import Trial
+from symwiener.studies.monte_carlo import Run
 
 
 def study(model=CUBIC, at=THETA, **changes):
@@ -29,7 +29,7 @@ def path(tmp_path):
 @pytest.fixture
 def made(monkeypatch):
     """The runs made so far. Ctrl-C is pressed in the sixth, and run 2 fails."""
-    runs, call = [], Trial.__call__
+    runs, call = [], Run.__call__
 
     def counted(self, run):
         runs.append(run)
@@ -37,7 +37,7 @@ def made(monkeypatch):
             raise KeyboardInterrupt
         return call(self, run) * (np.nan if run == 2 else 1)
 
-    monkeypatch.setattr(Trial, "__call__", counted)
+    monkeypatch.setattr(Run, "__call__", counted)
     return runs
 
 
@@ -58,13 +58,13 @@ def test_more_runs_extend_a_study_with_the_seed_in_its_file(path):
 
 
 def test_runs_are_saved_before_any_interruption(path, monkeypatch):
-    seen, call = [], Trial.__call__
+    seen, call = [], Run.__call__
 
     def watched(self, run):
         seen.append(json.loads(path.read_text())["done"])
         return call(self, run)
 
-    monkeypatch.setattr(Trial, "__call__", watched)
+    monkeypatch.setattr(Run, "__call__", watched)
     monkeypatch.setattr(journal, "INTERVAL", 0)
     monkeypatch.setattr(journal, "PATIENCE", 0)
     study(output=path)

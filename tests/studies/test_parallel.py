@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import joblib
 import numpy as np
@@ -70,6 +71,18 @@ def test_one_seed_gives_identical_estimates(workers):
     for method in here:
         assert not here[method].failures
         assert np.array_equal(here[method].estimates, there[method].estimates)
+
+
+@cache
+def identified(workers):
+    plant = sw.Wiener("1/(q - 0.5)", "sat(x, 1)", var_v=0.04, var_e=0.01)
+    return sw.identify(*sw.simulate(plant, input=sw.Gaussian(1), n=150, rng=0), workers=workers)
+
+
+def test_a_search_ends_alike_wherever_it_runs(workers):
+    here, there = identified(1), identified(workers)
+    assert there.candidates == here.candidates
+    assert there.params == here.params and np.array_equal(there.cov, here.cov)
 
 
 def test_the_command_runs_on_a_scheduler(client, capsys):

@@ -15,7 +15,7 @@ from symwiener.studies.search.ranking import Inflation, Judge
 from symwiener.studies.search.screening import Screen, Trial
 from symwiener.studies.search.structure import MAX_POLES, Orders, Structure
 
-REACH = 0.7  # of the best deviance per sample, within which a sensor stays in the running
+_REACH = 0.7  # of the best deviance per sample, within which a sensor stays in the running
 _CLEAR = 10  # a gap in score
 _BEAM = 2
 _ROUNDS = 40
@@ -30,6 +30,7 @@ class Search:
         self.trials: dict[Structure, Trial] = {}
         self._expanded: set[Structure] = set()
         self._swept: set[Orders] = set()
+        self._outclassed: set[Family] = set()
         self._led: dict[Structure, float] = {}  # the deviance of the lead that each set out from
         self._criterion = Judge.schwarz
         self._most_poles, self._most_memory = MAX_POLES, 1.0
@@ -54,6 +55,7 @@ class Search:
 
     def seed(self, leads: Iterable[tuple[Orders, Lead | None]]) -> None:
         """Fit these orders behind a sensor that can take most shapes, and climb from the best."""
+        self._outclassed.clear()
         self._run([(Structure(one, Spline(5)), lead) for one, lead in leads if lead], "starts")
         if (ranked := self.ranked()) and ranked[0].structure.orders not in self._swept:
             self.sweep(ranked[0])
@@ -62,12 +64,11 @@ class Search:
     def sweep(self, origin: Trial) -> None:
         """Every sensor, behind the dynamics of `origin`."""
         self._swept.add(orders := origin.structure.orders)
-        self._run([(Structure(orders, one), origin.lead) for one in self.families], "sensors")
+        families = [one for one in self.families if one not in self._outclassed]
+        self._run([(Structure(orders, one), origin.lead) for one in families], "sensors")
         # Better dynamics only widen the gap, so a sensor that is far behind is not tried again.
-        swept = {key.family: one for key, one in self.trials.items() if key.orders == orders}
-        limit = min((one.merit.deviance for one in swept.values()), default=0) + REACH
-        far = {family for family, one in swept.items() if one.merit.deviance > limit}
-        self.families = [one for one in self.families if one not in far]
+        swept = [one for one in self.trials.values() if one.structure.orders == orders]
+        self._outclassed |= {one.structure.family for one in swept} - set(within_reach(swept))
 
     def climb(self) -> None:
         """Until no neighbour of the leaders, and no other sensor, does better."""
@@ -82,10 +83,9 @@ class Search:
 
     def grow(self, trials: Iterable[Trial]) -> None:
         """From the best trials on a shorter record. More data can only call for more terms."""
-        leads = (
-            (one.structure, one.with_sensor(one.lead_on(self.screen.record))) for one in trials
-        )
-        self._run(list(leads), "a longer record")
+        record = self.screen.record
+        tasks = [(one.structure, one.with_sensor(one.lead_on(record))) for one in trials]
+        self._run(tasks, "a longer record")
         while (ranked := self.ranked()) and ranked[0].structure not in self._expanded:
             self._expand(ranked[0], Orders.larger)
 
@@ -113,24 +113,27 @@ class Search:
         orders, family = origin.structure
         if self.screen.is_noisy and has_many_pieces(family):
             return
-        near = [Structure(one, family) for one in moves(orders)]
         # A second try at a structure needs a lead that is clearly better than the first was.
-        bar = origin.merit.deviance + _CLEAR / self.judge.n
-        near = [
-            one
-            for one in near
-            if one.orders.poles <= self._most_poles and self._led.get(one, math.inf) > bar
-        ]
+        bar = origin.merit.deviance + _CLEAR * (not self.inflation.is_coloured) / self.judge.n
+        near = [Structure(one, family) for one in moves(orders) if one.poles <= self._most_poles]
+        near = [one for one in near if self._led.get(one, math.inf) > bar]
         self._led |= dict.fromkeys(near, origin.merit.deviance)
         lead = origin.with_sensor(origin.lead)
         self._run([(one, lead) for one in near], "orders")
 
     def _run(self, tasks: list[tuple[Structure, Lead]], what: str) -> None:
         screen = self.screen
-        if ranked := self.ranked():
+        # Coloured errors leave many optima and many near ties, so nothing is cut short there.
+        if (ranked := self.ranked()) and not self.inflation.is_coloured:
             to_beat = self.judge.score(ranked[0].merit) + _CLEAR * (not screen.is_noisy)
             screen = replace(screen, judge=self.judge, to_beat=to_beat)
         for trial in filter(None, parallel_map(screen, tasks, self.workers, f"Trying {what}")):
             known = self.trials.get(trial.structure)
             if self._admits(trial) and (known is None or trial.merit < known.merit):
                 self.trials[trial.structure] = trial
+
+
+def within_reach(trials: Sequence[Trial]) -> list[Family]:
+    """The families of those trials that come near the closest fit, in their order."""
+    limit = min((one.merit.deviance for one in trials), default=0) + _REACH
+    return list(dict.fromkeys(one.structure.family for one in trials if one.merit.deviance < limit))

@@ -22,7 +22,7 @@ from symwiener.symbolic.calculus import pointwise
 
 _GROUPS = 100  # of samples with a like signal, whose means stand for them in a guess
 _SIZES = np.geomspace(0.25, 8, 11)
-_GAINS, _QUANTILES = map(np.ravel, np.meshgrid([*_SIZES, *-_SIZES], np.linspace(0.03, 0.97, 13)))
+_GAINS, _QUANTILES = map(np.ravel, np.meshgrid([*_SIZES, *-_SIZES], np.linspace(0.03, 0.97, 19)))
 _HIGHEST_PLAIN_DEGREE = 3
 
 

@@ -47,14 +47,14 @@ def launches(record: Record, structure: Structure, lead: Lead) -> Iterator[Launc
     problem = Problem(system, record)
     if problem.n < 3 * problem.size:
         return
-    target = lead.signal[problem.times()]
-    known = ~np.isnan(target) if np.isnan(target).any() else slice(None)
-    target, offset = target[known], system.names.index("d")
+    # The lead may have skipped the first samples, and without them an initial state runs wild.
+    known = np.flatnonzero(~np.isnan(lead.signal))
+    target, offset = np.interp(problem.times(), known, lead.signal[known]), system.names.index("d")
     for denominator in _denominators(record, structure.orders, lead):
         feedback = {f"a{k}": value for k, value in enumerate(denominator[1:], 1)}
         point = problem.point(np.array([feedback.get(name, 0.0) for name in system.names]))
         _, gradient, y = gathered(problem, point)
-        weights, _ = regress(gradient[:, known], target)
+        weights, _ = regress(gradient, target)
         level, weights[offset] = weights[offset], 0
         signal = weights @ gradient
         centre, spread = signal.mean(), signal.std()

@@ -29,7 +29,7 @@ class Merit(NamedTuple):
     @classmethod
     def of_squares(cls, problem: Problem, mean_square: float) -> "Merit":
         """For Gaussian errors that are all of one size."""
-        variance = mean_square + (RESOLUTION * problem.output_scale) ** 2
+        variance = max(mean_square, 0) + (RESOLUTION * problem.output_scale) ** 2
         return cls.of(problem, math.log(2 * math.pi * math.e * variance))
 
 

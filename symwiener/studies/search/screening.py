@@ -15,7 +15,7 @@ from symwiener.estimators.record import Record
 from symwiener.estimators.space import Space, coordinates
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Evaluation, Solution, damped_solve
-from symwiener.studies.search.families import FLEXIBLE, Guess, bare_system
+from symwiener.studies.search.families import FLEXIBLE, Guess, bare_system, has_many_pieces
 from symwiener.studies.search.launch import Launch, Lead, gathered, launches
 from symwiener.studies.search.ranking import RESOLUTION, Inflation, Judge, Merit
 from symwiener.studies.search.structure import Structure, working_system
@@ -23,9 +23,9 @@ from symwiener.symbolic.pieces import split
 
 _TOLERANCE = 0.4  # standard errors
 _STARTS = 3  # those that follow the lead best
-_GLANCE = 4  # evaluations by least squares from every start
+_GLANCE = 4  # evaluations from every start, or half as many of the likelihood
 _PATIENCE = (6, 10, 24)  # and then from the best, for as long as it could win
-_OPTIMISM = 3
+_OPTIMISM = 3  # times the fall in cost that the last step made, or the next promises
 _HOPELESS = 0.95  # of the spread of the lead's m
 _SUPPORT = 5  # samples that a corner needs on each side
 
@@ -46,35 +46,31 @@ class Trial(NamedTuple):
         return Lead.of(orders, problem, problem.point(self.point[: problem.system.size]), 0.0)
 
     def with_sensor(self, lead: Lead) -> Lead:
-        """A flexible sensor is guessed afresh, which keeps it over its data."""
-        return (
-            lead
-            if isinstance(self.structure.family, FLEXIBLE)
-            else lead._replace(sensor=self.sensor)
-        )
+        """One of many pieces is guessed afresh, which keeps its knots among its data."""
+        return lead if has_many_pieces(self.structure.family) else lead._replace(sensor=self.sensor)
 
 
 @dataclass(frozen=True)
 class Screen:
     record: Record
     is_noisy: bool
-    judge: Judge | None = None
+    judge: Judge | None = None  # with none, more starts are tried and every fit is finished
     to_beat: float = math.inf  # by its score. A trial that cannot is left unfinished.
 
     def __call__(self, task: tuple[Structure, Lead]) -> Trial | None:
         structure, lead = task
         with np.errstate(all="ignore"):
             starts = sorted(launches(self.record, structure, lead), key=lambda one: -one.spread)
-            starts = starts[:_STARTS]
+            starts = starts[: _STARTS if self.judge else 2 * _STARTS]
             if self.is_noisy:
                 # The likelihood is too dear to follow from every start, or from a hopeless one.
                 starts = [one for one in starts[:1] if one.spread > _HOPELESS * lead.spread]
             descents = [_Descent(self, structure, start) for start in starts]
-            glance = 0 if self.is_noisy else _GLANCE
+            glance = _GLANCE // 2 if self.is_noisy else _GLANCE
             found = [(step, one) for one in descents if (step := one.run(one.start, glance))]
             if not found:
                 return None
-            solution, descent = min(found, key=lambda pair: pair[0].evaluation.cost or 0.0)
+            solution, descent = min(found, key=lambda pair: pair[0].cost)
             for limit in _PATIENCE:
                 if solution.converged or not self._could_win(descent.best_case(solution)):
                     break
@@ -89,14 +85,13 @@ class _Descent:
     """One structure's criterion, about one start."""
 
     def __init__(self, screen: Screen, structure: Structure, launch: Launch) -> None:
-        self.structure, self.is_noisy, guess = structure, screen.is_noisy, launch.guess
-        self.guess = guess = guess if self.is_noisy else guess._replace(var_v=0)
+        self.structure, self.is_noisy = structure, screen.is_noisy
+        self.guess = guess = launch.guess if self.is_noisy else launch.guess._replace(var_v=0)
         self.system = system = working_system(structure.orders, guess.text, guess.var_v)
         self.problem = problem = Problem(system, screen.record)
         self.start = np.array([*(launch.values.get(n, 1.0) for n in system.names), *launch.states])
         m, gradient, y = gathered(problem, self.start)
 
-        self.bare = bare_system(guess.text)
         self.space = Space.of(coordinates(system), guess.bounds)
         if self.is_noisy:
             rule: Rule = Likelihood(system)
@@ -139,26 +134,27 @@ class _Descent:
         return Trial(self.structure, sensor, values, merit, inflation, lead, point)
 
     def best_case(self, solution: Solution) -> Merit:
-        """If the cost were to fall by several times what the next step promises."""
-        score = solution.evaluation.scores.sum(1)
+        score = solution.evaluation.score
         promise = score.dot(damped_solve(solution.evaluation.information, score)) / 2
-        return self._merit(solution.cost - _OPTIMISM * promise)
+        falls = [cost - solution.cost for cost in self.criterion.costs if cost > solution.cost]
+        pace = min(falls, default=0.0)
+        return self._merit(solution.cost - _OPTIMISM * max(promise, pace))
 
     def _merit(self, cost: float) -> Merit:
-        problem, twice = self.problem, 2 * cost / self.problem.n
-        merit = (
-            Merit.of(problem, twice) if self.is_noisy else Merit.of_squares(problem, max(twice, 0))
-        )
+        twice = 2 * cost / self.problem.n
+        merit = (Merit.of if self.is_noisy else Merit.of_squares)(self.problem, twice)
         return merit._replace(parameters=merit.parameters - len(self.gauge))
 
     def _sensed(self, m: Array, values: dict[str, float]) -> tuple[Array, ...]:
         """The sensor's output, and its derivatives."""
-        return moments_of(self.bare).mean_jet(m, *(values[name] for name in self.bare.names))
+        bare = bare_system(self.guess.text)
+        return moments_of(bare).mean_jet(m, *(values[name] for name in bare.names))
 
     def _are_corners_seen(self, m: Array, values: dict[str, float]) -> bool:
         """A corner at the fringe of the data fits a few errors, and then misleads all beyond it."""
         edges = () if len(self.gauge) else split(self.system.model.sensor).edges
-        below = [np.count_nonzero(m < float(edge.subs(values))) for edge in edges]
+        numbers = dict(zip(self.system.symbols, values.values(), strict=True))
+        below = [np.count_nonzero(m < float(edge.xreplace(numbers))) for edge in edges]
         return all(_SUPPORT <= count <= len(m) - _SUPPORT for count in below)
 
 
@@ -168,9 +164,11 @@ class _Gauged(Summed):
     def __init__(self, problem: Problem, rule: Rule, start: Array, gauge: Array) -> None:
         super().__init__(problem, rule, start)
         self.stiffness, self.offset = gauge.T @ gauge, problem.system.names.index("d")
+        self.costs: list[float] = []
 
     def __call__(self, point: Array) -> Evaluation | None:
         if (here := super().__call__(point)) is None:
             return None
+        self.costs.append(here.cost or 0.0)
         added = here.information[self.offset, self.offset] * self.stiffness
         return here._replace(information=here.information + added)
