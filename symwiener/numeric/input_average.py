@@ -125,7 +125,7 @@ def _measured_bins(signals: Array, law_name: str) -> _Bins:
 def _sign_patterns(signals: Array) -> _Bins | None:
     """A bin for each pattern of signs on the largest taps, unless m takes too many values."""
     taps = np.argsort(-np.abs(signals[0]))
-    count = min(np.count_nonzero(np.abs(signals[0]) > 1e-9), _LISTED_TAPS)
+    count = min(int((np.abs(signals[0]) > 1e-9).sum()), _LISTED_TAPS)
     large, rest = signals[:, taps[:count]], signals[:, taps[count:]]
     if np.linalg.norm(rest[0]) > 1e-3 or 2**count * len(signals) ** 2 > _MOST_NUMBERS:
         return None

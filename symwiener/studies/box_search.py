@@ -47,7 +47,8 @@ def global_minimum(cost: Callable[[Point], float], bounds: Sequence[Point]) -> M
     if not np.isfinite(costs).any():
         return Minimum(landscape.point(np.full(len(bounds), 0.5)), math.inf)
 
-    spacing, least, found = 1 / (nodes - 1), math.inf, []
+    spacing, least = 1 / (nodes - 1), math.inf
+    found: list[Array] = []
     for node, hope in _hollows(costs):
         if len(found) < _MOST_DESCENTS and hope < least - TIE:
             found.append(landscape.settle(descend(landscape, node * spacing, spacing, TIE / 30)))

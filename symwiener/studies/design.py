@@ -129,7 +129,8 @@ class _Experiment:
     options: Options
 
     def __post_init__(self) -> None:
-        self._system, self._forecasts = system_of(self.model), {}
+        self._system = system_of(self.model)
+        self._forecasts: dict[Point, Forecast] = {}  # for the latest input
         self._input_names = self.input.parameters if isinstance(self.input, Law) else ()
         # The forms with the symbols left in serve every trial, unless the estimator itself depends
         # on which parameters are unknown, as an auxiliary model and a biased method's limit do.

@@ -64,7 +64,8 @@ def shortlist(record: Record, workers: Workers) -> Shortlist:
 
 def grown(short: Shortlist, record: Record, workers: Workers) -> Shortlist:
     """A longer record shows terms that were lost in the noise of an excerpt."""
-    judge, trials = short.judge, []
+    judge = short.judge
+    trials: list[Trial] = []
     limit = min(judge.score(one.merit) for one in short.trials) + _CLOSE
     close = [one for one in short.trials if judge.score(one.merit) < limit]
     for is_noisy, group in groupby(close, lambda one: one.sensor.var_v != 0):
