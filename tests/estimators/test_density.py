@@ -205,9 +205,10 @@ def test_scores_with_one_noise_absent(sensor, absent):
 
 @pytest.mark.parametrize("law", [Gaussian, Uniform, Laplace])
 @pytest.mark.parametrize("faint", ["v", "e"])
-def test_the_score_of_a_faint_variance_does_not_cancel(law, faint):
+@pytest.mark.parametrize("swing", [0, 1])
+def test_the_score_of_a_faint_variance_does_not_cancel(law, faint, swing):
     model = Wiener("1", "a*x", **{"v": Gaussian(1), "e": Gaussian(1), faint: law("s")})
-    m, y = np.array([0.1, -0.5, 2.0]), np.array([0.3, -2.7, 0.2])
+    m, y = swing * np.array([0.1, -0.5, 2.0]), np.array([0.3, -2.7, 0.2])
     _, (d_m, d_a, d_s) = density(model).scores(np.array([1, 1e-10]), m, y)
     r = y - m
     assert d_m == close(r, 1e-5)

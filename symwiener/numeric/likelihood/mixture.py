@@ -15,6 +15,7 @@ _STRAY_COST = 17.0  # a sample this unlikely is still served
 _TILE = 2000  # entries of a matrix that cost as much as the calls that handle it
 _TALLEST = 768  # samples in a tile, which then stays in the cache
 _MOST_ENTRIES = 300  # for each sample; beyond this, nodes of its own are cheaper
+_MAX_AMPLIFICATION = 1e5  # of the fine nodes' error by a score
 _KEYS = 32_000  # places along the curve are 16-bit integers, which sort in linear time
 
 _Box = tuple[tuple[float, float], ...]  # the middle and the half width, in m/σv and in y/σe
@@ -59,6 +60,8 @@ def _on_shared_nodes(
     channel: Channel, m: Array, y: Array, rule: Rule
 ) -> tuple[Array, Array, np.ndarray] | None:
     """log p, the scores, and the samples for which they are not to be trusted."""
+    if rule is not QUICK and channel.wanted and not channel.amplification(m) < _MAX_AMPLIFICATION:
+        return None
     points = np.array([m / channel.v.std, y / channel.e.std])
     grade = _ROUGH if rule is QUICK else _FINE
     box = _box(points, min(grade.widest, 500 + 2 * m.size))
