@@ -10,10 +10,11 @@ from functools import partial
 
 import numpy as np
 import sympy as sp
-from scipy.special import ndtr, roots_hermitenorm
+from scipy.special import erf, expit
 from sympy import stats
 
 import symwiener as sw
+from benchmarks import forms_by_hand as hand
 from benchmarks.bla import clear_caches
 from benchmarks.timing import Row, best_of, report
 from symwiener.forms import CONDITIONAL
@@ -21,74 +22,38 @@ from symwiener.model.symbols import m, x
 from symwiener.symbolic.calculus import pointwise
 
 PATIENCE = 3  # seconds that sympy.stats is given
-BRIEFLY = 0.1  # seconds of repeats
-SIGMA_V, SIGMA_E = 0.35, 0.2
-NOISE = {"sigma_v": SIGMA_V, "sigma_e": SIGMA_E}
+BRIEFLY = 0.05  # seconds of repeats
+NOISE = {"sigma_v": hand.SIGMA_V, "sigma_e": hand.SIGMA_E}
 ACCURACY = 1e-10
-
-
-def polynomial(m, a=0.4):
-    s = SIGMA_V**2
-    p = m * m
-    return (
-        s * (1 + 30 * a * s**2 + 945 * a * a * s**4) + SIGMA_E**2
-        + p * (60 * a * s**2 + 4500 * a * a * s**4
-        + p * (10 * a * s + 2850 * a * a * s**3 + p * a * a * (500 * s**2 + 25 * s * p)))
-    )  # fmt: skip
-
-
-def dead_zone(m, a=0.6):
-    first = second = 0
-    for z in ((m - a) / SIGMA_V, (-m - a) / SIGMA_V):
-        mass, density = ndtr(z), np.exp(-0.5 * z * z) / math.sqrt(2 * math.pi)
-        ramp = z * mass + density
-        first, second = ramp - first, second + z * ramp + mass
-    return SIGMA_V**2 * (second - first * first) + SIGMA_E**2
-
-
-def ripple(m, a=0.3):
-    s, cosine = SIGMA_V**2, np.cos(3 * m)
-    damping = math.exp(-9 * s)
-    own = a * a * (1 - damping) / 2 * (1 + damping * (2 * cosine * cosine - 1))
-    return s + SIGMA_E**2 + 6 * a * s * math.sqrt(damping) * cosine + own
-
-
-def quantiser(m, a=0.4):
-    """By parts, over the edges within seven standard deviations."""
-    reach = math.ceil(7 * SIGMA_V / a)
-    k = np.arange(1 - reach, reach + 1)
-    offset = np.asarray(m - a * np.round(m / a))[..., None]
-    above = ndtr((offset - a * (k - 0.5)) / SIGMA_V) - (k <= 0)
-    return a * a * (above @ (2.0 * k - 1) - above.sum(axis=-1) ** 2) + SIGMA_E**2
-
-
-def gauss_hermite(sensor: Callable, count: int) -> Callable:
-    nodes, weights = roots_hermitenorm(count)
-    nodes, weights = SIGMA_V * nodes, weights / weights.sum()
-
-    def variance(m):
-        values = sensor(np.add.outer(m, nodes))
-        return (values * values) @ weights - (values @ weights) ** 2 + SIGMA_E**2
-
-    return variance
+NAMES = [name for name in CONDITIONAL if name != "predictor"]  # which is `mean`, after a filter
 
 
 @dataclass(frozen=True)
 class Family:
     sensor: str
     a: float
-    by_hand: Callable  # the variance, with its parameters built in
-    method: str
+    variance: Callable | None = None  # by hand
+    smooth: Callable | None = None  # the sensor, for Gauss-Hermite
+
+    @property
+    def forms(self):
+        return sw.derive(sw.Wiener("1", self.sensor))
 
 
-# Each rule has the fewest nodes, in steps of four, that reach ACCURACY.
 FAMILIES = [
-    Family("x + a*x**5", 0.4, polynomial, "Horner's rule"),
-    Family("deadzone(x, a)", 0.6, dead_zone, "`ndtr`"),
-    Family("x + a*sin(3*x)", 0.3, ripple, "its formula"),
-    Family("quantize(x, a)", 0.4, quantiser, "`ndtr`"),
-    Family("tanh(a*x)", 1.7, gauss_hermite(lambda z: np.tanh(1.7 * z), 40), "Gauss-Hermite"),
-    Family("atan(a*x)", 1.2, gauss_hermite(lambda z: np.arctan(1.2 * z), 36), "Gauss-Hermite"),
+    Family("x + a*x**5", 0.4, hand.polynomial),
+    Family("deadzone(x, a)", 0.6, hand.dead_zone),
+    Family("x + a*sin(3*x)", 0.3, hand.ripple),
+    Family("quantize(x, a)", 0.4, hand.quantiser),
+    Family("tanh(a*x)", 1.7, smooth=lambda z: np.tanh(1.7 * z)),
+    Family("atan(a*x)", 1.2, smooth=lambda z: np.arctan(1.2 * z)),
+]
+# Nothing was tuned on these.
+OTHERS = [
+    Family("abs(x) + a*x**2", 0.3),
+    Family("x*exp(a*x)", -0.5),
+    Family("erf(a*x)", 0.8, smooth=lambda z: erf(0.8 * z)),
+    Family("1/(1 + exp(-a*x))", 4.0, smooth=lambda z: expit(4 * z)),
 ]
 
 
@@ -119,46 +84,74 @@ def deriving(sensor: str) -> Iterator[Row]:
         yield Row(f"Derive {case}, `{sensor}`", ours, alternative, theirs)
 
 
-def compiling(family: Family) -> Row:
-    """From the expression to its first value."""
-    model, at = sw.Wiener("1", family.sensor), {"m": 0.3, "a": family.a} | NOISE
-    form = sw.derive(model).fim
+def compiling(family: Family, names: list[str], label: str) -> Row:
+    """From the expressions to their first values."""
+    at, arguments = {"m": 0.3, "a": family.a} | NOISE, [m, *sp.symbols("a sigma_v sigma_e")]
+    fresh = []
 
-    def fresh():
+    def derive():
         clear_caches()
-        return sw.derive(model).fim
+        fresh[:] = [forms := family.forms, *(getattr(forms, name) for name in names)]
 
     @np.errstate(all="ignore")
     def by_sympy():
-        # Its CSE would lift parts out of an integral, and it cannot add up an endless sum.
-        arguments = [m, *sp.symbols("a sigma_v sigma_e")]
-        return sp.lambdify(arguments, form, "scipy", cse=not form.has(sp.Integral))(*at.values())
+        for form in fresh[1:]:  # its CSE would lift parts out of an integral
+            sp.lambdify(arguments, form, "scipy", cse=not form.has(sp.Integral))(*at.values())
 
-    ours = best_of(lambda: sw.derive(model).lambdify("fim")(**at), fresh, BRIEFLY)
-    theirs = best_of(by_sympy, fresh, BRIEFLY)
-    return Row(f"First call of `fim`, `{family.sensor}`", ours, "`sympy.lambdify`", theirs)
+    ours = best_of(lambda: [fresh[0].lambdify(name)(**at) for name in names], derive, BRIEFLY)
+    theirs = best_of(by_sympy, derive, BRIEFLY)
+    return Row(f"First call of {label}, `{family.sensor}`", ours, "`sympy.lambdify`", theirs)
 
 
-def evaluating(family: Family, size: int) -> Row:
+def in_horner_form(polynomial: sp.Expr) -> sp.Expr:
+    return sp.horner(polynomial.expand(), wrt=m) if polynomial.has(m) else polynomial
+
+
+def alternative(family: Family, name: str) -> tuple[str, Callable]:
+    """The best that we could write for this one form. It need not be accurate in the tails."""
+    points = np.random.default_rng(0).normal(0, 1.2, 1000)
+    ours = family.forms.lambdify(name)(m=points, a=family.a, **NOISE)
+    if name == "variance" and family.variance:
+        offers = [("NumPy by hand", family.variance)]
+    elif family.smooth and "taylor" not in name:
+        rule = partial(hand.gauss_hermite, family.smooth, name=name)
+        offers = ((f"Gauss-Hermite, {count} nodes", rule(count)) for count in range(4, 200, 4))
+    elif "quantize" in family.sensor and "taylor" not in name:
+        offers = [("NumPy by hand", hand.over_cells(name))]
+    else:
+        numbers = {sp.Symbol(key): value for key, value in ({"a": family.a} | NOISE).items()}
+        form = getattr(family.forms, name).xreplace(numbers)
+        form = form.replace(lambda part: part.is_Add and part.is_polynomial(m), in_horner_form)
+        offers = [("our formula through `sympy.lambdify`", sp.lambdify(m, form, "scipy", cse=True))]
+    tolerance = ACCURACY * (np.abs(ours) + np.abs(ours).mean() + hand.SIGMA_V**2)
+    return next(offer for offer in offers if (np.abs(offer[1](points) - ours) <= tolerance).all())
+
+
+def evaluating(family: Family, size: int, name: str = "variance") -> Row:
     points = np.random.default_rng(0).normal(0, 1.2, size) if size > 1 else 0.3
-    variance = sw.derive(sw.Wiener("1", family.sensor)).lambdify("variance")
-    calls = partial(variance, m=points, a=family.a, **NOISE), partial(family.by_hand, points)
-    np.testing.assert_allclose(*(call() for call in calls), rtol=ACCURACY)
-    repeats = range(20 if size <= 1000 else 1)  # to outlast the clock's own cost
+    method, other = alternative(family, name)
+    function = family.forms.lambdify(name)
+    calls = partial(function, m=points, a=family.a, **NOISE), partial(other, points)
+    repeats = range(10 if size <= 1000 else 1)  # to outlast the clock's own cost
     ours, theirs = (
         best_of(lambda call=call: [call() for _ in repeats], seconds=BRIEFLY) / len(repeats)
         for call in calls
     )
-    case = f"`variance` at {size:,} m, `{family.sensor}`"
-    return Row(case, ours, f"NumPy by hand, {family.method}", theirs)
+    return Row(f"`{name}` at {size:,} m, `{family.sensor}`", ours, method, theirs)
 
 
 def rows() -> Iterator[Row]:
     for family in FAMILIES:
         yield from deriving(family.sensor)
-    yield from (compiling(family) for family in FAMILIES if "quantize" not in family.sensor)
+    for family in FAMILIES:
+        if "quantize" not in family.sensor:  # SymPy cannot add up an endless sum
+            yield compiling(family, ["fim"], "`fim`")
+            yield compiling(family, NAMES, "every form")
     for size in (1, 1000, 10**6):
-        yield from (evaluating(family, size) for family in FAMILIES)
+        yield from (evaluating(family, size) for family in FAMILIES + OTHERS)
+    for name in NAMES:
+        if name != "variance":
+            yield from (evaluating(family, 1000, name) for family in FAMILIES + OTHERS)
 
 
 if __name__ == "__main__":
