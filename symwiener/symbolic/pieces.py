@@ -1,41 +1,33 @@
 """A sensor as smooth pieces between symbolic edges."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cmp_to_key, lru_cache
 from itertools import count, pairwise
 
 from sympy import (
-    Abs,
     Dummy,
     Expr,
     Ge,
-    Integer,
-    Max,
-    Min,
     Piecewise,
     S,
     floor,
     oo,
-    postorder_traversal,
     sign,
 )
-from sympy.core.function import Application
 from sympy.core.relational import Relational
 
 from symwiener.errors import SymwienerError
-from symwiener.model.sensors import Block, deadzone, quantize, relu, sat
+from symwiener.model.sensors import Block, quantize
 from symwiener.model.symbols import x
-from symwiener.symbolic.crossings import Case, NoFormula, Region, Undecided, above, bounds
+from symwiener.symbolic.crossings import Case, Undecided
+from symwiener.symbolic.switches import MAX_LEVELS, Switch, branches, innermost
 
 # A fixed index keeps the symbol equal to itself in another process.
 CELL = Dummy("n", dummy_index=1)
 
 MAX_CASES = 128
 MAX_QUESTIONS = 12  # on the way to any one case
-MAX_LINEAR_LEVELS = 18  # a quantiser with more is cheaper as a lattice
-MAX_LEVELS = 300  # where a curved argument leaves no lattice
 
 Interval = tuple[Expr, Expr, Expr]  # lower edge, upper edge, formula
 
@@ -62,24 +54,6 @@ class Pieces:
     def intervals(self) -> list[Interval]:
         limits = pairwise((-oo, *self.edges, oo))
         return [(*ends, formula) for ends, formula in zip(limits, self.formulas, strict=True)]
-
-
-@dataclass(frozen=True, eq=False)
-class _Switch:
-    """Where k of the tests are positive (or zero, unless strict), the node takes value k."""
-
-    node: Expr
-    tests: tuple[Expr, ...]
-    strict: bool | None  # None if it makes no difference, as at a kink
-    values: tuple[Expr, ...]
-
-    def regions(self, case: Case) -> list[Region]:
-        return [
-            Region((), not case.precedes(test, S.Zero))
-            if self.strict is None and not test.has(x)
-            else above(test, S.Zero, bool(self.strict), case)
-            for test in self.tests
-        ]
 
 
 def conditions(sensor: Expr) -> tuple[Expr, ...]:
@@ -116,12 +90,12 @@ def _split_cases(sensor: Expr, case: Case, tally: Iterator[int], depth: int = 0)
 
 def _cut(expr: Expr, lower: Expr, upper: Expr, case: Case) -> Iterator[Interval]:
     """Settle the innermost switches on each part where none of them flips, and go on outwards."""
-    switches = _innermost(expr, lower, upper, case)
+    switches = innermost(expr, lower, upper, case)
     if not switches:
         yield lower, upper, expr
         return
-    holds: dict[_Switch, list[bool]] = {}
-    flips: list[tuple[Expr, _Switch, int]] = []
+    holds: dict[Switch, list[bool]] = {}
+    flips: list[tuple[Expr, Switch, int]] = []
     for switch, regions in switches.items():
         holds[switch] = []
         for i, region in enumerate(regions):
@@ -140,77 +114,6 @@ def _cut(expr: Expr, lower: Expr, upper: Expr, case: Case) -> Iterator[Interval]
         lower, holds[switch][i] = root, not holds[switch][i]
     if lower != upper:
         yield from _cut(settled(), lower, upper, case)
-
-
-def _innermost(expr: Expr, lower: Expr, upper: Expr, case: Case) -> dict[_Switch, list[Region]]:
-    """The switches that can be located and hold no other such. A quantiser waits for the rest."""
-    found: dict[_Switch, list[Region]] = {}
-    for switch in _switches(expr, lower, upper):
-        if found and isinstance(switch.node, floor):
-            break
-        if switch.node.atoms(Application).isdisjoint(other.node for other in found):
-            with suppress(NoFormula):
-                found[switch] = switch.regions(case)
-    return found
-
-
-def _switches(expr: Expr, lower: Expr, upper: Expr) -> Iterator[_Switch]:
-    nodes = [node for node in postorder_traversal(expr) if node.args]
-    for node in nodes:
-        if branches := _branches(node):
-            test, strict, then, otherwise = branches
-            yield _Switch(node, (test,), strict, (otherwise, then))
-    for node in nodes:
-        if isinstance(node, floor) and (levels := _levels(node.args[0], lower, upper)):
-            tests = tuple(node.args[0] - level for level in levels[1:])
-            yield _Switch(node, tests, False, tuple(map(Integer, levels)))
-
-
-def _branches(node: Expr) -> tuple[Expr, bool | None, Expr, Expr] | None:
-    """The first test that a node makes, whether it is strict, and what the node then becomes."""
-    z = node.args[0]
-    if isinstance(node, Abs | relu):
-        return z, None, z, -z if isinstance(node, Abs) else S.Zero
-    if isinstance(node, sat):
-        return z - node.args[1], None, Min(z, node.args[2], evaluate=False), node.args[1]
-    if isinstance(node, deadzone):
-        width = node.args[1]
-        return z + width, None, Max(z - width, 0, evaluate=False), z + width
-    if isinstance(node, sign) and z.has(x):
-        return z, True, S.One, Piecewise((0, Ge(z, 0, evaluate=False)), (-1, True))
-    if isinstance(node, Max | Min):
-        other, *rest = node.args[1:]
-        first, second = node.func(z, *rest), node.func(other, *rest)
-        return (z - other if isinstance(node, Max) else other - z), None, first, second
-    if isinstance(node, Piecewise):
-        tests = (test for _, c in node.args for test in postorder_traversal(c))
-        for test in tests:
-            if isinstance(test, Relational) and test.has(x):
-                return _comparison(node, test)
-    return None
-
-
-def _comparison(node: Piecewise, test: Relational) -> tuple[Expr, bool, Expr, Expr]:
-    true, false = (node.xreplace({test: value}) for value in (S.true, S.false))
-    if test.rel_op in ("==", "!="):
-        equal, unequal = (true, false) if test.rel_op == "==" else (false, true)
-        tie = Piecewise((equal, Ge(test.lhs, test.rhs, evaluate=False)), (unequal, True))
-        return test.lhs - test.rhs, True, unequal, tie
-    return test.gts - test.lts, test.rel_op in ("<", ">"), true, false
-
-
-def _levels(argument: Expr, lower: Expr, upper: Expr) -> range | None:
-    """The integers that floor(argument) can take between two edges, if they are few."""
-    if not argument.has(x):
-        return None
-    is_linear = argument.is_polynomial(x) and argument.as_poly(x).degree() == 1
-    ends = [argument.xreplace({x: end}).expand() for end in (lower, upper)] if is_linear else []
-    ends = ends or bounds(argument, lower, upper)
-    if not all(end.is_number and end.is_finite for end in ends):
-        return None
-    first, last = int(floor(min(ends))), int(floor(max(ends)))
-    limit = MAX_LINEAR_LEVELS if is_linear else MAX_LEVELS
-    return range(first, last + 1) if last - first < limit else None
 
 
 def _join(intervals: list[Interval], case: Case) -> Pieces:
@@ -246,7 +149,7 @@ def _cells(formulas: list[Expr], case: Case) -> tuple[dict[Expr, Expr], Lattice 
 def _refuse_hidden_jumps(formula: Expr) -> None:
     """Quadrature finds a kink by itself, but a derivative would miss a jump."""
     for node in formula.atoms(sign, Piecewise):
-        if _branches(node):
+        if branches(node):
             raise _unlocated(node)
 
 
