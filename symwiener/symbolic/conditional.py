@@ -177,15 +177,19 @@ class ConditionalForms:
         mean, variance = self.taylor(order)
         return _information(derivative(mean, m), derivative(variance, m), variance)
 
-    def _gamma(self, third_moment: Expr) -> Expr:
-        """γ = J/FIM, where J = μ′²/C + κ C′²/(2C²) + μ′C′M₃/C³ is the variance of the score."""
-        mean_slope, variance_slope = self._slopes
+    @cached_property
+    def _slope_ratio(self) -> tuple[Expr, Expr]:
+        """γ needs only μ′ : C′. Cancelling their common factor spares even sensors 0/0 at m = 0."""
         if self.fim == 0:
             raise SymwienerError("γ does not exist, because the output does not depend on m")
-        if variance_slope != 0 and self._degree <= MAX_FACTORED_DEGREE:
-            # Only the ratio of the slopes matters. Cancelling it spares even sensors 0/0 at m = 0.
-            ratio = factor_terms(mean_slope) / factor_terms(variance_slope)
-            mean_slope, variance_slope = fraction(ratio)
+        mean_slope, variance_slope = self._slopes
+        if variance_slope == 0 or self._degree > MAX_FACTORED_DEGREE:
+            return mean_slope, variance_slope
+        return fraction(factor_terms(mean_slope) / factor_terms(variance_slope))
+
+    def _gamma(self, third_moment: Expr) -> Expr:
+        """γ = J/FIM, where J = μ′²/C + κ C′²/(2C²) + μ′C′M₃/C³ is the variance of the score."""
+        mean_slope, variance_slope = self._slope_ratio
         C = self.variance
         J = (
             mean_slope**2 / C

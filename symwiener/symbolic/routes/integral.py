@@ -130,8 +130,15 @@ class Integrals(Route):
         density, reach = DENSITIES[self.noise.shape]
         rise = pointwise(g).xreplace({x: self.centre + std * W}) + less
         limits = (W, Clip(a, -reach, reach), Clip(b, -reach, reach))
-        return lambda order: integral(rise**order * density, limits)
+        return lambda order: integral(_weighted(rise, order, density), limits)
 
 
 def _over_cells(moment: Moment) -> Moment:
     return lambda order: Sum(moment(order), (J, -oo, oo))
+
+
+def _weighted(rise: Expr, order: int, density: Expr) -> Expr:
+    """SymPy would first ask whether the terms of a sum are finite, which for tanh takes long."""
+    if order == 1 or not rise.is_Add:
+        return rise**order * density
+    return Mul(*Mul.make_args(density), Pow(rise, order, evaluate=False), evaluate=False)
