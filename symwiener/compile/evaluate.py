@@ -56,7 +56,7 @@ class ConditionalValue:
             result, silent = self._direct(values, shape), np.broadcast_to(silent, shape)
             result[silent] = self._at(self._without_noise, values, silent)
             return result
-        if shape and self._many and self._many.suits(values):
+        if shape and self._many and self._many.suits(values) and std:
             return self._many(self._row, values, abs(std))[0]
         return self._direct(values, shape)
 

@@ -85,8 +85,8 @@ def _between(known: Array, place: Array, sure: Any, tolerance: float, pointwise:
     terms = int(np.count_nonzero((sizes @ remainders > error[:, None]).any(axis=0))) or 1
     powers = (series @ taylor[:terms]).reshape(terms, rows, -1)
     least = 2 * error / tolerance  # that a value must reach
-    if not pointwise:
-        least[least <= sizes.sum(axis=1)] = 0
+    most = sizes.sum(axis=1)
+    least[least <= (2 * sizes[:, 0] - most if pointwise else most)] = 0  # the whole panel passes
     values = np.empty((rows, len(place)))
     floor = least.repeat(cells).reshape(rows, -1) if least.any() else None
     for block in blocks(len(place), BLOCK // min(rows + 1, 4)):

@@ -14,7 +14,7 @@ import numpy as np
 from symwiener.numeric import quadrature
 from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.batches import by_chunks, common_shape, flattened, take
-from symwiener.numeric.quadrature import CHUNK, LONG, SHORT, TOLERANCE, WIDTH, Integrand
+from symwiener.numeric.quadrature import CHUNK, LONG, TOLERANCE, WIDTH, Integrand
 
 MAX_SHIFT = 5  # of the density, which the trapezoids still cover
 FADED = 1e-12  # an integrand this small at the last nodes, relative to ∫|f|, has died away
@@ -56,16 +56,11 @@ def _trapezoid(nodes: Array) -> _Rung:
     return _lattice(nodes, step)._replace(tests=np.array([wave, wave * nodes / 4]), least=1e-300)
 
 
-def _gauss(skipped: Array, rule: quadrature.Rule) -> _Rung:
-    weights = np.pad(rule.weights, (len(skipped), 2))
-    tests = np.pad(rule.tests, ((0, 0), (len(skipped), 0))) / TOLERANCE
-    return _Rung(np.append(skipped, rule.nodes), weights, weights, tests)
-
-
 _GRIDS = [0.35 / 2**k * np.arange(-n, n + 1) for k, n in enumerate((40, 88, 190))]
 _LINE = [*map(_trapezoid, _nested(_GRIDS))]
 _INTEGERS = [*map(_lattice, _nested([np.arange(-n, n + 1.0) for n in (3, 6, 10, 16, 48)]))]
-_INTERVAL = [_gauss(np.empty(0), SHORT), _gauss(SHORT.nodes, LONG)]
+_GAUSS = np.pad(LONG.weights, (0, 2))  # its last two nodes serve only its tests
+_INTERVAL = [_Rung(LONG.nodes, _GAUSS, _GAUSS, LONG.tests / TOLERANCE)]
 
 
 def integrate_normal(f: Integrand, *arguments: Array) -> tuple[Array, ...]:

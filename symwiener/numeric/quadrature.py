@@ -34,7 +34,7 @@ CHUNK = 256  # samples that are refined together
 
 
 @dataclass(frozen=True)
-class Rule:
+class _Rule:
     """Nodes and weights on [0, 1], and as rows the tests that a resolved integrand passes."""
 
     nodes: Array
@@ -42,7 +42,7 @@ class Rule:
     tests: Array
 
     @classmethod
-    def gauss(cls, nodes: Array, weights: Array, end: float) -> "Rule":
+    def gauss(cls, nodes: Array, weights: Array, end: float) -> "_Rule":
         """From a rule on [-1, 1]. Two tests are the last Legendre coefficients.
 
         Two more compare the interpolant with extra points at ±end, and so see a step that hides
@@ -76,21 +76,21 @@ class Rule:
         return value, magnitude, np.where(np.isfinite(errors), errors, magnitude), edge
 
 
-LONG, SHORT = (Rule.gauss(*leggauss(n), end=1 - 1e-10) for n in (ORDER, SHORT_ORDER))
+LONG, _SHORT = (_Rule.gauss(*leggauss(n), end=1 - 1e-10) for n in (ORDER, SHORT_ORDER))
 
 
 @cache
-def _integer_rule(count: int) -> Rule:
+def _integer_rule(count: int) -> _Rule:
     """The mean over `count` equally spaced points: term by term, or by Gauss's rule for sums."""
     if count <= 2 * ORDER:
-        return Rule(
+        return _Rule(
             (np.arange(count) + 0.5) / count, np.full(count, 1 / count), np.zeros((1, count))
         )
     k = np.arange(1.0, ORDER)  # the Jacobi matrix of the discrete Chebyshev polynomials
     nodes, vectors = np.linalg.eigh(
         np.diag(k * np.sqrt((1 - (k / count) ** 2) / (4 * k**2 - 1)), -1)
     )
-    return Rule.gauss(nodes, 2 * vectors[0] ** 2, end=1 - 1 / count)
+    return _Rule.gauss(nodes, 2 * vectors[0] ** 2, end=1 - 1 / count)
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def _integrate(f: Integrand, size: int, lower: Array, upper: Array, *arguments: 
     for remaining in reversed(range(MAX_ROUNDS)):
         width = panels.end - panels.start
         is_closing_in = np.abs(width).max(initial=0) < NARROW and len(width) <= FEW * size
-        rule = SHORT if is_closing_in and remaining < MAX_ROUNDS - 1 else LONG
+        rule = _SHORT if is_closing_in and remaining < MAX_ROUNDS - 1 else LONG
         value, magnitude, error, edge = rule.measure(f, panels.row, panels.start, width, arguments)
         scale = (settled + _per_row(magnitude, panels.row, size))[:, panels.row]
         relative = np.fmax.reduce(error / scale, axis=0, initial=0.0)

@@ -199,6 +199,12 @@ def test_zero_process_noise(text, expected):
     assert both[0] == 4 < both[1]
 
 
+def test_zero_process_noise_at_many_points():
+    points = np.linspace(-3, 3, 5000)
+    mean = derive(Wiener("1", "sin(x)")).lambdify("mean")
+    assert mean(m=points, sigma_v=0) == pytest.approx(np.sin(points))
+
+
 def test_noise_means_and_a_gaussian_filter():
     v, e = Gaussian(var=0.16, mean=0.25, filter="1/(1 - 0.6*q**-1)"), Uniform(var=0, mean=3)
     mean = derive(Wiener("1", "relu(x)", v=v, e=e)).lambdify("mean")
