@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 import sympy as sp
@@ -149,9 +150,9 @@ def rows() -> Iterator[Row]:
             yield compiling(family, NAMES, "every form")
     for size in (1, 1000, 10**6):
         yield from (evaluating(family, size) for family in FAMILIES + OTHERS)
-    for name in NAMES:
-        if name != "variance":
-            yield from (evaluating(family, 1000, name) for family in FAMILIES + OTHERS)
+    for name, family in product(NAMES, FAMILIES + OTHERS):
+        if name != "variance" and getattr(family.forms, name) != 0:
+            yield evaluating(family, 1000, name)
 
 
 if __name__ == "__main__":

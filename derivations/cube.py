@@ -110,10 +110,9 @@ def fim_taylor1(*, m, sigma_e, sigma_v):
     """Gaussian information about m, to first order in v."""
     t1 = sigma_v * sigma_v
     t2 = m * m
-    t3 = t2 * t2
-    t4 = sigma_e * sigma_e + t1 * 9.0 * t3
+    t3 = sigma_e * sigma_e + t1 * 9.0 * (t2 * t2)
     t2 = m * t2
-    return t3 / t4 * 9.0 + t1 * t1 * (t2 * t2 / t4 * (648.0 / t4))
+    return m / t3 * t2 * 9.0 + t2 * t2 / t3 * (t1 * t1 / t3) * 648.0
 
 
 @_form
@@ -158,17 +157,17 @@ def gamma(*, m, sigma_e, sigma_v):
     t6 = t1 * t1
     t7 = t5 * 15.0 + t4 + t2 * (t6 * 36.0 + t1 * 9.0 * t2)
     t8 = t3 / t7
-    t9 = t1 * 2.0 + t2
-    t10 = t9 / t7
-    t11 = t6 * 72.0
+    t9 = (t1 * 2.0 + t2) / t7
+    t10 = t6 * 72.0
+    t11 = t9 * t9 * t2
     t12 = t6 * t6
     t13 = sigma_v * t6
     t14 = t12 * 35802.0 + t1 * t4 * 54.0 + t2 * (t5 * 6480.0 + t6 * 243.0 * t2)
     t14 = t2 * (t13 * t13 * 51840.0 + t4 * t6 * 216.0 + t2 * t14)
     t14 = (t4 * t4 * 3.0 + t5 * t5 * 10395.0 + t4 * t5 * 90.0 + t14) / t7
-    t6 = m * t10 * (m * (t12 * 810.0 + t2 * (t5 * 864.0 + t6 * 162.0 * t2)) / t7)
-    t14 = t2 * t9 * t10 * ((0.5 / t7 * t14 - 0.5) / t7) * t11
-    return (t8 * (t1 * 12.0 * t6 + t3) + t14) / (t3 * t8 + t10 * t10 * t2 * t11)
+    t6 = m * t9 * (m * (t12 * 810.0 + t2 * (t5 * 864.0 + t6 * 162.0 * t2)) / t7)
+    t14 = t8 * (t1 * 12.0 * t6 + t3) + t11 * (0.5 / t7 * t14 - 0.5) * t10
+    return t14 / (t3 * t8 + t10 * t11)
 
 
 @_form
@@ -182,17 +181,16 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t5 = t5 * t5
     t6 = t1 * t1
     t7 = t5 * 15.0 + t4 + t2 * (t6 * 36.0 + t1 * 9.0 * t2)
-    t8 = t1 * 2.0 + t2
-    t9 = t8 / t7
-    t10 = t6 * 72.0
+    t8 = (t1 * 2.0 + t2) / t7
+    t9 = t6 * 72.0
     t3 = t3 / t7 * t3
-    t11 = sigma_v * t6
-    t12 = t2 * (t5 * 6480.0 + t6 * 243.0 * t2)
-    t12 = t2 * (t6 * t6 * 35802.0 + t1 * t4 * 54.0 + t12)
+    t8 = t8 * t8 * t2
+    t10 = sigma_v * t6
+    t11 = t2 * (t5 * 6480.0 + t6 * 243.0 * t2)
+    t11 = t2 * (t6 * t6 * 35802.0 + t1 * t4 * 54.0 + t11)
     t5 = t4 * t4 * 3.0 + t5 * t5 * 10395.0 + t4 * t5 * 90.0
-    t5 = (t2 * (t11 * t11 * 51840.0 + t4 * t6 * 216.0 + t12) + t5) / t7
-    t5 = t2 * t8 * t9 * ((0.5 / t7 * t5 - 0.5) / t7) * t10 + t3
-    return t5 / (t9 * t9 * t2 * t10 + t3)
+    t5 = (t2 * (t10 * t10 * 51840.0 + t4 * t6 * 216.0 + t11) + t5) / t7
+    return (t8 * (0.5 / t7 * t5 - 0.5) * t9 + t3) / (t9 * t8 + t3)
 
 
 @_form

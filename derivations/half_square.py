@@ -132,14 +132,15 @@ def gamma(*, m, sigma_e, sigma_v):
     t4 = m * m
     t5 = t3 * 0.5 + t1 + t2 * t4
     t6 = 1.0 / t5
-    t7 = 2.0 / t5
-    t8 = sigma_v * t2
-    t8 = t8 * t8
-    t9 = t3 * 3.0 * t4
-    t10 = t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0
-    t10 = (t4 * (t8 * 15.0 + t1 * t2 * 6.0 + t9) + t10) / t5 * (0.5 / t5) - 0.5
-    t10 = t7 * ((t8 + t9) / t5 * (t2 / t5) + t10 / t5 * t3) + t6
-    return t10 / (t3 / t5 * t7 + t6)
+    t7 = t3 / t5
+    t8 = 2.0 / t5
+    t9 = sigma_v * t2
+    t9 = t9 * t9
+    t10 = t3 * 3.0 * t4
+    t3 = t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0
+    t3 = (t4 * (t9 * 15.0 + t1 * t2 * 6.0 + t10) + t3) / t5 * (0.5 / t5) - 0.5
+    t3 = (t9 + t10) / t5 * t8 * (t2 / t5) + t6 + t3 / t5 * t7 * 2.0
+    return t3 / (t7 * t8 + t6)
 
 
 @_form
@@ -151,11 +152,11 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t4 = m * m
     t5 = t3 * 0.5 + t1 + t2 * t4
     t6 = 1.0 / t5
-    t7 = 2.0 / t5
+    t7 = t3 / t5
     t8 = sigma_v * t2
     t2 = t4 * (t8 * t8 * 15.0 + t1 * t2 * 6.0 + t3 * 3.0 * t4)
     t2 = (t1 * t1 * 3.0 + t3 * t3 * 3.75 + t1 * t3 * 3.0 + t2) / t5 * (0.5 / t5)
-    return ((t2 - 0.5) / t5 * t7 * t3 + t6) / (t3 / t5 * t7 + t6)
+    return ((t2 - 0.5) / t5 * t7 * 2.0 + t6) / (2.0 / t5 * t7 + t6)
 
 
 @_form

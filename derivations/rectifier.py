@@ -279,16 +279,15 @@ def _by_quadrature7(p0, p1, p2):
     t19 = 1.0 - t18
     t20 = _integrate(_integrand8, -t1, np.inf, p2, t17, -2.0 * t3, t19)
     t19 = 2.0 * t6 * (t4 * t18 - _integrate(_integrand7, -t1, np.inf, t19))
-    t19 = t4 * np.where(t2, 0.0, t17) + t20 - t19
-    t20 = t19 / t14
+    t19 = (t4 * np.where(t2, 0.0, t17) + t20 - t19) / t14
+    t20 = t19 * t19
     t12 = t9 + t12
     t8 = _integrate(_integrand4, -t1, np.inf, p2, -t3, p0) - t5 * t8
     t3 = _integrate(_integrand5, -t1, np.inf, p2, -t3, p0)
     t1 = t10 * t10 * 3.0 + t6 * (4.0 * t8 + t6 * (6.0 * t12 - 3.0 * t11))
     t3 = (6.0 * t13 * t10 + t1 + (t4 * np.where(t2, 0.0, t7 * t7) + t3)) / t14
-    t8 = t16 * ((t6 * (3.0 * t12 - 2.0 * t11) + t8) / t14 * t20 + t15)
-    t8 = t19 * t20 * ((0.5 / t14 * t3 - 0.5) / t14) * 0.5 + t8
-    return t8 / (t15 * t16 + t20 * t20 * 0.5)
+    t19 = t16 * ((t6 * (3.0 * t12 - 2.0 * t11) + t8) / t14 * t19 + t15)
+    return (t20 * (0.5 / t14 * t3 - 0.5) * 0.5 + t19) / (t15 * t16 + 0.5 * t20)
 
 
 def _by_quadrature8(p0, p1, p2):
@@ -312,15 +311,14 @@ def _by_quadrature8(p0, p1, p2):
     t18 = 1.0 - t17
     t19 = _integrate(_integrand8, -t1, np.inf, p2, t16, -2.0 * t3, t18)
     t18 = 2.0 * t6 * (t4 * t17 - _integrate(_integrand7, -t1, np.inf, t18))
-    t18 = t4 * np.where(t2, 0.0, t16) + t19 - t18
-    t19 = t18 / t14
+    t18 = (t4 * np.where(t2, 0.0, t16) + t19 - t18) / t14
     t15 = t15 / t14 * t15
+    t18 = t18 * t18
     t8 = 4.0 * (_integrate(_integrand4, -t1, np.inf, p2, -t3, p0) - t5 * t8)
     t3 = _integrate(_integrand5, -t1, np.inf, p2, -t3, p0)
     t8 = t10 * t10 * 3.0 + t6 * (t6 * (6.0 * (t9 + t12) - 3.0 * t11) + t8)
     t3 = (6.0 * t13 * t10 + t8 + (t4 * np.where(t2, 0.0, t7 * t7) + t3)) / t14
-    t3 = t18 * t19 * ((0.5 / t14 * t3 - 0.5) / t14) * 0.5 + t15
-    return t3 / (t19 * t19 * 0.5 + t15)
+    return (t18 * (0.5 / t14 * t3 - 0.5) * 0.5 + t15) / (0.5 * t18 + t15)
 
 
 def _integrand9(w, p0, p1, p2):
@@ -329,7 +327,7 @@ def _integrand9(w, p0, p1, p2):
 
 def _by_quadrature9(p0, p1, p2, p3):
     t1 = p1 * p2
-    return _integrate(_integrand9, -1.0 / p0 * (p3 + t1), np.inf, p3, t1, p0)
+    return _integrate(_integrand9, -(p3 + t1) / p0, np.inf, p3, t1, p0)
 
 
 @_form
@@ -362,14 +360,13 @@ def variance(*, m, sigma_e, sigma_v):
     t10 = np.abs(sigma_v)
     t11 = t3 * t9
     t12 = t10 * t1
-    t13 = t11 + t12
-    t12 = t2 * t9 + t12
-    t9 = t10 * (2.0 * t10 * t1 + 2.0 * t11 + t9) * t1
-    t12 = t2 * (t13 * t13 + t8) + t7 + t9 + t12 * t12 * t3
-    t3 = t2 * (t6 * t6 + t8) + t7 + t4 + t5 * t5 * t3
-    t12 = _refine(_by_quadrature2, t3, t12, m, sigma_e, sigma_v)
-    t3 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t3, np.nan, np.where(t8 == 0.0, t7, t12))
+    t13 = t2 * ((t11 + t12) * np.abs(t6) * 2.0 + t8) + t7
+    t13 = t10 * (2.0 * t10 * t1 + 2.0 * t11 + t9) * t1 + t13
+    t4 = t2 * (t6 * t6 + t8) + t7 + t4 + t5 * t5 * t3
+    t13 = t3 * (t2 * t9 + t12) * np.abs(t5) * 2.0 + t13
+    t13 = _refine(_by_quadrature2, t4, t13, m, sigma_e, sigma_v)
+    t4 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t4, np.nan, np.where(t8 == 0.0, t7, t13))
 
 
 @_form
@@ -386,20 +383,26 @@ def third_moment(*, m, sigma_v):
     t7 = sigma_v * sigma_v
     t8 = sigma_v * t7 * 2.0 + m * m * sigma_v
     t9 = t7 * t1
-    t10 = (t9 - m * t3 * sigma_v) * (3.0 * t4 - sigma_v * 3.0 * t3)
-    t4 = t3 * (t6 * (2.0 * t4 - sigma_v * 2.0 * t3 + t6) * sigma_v + t8)
-    t11 = np.abs(m)
-    t12 = np.abs(sigma_v)
-    t13 = t2 * t11
-    t14 = t12 * t3
-    t15 = t13 + t14
-    t14 = t1 * t11 + t14
-    t9 = (t3 * t11 * t12 + t9) * (3.0 * t12 * t3 + 3.0 * t13)
-    t8 = t3 * (t15 * (2.0 * t12 * t3 + 2.0 * t13 + t15) * t12 + np.abs(t8))
-    t8 = t15 * t15 * t15 * t1 + t14 * t14 * t14 * t2 + t9 + t8
-    t4 = t6 * t6 * t6 * t1 - t5 * t5 * t5 * t2 + t10 + t4
-    t8 = np.where(t7 == 0.0, 0.0, _refine(_by_quadrature3, t4, t8, m, sigma_v))
-    return np.where(np.isnan(m + sigma_v) | (sigma_v < 0.0), np.nan, t8)
+    t10 = t9 - m * t3 * sigma_v
+    t11 = 3.0 * t4 - sigma_v * 3.0 * t3
+    t4 = 2.0 * t4 - sigma_v * 2.0 * t3
+    t12 = t6 * t6
+    t13 = t5 * t5
+    t5 = t6 * t12 * t1 - t5 * t13 * t2 + t10 * t11
+    t14 = np.abs(m)
+    t15 = np.abs(sigma_v)
+    t16 = t2 * t14
+    t17 = t15 * t3
+    t18 = t16 + t17
+    t10 = (3.0 * t15 * t3 + 3.0 * t16) * np.abs(t10)
+    t19 = np.abs(t6)
+    t16 = t18 * np.abs(t4) + t19 * (2.0 * t15 * t3 + 2.0 * t16) + t18 * t19 * 2.0
+    t10 = (t3 * t14 * t15 + t9) * np.abs(t11) + t10
+    t17 = 3.0 * (t1 * t12 * t18 + t2 * t13 * (t1 * t14 + t17))
+    t5 = t3 * (t6 * (t6 + t4) * sigma_v + t8) + t5
+    t17 = t3 * (t15 * t16 + np.abs(t8)) + t10 + t17
+    t17 = np.where(t7 == 0.0, 0.0, _refine(_by_quadrature3, t5, t17, m, sigma_v))
+    return np.where(np.isnan(m + sigma_v) | (sigma_v < 0.0), np.nan, t17)
 
 
 @_form
@@ -417,39 +420,46 @@ def fourth_moment(*, m, sigma_e, sigma_v):
     t8 = sigma_v * sigma_v
     t9 = 6.0 * t8
     t10 = t6 * t6
-    t5 = t5 * t5
-    t11 = t8 * t2
-    t12 = t6 + t7
-    t13 = sigma_v * t8
-    t14 = m * m * sigma_v
-    t15 = m * (3.0 * t13 + t14)
-    t14 = 2.0 * t13 + t14
-    t13 = sigma_e * sigma_e
-    t16 = t13 * t13 * 3.0
-    t17 = t8 * t8 * 3.0
-    t18 = t14 * (4.0 * t4 - sigma_v * 4.0 * t1) - t15
-    t7 = t2 * (6.0 * t10 + t9) + sigma_v * 6.0 * (t7 - m) * t1 + t3 * t5 * 6.0
-    t4 = t6 * (3.0 * t4 - sigma_v * 3.0 * t1 + t12) * (t11 - m * t1 * sigma_v)
-    t18 = t1 * (t6 * (t6 * t12 + t10) * sigma_v + t18) + t16
-    t12 = np.abs(m)
-    t6 = np.abs(sigma_v)
-    t19 = t3 * t12
-    t20 = t6 * t1
-    t21 = t19 + t20
-    t20 = t2 * t12 + t20
-    t22 = 2.0 * t6 * t1 + 2.0 * t19
-    t23 = t21 * t21
-    t20 = t20 * t20
-    t24 = t21 + t22
-    t15 = np.abs(t14) * (4.0 * t6 * t1 + 4.0 * t19) + np.abs(t15)
-    t22 = t2 * (6.0 * t23 + t9) + 6.0 * t6 * (t12 + t22) * t1 + t3 * t20 * 6.0
-    t11 = t21 * (3.0 * t6 * t1 + 3.0 * t19 + t24) * (t1 * t12 * t6 + t11)
-    t15 = t1 * (t21 * (t21 * t24 + t23) * t6 + t15) + np.abs(t16)
-    t4 = t2 * (t10 * t10 + t17) + t18 + t13 * t7 + (t5 * t5 * t3 + t4)
-    t11 = t2 * (t23 * t23 + t17) + t15 + t13 * t22 + (t20 * t20 * t3 + t11)
-    t11 = _refine(_by_quadrature4, t4, t11, m, sigma_e, sigma_v)
-    t4 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t4, np.nan, np.where(t8 == 0.0, t16, t11))
+    t11 = t5 * t5
+    t12 = t8 * t2
+    t13 = t12 - m * t1 * sigma_v
+    t14 = 3.0 * t4 - sigma_v * 3.0 * t1
+    t15 = t6 + t7
+    t16 = t6 * (t15 + t14)
+    t17 = sigma_v * t8
+    t18 = m * m * sigma_v
+    t19 = m * (3.0 * t17 + t18)
+    t15 = t6 * t15
+    t18 = 2.0 * t17 + t18
+    t17 = sigma_e * sigma_e
+    t20 = t17 * t17 * 3.0
+    t21 = t8 * t8 * 3.0
+    t4 = t18 * (4.0 * t4 - sigma_v * 4.0 * t1) - t19 + t6 * (t10 + t15) * sigma_v
+    t22 = t2 * (6.0 * t10 + t9) + sigma_v * 6.0 * (t7 - m) * t1 + t3 * t11 * 6.0
+    t22 = t1 * t4 + t20 + t2 * (t10 * t10 + t21) + t17 * t22
+    t4 = np.abs(m)
+    t23 = np.abs(sigma_v)
+    t24 = t3 * t4
+    t25 = t23 * t1
+    t26 = t24 + t25
+    t6 = np.abs(t6)
+    t5 = np.abs(t5)
+    t27 = 2.0 * t23 * t1 + 2.0 * t24
+    t28 = t26 * t6
+    t25 = t3 * (t2 * t4 + t25)
+    t9 = t2 * (12.0 * t28 + t9) + 6.0 * t23 * (t4 + t27) * t1
+    t27 = t26 * np.abs(t7) + t6 * t27
+    t28 = 2.0 * t28
+    t14 = t26 * np.abs(t14) + t6 * (3.0 * t23 * t1 + 3.0 * t24) + t27 + t28
+    t10 = t23 * (t6 * (t27 + t28) + t26 * np.abs(t15) + t10 * t26 * 3.0)
+    t10 = t1 * ((4.0 * t23 * t1 + 4.0 * t24) * np.abs(t18) + np.abs(t19) + t10)
+    t10 = (t1 * t4 * t23 + t12) * np.abs(t16) + t14 * np.abs(t13) + t20 + t10
+    t10 = t2 * (t6 * t6 * t6 * t26 * 4.0 + t21) + t10
+    t10 = t17 * (t25 * t5 * 12.0 + t9) + t10 + t5 * t5 * t5 * t25 * 4.0
+    t22 = t11 * t11 * t3 + t13 * t16 + t22
+    t10 = _refine(_by_quadrature4, t22, t10, m, sigma_e, sigma_v)
+    t22 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t22, np.nan, np.where(t8 == 0.0, t20, t10))
 
 
 @_form
@@ -468,23 +478,27 @@ def fim(*, m, sigma_e, sigma_v):
     t9 = sigma_v * sigma_v
     t4 = t2 * (t6 * t6 + t9) + t8 + sigma_v * (2.0 * t4 - t7 - m) * t1
     t4 = t5 * t5 * t3 + t4
-    t7 = (t2 * t6 * 2.0 + t7) / t4
-    t6 = np.abs(m)
-    t5 = np.abs(sigma_v)
-    t10 = t3 * t6
-    t11 = t5 * t1
-    t12 = t10 + t11
-    t11 = t2 * t6 + t11
-    t13 = 2.0 * t5 * t1
-    t1 = t2 * (t12 * t12 + t9) + t8 + t5 * (2.0 * t10 + t13 + t6) * t1
-    t6 = np.abs(t4)
-    t13 = (t2 * t12 * 2.0 + t13) / t6
-    t13 = (t11 * t11 * t3 + t1) / t6 * (t2 / t6 * t2 + t13 * t13 * 0.5)
-    t7 = t2 / t4 * t2 + t7 * t7 * 0.5
-    t13 = _refine(_by_quadrature5, t7, t13, m, sigma_e, sigma_v)
-    t7 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t13 = np.where(t9 == 0.0, np.where(m < 0.0, 0.0, 1.0) / t8, t13)
-    return np.where(t7, np.nan, t13)
+    t10 = t2 / t4
+    t7 = t2 * t6 * 2.0 + t7
+    t11 = t7 / t4
+    t12 = np.abs(m)
+    t13 = np.abs(sigma_v)
+    t14 = t3 * t12
+    t15 = t13 * t1
+    t16 = t14 + t15
+    t17 = 2.0 * t13 * t1
+    t6 = t2 * (t16 * np.abs(t6) * 2.0 + t9) + t8
+    t6 = t13 * (2.0 * t14 + t17 + t12) * t1 + t6
+    t6 = t3 * (t2 * t12 + t15) * np.abs(t5) * 2.0 + t6
+    t5 = np.abs(t4)
+    t15 = t7 / t5
+    t17 = np.abs(t7) / t4 * ((t2 * t16 * 2.0 + t17) / t4)
+    t17 = t6 / t5 * (t15 * t15) + t17 + t10 * t10 * t6
+    t11 = t2 * t10 + t11 * t11 * 0.5
+    t17 = _refine(_by_quadrature5, t11, t17, m, sigma_e, sigma_v)
+    t11 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t17 = np.where(t9 == 0.0, np.where(m < 0.0, 0.0, 1.0) / t8, t17)
+    return np.where(t11, np.nan, t17)
 
 
 @_form
@@ -523,47 +537,55 @@ def kappa(*, m, sigma_e, sigma_v):
     t9 = sigma_v * sigma_v
     t10 = t6 * t6
     t11 = t7 - m
-    t5 = t5 * t5
-    t12 = t3 * t5
-    t13 = t2 * (t9 + t10) + t8 + sigma_v * t11 * t1 + t12
-    t14 = 6.0 * t9
-    t15 = t9 * t2
-    t7 = t6 + t7
-    t16 = sigma_v * t9
-    t17 = m * m * sigma_v
-    t18 = m * (3.0 * t16 + t17)
-    t17 = 2.0 * t16 + t17
-    t16 = t8 * t8 * 3.0
-    t19 = t9 * t9 * 3.0
-    t20 = t17 * (4.0 * t4 - sigma_v * 4.0 * t1) - t18
-    t4 = t6 * (3.0 * t4 - sigma_v * 3.0 * t1 + t7) * (t15 - m * t1 * sigma_v)
-    t20 = t1 * (t6 * (t6 * t7 + t10) * sigma_v + t20) + t16
-    t12 = t8 * (t2 * (6.0 * t10 + t14) + sigma_v * 6.0 * t11 * t1 + 6.0 * t12)
-    t4 = (t2 * (t10 * t10 + t19) + t20 + t12 + (t5 * t5 * t3 + t4)) / t13
-    t5 = np.abs(m)
-    t12 = np.abs(sigma_v)
-    t20 = t3 * t5
-    t10 = t12 * t1
-    t11 = t20 + t10
-    t10 = t2 * t5 + t10
-    t7 = 2.0 * t12 * t1 + 2.0 * t20
-    t6 = t11 * t11
-    t21 = t5 + t7
-    t10 = t10 * t10
-    t22 = t3 * t10
-    t23 = np.abs(t13)
-    t7 = t11 + t7
-    t18 = np.abs(t17) * (4.0 * t12 * t1 + 4.0 * t20) + np.abs(t18)
-    t15 = t11 * (3.0 * t12 * t1 + 3.0 * t20 + t7) * (t1 * t5 * t12 + t15)
-    t16 = t1 * (t11 * (t11 * t7 + t6) * t12 + t18) + np.abs(t16)
-    t14 = t8 * (t2 * (6.0 * t6 + t14) + 6.0 * t12 * t21 * t1 + 6.0 * t22)
-    t15 = (t2 * (t6 * t6 + t19) + t16 + t14 + (t10 * t10 * t3 + t15)) / t23
-    t15 = (t2 * (t9 + t6) + t8 + t12 * t21 * t1 + t22) / t23 * t15
-    t4 = 0.5 / t13 * t4 - 0.5
-    t15 = 0.5 / t23 * t15 + 0.5
-    t15 = _refine(_by_quadrature6, t4, t15, m, sigma_e, sigma_v)
-    t4 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t4, np.nan, np.where(t9 == 0.0, 1.0, t15))
+    t12 = t5 * t5
+    t13 = t3 * t12
+    t14 = t2 * (t9 + t10) + t8 + sigma_v * t11 * t1 + t13
+    t15 = 6.0 * t9
+    t16 = t9 * t2
+    t17 = t16 - m * t1 * sigma_v
+    t18 = 3.0 * t4 - sigma_v * 3.0 * t1
+    t19 = t6 + t7
+    t20 = t6 * (t19 + t18)
+    t21 = sigma_v * t9
+    t22 = m * m * sigma_v
+    t23 = m * (3.0 * t21 + t22)
+    t19 = t6 * t19
+    t22 = 2.0 * t21 + t22
+    t21 = t8 * t8 * 3.0
+    t24 = t9 * t9 * 3.0
+    t4 = t22 * (4.0 * t4 - sigma_v * 4.0 * t1) - t23 + t6 * (t10 + t19) * sigma_v
+    t13 = t8 * (t2 * (6.0 * t10 + t15) + sigma_v * 6.0 * t11 * t1 + 6.0 * t13)
+    t13 = t1 * t4 + t21 + t2 * (t10 * t10 + t24) + t13
+    t13 = t12 * t12 * t3 + t17 * t20 + t13
+    t12 = 0.5 / t14
+    t4 = np.abs(m)
+    t11 = np.abs(sigma_v)
+    t25 = t3 * t4
+    t26 = t11 * t1
+    t27 = t25 + t26
+    t6 = np.abs(t6)
+    t5 = np.abs(t5)
+    t28 = 2.0 * t11 * t1 + 2.0 * t25
+    t29 = t27 * t6
+    t30 = 2.0 * t29
+    t31 = t4 + t28
+    t26 = t3 * (t2 * t4 + t26)
+    t3 = t26 * t5
+    t32 = np.abs(t14)
+    t28 = t27 * np.abs(t7) + t6 * t28
+    t18 = t27 * np.abs(t18) + t6 * (3.0 * t11 * t1 + 3.0 * t25) + t28 + t30
+    t10 = t11 * (t6 * (t30 + t28) + t27 * np.abs(t19) + t10 * t27 * 3.0)
+    t10 = t1 * ((4.0 * t11 * t1 + 4.0 * t25) * np.abs(t22) + np.abs(t23) + t10)
+    t10 = (t1 * t4 * t11 + t16) * np.abs(t20) + t18 * np.abs(t17) + t21 + t10
+    t15 = t8 * (t2 * (12.0 * t29 + t15) + 6.0 * t11 * t31 * t1 + 12.0 * t3)
+    t15 = t2 * (t6 * t6 * t6 * t27 * 4.0 + t24) + t10 + t15
+    t3 = (t2 * (t9 + t30) + t8 + t11 * t31 * t1 + 2.0 * t3) / t32
+    t15 = (t5 * t5 * t5 * t26 * 4.0 + t15) / t14 * t12
+    t15 = np.abs(t13) / t32 * t3 * (2.0 / t32) * 0.5 + t15 + 0.5
+    t12 = t13 / t14 * t12 - 0.5
+    t15 = _refine(_by_quadrature6, t12, t15, m, sigma_e, sigma_v)
+    t12 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t12, np.nan, np.where(t9 == 0.0, 1.0, t15))
 
 
 @_form
@@ -589,65 +611,80 @@ def gamma(*, m, sigma_e, sigma_v):
     t16 = t2 / t15
     t7 = t2 * t6 * 2.0 + t7
     t17 = t7 / t15
-    t18 = t2 * t16 + t17 * t17 * 0.5
-    t19 = 6.0 * t10
-    t20 = t10 * t2
-    t21 = t20 - m * t1 * sigma_v
-    t22 = 3.0 * t4 - sigma_v * 3.0 * t1
-    t8 = t6 + t8
-    t23 = sigma_v * t10
-    t24 = m * m * sigma_v
-    t25 = m * (3.0 * t23 + t24)
-    t26 = t6 * t8
-    t24 = 2.0 * t23 + t24
-    t23 = t9 * t9 * 3.0
-    t27 = t10 * t10 * 3.0
-    t4 = t24 * (4.0 * t4 - sigma_v * 4.0 * t1) - t25 + t6 * (t11 + t26) * sigma_v
-    t14 = t9 * (t2 * (6.0 * t11 + t19) + sigma_v * 6.0 * t12 * t1 + 6.0 * t14)
-    t14 = t1 * t4 + t23 + t2 * (t11 * t11 + t27) + t14
-    t14 = (t13 * t13 * t3 + t6 * (t8 + t22) * t21 + t14) / t15 * (0.5 / t15)
-    t26 = t6 * t11 * t2 - t5 * t13 * t3 + t21 * t22 + t1 * (sigma_v * t26 + t24)
-    t14 = t16 * (t26 / t15 * t17 + t2) + t7 * t17 * ((t14 - 0.5) / t15) * 0.5
-    t7 = np.abs(m)
-    t17 = np.abs(sigma_v)
-    t26 = t3 * t7
-    t16 = t17 * t1
-    t22 = t26 + t16
-    t16 = t2 * t7 + t16
-    t21 = 2.0 * t17 * t1
-    t13 = 2.0 * t26 + t21
-    t5 = t22 * t22
-    t11 = t7 + t13
-    t6 = t16 * t16
-    t8 = t3 * t6
-    t4 = t2 * (t10 + t5) + t9 + t17 * t11 * t1 + t8
-    t15 = np.abs(t15)
-    t12 = t4 / t15
-    t28 = t2 / t15
-    t21 = t2 * t22 * 2.0 + t21
-    t29 = t21 / t15
-    t29 = t29 * t29
-    t30 = np.abs(t18)
-    t20 = t1 * t7 * t17 + t20
-    t7 = 3.0 * t17 * t1 + 3.0 * t26
-    t13 = t22 + t13
-    t31 = t22 * t13
-    t24 = np.abs(t24)
-    t25 = t24 * (4.0 * t17 * t1 + 4.0 * t26) + np.abs(t25)
-    t23 = t1 * (t22 * (t5 + t31) * t17 + t25) + np.abs(t23)
-    t8 = t9 * (t2 * (6.0 * t5 + t19) + 6.0 * t17 * t11 * t1 + 6.0 * t8)
-    t13 = t6 * t6 * t3 + t22 * (t13 + t7) * t20
-    t13 = (t2 * (t5 * t5 + t27) + t23 + t8 + t13) / t15 * t12 * (0.5 / t15)
-    t8 = t15 * t15
-    t24 = t22 * t5 * t2 + t16 * t6 * t3 + t20 * t7 + t1 * (t17 * t31 + t24)
-    t8 = t2 * (t12 * t28 + t4 * t21 * (t24 / (t8 * t8)))
-    t8 = (t4 * t29 * ((0.5 + t13) / t15) * 0.5 + t8) / t30
-    t8 = t12 * (t2 * t28 + 0.5 * t29) / t30 * t8
-    t30 = m < 0.0
-    t8 = _refine(_by_quadrature7, t14 / t18, t8, m, sigma_e, sigma_v)
-    t30 = np.where(t30, 0.0, 1.0) * np.where(t30, np.nan, 1.0)
-    t18 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t18, np.nan, np.where(t10 == 0.0, t30, t8))
+    t18 = t17 * t17
+    t19 = t2 * t16 + 0.5 * t18
+    t20 = 6.0 * t10
+    t21 = t10 * t2
+    t22 = t21 - m * t1 * sigma_v
+    t23 = 3.0 * t4 - sigma_v * 3.0 * t1
+    t24 = t6 + t8
+    t25 = t6 * (t24 + t23)
+    t26 = sigma_v * t10
+    t27 = m * m * sigma_v
+    t28 = m * (3.0 * t26 + t27)
+    t24 = t6 * t24
+    t27 = 2.0 * t26 + t27
+    t26 = t9 * t9 * 3.0
+    t29 = t10 * t10 * 3.0
+    t4 = t27 * (4.0 * t4 - sigma_v * 4.0 * t1) - t28 + t6 * (t11 + t24) * sigma_v
+    t12 = t9 * (t2 * (6.0 * t11 + t20) + sigma_v * 6.0 * t12 * t1 + 6.0 * t14)
+    t12 = t1 * t4 + t26 + t2 * (t11 * t11 + t29) + t12
+    t12 = t13 * t13 * t3 + t22 * t25 + t12
+    t4 = 0.5 / t15
+    t30 = t12 / t15 * t4 - 0.5
+    t13 = t6 * t11 * t2 - t5 * t13 * t3 + t22 * t23 + t1 * (sigma_v * t24 + t27)
+    t17 = t16 * (t13 / t15 * t17 + t2) + t18 * t30 * 0.5
+    t31 = np.abs(m)
+    t32 = np.abs(sigma_v)
+    t33 = t3 * t31
+    t34 = t32 * t1
+    t35 = t33 + t34
+    t6 = np.abs(t6)
+    t34 = t2 * t31 + t34
+    t5 = np.abs(t5)
+    t36 = 2.0 * t32 * t1
+    t37 = 2.0 * t33 + t36
+    t38 = t35 * t6
+    t39 = 2.0 * t38
+    t40 = t31 + t37
+    t3 = t3 * t34
+    t41 = t3 * t5
+    t42 = t2 * (t10 + t39) + t9 + t32 * t40 * t1 + 2.0 * t41
+    t36 = t2 * t35 * 2.0 + t36
+    t43 = np.abs(t7)
+    t44 = t43 / t15
+    t45 = np.abs(t15)
+    t7 = t7 / t45
+    t46 = t42 / t45
+    t7 = t7 * t7
+    t47 = t16 * t16 * t42
+    t30 = np.abs(t30)
+    t21 = t1 * t31 * t32 + t21
+    t23 = np.abs(t23)
+    t31 = 3.0 * t32 * t1 + 3.0 * t33
+    t37 = t35 * np.abs(t8) + t6 * t37
+    t22 = np.abs(t22)
+    t8 = t39 + t37
+    t27 = np.abs(t27)
+    t24 = t32 * (t6 * t8 + t35 * np.abs(t24) + t11 * t35 * 3.0)
+    t26 = t21 * np.abs(t25) + (t35 * t23 + t6 * t31 + t37 + t39) * t22 + t26
+    t26 = t1 * ((4.0 * t32 * t1 + 4.0 * t33) * t27 + np.abs(t28) + t24) + t26
+    t41 = t9 * (t2 * (12.0 * t38 + t20) + 6.0 * t32 * t40 * t1 + 12.0 * t41)
+    t41 = t2 * (t6 * t6 * t6 * t35 * 4.0 + t29) + t26 + t41
+    t4 = (t5 * t5 * t5 * t3 * 4.0 + t41) / t15 * t4
+    t4 = t18 * (np.abs(t12) / t45 * t46 * (2.0 / t45) * 0.5 + t4 + 0.5) * 0.5
+    t13 = np.abs(t13)
+    t27 = t21 * t23 + t31 * t22 + t1 * (t32 * t8 + t27)
+    t27 = t43 / t45 * ((3.0 * (t2 * t11 * t35 + t14 * t34) + t27) / t45)
+    t16 = t16 * t44 * (t13 / t15) * (t42 / t15) * 3.0
+    t4 = t36 * t44 * (t30 / t15) + t42 * t7 * (t30 / t45) + t4 + t47
+    t4 = (t2 / t45 * (t13 / t45 * (t36 / t45) + t27) + t16 + t4) / np.abs(t19)
+    t4 = np.abs(t17) / t19 * ((t36 / t15 * t44 + t46 * t7 + t47) / t19) + t4
+    t47 = m < 0.0
+    t4 = _refine(_by_quadrature7, t17 / t19, t4, m, sigma_e, sigma_v)
+    t47 = np.where(t47, 0.0, 1.0) * np.where(t47, np.nan, 1.0)
+    t19 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t19, np.nan, np.where(t10 == 0.0, t47, t4))
 
 
 @_form
@@ -667,60 +704,75 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t10 = sigma_v * sigma_v
     t11 = t6 * t6
     t12 = t8 - m
-    t5 = t5 * t5
-    t13 = t3 * t5
-    t14 = t2 * (t10 + t11) + t9 + sigma_v * t12 * t1 + t13
+    t13 = t5 * t5
+    t14 = t3 * t13
+    t15 = t2 * (t10 + t11) + t9 + sigma_v * t12 * t1 + t14
+    t16 = t2 / t15
     t7 = t2 * t6 * 2.0 + t7
-    t15 = t7 / t14
-    t16 = t2 / t14 * t2
-    t17 = t15 * t15 * 0.5 + t16
-    t18 = 6.0 * t10
-    t19 = t10 * t2
-    t8 = t6 + t8
-    t20 = sigma_v * t10
-    t21 = m * m * sigma_v
-    t22 = m * (3.0 * t20 + t21)
-    t21 = 2.0 * t20 + t21
-    t20 = t9 * t9 * 3.0
-    t23 = t10 * t10 * 3.0
-    t24 = t21 * (4.0 * t4 - sigma_v * 4.0 * t1) - t22
-    t4 = t6 * (3.0 * t4 - sigma_v * 3.0 * t1 + t8) * (t19 - m * t1 * sigma_v)
-    t24 = t1 * (t6 * (t6 * t8 + t11) * sigma_v + t24) + t20
-    t13 = t9 * (t2 * (6.0 * t11 + t18) + sigma_v * 6.0 * t12 * t1 + 6.0 * t13)
-    t4 = (t2 * (t11 * t11 + t23) + t24 + t13 + (t5 * t5 * t3 + t4)) / t14
-    t5 = np.abs(m)
-    t13 = np.abs(sigma_v)
-    t24 = t3 * t5
-    t11 = t13 * t1
-    t12 = t24 + t11
-    t11 = t2 * t5 + t11
-    t8 = 2.0 * t13 * t1
-    t6 = 2.0 * t24 + t8
-    t25 = t12 * t12
-    t26 = t5 + t6
-    t11 = t11 * t11
-    t27 = t3 * t11
-    t28 = t2 * (t10 + t25) + t9 + t13 * t26 * t1 + t27
-    t29 = np.abs(t14)
-    t30 = t28 / t29
-    t31 = t2 / t29
-    t8 = (t2 * t12 * 2.0 + t8) / t29
-    t8 = t8 * t8
-    t32 = np.abs(t17)
-    t6 = t12 + t6
-    t22 = np.abs(t21) * (4.0 * t13 * t1 + 4.0 * t24) + np.abs(t22)
-    t19 = t12 * (3.0 * t13 * t1 + 3.0 * t24 + t6) * (t1 * t5 * t13 + t19)
-    t20 = t1 * (t12 * (t12 * t6 + t25) * t13 + t22) + np.abs(t20)
-    t27 = t9 * (t2 * (6.0 * t25 + t18) + 6.0 * t13 * t26 * t1 + 6.0 * t27)
-    t19 = (t2 * (t25 * t25 + t23) + t20 + t27 + (t11 * t11 * t3 + t19)) / t29
-    t29 = t28 * t8 * ((t30 * t19 * (0.5 / t29) + 0.5) / t29) * 0.5
-    t8 = (t2 * t30 * t31 + t29) / t32 * (t30 * (t2 * t31 + 0.5 * t8) / t32)
-    t17 = (t7 * t15 * ((0.5 / t14 * t4 - 0.5) / t14) * 0.5 + t16) / t17
-    t16 = m < 0.0
-    t8 = _refine(_by_quadrature8, t17, t8, m, sigma_e, sigma_v)
-    t16 = np.where(t16, 0.0, 1.0) * np.where(t16, np.nan, 1.0)
-    t17 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t17, np.nan, np.where(t10 == 0.0, t16, t8))
+    t17 = t7 / t15
+    t18 = t2 * t16
+    t17 = t17 * t17
+    t19 = 0.5 * t17 + t18
+    t20 = 6.0 * t10
+    t21 = t10 * t2
+    t22 = t21 - m * t1 * sigma_v
+    t23 = 3.0 * t4 - sigma_v * 3.0 * t1
+    t24 = t6 + t8
+    t25 = t6 * (t24 + t23)
+    t26 = sigma_v * t10
+    t27 = m * m * sigma_v
+    t28 = m * (3.0 * t26 + t27)
+    t24 = t6 * t24
+    t27 = 2.0 * t26 + t27
+    t26 = t9 * t9 * 3.0
+    t29 = t10 * t10 * 3.0
+    t4 = t27 * (4.0 * t4 - sigma_v * 4.0 * t1) - t28 + t6 * (t11 + t24) * sigma_v
+    t14 = t9 * (t2 * (6.0 * t11 + t20) + sigma_v * 6.0 * t12 * t1 + 6.0 * t14)
+    t14 = t1 * t4 + t26 + t2 * (t11 * t11 + t29) + t14
+    t14 = t13 * t13 * t3 + t22 * t25 + t14
+    t13 = 0.5 / t15
+    t4 = t14 / t15 * t13 - 0.5
+    t18 = t17 * t4 * 0.5 + t18
+    t12 = np.abs(m)
+    t30 = np.abs(sigma_v)
+    t31 = t3 * t12
+    t32 = t30 * t1
+    t33 = t31 + t32
+    t6 = np.abs(t6)
+    t5 = np.abs(t5)
+    t34 = 2.0 * t30 * t1
+    t35 = 2.0 * t31 + t34
+    t36 = t33 * t6
+    t37 = 2.0 * t36
+    t38 = t12 + t35
+    t32 = t3 * (t2 * t12 + t32)
+    t3 = t32 * t5
+    t39 = t2 * (t10 + t37) + t9 + t30 * t38 * t1 + 2.0 * t3
+    t34 = t2 * t33 * 2.0 + t34
+    t40 = np.abs(t7) / t15
+    t41 = np.abs(t15)
+    t7 = t7 / t41
+    t42 = t39 / t41
+    t7 = t7 * t7
+    t16 = t16 * t16 * t39
+    t4 = np.abs(t4)
+    t35 = t33 * np.abs(t8) + t6 * t35
+    t23 = t33 * np.abs(t23) + t6 * (3.0 * t30 * t1 + 3.0 * t31) + t35 + t37
+    t11 = t30 * (t6 * (t37 + t35) + t33 * np.abs(t24) + t11 * t33 * 3.0)
+    t11 = t1 * ((4.0 * t30 * t1 + 4.0 * t31) * np.abs(t27) + np.abs(t28) + t11)
+    t11 = (t1 * t12 * t30 + t21) * np.abs(t25) + t23 * np.abs(t22) + t26 + t11
+    t3 = t9 * (t2 * (12.0 * t36 + t20) + 6.0 * t30 * t38 * t1 + 12.0 * t3)
+    t3 = t2 * (t6 * t6 * t6 * t33 * 4.0 + t29) + t11 + t3
+    t13 = (t5 * t5 * t5 * t32 * 4.0 + t3) / t15 * t13
+    t13 = t17 * (np.abs(t14) / t41 * t42 * (2.0 / t41) * 0.5 + t13 + 0.5) * 0.5
+    t13 = t34 * t40 * (t4 / t15) + t39 * t7 * (t4 / t41) + t13 + t16
+    t16 = np.abs(t18) / t19 * ((t34 / t15 * t40 + t42 * t7 + t16) / t19)
+    t16 = t13 / np.abs(t19) + t16
+    t13 = m < 0.0
+    t16 = _refine(_by_quadrature8, t18 / t19, t16, m, sigma_e, sigma_v)
+    t13 = np.where(t13, 0.0, 1.0) * np.where(t13, np.nan, 1.0)
+    t19 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t19, np.nan, np.where(t10 == 0.0, t13, t16))
 
 
 @_form

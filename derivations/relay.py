@@ -132,12 +132,10 @@ def _by_quadrature4(p0, p1, p2):
     t5 = _cdf(-t3)
     t6 = t1 * t5 - t2 * t4
     t3 = _density(t3)
-    t7 = t3 / p2
-    t8 = t2 * t2
-    t9 = t1 * t1
-    t5 = t4 * t8 - t6 * t6 + t5 * t9 + p1 * p1
-    t1 = (t7 * (t8 - t9) + 2.0 * t6 * (t7 * (t2 + t1))) / t5
-    return t1 * t1 * 0.5 + t3 / t5 * (t3 / (p2 * p2)) * 4.0
+    t5 = t2 * t2 * t4 - t6 * t6 + t1 * t1 * t5 + p1 * p1
+    t6 = t3 * (t2 / p2 * t2 - t1 / p2 * t1) + 2.0 * t6 * (t3 / p2 * (t2 + t1))
+    t6 = t6 / t5
+    return t6 * t6 * 0.5 + t3 / t5 * (t3 / (p2 * p2)) * 4.0
 
 
 def _by_quadrature5(p0, p1, p2):
@@ -171,26 +169,25 @@ def _by_quadrature6(p0, p1, p2):
     t5 = _cdf(-t3)
     t6 = t1 * t5 - t2 * t4
     t3 = _density(t3)
-    t7 = t3 / p2
-    t8 = t2 * t2
-    t9 = t1 * t1
-    t7 = t7 * (t8 - t9) + 2.0 * t6 * (t7 * (t2 + t1))
-    t10 = p1 * p1
-    t11 = t6 * t6
-    t12 = t4 * t8
-    t13 = t5 * t9
-    t14 = t12 - t11 + t13
-    t15 = t10 + t14
-    t16 = t7 / t15
-    t17 = t3 / t15
-    t3 = t3 / (p2 * p2) * t17 * 4.0
-    t13 = t12 + t13
-    t1 = t2 * t8 * t4 - t1 * t9 * t5
-    t2 = t10 * t10 * 3.0 + t6 * (4.0 * t1 + t6 * (6.0 * t13 - 3.0 * t11))
-    t5 = (6.0 * t14 * t10 + t2 + (t8 * t8 * t4 + t9 * t9 * t5)) / t15
-    t17 = 2.0 / p2 * ((t6 * (3.0 * t13 - 2.0 * t11) + t1) / t15 * t17)
-    t17 = t16 * ((0.5 / t15 * t5 - 0.5) / t15 * t7 * 0.5 + t17) + t3
-    return t17 / (t16 * t16 * 0.5 + t3)
+    t7 = p1 * p1
+    t8 = t6 * t6
+    t9 = t2 * t2
+    t10 = t4 * t9
+    t11 = t1 * t1
+    t12 = t5 * t11
+    t13 = t10 - t8 + t12
+    t14 = t7 + t13
+    t15 = t3 * (t2 / p2 * t2 - t1 / p2 * t1) + 2.0 * t6 * (t3 / p2 * (t2 + t1))
+    t15 = t15 / t14
+    t16 = t3 / t14
+    t3 = t3 / (p2 * p2) * t16 * 4.0
+    t12 = t10 + t12
+    t1 = t2 * t9 * t4 - t1 * t11 * t5
+    t2 = t7 * t7 * 3.0 + t6 * (4.0 * t1 + t6 * (6.0 * t12 - 3.0 * t8))
+    t5 = (6.0 * t13 * t7 + t2 + (t9 * t9 * t4 + t11 * t11 * t5)) / t14
+    t16 = 2.0 / p2 * ((t6 * (3.0 * t12 - 2.0 * t8) + t1) / t14 * t16)
+    t16 = t15 * (t15 * (0.5 / t14 * t5 - 0.5) * 0.5 + t16) + t3
+    return t16 / (t15 * t15 * 0.5 + t3)
 
 
 def _by_quadrature7(p0, p1, p2):
@@ -202,23 +199,22 @@ def _by_quadrature7(p0, p1, p2):
     t5 = _cdf(-t3)
     t6 = t1 * t5 - t2 * t4
     t3 = _density(t3)
-    t7 = t3 / p2
-    t8 = t2 * t2
-    t9 = t1 * t1
-    t7 = t7 * (t8 - t9) + 2.0 * t6 * (t7 * (t2 + t1))
-    t10 = p1 * p1
-    t11 = t6 * t6
-    t12 = t4 * t8
-    t13 = t5 * t9
-    t14 = t12 - t11 + t13
-    t15 = t10 + t14
-    t16 = t7 / t15
-    t3 = t3 / t15 * (t3 / (p2 * p2)) * 4.0
-    t1 = 4.0 * (t2 * t8 * t4 - t1 * t9 * t5)
-    t1 = t10 * t10 * 3.0 + t6 * (t6 * (6.0 * (t12 + t13) - 3.0 * t11) + t1)
-    t5 = (6.0 * t14 * t10 + t1 + (t8 * t8 * t4 + t9 * t9 * t5)) / t15
-    t5 = t7 * t16 * ((0.5 / t15 * t5 - 0.5) / t15) * 0.5 + t3
-    return t5 / (t16 * t16 * 0.5 + t3)
+    t7 = p1 * p1
+    t8 = t6 * t6
+    t9 = t2 * t2
+    t10 = t4 * t9
+    t11 = t1 * t1
+    t12 = t5 * t11
+    t13 = t10 - t8 + t12
+    t14 = t7 + t13
+    t15 = t3 * (t2 / p2 * t2 - t1 / p2 * t1) + 2.0 * t6 * (t3 / p2 * (t2 + t1))
+    t15 = t15 / t14
+    t15 = t15 * t15
+    t3 = t3 / t14 * (t3 / (p2 * p2)) * 4.0
+    t1 = 4.0 * (t2 * t9 * t4 - t1 * t11 * t5)
+    t1 = t7 * t7 * 3.0 + t6 * (t6 * (6.0 * (t10 + t12) - 3.0 * t8) + t1)
+    t5 = (6.0 * t13 * t7 + t1 + (t9 * t9 * t4 + t11 * t11 * t5)) / t14
+    return (t15 * (0.5 / t14 * t5 - 0.5) * 0.5 + t3) / (0.5 * t15 + t3)
 
 
 @_form
@@ -250,10 +246,11 @@ def third_moment(*, m, sigma_v):
     t1 = _cdf(-t1)
     t3 = t2 * t2
     t4 = t1 * t1
-    t5 = 8.0 * (t1 * np.abs(t2 * t3) + t2 * np.abs(t1 * t4))
-    t5 = _refine(_by_quadrature2, 8.0 * (t4 - t3) * (t2 * t1), t5, m, sigma_v)
-    t5 = np.where(sigma_v * sigma_v == 0.0, 0.0, t5)
-    return np.where(np.isnan(m + sigma_v) | (sigma_v < 0.0), np.nan, t5)
+    t1 = t2 * t1
+    t2 = 8.0 * (t4 - t3) * t1
+    t1 = _refine(_by_quadrature2, t2, 8.0 * (t3 + t4) * t1, m, sigma_v)
+    t1 = np.where(sigma_v * sigma_v == 0.0, 0.0, t1)
+    return np.where(np.isnan(m + sigma_v) | (sigma_v < 0.0), np.nan, t1)
 
 
 @_form
@@ -265,12 +262,11 @@ def fourth_moment(*, m, sigma_e, sigma_v):
     t3 = t2 * t1
     t4 = sigma_e * sigma_e
     t5 = t4 * t4 * 3.0
-    t6 = 16.0 * (t2 * t2 * t2 + t1 * t1 * t1) * t3
-    t4 = 24.0 * (t2 + t1) * t3 * t4
-    t3 = np.abs(t5) + t6 + t4
-    t3 = _refine(_by_quadrature3, t5 + t6 + t4, t3, m, sigma_e, sigma_v)
+    t6 = 16.0 * (t2 * t2 * t2 + t1 * t1 * t1) * t3 + t5
+    t6 = 24.0 * (t2 + t1) * t3 * t4 + t6
+    t6 = _refine(_by_quadrature3, t6, t6, m, sigma_e, sigma_v)
     t4 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t4, np.nan, np.where(sigma_v * sigma_v == 0.0, t5, t3))
+    return np.where(t4, np.nan, np.where(sigma_v * sigma_v == 0.0, t5, t6))
 
 
 @_form
@@ -283,16 +279,18 @@ def fim(*, m, sigma_e, sigma_v):
     t5 = sigma_e * sigma_e + 4.0 * t4 * (t2 * t3)
     t1 = _density(t1)
     t6 = sigma_v * sigma_v
-    t7 = t1 / t6
-    t2 = 2.0 * (t3 - t2) / t5
-    t3 = np.abs(t5)
-    t8 = t1 / t3
-    t3 = 2.0 * t4 / t3
-    t3 = t8 * (t5 / t6 * t8 * 4.0 + t5 * t7 * (t3 * t3) * 2.0)
-    t2 = t7 * (t1 / t5 * 4.0 + t2 * t2 * t1 * 2.0)
-    t3 = _refine(_by_quadrature4, t2, t3, m, sigma_e, sigma_v)
-    t2 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t2, np.nan, np.where(t6 == 0.0, 0.0, t3))
+    t7 = t1 / t5
+    t2 = 2.0 * (t3 - t2)
+    t3 = t2 / t6
+    t8 = np.abs(t5)
+    t9 = t1 / t8
+    t10 = t7 * t7
+    t9 = 2.0 * t4 * (np.abs(t2) / t6) * t10 + t5 * t3 * (t2 / t8) * (t9 * t9)
+    t3 = t7 * (t1 / t6 * 4.0 + t7 * t2 * t3 * 2.0)
+    t10 = 4.0 * t9 + t5 / t6 * t10 * 4.0
+    t10 = _refine(_by_quadrature4, t3, t10, m, sigma_e, sigma_v)
+    t3 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t3, np.nan, np.where(t6 == 0.0, 0.0, t10))
 
 
 @_form
@@ -317,15 +315,14 @@ def kappa(*, m, sigma_e, sigma_v):
     t4 = t2 + t1
     t5 = t2 * t1
     t6 = 4.0 * t4 * t5 + t3
-    t7 = t3 * t3 * 3.0
-    t1 = 16.0 * (t2 * t2 * t2 + t1 * t1 * t1) * t5
-    t3 = 24.0 * t4 * t5 * t3
+    t1 = t3 * t3 * 3.0 + 16.0 * (t2 * t2 * t2 + t1 * t1 * t1) * t5
+    t1 = 24.0 * t4 * t5 * t3 + t1
+    t3 = t1 / t6 * (0.5 / t6)
     t5 = np.abs(t6)
-    t5 = (np.abs(t7) + t1 + t3) / t5 * (t6 / t5) * (0.5 / t5) + 0.5
-    t6 = (t7 + t1 + t3) / t6 * (0.5 / t6) - 0.5
-    t5 = _refine(_by_quadrature5, t6, t5, m, sigma_e, sigma_v)
-    t6 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    return np.where(t6, np.nan, np.where(sigma_v * sigma_v == 0.0, 1.0, t5))
+    t6 = np.abs(t1) / t5 * (t6 / t5) * (2.0 / t5) * 0.5 + t3 + 0.5
+    t6 = _refine(_by_quadrature5, t3 - 0.5, t6, m, sigma_e, sigma_v)
+    t3 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    return np.where(t3, np.nan, np.where(sigma_v * sigma_v == 0.0, 1.0, t6))
 
 
 @_form
@@ -341,36 +338,35 @@ def gamma(*, m, sigma_e, sigma_v):
     t1 = _density(t1)
     t8 = sigma_v * sigma_v
     t9 = t1 / t7
-    t10 = t1 / t8
-    t11 = 2.0 * (t3 - t2)
-    t12 = t11 / t7
-    t13 = t10 * (4.0 * t9 + t12 * t12 * t1 * 2.0)
-    t14 = t4 * t4 * 3.0
-    t15 = t2 * t2
-    t16 = t2 * t15
-    t17 = t3 * t3
-    t18 = t3 * t17
-    t19 = 16.0 * (t16 + t18) * t6
-    t4 = 24.0 * t5 * t6 * t4
-    t11 = ((t14 + t19 + t4) / t7 * (0.5 / t7) - 0.5) / t7 * t12 * (t11 / t8)
-    t12 = t9 * t10 * (8.0 * (t17 - t15) * t6 / t7 * t12 * 4.0 + 4.0)
-    t6 = np.abs(t7)
-    t15 = t1 / t6
-    t17 = t7 / t8
+    t10 = 2.0 * (t3 - t2)
+    t11 = t10 / t8
+    t12 = t1 / t8 * 4.0
+    t13 = t9 * (t9 * t10 * t11 * 2.0 + t12)
+    t14 = t2 * t2
+    t15 = t3 * t3
+    t3 = t4 * t4 * 3.0 + 16.0 * (t2 * t14 + t3 * t15) * t6 + 24.0 * t5 * t6 * t4
+    t2 = t3 / t7 * (0.5 / t7)
+    t4 = t2 - 0.5
+    t16 = 8.0 * (t15 - t14) * t6
+    t12 = t9 * (t9 * t11 * (t10 * t4 * 2.0 + t16 / t7 * 4.0) + t12)
     t5 = 2.0 * t5
-    t9 = t5 / t6
+    t17 = np.abs(t10)
+    t18 = np.abs(t7)
+    t1 = t1 / t18
     t9 = t9 * t9
-    t20 = np.abs(t13)
-    t21 = t6 * t6
-    t6 = ((np.abs(t14) + t19 + t4) / t6 * (t7 / t6) * (0.5 / t6) + 0.5) / t6
-    t21 = 8.0 * (t3 * np.abs(t16) + t2 * np.abs(t18)) / (t21 * t21) * t1
-    t21 = t7 * t1 * (t10 * t9 * t6 * 2.0 + t5 / t8 * t21 * 4.0)
-    t9 = t15 * (t15 * t17 * 4.0 + t7 * t10 * t9 * 2.0) / t20
-    t9 = (t15 * t15 * t17 * 4.0 + t21) / t20 * t9
-    t13 = (t1 * t1 * t11 * 2.0 + t12) / t13
-    t12 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t9 = _refine(_by_quadrature6, t13, t9, m, sigma_e, sigma_v)
-    return np.where(t12, np.nan, t9)
+    t1 = t1 * t1
+    t19 = 4.0 * (t17 / t8 * t5 * t9 + t7 * t11 * (t10 / t18) * t1)
+    t20 = t7 / t8 * t9
+    t21 = 4.0 * t20
+    t2 = np.abs(t3) / t18 * (t7 / t18) * (2.0 / t18) * 0.5 + t2 + 0.5
+    t16 = np.abs(t16)
+    t6 = t16 / t18 * (t5 / t8) + t17 / t18 * (8.0 * (t14 + t15) * t6 / t8)
+    t17 = 4.0 * t6 * t1 + t16 / t7 * t20 * (t17 / t7) * 12.0
+    t17 = t19 * np.abs(t4) + t10 * t11 * t9 * t2 * 2.0 + t17 + t21
+    t21 = t17 / np.abs(t13) + np.abs(t12) / t13 * ((t19 + t21) / t13)
+    t19 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t21 = _refine(_by_quadrature6, t12 / t13, t21, m, sigma_e, sigma_v)
+    return np.where(t19, np.nan, t21)
 
 
 @_form
@@ -386,27 +382,28 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t1 = _density(t1)
     t8 = sigma_v * sigma_v
     t9 = t1 / t7
-    t10 = t1 / t8
-    t11 = 2.0 * (t3 - t2)
-    t12 = t11 / t7
-    t13 = t10 * (4.0 * t9 + t12 * t12 * t1 * 2.0)
-    t14 = t4 * t4 * 3.0
-    t3 = 16.0 * (t2 * t2 * t2 + t3 * t3 * t3) * t6
-    t4 = 24.0 * t5 * t6 * t4
-    t11 = ((t14 + t3 + t4) / t7 * (0.5 / t7) - 0.5) / t7 * t12 * (t11 / t8)
+    t10 = 2.0 * (t3 - t2)
+    t11 = t10 / t8
+    t12 = t9 * t10 * t11
+    t13 = t1 / t8 * 4.0
+    t14 = t9 * (2.0 * t12 + t13)
+    t3 = t4 * t4 * 3.0 + 16.0 * (t2 * t2 * t2 + t3 * t3 * t3) * t6
+    t3 = 24.0 * t5 * t6 * t4 + t3
+    t4 = t3 / t7 * (0.5 / t7)
+    t6 = t4 - 0.5
+    t13 = t9 * (t12 * t6 * 2.0 + t13)
     t12 = np.abs(t7)
-    t6 = t1 / t12
-    t8 = t7 / t8
-    t5 = 2.0 * t5 / t12
-    t5 = t5 * t5
-    t2 = np.abs(t13)
-    t12 = ((np.abs(t14) + t3 + t4) / t12 * (t7 / t12) * (0.5 / t12) + 0.5) / t12
-    t12 = (t6 * t6 * t8 * 4.0 + t7 * t1 * t10 * t5 * t12 * 2.0) / t2
-    t12 = t6 * (t6 * t8 * 4.0 + t7 * t10 * t5 * 2.0) / t2 * t12
-    t13 = (t9 * t10 * 4.0 + t1 * t1 * t11 * 2.0) / t13
-    t11 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
-    t12 = _refine(_by_quadrature7, t13, t12, m, sigma_e, sigma_v)
-    return np.where(t11, np.nan, t12)
+    t1 = t1 / t12
+    t9 = t9 * t9
+    t1 = t7 * t11 * (t10 / t12) * (t1 * t1)
+    t1 = 4.0 * (2.0 * t5 * (np.abs(t10) / t8) * t9 + t1)
+    t8 = t7 / t8 * t9 * 4.0
+    t4 = np.abs(t3) / t12 * (t7 / t12) * (2.0 / t12) * 0.5 + t4 + 0.5
+    t4 = (t1 * np.abs(t6) + t10 * t11 * t9 * t4 * 2.0 + t8) / np.abs(t14)
+    t4 = np.abs(t13) / t14 * ((t1 + t8) / t14) + t4
+    t8 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
+    t4 = _refine(_by_quadrature7, t13 / t14, t4, m, sigma_e, sigma_v)
+    return np.where(t8, np.nan, t4)
 
 
 @_form
@@ -415,20 +412,20 @@ def predictor(*, sigma_v, theta, u):
     _u0 = _delayed(u, 0)
     _u1 = _delayed(u, 1)
     t1 = theta * _u0 + _u1
-    t2 = _cdf(t1 / sigma_v) - _cdf(-1.0 / sigma_v * t1)
-    t3 = np.isnan(sigma_v + theta + _u0 + _u1) | (sigma_v < 0.0)
-    t2 = np.where(sigma_v * sigma_v == 0.0, np.sign(t1), t2)
-    return np.where(t3, np.nan, t2)
+    t2 = t1 / sigma_v
+    t2 = np.where(sigma_v * sigma_v == 0.0, np.sign(t1), _cdf(t2) - _cdf(-t2))
+    t1 = np.isnan(sigma_v + theta + _u0 + _u1) | (sigma_v < 0.0)
+    return np.where(t1, np.nan, t2)
 
 
 @_form
 def bla_gaussian(*, sigma_u, sigma_v, theta):
     """Best linear approximation, one entry for each lag, for a gaussian input."""
     t1 = np.sqrt(sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    t1 = 1.4142135623730951 / t1
+    t1 = 0.5641895835477563 / t1
     return [
-        [theta * t1 * 0.5641895835477563],
-        [t1 * 0.5641895835477563],
+        [theta * t1 * 1.4142135623730951],
+        [t1 * 1.4142135623730951],
     ]
 
 
@@ -436,7 +433,7 @@ def bla_gaussian(*, sigma_u, sigma_v, theta):
 def bla_gain_gaussian(*, sigma_u, sigma_v, theta):
     """Bussgang's gain, for a gaussian input."""
     t1 = np.sqrt(sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    return 1.4142135623730951 / t1 * 0.5641895835477563
+    return 0.5641895835477563 / t1 * 1.4142135623730951
 
 
 @_form
@@ -445,9 +442,12 @@ def bla_jacobian_gaussian(*, sigma_u, sigma_v, theta):
     t1 = theta * theta
     t2 = sigma_u * sigma_u
     t3 = np.sqrt(sigma_v * sigma_v + (t1 + 1.0) * t2)
-    t4 = 1.4142135623730951 / (t3 * t3 * t3)
-    t3 = 1.4142135623730951 / t3 * 0.5641895835477563
+    t4 = t3 * t3 * t3
+    t1 = t1 / t4 * t2 * 0.5641895835477563 * 1.4142135623730951
+    t5 = 0.5641895835477563 / t4
     return [
-        [t3 - t1 * t2 * t4 * 0.5641895835477563, -sigma_v * theta * t4 * 0.5641895835477563, 0.0],
-        [-theta * t2 * t4 * 0.5641895835477563, -sigma_v * t4 * 0.5641895835477563, 0.0],
+        [0.5641895835477563 / t3 * 1.4142135623730951 - t1,
+                -sigma_v * theta * t5 * 1.4142135623730951, 0.0],
+        [-t2 / t4 * theta * 0.5641895835477563 * 1.4142135623730951,
+                -sigma_v * t5 * 1.4142135623730951, 0.0],
     ]

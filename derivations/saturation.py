@@ -310,17 +310,16 @@ def _by_quadrature7(p0, p1, p2, p3):
     t23 = 2.0 * t5
     t24 = 2.0 * t10 * (t3 * (t7 + t9) - _integrate(_integrand7, -t1, t2, t4))
     t24 = _integrate(_integrand8, -t1, t2, p3, 2.0 * p1, -t23, t4) - t24
-    t24 = t3 * (t9 * (t22 + t23) - t7 * (t22 - t23)) + t24
-    t23 = t24 / t19
+    t24 = (t3 * (t9 * (t22 + t23) - t7 * (t22 - t23)) + t24) / t19
+    t23 = t24 * t24
     t17 = t11 + t15 + t17
     t6 = t6 * t14 * t7 + _integrate(_integrand4, -t1, t2, p3, -t5, p1)
     t8 = t6 - t8 * t16 * t9
     t5 = t14 * t14 * t7 + _integrate(_integrand5, -t1, t2, p3, -t5, p1)
     t2 = t12 * t12 * 3.0 + t10 * (4.0 * t8 + t10 * (6.0 * t17 - 3.0 * t13))
     t5 = (6.0 * t18 * t12 + t2 + (t16 * t16 * t9 + t5)) / t19 * (0.5 / t19)
-    t8 = t21 * ((t10 * (3.0 * t17 - 2.0 * t13) + t8) / t19 * t23 + t20)
-    t8 = t24 * t23 * ((t5 - 0.5) / t19) * 0.5 + t8
-    return t8 / (t20 * t21 + t23 * t23 * 0.5)
+    t24 = t21 * ((t10 * (3.0 * t17 - 2.0 * t13) + t8) / t19 * t24 + t20)
+    return (t23 * (t5 - 0.5) * 0.5 + t24) / (t20 * t21 + 0.5 * t23)
 
 
 def _by_quadrature8(p0, p1, p2, p3):
@@ -350,15 +349,15 @@ def _by_quadrature8(p0, p1, p2, p3):
     t22 = 2.0 * t5
     t23 = 2.0 * t10 * (t3 * (t7 + t9) - _integrate(_integrand7, -t1, t2, t4))
     t23 = _integrate(_integrand8, -t1, t2, p3, 2.0 * p1, -t22, t4) - t23
-    t23 = t3 * (t9 * (t21 + t22) - t7 * (t21 - t22)) + t23
-    t22 = t23 / t19
+    t23 = (t3 * (t9 * (t21 + t22) - t7 * (t21 - t22)) + t23) / t19
     t20 = t20 / t19 * t20
+    t23 = t23 * t23
     t6 = t6 * t14 * t7 + _integrate(_integrand4, -t1, t2, p3, -t5, p1)
     t13 = t10 * (6.0 * (t11 + t15 + t17) - 3.0 * t13)
     t5 = t14 * t14 * t7 + _integrate(_integrand5, -t1, t2, p3, -t5, p1)
     t13 = t12 * t12 * 3.0 + t10 * (4.0 * (t6 - t8 * t16 * t9) + t13)
-    t5 = (6.0 * t18 * t12 + t13 + (t16 * t16 * t9 + t5)) / t19 * (0.5 / t19)
-    return (t23 * t22 * ((t5 - 0.5) / t19) * 0.5 + t20) / (t22 * t22 * 0.5 + t20)
+    t19 = (6.0 * t18 * t12 + t13 + (t16 * t16 * t9 + t5)) / t19 * (0.5 / t19)
+    return (t23 * (t19 - 0.5) * 0.5 + t20) / (0.5 * t23 + t20)
 
 
 def _integrand9(w, p0, p1, p2):
@@ -411,26 +410,26 @@ def variance(*, a, m, sigma_e, sigma_v):
     t12 = t1 * t2 - t3 * t4
     t13 = t10 + t12
     t14 = t3 * t5 + t10 + t8 * t2
-    t15 = sigma_e * sigma_e
-    t16 = sigma_v * sigma_v
-    t12 = t10 * (sigma_v * 2.0 * t9 + 2.0 * t12)
-    t12 = t5 * (t13 * t13 + t16) + t15 + (t11 * t11 * t2 + t14 * t14 * t4 - t12)
-    t14 = np.abs(sigma_v)
-    t11 = np.abs(t1)
-    t13 = 2.0 * np.abs(a)
-    t9 = t6 + t7
-    t10 = t14 * t9
-    t17 = t5 * t11 + t10 + t13 * t4
-    t18 = np.abs(t3)
-    t19 = t4 * t18 + t2 * t11
-    t20 = t10 + t19
-    t13 = t5 * t18 + t10 + t13 * t2
-    t19 = t17 * t17 * t2 + t13 * t13 * t4 + t10 * (2.0 * t14 * t9 + 2.0 * t19)
-    t18 = t5 * (t20 * t20 + t16) + t15 + t19 + t14 * (t7 * t11 + t6 * t18)
-    t6 = t12 - sigma_v * (t1 * t7 + t3 * t6)
-    t18 = _refine(_by_quadrature2, t6, t18, a, m, sigma_e, sigma_v)
+    t12 = sigma_v * 2.0 * t9 + 2.0 * t12
+    t9 = sigma_e * sigma_e
+    t15 = sigma_v * sigma_v
+    t16 = t11 * t11 * t2 + t14 * t14 * t4 - t10 * t12
+    t17 = np.abs(sigma_v)
+    t18 = np.abs(t1)
+    t19 = 2.0 * np.abs(a)
+    t20 = t6 + t7
+    t21 = t17 * t20
+    t22 = np.abs(t3)
+    t23 = t4 * t22 + t2 * t18
+    t11 = t2 * (t5 * t18 + t21 + t19 * t4) * np.abs(t11)
+    t10 = t21 * np.abs(t12) + (2.0 * t17 * t20 + 2.0 * t23) * np.abs(t10) + t9
+    t11 = 2.0 * (t4 * (t5 * t22 + t21 + t19 * t2) * np.abs(t14) + t11)
+    t11 = t5 * ((t21 + t23) * np.abs(t13) * 2.0 + t15) + t10 + t11
+    t3 = t5 * (t13 * t13 + t15) + t9 + t16 - sigma_v * (t1 * t7 + t3 * t6)
+    t11 = t17 * (t7 * t18 + t6 * t22) + t11
+    t11 = _refine(_by_quadrature2, t3, t11, a, m, sigma_e, sigma_v)
     t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t15, t18))
+    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t15 == 0.0, t9, t11))
 
 
 @_form
@@ -452,32 +451,38 @@ def third_moment(*, a, m, sigma_v):
     t12 = t4 * t5 - t1 * t2
     t13 = t10 + t12
     t14 = t1 * t7 + t10 + t8 * t5
-    t15 = sigma_v * sigma_v
-    t16 = sigma_v * t15 * 2.0
-    t17 = t4 * t4 * sigma_v + t16
-    t18 = t15 * t7
-    t16 = t1 * t1 * sigma_v + t16
-    t19 = t18 - sigma_v * (t4 * t6 + t1 * t3)
-    t14 = t11 * t11 * t11 * t5 + t13 * t13 * t13 * t7 + t14 * t14 * t14 * t2
-    t10 = t14 - t13 * (sigma_v * 2.0 * t9 + 2.0 * t12 + t13) * t10 + t6 * t17
-    t13 = np.abs(sigma_v)
-    t14 = np.abs(t4)
-    t11 = 2.0 * np.abs(a)
-    t20 = t3 + t6
-    t21 = t13 * t20
-    t22 = t7 * t14 + t21 + t11 * t2
+    t15 = sigma_v * 2.0 * t9 + 2.0 * t12
+    t16 = t13 * (t13 + t15)
+    t17 = sigma_v * sigma_v
+    t18 = sigma_v * t17 * 2.0
+    t19 = t4 * t4 * sigma_v + t18
+    t20 = t17 * t7
+    t21 = t20 - sigma_v * (t4 * t6 + t1 * t3)
+    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
+    t18 = t1 * t1 * sigma_v + t18
+    t9 = t11 * t11
+    t22 = t13 * t13
+    t23 = t14 * t14
+    t14 = t11 * t9 * t5 + t13 * t22 * t7 + t14 * t23 * t2 - t10 * t16 + t6 * t19
+    t11 = np.abs(sigma_v)
+    t24 = np.abs(t4)
+    t25 = 2.0 * np.abs(a)
+    t26 = t3 + t6
+    t27 = t11 * t26
     t1 = np.abs(t1)
-    t23 = t2 * t1 + t5 * t14
-    t24 = t21 + t23
-    t11 = t7 * t1 + t21 + t11 * t5
-    t2 = t22 * t22 * t22 * t5 + t24 * t24 * t24 * t7 + t11 * t11 * t11 * t2
-    t17 = t24 * (2.0 * t13 * t20 + 2.0 * t23 + t24) * t21 + t2 + t6 * np.abs(t17)
-    t23 = (t13 * (t6 * t14 + t3 * t1) + t18) * (3.0 * t13 * t20 + 3.0 * t23)
-    t10 = t19 * (sigma_v * 3.0 * t9 + 3.0 * t12) + t10 - t3 * t16
-    t16 = t17 + t23 + t3 * np.abs(t16)
-    t16 = _refine(_by_quadrature3, t10, t16, a, m, sigma_v)
+    t28 = t2 * t1 + t5 * t24
+    t29 = t27 + t28
+    t13 = np.abs(t13)
+    t15 = t29 * np.abs(t15) + t13 * (2.0 * t11 * t26 + 2.0 * t28)
+    t20 = (t11 * (t6 * t24 + t3 * t1) + t20) * np.abs(t12)
+    t22 = t5 * t9 * (t7 * t24 + t27 + t25 * t2) + t7 * t22 * t29
+    t16 = (t29 * t13 * 2.0 + t15) * np.abs(t10) + t27 * np.abs(t16)
+    t16 = (3.0 * t11 * t26 + 3.0 * t28) * np.abs(t21) + t20 + t16
+    t22 = 3.0 * (t2 * t23 * (t7 * t1 + t27 + t25 * t5) + t22)
+    t22 = t6 * np.abs(t19) + t16 + t3 * np.abs(t18) + t22
+    t22 = _refine(_by_quadrature3, t21 * t12 + t14 - t3 * t18, t22, a, m, sigma_v)
     t8 = (np.isnan(t4 + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8, np.nan, np.where(t15 == 0.0, 0.0, t16))
+    return np.where(t8, np.nan, np.where(t17 == 0.0, 0.0, t22))
 
 
 @_form
@@ -503,54 +508,68 @@ def fourth_moment(*, a, m, sigma_e, sigma_v):
     t16 = sigma_v * sigma_v
     t17 = 6.0 * t16
     t18 = t13 * t13
-    t11 = t11 * t11
-    t14 = t14 * t14
-    t19 = t3 * t6 + t1 * t7
-    t20 = t5 * (6.0 * t18 + t17) + 6.0 * (t2 * t11 + t4 * t14 - t10 * t15)
-    t15 = t13 + t15
-    t21 = sigma_v * t16
-    t22 = 3.0 * t21
-    t23 = t1 * t1 * sigma_v
-    t24 = t1 * (t22 + t23)
-    t21 = 2.0 * t21
-    t23 = t21 + t23
-    t25 = t3 * t3 * sigma_v
-    t21 = t21 + t25
-    t26 = t16 * t5
-    t25 = t3 * (t22 + t25)
-    t22 = sigma_e * sigma_e
-    t27 = t22 * t22 * 3.0
-    t28 = t16 * t16 * 3.0
-    t10 = t11 * t11 * t2 + t14 * t14 * t4 - t13 * (t13 * t15 + t18) * t10
-    t14 = (t7 * t23 - t6 * t21) * (sigma_v * 4.0 * t9 + 4.0 * t12)
-    t15 = t13 * (sigma_v * 3.0 * t9 + 3.0 * t12 + t15) * (t26 - sigma_v * t19)
-    t19 = t5 * (t18 * t18 + t28) + t27 + t22 * (t20 - sigma_v * 6.0 * t19)
-    t20 = np.abs(sigma_v)
-    t18 = np.abs(t1)
-    t12 = 2.0 * np.abs(a)
-    t9 = t6 + t7
-    t13 = t20 * t9
-    t11 = t5 * t18 + t13 + t12 * t4
+    t19 = t11 * t11
+    t20 = t14 * t14
+    t21 = t3 * t6 + t1 * t7
+    t22 = t5 * (6.0 * t18 + t17) + 6.0 * (t2 * t19 + t4 * t20 - t10 * t15)
+    t23 = t13 + t15
+    t24 = t13 * t23
+    t25 = t13 * (t18 + t24)
+    t26 = sigma_v * t16
+    t27 = 3.0 * t26
+    t28 = t1 * t1 * sigma_v
+    t29 = t1 * (t27 + t28)
+    t26 = 2.0 * t26
+    t28 = t26 + t28
+    t30 = t3 * t3 * sigma_v
+    t26 = t26 + t30
+    t31 = t7 * t28 - t6 * t26
+    t32 = sigma_v * 4.0 * t9 + 4.0 * t12
+    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
+    t23 = t13 * (t23 + t12)
+    t9 = t16 * t5
+    t33 = t9 - sigma_v * t21
+    t30 = t3 * (t27 + t30)
+    t27 = sigma_e * sigma_e
+    t34 = t27 * t27 * 3.0
+    t35 = t16 * t16 * 3.0
+    t20 = t19 * t19 * t2 + t20 * t20 * t4 - t10 * t25 - t7 * t29 + t31 * t32
+    t21 = t5 * (t18 * t18 + t35) + t34 + t27 * (t22 - sigma_v * 6.0 * t21)
+    t22 = np.abs(sigma_v)
+    t19 = np.abs(t1)
+    t36 = 2.0 * np.abs(a)
+    t37 = t6 + t7
+    t38 = t22 * t37
+    t11 = np.abs(t11)
     t3 = np.abs(t3)
-    t29 = t4 * t3 + t2 * t18
-    t30 = t13 + t29
-    t12 = t5 * t3 + t13 + t12 * t2
-    t31 = 2.0 * t20 * t9 + 2.0 * t29
-    t32 = t30 * t30
-    t11 = t11 * t11
-    t12 = t12 * t12
-    t18 = t6 * t3 + t7 * t18
-    t17 = t5 * (6.0 * t32 + t17) + 6.0 * (t2 * t11 + t4 * t12 + t13 * t31)
-    t31 = t30 + t31
-    t13 = t11 * t11 * t2 + t12 * t12 * t4 + t30 * (t30 * t31 + t32) * t13
-    t21 = (t7 * np.abs(t23) + t6 * np.abs(t21)) * (4.0 * t20 * t9 + 4.0 * t29)
-    t26 = t30 * (3.0 * t20 * t9 + 3.0 * t29 + t31) * (t20 * t18 + t26)
-    t17 = t5 * (t32 * t32 + t28) + np.abs(t27) + t22 * (6.0 * t20 * t18 + t17)
-    t17 = t7 * np.abs(t24) + t13 + t21 + t26 + t6 * np.abs(t25) + t17
-    t19 = t10 - t7 * t24 + t14 + t15 - t6 * t25 + t19
-    t17 = _refine(_by_quadrature4, t19, t17, a, m, sigma_e, sigma_v)
+    t39 = t4 * t3 + t2 * t19
+    t40 = t38 + t39
+    t13 = np.abs(t13)
+    t14 = np.abs(t14)
+    t15 = np.abs(t15)
+    t41 = 2.0 * t22 * t37 + 2.0 * t39
+    t10 = np.abs(t10)
+    t42 = t40 * t13
+    t43 = t2 * (t5 * t19 + t38 + t36 * t4)
+    t2 = t4 * (t5 * t3 + t38 + t36 * t2)
+    t19 = t6 * t3 + t7 * t19
+    t17 = 6.0 * (t38 * t15 + t41 * t10) + t5 * (12.0 * t42 + t17)
+    t41 = t40 * t15 + t13 * t41
+    t42 = 2.0 * t42
+    t18 = t10 * (t13 * (t41 + t42) + t40 * np.abs(t24) + t18 * t40 * 3.0)
+    t32 = (t7 * np.abs(t28) + t6 * np.abs(t26)) * np.abs(t32)
+    t42 = t40 * np.abs(t12) + t13 * (3.0 * t22 * t37 + 3.0 * t39) + t41 + t42
+    t32 = (4.0 * t22 * t37 + 4.0 * t39) * np.abs(t31) + t32
+    t9 = t42 * np.abs(t33) + (t22 * t19 + t9) * np.abs(t23)
+    t29 = t38 * np.abs(t25) + t18 + t32 + t9 + t7 * np.abs(t29)
+    t19 = t27 * (12.0 * (t43 * t11 + t2 * t14) + t17 + 6.0 * t22 * t19)
+    t2 = 4.0 * (t11 * t11 * t11 * t43 + t14 * t14 * t14 * t2)
+    t2 = t5 * (t13 * t13 * t13 * t40 * 4.0 + t35) + t34 + t19 + t2
+    t21 = t23 * t33 + t20 - t6 * t30 + t21
+    t2 = t6 * np.abs(t30) + t29 + t2
+    t2 = _refine(_by_quadrature4, t21, t2, a, m, sigma_e, sigma_v)
     t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t27, t17))
+    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t34, t2))
 
 
 @_form
@@ -573,32 +592,37 @@ def fim(*, a, m, sigma_e, sigma_v):
     t13 = t10 + t12
     t14 = t3 * t5 + t10 + t8 * t2
     t9 = sigma_v * 2.0 * t9
+    t12 = 2.0 * t12 + t9
     t15 = sigma_e * sigma_e
     t16 = sigma_v * sigma_v
-    t12 = t11 * t11 * t2 + t14 * t14 * t4 - t10 * (2.0 * t12 + t9)
-    t12 = t5 * (t13 * t13 + t16) + t15 + t12 - sigma_v * (t1 * t7 + t3 * t6)
-    t9 = (t5 * t13 * 2.0 - t9) / t12
-    t13 = np.abs(sigma_v)
-    t10 = np.abs(t1)
-    t14 = 2.0 * np.abs(a)
-    t11 = t6 + t7
-    t17 = t13 * t11
-    t18 = t5 * t10 + t17 + t14 * t4
+    t17 = t11 * t11 * t2 + t14 * t14 * t4 - t10 * t12
+    t17 = t5 * (t13 * t13 + t16) + t15 + t17 - sigma_v * (t1 * t7 + t3 * t6)
+    t18 = t5 / t17
+    t9 = t5 * t13 * 2.0 - t9
+    t19 = t9 / t17
+    t20 = np.abs(sigma_v)
+    t21 = np.abs(t1)
+    t22 = 2.0 * np.abs(a)
+    t23 = t6 + t7
+    t24 = t20 * t23
     t3 = np.abs(t3)
-    t19 = t4 * t3 + t2 * t10
-    t20 = t17 + t19
-    t14 = t5 * t3 + t17 + t14 * t2
-    t11 = 2.0 * t13 * t11
-    t19 = t18 * t18 * t2 + t14 * t14 * t4 + t17 * (2.0 * t19 + t11)
-    t17 = np.abs(t12)
-    t11 = (t5 * t20 * 2.0 + t11) / t17
-    t3 = (t5 * (t20 * t20 + t16) + t15 + t19 + t13 * (t7 * t10 + t6 * t3)) / t17
-    t11 = t3 * (t5 / t17 * t5 + t11 * t11 * 0.5)
-    t9 = t5 / t12 * t5 + t9 * t9 * 0.5
-    t11 = _refine(_by_quadrature5, t9, t11, a, m, sigma_e, sigma_v)
+    t25 = t4 * t3 + t2 * t21
+    t26 = t24 + t25
+    t23 = 2.0 * t20 * t23
+    t11 = t2 * (t5 * t21 + t24 + t22 * t4) * np.abs(t11)
+    t10 = t24 * np.abs(t12) + (2.0 * t25 + t23) * np.abs(t10) + t15
+    t11 = 2.0 * (t4 * (t5 * t3 + t24 + t22 * t2) * np.abs(t14) + t11)
+    t11 = t5 * (t26 * np.abs(t13) * 2.0 + t16) + t10 + t11
+    t11 = t20 * (t7 * t21 + t6 * t3) + t11
+    t3 = np.abs(t17)
+    t6 = t9 / t3
+    t23 = np.abs(t9) / t17 * ((t5 * t26 * 2.0 + t23) / t17)
+    t23 = t11 / t3 * (t6 * t6) + t23 + t18 * t18 * t11
+    t19 = t5 * t18 + t19 * t19 * 0.5
+    t23 = _refine(_by_quadrature5, t19, t23, a, m, sigma_e, sigma_v)
     t15 = np.where(a < -m, 0.0, np.where(a > m, 1.0, 0.0)) / t15
     t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t15, t11))
+    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t15, t23))
 
 
 @_form
@@ -646,66 +670,217 @@ def kappa(*, a, m, sigma_e, sigma_v):
     t16 = sigma_e * sigma_e
     t17 = sigma_v * sigma_v
     t18 = t13 * t13
-    t11 = t11 * t11
-    t14 = t14 * t14
-    t19 = t2 * t11 + t4 * t14 - t10 * t15
-    t20 = t1 * t7 + t3 * t6
-    t21 = sigma_v * t20
-    t22 = t5 * (t17 + t18) + t16 + t19 - t21
-    t23 = 6.0 * t17
-    t15 = t13 + t15
-    t24 = sigma_v * t17
-    t25 = 3.0 * t24
-    t26 = t1 * t1 * sigma_v
-    t27 = t1 * (t25 + t26)
-    t24 = 2.0 * t24
-    t26 = t24 + t26
-    t28 = t3 * t3 * sigma_v
-    t24 = t24 + t28
-    t29 = t17 * t5
-    t28 = t3 * (t25 + t28)
-    t25 = t16 * t16 * 3.0
-    t30 = t17 * t17 * 3.0
-    t10 = t11 * t11 * t2 + t14 * t14 * t4 - t13 * (t13 * t15 + t18) * t10
-    t14 = (t7 * t26 - t6 * t24) * (sigma_v * 4.0 * t9 + 4.0 * t12)
-    t21 = t13 * (sigma_v * 3.0 * t9 + 3.0 * t12 + t15) * (t29 - t21)
-    t20 = t16 * (t5 * (6.0 * t18 + t23) + 6.0 * t19 - sigma_v * 6.0 * t20)
-    t21 = t10 - t7 * t27 + t14 + t21 - t6 * t28
-    t14 = np.abs(sigma_v)
-    t10 = np.abs(t1)
-    t19 = 2.0 * np.abs(a)
-    t15 = t6 + t7
-    t12 = t14 * t15
-    t9 = t5 * t10 + t12 + t19 * t4
+    t19 = t11 * t11
+    t20 = t14 * t14
+    t21 = t2 * t19 + t4 * t20 - t10 * t15
+    t22 = t1 * t7 + t3 * t6
+    t23 = sigma_v * t22
+    t24 = t5 * (t17 + t18) + t16 + t21 - t23
+    t25 = 6.0 * t17
+    t26 = t13 + t15
+    t27 = t13 * t26
+    t28 = t13 * (t18 + t27)
+    t29 = sigma_v * t17
+    t30 = 3.0 * t29
+    t31 = t1 * t1 * sigma_v
+    t32 = t1 * (t30 + t31)
+    t29 = 2.0 * t29
+    t31 = t29 + t31
+    t33 = t3 * t3 * sigma_v
+    t29 = t29 + t33
+    t34 = t7 * t31 - t6 * t29
+    t35 = sigma_v * 4.0 * t9 + 4.0 * t12
+    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
+    t26 = t13 * (t26 + t12)
+    t9 = t17 * t5
+    t23 = t9 - t23
+    t33 = t3 * (t30 + t33)
+    t30 = t16 * t16 * 3.0
+    t36 = t17 * t17 * 3.0
+    t20 = t19 * t19 * t2 + t20 * t20 * t4 - t10 * t28 - t7 * t32 + t34 * t35
+    t22 = t16 * (t5 * (6.0 * t18 + t25) + 6.0 * t21 - sigma_v * 6.0 * t22)
+    t20 = t5 * (t18 * t18 + t36) + t30 + t22 + (t26 * t23 + t20 - t6 * t33)
+    t22 = 0.5 / t24
+    t21 = np.abs(sigma_v)
+    t19 = np.abs(t1)
+    t37 = 2.0 * np.abs(a)
+    t38 = t6 + t7
+    t39 = t21 * t38
+    t11 = np.abs(t11)
     t3 = np.abs(t3)
-    t13 = t4 * t3 + t2 * t10
-    t11 = t12 + t13
-    t19 = t5 * t3 + t12 + t19 * t2
-    t31 = 2.0 * t14 * t15 + 2.0 * t13
-    t32 = t11 * t11
-    t9 = t9 * t9
-    t19 = t19 * t19
-    t33 = t2 * t9 + t4 * t19 + t12 * t31
-    t3 = t7 * t10 + t6 * t3
-    t10 = t14 * t3
-    t34 = np.abs(t22)
-    t31 = t11 + t31
-    t12 = t9 * t9 * t2 + t19 * t19 * t4 + t11 * (t11 * t31 + t32) * t12
-    t24 = (t7 * np.abs(t26) + t6 * np.abs(t24)) * (4.0 * t14 * t15 + 4.0 * t13)
-    t29 = t11 * (3.0 * t14 * t15 + 3.0 * t13 + t31) * (t29 + t10)
-    t3 = t16 * (t5 * (6.0 * t32 + t23) + 6.0 * t33 + 6.0 * t14 * t3)
-    t28 = t7 * np.abs(t27) + t12 + t24 + t29 + t6 * np.abs(t28)
-    t28 = (t5 * (t32 * t32 + t30) + np.abs(t25) + t3 + t28) / t34
-    t22 = (t5 * (t18 * t18 + t30) + t25 + t20 + t21) / t22 * (0.5 / t22) - 0.5
-    t28 = (t5 * (t17 + t32) + t16 + t33 + t10) / t34 * t28 * (0.5 / t34) + 0.5
-    t28 = _refine(_by_quadrature6, t22, t28, a, m, sigma_e, sigma_v)
+    t40 = t4 * t3 + t2 * t19
+    t41 = t39 + t40
+    t13 = np.abs(t13)
+    t14 = np.abs(t14)
+    t15 = np.abs(t15)
+    t42 = 2.0 * t21 * t38 + 2.0 * t40
+    t10 = np.abs(t10)
+    t43 = t39 * t15 + t42 * t10
+    t44 = t41 * t13
+    t45 = 2.0 * t44
+    t46 = t2 * (t5 * t19 + t39 + t37 * t4)
+    t2 = t4 * (t5 * t3 + t39 + t37 * t2)
+    t37 = t46 * t11 + t2 * t14
+    t3 = t7 * t19 + t6 * t3
+    t19 = t21 * t3
+    t4 = np.abs(t24)
+    t42 = t41 * t15 + t13 * t42
+    t18 = t10 * (t13 * (t45 + t42) + t41 * np.abs(t27) + t18 * t41 * 3.0)
+    t35 = (t7 * np.abs(t31) + t6 * np.abs(t29)) * np.abs(t35)
+    t42 = t41 * np.abs(t12) + t13 * (3.0 * t21 * t38 + 3.0 * t40) + t42 + t45
+    t3 = 6.0 * t43 + t5 * (12.0 * t44 + t25) + 12.0 * t37 + 6.0 * t21 * t3
+    t35 = (4.0 * t21 * t38 + 4.0 * t40) * np.abs(t34) + t35
+    t26 = t42 * np.abs(t23) + (t9 + t19) * np.abs(t26)
+    t32 = t39 * np.abs(t28) + t18 + t35 + t26 + t7 * np.abs(t32)
+    t3 = t5 * (t13 * t13 * t13 * t41 * 4.0 + t36) + t30 + t16 * t3
+    t3 = 4.0 * (t11 * t11 * t11 * t46 + t14 * t14 * t14 * t2) + t3
+    t19 = (t16 + t43 + t5 * (t17 + t45) + 2.0 * t37 + t19) / t4
+    t19 = np.abs(t20) / t4 * t19 * (2.0 / t4) * 0.5
+    t19 = (t6 * np.abs(t33) + t32 + t3) / t24 * t22 + t19 + 0.5
+    t22 = t20 / t24 * t22 - 0.5
+    t19 = _refine(_by_quadrature6, t22, t19, a, m, sigma_e, sigma_v)
     t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t17 == 0.0, 1.0, t28))
+    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t17 == 0.0, 1.0, t19))
 
 
 @_form
 def gamma(*, a, m, sigma_e, sigma_v):
     """Variance scaling."""
+    t1 = a + m
+    t2 = t1 / sigma_v
+    t3 = a - m
+    t4 = t3 / sigma_v
+    t5 = _mass(-t2, t4)
+    t6 = _density(t4)
+    t7 = _density(t2)
+    t4 = _cdf(-t4)
+    t8 = a * 2.0
+    t9 = t6 - t7
+    t10 = sigma_v * t9
+    t11 = t10 - t1 * t5 - t8 * t4
+    t2 = _cdf(-t2)
+    t12 = t1 * t2 - t3 * t4
+    t13 = t10 + t12
+    t14 = t3 * t5 + t10 + t8 * t2
+    t15 = sigma_v * 2.0 * t9
+    t16 = 2.0 * t12 + t15
+    t17 = sigma_e * sigma_e
+    t18 = sigma_v * sigma_v
+    t19 = t13 * t13
+    t20 = t11 * t11
+    t21 = t2 * t20
+    t22 = t14 * t14
+    t23 = t4 * t22
+    t24 = t21 + t23 - t10 * t16
+    t25 = t1 * t7 + t3 * t6
+    t26 = sigma_v * t25
+    t27 = t5 * (t18 + t19) + t17 + t24 - t26
+    t28 = t5 / t27
+    t15 = t5 * t13 * 2.0 - t15
+    t29 = t15 / t27
+    t30 = t29 * t29
+    t31 = t5 * t28 + 0.5 * t30
+    t32 = 6.0 * t18
+    t33 = t13 + t16
+    t34 = t13 * t33
+    t35 = t13 * (t19 + t34)
+    t36 = sigma_v * t18
+    t37 = 3.0 * t36
+    t38 = t1 * t1 * sigma_v
+    t39 = t1 * (t37 + t38)
+    t36 = 2.0 * t36
+    t38 = t36 + t38
+    t40 = t3 * t3 * sigma_v
+    t36 = t36 + t40
+    t41 = t7 * t38 - t6 * t36
+    t42 = sigma_v * 4.0 * t9 + 4.0 * t12
+    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
+    t33 = t13 * (t33 + t12)
+    t9 = t18 * t5
+    t26 = t9 - t26
+    t40 = t3 * (t37 + t40)
+    t37 = t17 * t17 * 3.0
+    t43 = t18 * t18 * 3.0
+    t44 = t20 * t20 * t2 + t22 * t22 * t4 - t10 * t35 - t7 * t39 + t41 * t42
+    t25 = t17 * (t5 * (6.0 * t19 + t32) + 6.0 * t24 - sigma_v * 6.0 * t25)
+    t44 = t5 * (t19 * t19 + t43) + t37 + t25 + (t33 * t26 + t44 - t6 * t40)
+    t25 = 0.5 / t27
+    t24 = t44 / t27 * t25 - 0.5
+    t22 = t11 * t20 * t2 + t41 + t13 * t19 * t5 + t14 * t22 * t4 - t10 * t34
+    t22 = t12 * t26 + t22
+    t29 = t28 * (t22 / t27 * t29 + t5) + t30 * t24 * 0.5
+    t20 = np.abs(sigma_v)
+    t45 = np.abs(t1)
+    t46 = 2.0 * np.abs(a)
+    t47 = t6 + t7
+    t48 = t20 * t47
+    t49 = t5 * t45 + t48 + t46 * t4
+    t11 = np.abs(t11)
+    t3 = np.abs(t3)
+    t50 = t4 * t3 + t2 * t45
+    t51 = t48 + t50
+    t13 = np.abs(t13)
+    t46 = t5 * t3 + t48 + t46 * t2
+    t14 = np.abs(t14)
+    t16 = np.abs(t16)
+    t52 = 2.0 * t20 * t47
+    t53 = 2.0 * t50 + t52
+    t10 = np.abs(t10)
+    t54 = t48 * t16 + t53 * t10
+    t55 = t51 * t13
+    t56 = 2.0 * t55
+    t2 = t2 * t49
+    t4 = t4 * t46
+    t57 = t2 * t11 + t4 * t14
+    t3 = t7 * t45 + t6 * t3
+    t45 = t20 * t3
+    t58 = t17 + t54 + t5 * (t18 + t56) + 2.0 * t57 + t45
+    t52 = t5 * t51 * 2.0 + t52
+    t59 = np.abs(t15)
+    t60 = t59 / t27
+    t61 = np.abs(t27)
+    t15 = t15 / t61
+    t62 = t58 / t61
+    t15 = t15 * t15
+    t63 = t28 * t28 * t58
+    t24 = np.abs(t24)
+    t53 = t51 * t16 + t13 * t53
+    t16 = t56 + t53
+    t34 = np.abs(t34)
+    t36 = t7 * np.abs(t38) + t6 * np.abs(t36)
+    t12 = np.abs(t12)
+    t38 = 3.0 * t20 * t47 + 3.0 * t50
+    t26 = np.abs(t26)
+    t45 = t9 + t45
+    t3 = 6.0 * t54 + t5 * (12.0 * t55 + t32) + 12.0 * t57 + 6.0 * t20 * t3
+    t35 = t10 * (t13 * t16 + t51 * t34 + t19 * t51 * 3.0) + t48 * np.abs(t35)
+    t35 = t36 * np.abs(t42) + (4.0 * t20 * t47 + 4.0 * t50) * np.abs(t41) + t35
+    t35 = (t51 * t12 + t13 * t38 + t53 + t56) * t26 + t45 * np.abs(t33) + t35
+    t3 = t5 * (t13 * t13 * t13 * t51 * 4.0 + t43) + t37 + t17 * t3
+    t3 = 4.0 * (t11 * t11 * t11 * t2 + t14 * t14 * t14 * t4) + t3
+    t25 = (t7 * np.abs(t39) + t35 + t6 * np.abs(t40) + t3) / t27 * t25
+    t25 = t30 * (np.abs(t44) / t61 * t62 * (2.0 / t61) * 0.5 + t25 + 0.5) * 0.5
+    t22 = np.abs(t22)
+    t26 = t10 * t16 + t48 * t34 + t36 + (t12 * t45 + t38 * t26)
+    t26 = (3.0 * (t21 * t49 + t5 * t19 * t51 + t23 * t46) + t26) / t61
+    t26 = t5 / t61 * (t22 / t61 * (t52 / t61) + t59 / t61 * t26)
+    t25 = t52 * t60 * (t24 / t27) + t58 * t15 * (t24 / t61) + t25 + t63
+    t25 = t28 * t60 * (t22 / t27) * (t58 / t27) * 3.0 + t26 + t25
+    t63 = np.abs(t29) / t31 * ((t52 / t27 * t60 + t62 * t15 + t63) / t31)
+    t63 = t25 / np.abs(t31) + t63
+    t25 = a > m
+    t15 = a < -m
+    t62 = np.where(t15, np.nan, np.where(t25, 1.0, np.nan))
+    t63 = _refine(_by_quadrature7, t29 / t31, t63, a, m, sigma_e, sigma_v)
+    t62 = np.where(t15, 0.0, np.where(t25, 1.0, 0.0)) * t62
+    t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
+    t63 = np.where(t18 == 0.0, t62, t63)
+    return np.where(t8 | (sigma_e < 0.0), np.nan, t63)
+
+
+@_form
+def gamma_no_skew(*, a, m, sigma_e, sigma_v):
+    """Variance scaling without the skew term, as published."""
     t1 = a + m
     t2 = t1 / sigma_v
     t3 = a - m
@@ -736,179 +911,91 @@ def gamma(*, a, m, sigma_e, sigma_v):
     t26 = t5 / t25
     t15 = t5 * t13 * 2.0 - t15
     t27 = t15 / t25
-    t28 = t5 * t26 + t27 * t27 * 0.5
-    t29 = 6.0 * t18
-    t16 = t13 + t16
-    t30 = t13 * t16
-    t31 = sigma_v * t18
-    t32 = 3.0 * t31
-    t33 = t1 * t1 * sigma_v
-    t34 = t1 * (t32 + t33)
-    t31 = 2.0 * t31
-    t33 = t31 + t33
-    t35 = t3 * t3 * sigma_v
-    t31 = t31 + t35
-    t36 = t7 * t33 - t6 * t31
-    t37 = sigma_v * 3.0 * t9 + 3.0 * t12
-    t38 = t18 * t5
-    t24 = t38 - t24
-    t35 = t3 * (t32 + t35)
-    t32 = t17 * t17 * 3.0
-    t39 = t18 * t18 * 3.0
-    t40 = t20 * t20 * t2 + t21 * t21 * t4 - t13 * (t19 + t30) * t10 - t7 * t34
-    t16 = t36 * (sigma_v * 4.0 * t9 + 4.0 * t12) + t40 + t13 * (t16 + t37) * t24
-    t23 = t17 * (t5 * (6.0 * t19 + t29) + 6.0 * t22 - sigma_v * 6.0 * t23)
-    t16 = (t5 * (t19 * t19 + t39) + t32 + t23 + (t16 - t6 * t35)) / t25
-    t30 = t11 * t20 * t2 + t36 + t13 * t19 * t5 + t14 * t21 * t4 - t10 * t30
-    t16 = t15 * t27 * ((0.5 / t25 * t16 - 0.5) / t25) * 0.5
-    t15 = np.abs(sigma_v)
-    t10 = np.abs(t1)
-    t21 = 2.0 * np.abs(a)
-    t14 = t6 + t7
-    t19 = t15 * t14
-    t13 = t5 * t10 + t19 + t21 * t4
+    t28 = t5 * t26
+    t27 = t27 * t27
+    t29 = 0.5 * t27 + t28
+    t30 = 6.0 * t18
+    t31 = t13 + t16
+    t32 = t13 * t31
+    t33 = t13 * (t19 + t32)
+    t34 = sigma_v * t18
+    t35 = 3.0 * t34
+    t36 = t1 * t1 * sigma_v
+    t37 = t1 * (t35 + t36)
+    t34 = 2.0 * t34
+    t36 = t34 + t36
+    t38 = t3 * t3 * sigma_v
+    t34 = t34 + t38
+    t39 = t7 * t36 - t6 * t34
+    t40 = sigma_v * 4.0 * t9 + 4.0 * t12
+    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
+    t31 = t13 * (t31 + t12)
+    t9 = t18 * t5
+    t24 = t9 - t24
+    t38 = t3 * (t35 + t38)
+    t35 = t17 * t17 * 3.0
+    t41 = t18 * t18 * 3.0
+    t21 = t20 * t20 * t2 + t21 * t21 * t4 - t10 * t33 - t7 * t37 + t39 * t40
+    t23 = t17 * (t5 * (6.0 * t19 + t30) + 6.0 * t22 - sigma_v * 6.0 * t23)
+    t21 = t5 * (t19 * t19 + t41) + t35 + t23 + (t31 * t24 + t21 - t6 * t38)
+    t23 = 0.5 / t25
+    t22 = t21 / t25 * t23 - 0.5
+    t28 = t27 * t22 * 0.5 + t28
+    t20 = np.abs(sigma_v)
+    t42 = np.abs(t1)
+    t43 = 2.0 * np.abs(a)
+    t44 = t6 + t7
+    t45 = t20 * t44
+    t11 = np.abs(t11)
     t3 = np.abs(t3)
-    t36 = t4 * t3 + t2 * t10
-    t20 = t19 + t36
-    t21 = t5 * t3 + t19 + t21 * t2
-    t11 = 2.0 * t15 * t14
-    t23 = 2.0 * t36 + t11
-    t22 = t20 * t20
-    t40 = t13 * t13
-    t12 = t21 * t21
-    t9 = t2 * t40 + t4 * t12 + t19 * t23
-    t3 = t7 * t10 + t6 * t3
-    t10 = t15 * t3
-    t41 = t5 * (t18 + t22) + t17 + t9 + t10
-    t42 = np.abs(t25)
-    t43 = t41 / t42
-    t44 = t5 / t42
-    t11 = t5 * t20 * 2.0 + t11
-    t45 = t11 / t42
-    t45 = t45 * t45
-    t46 = np.abs(t28)
-    t23 = t20 + t23
-    t47 = t20 * t23
-    t31 = t7 * np.abs(t33) + t6 * np.abs(t31)
-    t33 = 3.0 * t15 * t14 + 3.0 * t36
-    t10 = t38 + t10
-    t38 = t40 * t40 * t2 + t12 * t12 * t4 + t20 * (t22 + t47) * t19
-    t36 = t7 * np.abs(t34) + t38 + t31 * (4.0 * t15 * t14 + 4.0 * t36)
-    t3 = t17 * (t5 * (6.0 * t22 + t29) + 6.0 * t9 + 6.0 * t15 * t3)
-    t35 = t20 * (t23 + t33) * t10 + t36 + t6 * np.abs(t35)
-    t35 = (t5 * (t22 * t22 + t39) + np.abs(t32) + t3 + t35) / t42 * t43
-    t47 = t13 * t40 * t2 + t31 + t20 * t22 * t5 + t21 * t12 * t4 + t19 * t47
-    t19 = t42 * t42
-    t19 = t5 * (t43 * t44 + t41 * t11 * ((t33 * t10 + t47) / (t19 * t19)))
-    t19 = (t41 * t45 * ((0.5 / t42 * t35 + 0.5) / t42) * 0.5 + t19) / t46
-    t28 = (t26 * ((t37 * t24 + t30) / t25 * t27 + t5) + t16) / t28
-    t19 = t43 * (t5 * t44 + 0.5 * t45) / t46 * t19
-    t46 = a > m
-    t45 = a < -m
-    t44 = np.where(t45, np.nan, np.where(t46, 1.0, np.nan))
-    t19 = _refine(_by_quadrature7, t28, t19, a, m, sigma_e, sigma_v)
-    t44 = np.where(t45, 0.0, np.where(t46, 1.0, 0.0)) * t44
+    t46 = t4 * t3 + t2 * t42
+    t47 = t45 + t46
+    t13 = np.abs(t13)
+    t14 = np.abs(t14)
+    t16 = np.abs(t16)
+    t48 = 2.0 * t20 * t44
+    t49 = 2.0 * t46 + t48
+    t10 = np.abs(t10)
+    t50 = t45 * t16 + t49 * t10
+    t51 = t47 * t13
+    t52 = 2.0 * t51
+    t53 = t2 * (t5 * t42 + t45 + t43 * t4)
+    t2 = t4 * (t5 * t3 + t45 + t43 * t2)
+    t43 = t53 * t11 + t2 * t14
+    t3 = t7 * t42 + t6 * t3
+    t42 = t20 * t3
+    t4 = t17 + t50 + t5 * (t18 + t52) + 2.0 * t43 + t42
+    t48 = t5 * t47 * 2.0 + t48
+    t54 = np.abs(t15) / t25
+    t55 = np.abs(t25)
+    t15 = t15 / t55
+    t56 = t4 / t55
+    t15 = t15 * t15
+    t26 = t26 * t26 * t4
+    t22 = np.abs(t22)
+    t49 = t47 * t16 + t13 * t49
+    t19 = t10 * (t13 * (t52 + t49) + t47 * np.abs(t32) + t19 * t47 * 3.0)
+    t40 = (t7 * np.abs(t36) + t6 * np.abs(t34)) * np.abs(t40)
+    t52 = t47 * np.abs(t12) + t13 * (3.0 * t20 * t44 + 3.0 * t46) + t49 + t52
+    t3 = 6.0 * t50 + t5 * (12.0 * t51 + t30) + 12.0 * t43 + 6.0 * t20 * t3
+    t40 = (4.0 * t20 * t44 + 4.0 * t46) * np.abs(t39) + t40
+    t31 = t52 * np.abs(t24) + (t9 + t42) * np.abs(t31)
+    t37 = t45 * np.abs(t33) + t19 + t40 + t31 + t7 * np.abs(t37)
+    t3 = t5 * (t13 * t13 * t13 * t47 * 4.0 + t41) + t35 + t17 * t3
+    t3 = 4.0 * (t11 * t11 * t11 * t53 + t14 * t14 * t14 * t2) + t3
+    t23 = (t6 * np.abs(t38) + t37 + t3) / t25 * t23
+    t23 = t27 * (np.abs(t21) / t55 * t56 * (2.0 / t55) * 0.5 + t23 + 0.5) * 0.5
+    t23 = t48 * t54 * (t22 / t25) + t4 * t15 * (t22 / t55) + t23 + t26
+    t26 = np.abs(t28) / t29 * ((t48 / t25 * t54 + t56 * t15 + t26) / t29)
+    t26 = t23 / np.abs(t29) + t26
+    t23 = a > m
+    t15 = a < -m
+    t56 = np.where(t15, np.nan, np.where(t23, 1.0, np.nan))
+    t26 = _refine(_by_quadrature8, t28 / t29, t26, a, m, sigma_e, sigma_v)
+    t56 = np.where(t15, 0.0, np.where(t23, 1.0, 0.0)) * t56
     t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    t19 = np.where(t18 == 0.0, t44, t19)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, t19)
-
-
-@_form
-def gamma_no_skew(*, a, m, sigma_e, sigma_v):
-    """Variance scaling without the skew term, as published."""
-    t1 = a + m
-    t2 = t1 / sigma_v
-    t3 = a - m
-    t4 = t3 / sigma_v
-    t5 = _mass(-t2, t4)
-    t6 = _density(t4)
-    t7 = _density(t2)
-    t4 = _cdf(-t4)
-    t8 = a * 2.0
-    t9 = t6 - t7
-    t10 = sigma_v * t9
-    t11 = t10 - t1 * t5 - t8 * t4
-    t2 = _cdf(-t2)
-    t12 = t1 * t2 - t3 * t4
-    t13 = t10 + t12
-    t14 = t3 * t5 + t10 + t8 * t2
-    t15 = sigma_v * 2.0 * t9
-    t16 = 2.0 * t12 + t15
-    t17 = sigma_e * sigma_e
-    t18 = sigma_v * sigma_v
-    t19 = t13 * t13
-    t11 = t11 * t11
-    t14 = t14 * t14
-    t20 = t2 * t11 + t4 * t14 - t10 * t16
-    t21 = t1 * t7 + t3 * t6
-    t22 = sigma_v * t21
-    t23 = t5 * (t18 + t19) + t17 + t20 - t22
-    t15 = t5 * t13 * 2.0 - t15
-    t24 = t15 / t23
-    t25 = t5 / t23 * t5
-    t26 = t24 * t24 * 0.5 + t25
-    t27 = 6.0 * t18
-    t16 = t13 + t16
-    t28 = sigma_v * t18
-    t29 = 3.0 * t28
-    t30 = t1 * t1 * sigma_v
-    t31 = t1 * (t29 + t30)
-    t28 = 2.0 * t28
-    t30 = t28 + t30
-    t32 = t3 * t3 * sigma_v
-    t28 = t28 + t32
-    t33 = t18 * t5
-    t32 = t3 * (t29 + t32)
-    t29 = t17 * t17 * 3.0
-    t34 = t18 * t18 * 3.0
-    t10 = t11 * t11 * t2 + t14 * t14 * t4 - t13 * (t13 * t16 + t19) * t10
-    t14 = (t7 * t30 - t6 * t28) * (sigma_v * 4.0 * t9 + 4.0 * t12)
-    t22 = t13 * (sigma_v * 3.0 * t9 + 3.0 * t12 + t16) * (t33 - t22)
-    t21 = t17 * (t5 * (6.0 * t19 + t27) + 6.0 * t20 - sigma_v * 6.0 * t21)
-    t22 = t10 - t7 * t31 + t14 + t22 - t6 * t32
-    t22 = (t5 * (t19 * t19 + t34) + t29 + t21 + t22) / t23 * (0.5 / t23) - 0.5
-    t21 = np.abs(sigma_v)
-    t19 = np.abs(t1)
-    t14 = 2.0 * np.abs(a)
-    t10 = t6 + t7
-    t20 = t21 * t10
-    t16 = t5 * t19 + t20 + t14 * t4
-    t3 = np.abs(t3)
-    t12 = t4 * t3 + t2 * t19
-    t9 = t20 + t12
-    t14 = t5 * t3 + t20 + t14 * t2
-    t13 = 2.0 * t21 * t10
-    t11 = 2.0 * t12 + t13
-    t35 = t9 * t9
-    t16 = t16 * t16
-    t14 = t14 * t14
-    t36 = t2 * t16 + t4 * t14 + t20 * t11
-    t3 = t7 * t19 + t6 * t3
-    t19 = t21 * t3
-    t37 = t5 * (t18 + t35) + t17 + t36 + t19
-    t38 = np.abs(t23)
-    t39 = t37 / t38
-    t40 = t5 / t38
-    t13 = (t5 * t9 * 2.0 + t13) / t38
-    t13 = t13 * t13
-    t41 = np.abs(t26)
-    t11 = t9 + t11
-    t20 = t16 * t16 * t2 + t14 * t14 * t4 + t9 * (t9 * t11 + t35) * t20
-    t28 = (t7 * np.abs(t30) + t6 * np.abs(t28)) * (4.0 * t21 * t10 + 4.0 * t12)
-    t19 = t9 * (3.0 * t21 * t10 + 3.0 * t12 + t11) * (t33 + t19)
-    t3 = t17 * (t5 * (6.0 * t35 + t27) + 6.0 * t36 + 6.0 * t21 * t3)
-    t32 = t7 * np.abs(t31) + t20 + t28 + t19 + t6 * np.abs(t32)
-    t32 = (t5 * (t35 * t35 + t34) + np.abs(t29) + t3 + t32) / t38 * t39
-    t32 = t5 * t39 * t40 + t37 * t13 * ((0.5 / t38 * t32 + 0.5) / t38) * 0.5
-    t13 = t32 / t41 * (t39 * (t5 * t40 + 0.5 * t13) / t41)
-    t26 = (t15 * t24 * (t22 / t23) * 0.5 + t25) / t26
-    t25 = a > m
-    t23 = a < -m
-    t22 = np.where(t23, np.nan, np.where(t25, 1.0, np.nan))
-    t13 = _refine(_by_quadrature8, t26, t13, a, m, sigma_e, sigma_v)
-    t22 = np.where(t23, 0.0, np.where(t25, 1.0, 0.0)) * t22
-    t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t18 == 0.0, t22, t13))
+    t26 = np.where(t18 == 0.0, t56, t26)
+    return np.where(t8 | (sigma_e < 0.0), np.nan, t26)
 
 
 @_form
@@ -941,7 +1028,8 @@ def predictor(*, a, sigma_v, theta, u):
 def bla_gaussian(*, a, sigma_u, sigma_v, theta):
     """Best linear approximation, one entry for each lag, for a gaussian input."""
     t1 = np.sqrt(sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    t1 = _mass(-1.0 / t1 * a, a / t1)
+    t1 = a / t1
+    t1 = _mass(-t1, t1)
     t2 = np.isnan(a + sigma_u + sigma_v + theta) | (a * 2.0 < 0.0)
     t2 = (t2 | (sigma_v < 0.0)) | (sigma_u < 0.0)
     return [
@@ -954,9 +1042,10 @@ def bla_gaussian(*, a, sigma_u, sigma_v, theta):
 def bla_gain_gaussian(*, a, sigma_u, sigma_v, theta):
     """Bussgang's gain, for a gaussian input."""
     t1 = np.sqrt(sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
+    t1 = a / t1
     t2 = np.isnan(a + sigma_u + sigma_v + theta) | (a * 2.0 < 0.0)
     t2 = (t2 | (sigma_v < 0.0)) | (sigma_u < 0.0)
-    return np.where(t2, np.nan, _mass(-1.0 / t1 * a, a / t1))
+    return np.where(t2, np.nan, _mass(-t1, t1))
 
 
 @_form
@@ -967,16 +1056,17 @@ def bla_jacobian_gaussian(*, a, sigma_u, sigma_v, theta):
     t3 = np.sqrt(sigma_v * sigma_v + (t1 + 1.0) * t2)
     t4 = a / t3
     t5 = _density(t4)
-    t6 = 2.0 / (t3 * t3 * t3)
-    t7 = 2.0 / t3
+    t6 = t3 * t3 * t3
+    t3 = t5 / t3
+    t7 = t5 / t6
     t8 = a * sigma_v
     t9 = np.isnan(a + sigma_u + sigma_v + theta) | (a * 2.0 < 0.0)
     t9 = (t9 | (sigma_v < 0.0)) | (sigma_u < 0.0)
     t10 = np.where(t9, np.nan, 0.0)
     return [
-        [np.where(t9, np.nan, _mass(-1.0 / t3 * a, t4) - a * t1 * t2 * t5 * t6),
-                np.where(t9, np.nan, theta * t5 * t7), np.where(t9, np.nan,
-                -t8 * theta * t5 * t6), t10],
-        [np.where(t9, np.nan, -a * theta * t2 * t5 * t6), np.where(t9, np.nan, t5 * t7),
-                np.where(t9, np.nan, -t8 * t5 * t6), t10],
+        [np.where(t9, np.nan, _mass(-t4, t4) - a * t2 * t5 * 2.0 * (t1 / t6)), np.where(t9,
+                np.nan, theta * 2.0 * t3), np.where(t9, np.nan, -t8 * theta * 2.0 * t7),
+                t10],
+        [np.where(t9, np.nan, -a * theta * t5 * 2.0 * (t2 / t6)), np.where(t9, np.nan,
+                2.0 * t3), np.where(t9, np.nan, -t8 * 2.0 * t7), t10],
     ]

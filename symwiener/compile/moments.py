@@ -113,7 +113,7 @@ def compile_jets(
     names: Sequence[str],
     variables: Sequence[Symbol],
 ) -> Compiled:
-    """Each of these moments, followed by its derivative in each of the variables."""
+    """Each of these moments, followed by its derivative in each variable: none, or m and more."""
     expressions, shifted = [], []
     for name in names:
         slopes = {variable: forms.slope(name, variable) for variable in variables}

@@ -39,12 +39,12 @@ def take(values: Iterable[Any], rows: Any) -> list[Any]:
 
 
 def by_chunks(work: Callable[..., Array], length: int, *arguments: Array) -> tuple[Array, ...]:
-    """Call work(size, *flat arguments), and give its rows the arguments' common shape."""
+    """Call work(size, *flat arguments), and give its last axis the arguments' common shape."""
     shape = common_shape(arguments)
     size, flat = math.prod(shape), flattened(arguments, shape)
     if size <= length:
         totals = work(size, *flat)
     else:
         parts = [work(min(length, size - b.start), *take(flat, b)) for b in blocks(size, length)]
-        totals = np.hstack(parts)
-    return tuple(totals.reshape(len(totals), *shape))
+        totals = np.concatenate(parts, axis=-1)
+    return tuple(totals.reshape(totals.shape[:-1] + shape))

@@ -42,13 +42,12 @@ def interpolate(f: Smooth, widest: float, points: Array) -> list[Any]:
         return list(f.at_points(points))
     low, high = float(points[points.argmin()]), float(points[points.argmax()])
     span = (high - low) / f.unit
-    wanted = min(widest, max(f.resolved, 1.5 * span / len(points) ** (1 / 3)))
-    if not 0 < span < wanted * len(points):
+    wanted = min(widest, max(f.resolved, span * math.cbrt(f.crowd / (10 * len(points)))))
+    if not 1e-9 < span < wanted * len(points):
         return list(f.at_points(points))
     width = widest / 2 ** (round(2 * math.log2(widest / wanted)) / 2)  # so that offsets recur
     count, length = int(span / width + 1e-6) + 1, width * f.unit
-    start = (low + high - count * length) / 2
-    place = (points - start) / length
+    place = (points - low) / length
     panels, sure = np.arange(count), np.full(len(points), True)
     if count * f.crowd > len(points):
         panel = place.astype(np.intp)
@@ -57,14 +56,16 @@ def interpolate(f: Smooth, widest: float, points: Array) -> list[Any]:
         if 2 * np.count_nonzero(sure) < len(points):
             return list(f.at_points(points))
         place -= np.cumsum(~crowded).take(panel)
-    results = list(f.on_panels(start + length * (panels[:, None] + 0.5), width / 2 * _NODES))
+    results = list(f.on_panels(low + length * (panels[:, None] + 0.5), width / 2 * _NODES))
     if varying := [i for i, result in enumerate(results) if is_array(result)]:
         tolerance = TOLERANCE if width > f.resolved else math.inf
         known = np.array([results[i] for i in varying])
         values = _between(known, place, sure, tolerance, f.pointwise)
         if len(doubtful := (~sure).nonzero()[0]):
-            narrower = max(width / 4, f.resolved * (width > f.resolved)) * np.isfinite(known).all()
-            again = interpolate(f, narrower, points[doubtful])
+            narrower = max(width / 4, f.resolved)
+            is_hopeless = width <= f.resolved or not np.isfinite(known).all()
+            rest = points[doubtful]
+            again = f.at_points(rest) if is_hopeless else interpolate(f, narrower, rest)
             values[:, doubtful] = [again[i] for i in varying]
         for i, row in zip(varying, values, strict=True):
             results[i] = row

@@ -13,7 +13,7 @@ import numpy as np
 
 from symwiener.numeric import quadrature
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.batches import by_chunks, common_shape, flattened, take
+from symwiener.numeric.batches import by_chunks, take
 from symwiener.numeric.quadrature import CHUNK, LONG, TOLERANCE, WIDTH, Integrand
 
 MAX_SHIFT = 5  # of the density, which the trapezoids still cover
@@ -75,11 +75,14 @@ def integrate_shifted(f: Integrand, shifts: Array, *arguments: Array) -> tuple[A
     Arguments are columns or scalars. A result has a column for each shift, and is NaN in any row
     where the ladder fails.
     """
-    shape, key = common_shape(arguments), tuple(shifts.tolist())
-    ladder = (_shifted(level, key) for level in range(len(_LINE)))
-    totals, rough = _climb(ladder, f, math.prod(shape), flattened(arguments, shape))
-    totals[..., rough] = np.nan
-    return tuple(totals.transpose(1, 2, 0))
+    key = tuple(shifts.tolist())
+
+    def work(size: int, *arguments: Array) -> Array:
+        totals, rough = _climb((_shifted(i, key) for i in range(len(_LINE))), f, size, arguments)
+        totals[..., rough] = np.nan
+        return totals.swapaxes(0, 1)
+
+    return tuple(total[..., 0].T for total in by_chunks(work, CHUNK, *arguments))
 
 
 @lru_cache(maxsize=32)
@@ -129,15 +132,15 @@ def _climb(
     rows, kept = np.arange(size), np.empty(0)
     for nodes, weights, margin, tests, least in ladder:
         results = f(nodes[len(kept) :, None], *(take(arguments, rows) if len(kept) else arguments))
-        values = np.empty((len(nodes), len(results), len(rows)))
+        values, sizes = np.empty((2, len(nodes), len(results), len(rows)))
         for at, result in enumerate(results):
             values[len(kept) :, at] = result
         flat, shape = values.reshape(len(nodes), -1), weights.shape[:-1] + values.shape[1:]
         if len(kept):
             values[: len(kept)] = kept
-        total, allowed = weights @ flat, margin @ np.abs(flat)
+        total, allowed = weights @ flat, margin @ np.abs(values, out=sizes).reshape(flat.shape)
         total[np.abs(total) < ROUNDING * allowed] = 0  # as for an odd integrand
-        if not len(kept):
+        if len(rows) == size:
             totals = total.reshape(shape)
         else:
             totals[..., rows] = total.reshape(shape)

@@ -113,14 +113,18 @@ class Program(Steps, ABC):
         return self._quotient(above, below) if below else above
 
     def _quotient(self, above: Powers, below: Powers) -> Powers:
-        """As (a/b)(a/b): in a tail, a² and b² underflow long before their ratio does."""
+        """As (a/b)(a/b): in a tail, a² and b² underflow long before their ratio does.
+
+        The highest powers are paired first, as they are the likeliest to be of one size.
+        """
 
         def parts(side: Powers) -> Iterator[str]:
-            for name, n in side.items():
-                is_short = n <= 3 and unsigned(name) in self.varying
+            for name in sorted(side, key=lambda name: (unsigned(name) in self.varying, side[name])):
+                n = side[name]
+                is_short = n <= 4 and unsigned(name) in self.varying
                 yield from [name] * n if is_short else [self.power(name, n)]
 
-        tops, bottoms = self.ordered(parts(above)), self.ordered(parts(below))
+        tops, bottoms = [*parts(above)], [*parts(below)]
         if not self.varying.intersection(map(unsigned, bottoms)):
             bottoms = [self.times(*bottoms)]
         ratios = []

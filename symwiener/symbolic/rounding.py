@@ -3,7 +3,7 @@
 import sys
 from functools import cache, lru_cache
 
-from sympy import Abs, Add, Basic, Expr, Function, Mul, Piecewise, Pow, exp
+from sympy import Abs, Add, Basic, Expr, Function, Mul, Piecewise, Pow, S, exp
 
 from symwiener.symbolic.normal import NormalMass, Phi, phi
 
@@ -13,28 +13,41 @@ ROUNDING = 32 * sys.float_info.epsilon  # a generous bound on the error, relativ
 
 @lru_cache(maxsize=256)
 def uncancelled(form: Expr) -> Expr:
-    """The size that the form would have if none of its terms cancelled. Rounding scales with it."""
+    """The size with which the form's rounding error scales, to first order.
+
+    It is the sum of the sizes for a sum, and follows the product rule for a product.
+    """
 
     @cache
     def is_rounded(node: Basic) -> bool:
         is_function = isinstance(node, Function) and not isinstance(node, Piecewise)
         return is_function or any(map(is_rounded, node.args))
 
+    def can_cancel(node: Expr) -> bool:
+        return is_rounded(node) and (node.base if node.is_Pow else node).is_Add
+
     @cache
     def size(node: Expr) -> Expr:
-        if node.is_Number:
-            return abs(node)
-        if isinstance(node, phi | Phi | NormalMass | exp):
-            return node
-        if is_rounded(node) and isinstance(node, Add | Mul):
-            # One flat product, whose factors can be paired so that none underflows.
-            parts = (part for arg in node.args for part in node.make_args(size(arg)))
-            return node.func(*parts, evaluate=False)
-        if is_rounded(node) and node.is_Pow and node.base.is_Add:
-            if node.exp.is_positive:
-                return Pow(size(node.base), node.exp, evaluate=False)
-            slope = Pow(Abs(node.base, evaluate=False), node.exp - 1, evaluate=False)
-            return Mul(size(node.base), slope, evaluate=False)
-        return node if node.is_Pow and node.exp.is_even else Abs(node, evaluate=False)
+        if node.is_Add and can_cancel(node):
+            return Add(*map(size, node.args), evaluate=False)
+        factors, terms = Mul.make_args(node), []
+        for factor in filter(can_cancel, factors):
+            base, power = factor.args if factor.is_Pow else (factor, S.One)
+            rest = [f for f in factors if f is not factor]
+            if power != 1:
+                rest += [power, Pow(base, power - 1, evaluate=False)]
+            terms.append(Mul(size(base), *map(_magnitude, rest), evaluate=False))
+        return Add(*terms or [Mul(*map(_magnitude, factors), evaluate=False)], evaluate=False)
 
     return size(form)
+
+
+def _magnitude(factor: Expr) -> Expr:
+    """A power stays one, so that it can be paired with others and does not underflow."""
+    if factor.is_Number:
+        return abs(factor)
+    if isinstance(factor, phi | Phi | NormalMass | exp) or (factor.is_Pow and factor.exp.is_even):
+        return factor
+    if factor.is_Pow and factor.exp.is_Integer:
+        return Pow(_magnitude(factor.base), factor.exp, evaluate=False)
+    return Abs(factor, evaluate=False)

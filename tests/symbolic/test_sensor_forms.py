@@ -101,6 +101,14 @@ def test_cancellation_is_seen_where_a_square_would_underflow():
     assert fim(m=-3.4) == pytest.approx(expected, rel=1e-10, abs=0)
 
 
+@pytest.mark.parametrize("point", ["-2.3", "-3.3"])
+def test_gamma_neither_underflows_nor_overflows_in_a_tail(point):
+    forms = derive(Wiener("1", "relu(x)", var_v="1/100", var_e=0))
+    with mp.workdps(60):
+        expected = float(sympy.lambdify(m, forms.gamma, "mpmath", cse=True)(mp.mpf(point)))
+    assert forms.lambdify("gamma")(m=float(point)) == pytest.approx(expected, rel=1e-10)
+
+
 @pytest.mark.parametrize("text", ["abs(sat(x, 0.7))", "deadzone(x, 0.7)**2", "tanh(x)**2"])
 def test_gamma_is_no_ratio_of_rounding_errors_at_the_centre_of_an_even_sensor(text):
     gamma = derive(Wiener("1", text, var_e="1/100")).lambdify("gamma")
