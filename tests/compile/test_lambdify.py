@@ -109,6 +109,22 @@ def test_many_points_give_what_each_gives_alone(sensor, law, std):
         assert function(m=points, sigma_v=std)[chosen] == pytest.approx(alone, rel=1e-10, abs=0)
 
 
+@pytest.mark.parametrize(
+    "points",
+    [
+        np.append(np.linspace(-1, 1, 5000), [1e2, -3e2]),
+        np.append(np.linspace(-1, 1, 5000), [np.inf, np.nan]),
+        1e9 + np.linspace(0, 1, 5002),
+        1e-310 * np.arange(5002),
+    ],
+)
+@pytest.mark.parametrize("sensor", ["x + atan(x)", "relu(x)"])
+def test_awkward_spreads_of_many_points(sensor, points):
+    mean, chosen = derive(Wiener("1", sensor, var_v="1/100")).lambdify("mean"), np.r_[:5002:500, -1]
+    alone = [mean(m=point) for point in points[chosen]]
+    assert mean(m=points)[chosen] == pytest.approx(alone, rel=1e-10, abs=1e-15, nan_ok=True)
+
+
 def test_a_grid_larger_than_a_block():
     points, stds = np.arange(300.0), np.arange(200.0)[:, None]
     found = CUBE.lambdify("mean")(m=points, sigma_v=stds)
