@@ -89,20 +89,18 @@ def _basis(signals: Array) -> Array:
 
 def _bins(signals: Array, law_name: str) -> _Bins:
     if law_name != "gaussian":
-        return _measured_bins(signals, law_name)
-    # Orthogonal Gaussian signals are independent, so the same bins serve every system.
-    mass, width, centre, variance = _normal_bins()
+        return _measured_bins(signals.round(14).tobytes(), len(signals), law_name)
+    # Orthogonal Gaussian signals are independent, so the bins of one serve every system.
+    mass, width, centre, variance = _measured_bins(np.ones(1).tobytes(), 1, law_name)
     mean, covariance = np.zeros((len(mass), len(signals))), np.eye(len(signals)) + 0 * variance
     mean[:, :1], covariance[:, :1, :1] = centre, variance
     return _Bins(mass, width, mean, covariance)
 
 
 @lru_cache(maxsize=1)
-def _normal_bins() -> _Bins:
-    return _measured_bins(np.ones((1, 1)), "gaussian")
-
-
-def _measured_bins(signals: Array, law_name: str) -> _Bins:
+def _measured_bins(basis: bytes, count: int, law_name: str) -> _Bins:
+    """They outlast a change of the input's level or power, as from one design to the next."""
+    signals = np.frombuffer(basis).reshape(count, -1)
     size = 8192 if law_name == "laplace" else 4096  # its tails reach much further
     noise = FilteredNoise(signals[0], law_name, size, order=2)
     labels = np.round(2 * np.arcsinh(noise.nodes / 2) / BIN_WIDTH)

@@ -115,7 +115,7 @@ class Forecast:
         theta = limit = view.to_working(values)
         with np.errstate(all="ignore"):
             plan = self.planner(theta)
-            if system.has_coloured_noise or self._is_biased(theta, plan):
+            if self._needs_record(theta, plan):
                 record = LongRecord(view, self.truth, self.name, self.options, self.length)
                 limit, found = record.limit(plan)
                 limit[notes.ignored(system, self.name)] = 0
@@ -148,10 +148,12 @@ class Forecast:
         spread = with_prior(spread, state_prior(plan.problem, theta), unit or 1.0)
         return uncertainty(spread, system.size, visible=bread)
 
-    def _is_biased(self, theta: Array, plan: Plan) -> bool:
-        """An approximation that happens to be exact, as second order is for x², has no bias."""
+    def _needs_record(self, theta: Array, plan: Plan) -> bool:
+        if self.system.has_coloured_noise:  # which only the covariance of the BLA allows for
+            return bool(self.system.noise) or self.name not in ("ii", "ii-unweighted", "ii-zero")
         if not self.method.is_biased:
             return False
+        # An approximation that happens to be exact, as second order is for x², has no bias.
         m, kinds = np.unique(plan.blocks()[0].m), ("exact", self.method.approximation)
         exact, rough = (moments_of(self.view.working, kind).values(m, *theta) for kind in kinds)
         return not all(np.allclose(a, b, 1e-11, 0) for a, b in zip(exact, rough, strict=True))
