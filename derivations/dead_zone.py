@@ -122,24 +122,14 @@ def _delayed(u, lag):
     return np.pad(u, [(0, 0)] * (u.ndim - 1) + [(lag, 0)])[..., : u.shape[-1]]
 
 
-def _density(z):
-    """Standard normal density."""
-    return np.exp(-z * z * 0.5) * 0.5 * 0.5641895835477563 * 1.4142135623730951
-
-
-def _cdf(z):
-    """Standard normal distribution, accurate in both tails."""
-    t1 = special.erfcx(np.abs(z) * 0.5 * 1.4142135623730951) * _density(z) * 0.5
-    t1 = t1 * 1.772453850905516 * 1.4142135623730951
-    return np.where(z < 0.0, t1, 1.0 - t1)
-
-
 def _integrand1(w, p0, p1, p2):
-    return (p2 + p1 + p0 * w) * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p2 + p1 + p0 * w)
 
 
 def _integrand2(w, p0, p1, p2):
-    return (p1 + p2 + p0 * w) * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p1 + p2 + p0 * w)
 
 
 def _by_quadrature1(p0, p1, p2):
@@ -147,27 +137,26 @@ def _by_quadrature1(p0, p1, p2):
     return t1 + _integrate(_integrand2, (p0 - p1) / p2, np.inf, p2, -p0, p1)
 
 
-def _mass(a, b):
-    """Standard normal probability of (a, b), mirrored into the lower tail."""
-    return _cdf(-np.maximum(a, -b)) - _cdf(np.minimum(a, -b))
-
-
 def _integrand3(w, p0, p1, p2, p3):
-    return (p1 + p3 + p2 + p0 * w) * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p1 + p3 + p2 + p0 * w)
 
 
 def _integrand4(w, p0, p1, p2, p3):
-    return (p1 + p2 + p3 + p0 * w) * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p1 + p2 + p3 + p0 * w)
 
 
 def _integrand5(w, p0, p1, p2, p3):
-    t1 = p1 + p3 + p2 + p0 * w
-    return t1 * t1 * _density(w)
+    t1 = 0.7071067811865476 * w
+    t2 = p1 + p3 + p2 + p0 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (t2 * t2)
 
 
 def _integrand6(w, p0, p1, p2, p3):
-    t1 = p1 + p2 + p3 + p0 * w
-    return t1 * t1 * _density(w)
+    t1 = 0.7071067811865476 * w
+    t2 = p1 + p2 + p3 + p0 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (t2 * t2)
 
 
 def _by_quadrature2(p0, p1, p2, p3):
@@ -178,22 +167,30 @@ def _by_quadrature2(p0, p1, p2, p3):
     t5 = p0 < -p1
     t6 = np.where(t5, t1, np.where(t4, 0.0, t3))
     t7 = t3 / p3
-    t8 = _mass(-t2, -t7)
+    t8 = 0.7071067811865476 * t2
+    t9 = 0.7071067811865476 * t7
+    t10 = np.copysign(0.5, t8)
+    t11 = np.copysign(0.5, t9)
+    t9 = special.erfcx(np.abs(t9)) * np.exp(-t9 * t9) * t11
+    t8 = t10 - t11 + (t9 - special.erfcx(np.abs(t8)) * np.exp(-t8 * t8) * t10)
     t9 = _integrate(_integrand3, -np.inf, -t2, p3, -t6, p1, p0)
-    t9 = t6 * t8 - (t9 + _integrate(_integrand4, -t7, np.inf, p3, -t6, -p0, p1))
+    t9 = t9 + _integrate(_integrand4, -t7, np.inf, p3, -t6, -p0, p1)
+    t9 = t6 * t8 - t9
     t2 = _integrate(_integrand5, -np.inf, -t2, p3, -t6, p1, p0)
     t9 = t2 + _integrate(_integrand6, -t7, np.inf, p3, -t6, -p0, p1) - t9 * t9
     return t8 * np.where(t5, t1 * t1, np.where(t4, 0.0, t3 * t3)) + t9 + p2 * p2
 
 
 def _integrand7(w, p0, p1, p2, p3):
-    t1 = p1 + p3 + p2 + p0 * w
-    return t1 * t1 * t1 * _density(w)
+    t1 = 0.7071067811865476 * w
+    t2 = p1 + p3 + p2 + p0 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (t2 * t2 * t2)
 
 
 def _integrand8(w, p0, p1, p2, p3):
-    t1 = p1 + p2 + p3 + p0 * w
-    return t1 * t1 * t1 * _density(w)
+    t1 = 0.7071067811865476 * w
+    t2 = p1 + p2 + p3 + p0 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (t2 * t2 * t2)
 
 
 def _by_quadrature3(p0, p1, p2):
@@ -204,28 +201,35 @@ def _by_quadrature3(p0, p1, p2):
     t5 = p0 < -p1
     t6 = np.where(t5, t1, np.where(t4, 0.0, t3))
     t7 = t3 / p2
-    t8 = _mass(-t2, -t7)
+    t8 = 0.7071067811865476 * t2
+    t9 = 0.7071067811865476 * t7
+    t10 = np.copysign(0.5, t8)
+    t11 = np.copysign(0.5, t9)
+    t9 = special.erfcx(np.abs(t9)) * np.exp(-t9 * t9) * t11
+    t8 = t10 - t11 + (t9 - special.erfcx(np.abs(t8)) * np.exp(-t8 * t8) * t10)
     t9 = t6 * t8
-    t10 = _integrate(_integrand3, -np.inf, -t2, p2, -t6, p1, p0)
-    t10 = t9 - (t10 + _integrate(_integrand4, -t7, np.inf, p2, -t6, -p0, p1))
+    t11 = _integrate(_integrand3, -np.inf, -t2, p2, -t6, p1, p0)
+    t11 = t9 - (t11 + _integrate(_integrand4, -t7, np.inf, p2, -t6, -p0, p1))
     t3 = np.where(t5, t1 * t1, np.where(t4, 0.0, t3 * t3))
     t4 = _integrate(_integrand5, -np.inf, -t2, p2, -t6, p1, p0)
     t8 = t4 + _integrate(_integrand6, -t7, np.inf, p2, -t6, -p0, p1) + t8 * t3
     t2 = _integrate(_integrand7, -np.inf, -t2, p2, -t6, p1, p0)
     t3 = t2 + _integrate(_integrand8, -t7, np.inf, p2, -t6, -p0, p1) - t9 * t3
-    return t10 * (3.0 * t8 - t10 * t10 * 2.0) + t3
+    return t11 * (3.0 * t8 - t11 * t11 * 2.0) + t3
 
 
 def _integrand9(w, p0, p1, p2, p3):
-    t1 = p1 + p3 + p2 + p0 * w
-    t1 = t1 * t1
-    return t1 * t1 * _density(w)
+    t1 = 0.7071067811865476 * w
+    t2 = p1 + p3 + p2 + p0 * w
+    t2 = t2 * t2
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (t2 * t2)
 
 
 def _integrand10(w, p0, p1, p2, p3):
-    t1 = p1 + p2 + p3 + p0 * w
-    t1 = t1 * t1
-    return t1 * t1 * _density(w)
+    t1 = 0.7071067811865476 * w
+    t2 = p1 + p2 + p3 + p0 * w
+    t2 = t2 * t2
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (t2 * t2)
 
 
 def _by_quadrature4(p0, p1, p2, p3):
@@ -236,41 +240,52 @@ def _by_quadrature4(p0, p1, p2, p3):
     t5 = p0 < -p1
     t6 = np.where(t5, t1, np.where(t4, 0.0, t3))
     t7 = t3 / p3
-    t8 = _mass(-t2, -t7)
+    t8 = 0.7071067811865476 * t2
+    t9 = 0.7071067811865476 * t7
+    t10 = np.copysign(0.5, t8)
+    t11 = np.copysign(0.5, t9)
+    t9 = special.erfcx(np.abs(t9)) * np.exp(-t9 * t9) * t11
+    t8 = t10 - t11 + (t9 - special.erfcx(np.abs(t8)) * np.exp(-t8 * t8) * t10)
     t9 = t6 * t8
-    t10 = _integrate(_integrand3, -np.inf, -t2, p3, -t6, p1, p0)
-    t10 = t9 - (t10 + _integrate(_integrand4, -t7, np.inf, p3, -t6, -p0, p1))
+    t11 = _integrate(_integrand3, -np.inf, -t2, p3, -t6, p1, p0)
+    t11 = t9 - (t11 + _integrate(_integrand4, -t7, np.inf, p3, -t6, -p0, p1))
     t3 = t3 * t3
     t1 = t1 * t1
-    t11 = np.where(t5, t1, np.where(t4, 0.0, t3))
-    t12 = t10 * t10
-    t13 = t8 * t11
+    t10 = np.where(t5, t1, np.where(t4, 0.0, t3))
+    t12 = t11 * t11
+    t13 = t8 * t10
     t14 = _integrate(_integrand5, -np.inf, -t2, p3, -t6, p1, p0)
     t14 = t14 + _integrate(_integrand6, -t7, np.inf, p3, -t6, -p0, p1)
     t15 = _integrate(_integrand7, -np.inf, -t2, p3, -t6, p1, p0)
-    t11 = t15 + _integrate(_integrand8, -t7, np.inf, p3, -t6, -p0, p1) - t9 * t11
+    t10 = t15 + _integrate(_integrand8, -t7, np.inf, p3, -t6, -p0, p1) - t9 * t10
     t9 = p2 * p2
     t7 = _integrate(_integrand10, -t7, np.inf, p3, -t6, -p0, p1)
     t7 = _integrate(_integrand9, -np.inf, -t2, p3, -t6, p1, p0) + t7
-    t11 = t10 * (4.0 * t11 + t10 * (6.0 * (t14 + t13) - 3.0 * t12))
+    t10 = t11 * (4.0 * t10 + t11 * (6.0 * (t14 + t13) - 3.0 * t12))
     t7 = t8 * np.where(t5, t1 * t1, np.where(t4, 0.0, t3 * t3)) + t7
-    return t9 * t9 * 3.0 + t11 + 6.0 * (t14 - t12 + t13) * t9 + t7
+    return t9 * t9 * 3.0 + t10 + 6.0 * (t14 - t12 + t13) * t9 + t7
 
 
 def _integrand11(w):
-    return _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1)
 
 
 def _integrand12(w, p0):
-    return p0 * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * p0
 
 
 def _integrand13(w, p0, p1, p2, p3, p4):
-    return (p1 + p2 + p3 + p0 * 2.0 * w) * _density(w) * p4
+    t1 = 0.7071067811865476 * w
+    t1 = 0.3989422804014327 * np.exp(-t1 * t1) * (p1 + p2 + p3 + p0 * 2.0 * w)
+    return p4 * t1
 
 
 def _integrand14(w, p0, p1, p2, p3, p4):
-    return (p1 + p2 + p3 + p0 * 2.0 * w) * _density(w) * p4
+    t1 = 0.7071067811865476 * w
+    t1 = 0.3989422804014327 * np.exp(-t1 * t1) * (p1 + p2 + p3 + p0 * 2.0 * w)
+    return p4 * t1
 
 
 def _by_quadrature5(p0, p1, p2, p3):
@@ -283,27 +298,34 @@ def _by_quadrature5(p0, p1, p2, p3):
     t6 = p0 > p1
     t7 = p0 < -p1
     t8 = np.where(t7, t1, np.where(t6, 0.0, -t3))
-    t9 = _mass(-t2, t4)
+    t9 = 0.7071067811865476 * t2
+    t10 = 0.7071067811865476 * t4
+    t11 = np.copysign(0.5, t9)
+    t12 = np.exp(-t9 * t9)
+    t13 = np.copysign(0.5, t10)
+    t14 = np.exp(-t10 * t10)
+    t9 = special.erfcx(np.abs(t9)) * t12 * t11
+    t9 = t11 + t13 - (special.erfcx(np.abs(t10)) * t14 * t13 + t9)
     t10 = _integrate(_integrand3, -np.inf, -t2, p3, -t8, p1, p0)
     t10 = t8 * t9 - (t10 + _integrate(_integrand4, t4, np.inf, p3, -t8, -p0, p1))
     t3 = np.where(t7, t1 * t1, np.where(t6, 0.0, t3 * t3))
     t1 = _integrate(_integrand5, -np.inf, -t2, p3, -t8, p1, p0)
     t1 = t1 + _integrate(_integrand6, t4, np.inf, p3, -t8, -p0, p1) - t10 * t10
     t1 = t9 * t3 + t1 + p2 * p2
-    t11 = _density(t2) / p3 - _density(t4) / p3
+    t14 = 0.3989422804014327 * t12 / p3 - 0.3989422804014327 * t14 / p3
     t12 = p0 * 2.0
     t13 = 2.0 * p1
-    t14 = np.where(t7, 1.0, np.where(t6, 0.0, 1.0))
-    t15 = 1.0 - t14
-    t11 = t11 - t11
+    t11 = np.where(t7, 1.0, np.where(t6, 0.0, 1.0))
+    t15 = 1.0 - t11
+    t14 = t14 - t14
     t16 = _integrate(_integrand12, -np.inf, -t2, t15)
     t17 = 2.0 * t8
-    t8 = t9 * t14 - (t16 + _integrate(_integrand12, t4, np.inf, t15)) + t8 * t11
+    t8 = t9 * t11 - (t16 + _integrate(_integrand12, t4, np.inf, t15)) + t8 * t14
     t2 = _integrate(_integrand14, -np.inf, -t2, p3, t13, t12, -t17, t15)
     t2 = _integrate(_integrand13, t4, np.inf, p3, t13, -t17, -t12, t15) + t2
     t2 = t9 * np.where(t7, t12 + t13, np.where(t6, 0.0, t13 - t12)) + t2
-    t11 = (t2 - 2.0 * t10 * t8 - t3 * t11) / t1
-    return t5 / t1 * t5 + t11 * t11 * 0.5
+    t14 = (t2 - 2.0 * t10 * t8 - t3 * t14) / t1
+    return t5 / t1 * t5 + t14 * t14 * 0.5
 
 
 def _by_quadrature6(p0, p1, p2, p3):
@@ -314,25 +336,30 @@ def _by_quadrature6(p0, p1, p2, p3):
     t5 = p0 < -p1
     t6 = np.where(t5, t1, np.where(t4, 0.0, t3))
     t7 = t3 / p3
-    t8 = _mass(-t2, -t7)
+    t8 = 0.7071067811865476 * t2
+    t9 = 0.7071067811865476 * t7
+    t10 = np.copysign(0.5, t8)
+    t11 = np.copysign(0.5, t9)
+    t9 = special.erfcx(np.abs(t9)) * np.exp(-t9 * t9) * t11
+    t8 = t10 - t11 + (t9 - special.erfcx(np.abs(t8)) * np.exp(-t8 * t8) * t10)
     t9 = t6 * t8
-    t10 = _integrate(_integrand3, -np.inf, -t2, p3, -t6, p1, p0)
-    t10 = t9 - (t10 + _integrate(_integrand4, -t7, np.inf, p3, -t6, -p0, p1))
+    t11 = _integrate(_integrand3, -np.inf, -t2, p3, -t6, p1, p0)
+    t11 = t9 - (t11 + _integrate(_integrand4, -t7, np.inf, p3, -t6, -p0, p1))
     t3 = t3 * t3
     t1 = t1 * t1
-    t11 = np.where(t5, t1, np.where(t4, 0.0, t3))
+    t10 = np.where(t5, t1, np.where(t4, 0.0, t3))
     t12 = p2 * p2
-    t13 = t10 * t10
-    t14 = t8 * t11
+    t13 = t11 * t11
+    t14 = t8 * t10
     t15 = _integrate(_integrand5, -np.inf, -t2, p3, -t6, p1, p0)
     t15 = t15 + _integrate(_integrand6, -t7, np.inf, p3, -t6, -p0, p1)
     t16 = t15 - t13 + t14
     t17 = t12 + t16
     t18 = _integrate(_integrand7, -np.inf, -t2, p3, -t6, p1, p0)
-    t11 = t18 + _integrate(_integrand8, -t7, np.inf, p3, -t6, -p0, p1) - t9 * t11
+    t10 = t18 + _integrate(_integrand8, -t7, np.inf, p3, -t6, -p0, p1) - t9 * t10
     t7 = _integrate(_integrand10, -t7, np.inf, p3, -t6, -p0, p1)
     t7 = _integrate(_integrand9, -np.inf, -t2, p3, -t6, p1, p0) + t7
-    t13 = t10 * (4.0 * t11 + t10 * (6.0 * (t15 + t14) - 3.0 * t13))
+    t13 = t11 * (4.0 * t10 + t11 * (6.0 * (t15 + t14) - 3.0 * t13))
     t7 = t8 * np.where(t5, t1 * t1, np.where(t4, 0.0, t3 * t3)) + t7
     t17 = (t12 * t12 * 3.0 + t13 + 6.0 * t16 * t12 + t7) / t17 * (0.5 / t17)
     return t17 - 0.5
@@ -348,45 +375,52 @@ def _by_quadrature7(p0, p1, p2, p3):
     t6 = p0 > p1
     t7 = p0 < -p1
     t8 = np.where(t7, t1, np.where(t6, 0.0, -t3))
-    t9 = _mass(-t2, t4)
+    t9 = 0.7071067811865476 * t2
+    t10 = 0.7071067811865476 * t4
+    t11 = np.copysign(0.5, t9)
+    t12 = np.exp(-t9 * t9)
+    t13 = np.copysign(0.5, t10)
+    t14 = np.exp(-t10 * t10)
+    t9 = special.erfcx(np.abs(t9)) * t12 * t11
+    t9 = t11 + t13 - (special.erfcx(np.abs(t10)) * t14 * t13 + t9)
     t10 = t8 * t9
-    t11 = _integrate(_integrand3, -np.inf, -t2, p3, -t8, p1, p0)
-    t11 = t10 - (t11 + _integrate(_integrand4, t4, np.inf, p3, -t8, -p0, p1))
+    t13 = _integrate(_integrand3, -np.inf, -t2, p3, -t8, p1, p0)
+    t13 = t10 - (t13 + _integrate(_integrand4, t4, np.inf, p3, -t8, -p0, p1))
     t3 = t3 * t3
     t1 = t1 * t1
-    t12 = np.where(t7, t1, np.where(t6, 0.0, t3))
-    t13 = p2 * p2
-    t14 = t11 * t11
-    t15 = t9 * t12
-    t16 = _integrate(_integrand5, -np.inf, -t2, p3, -t8, p1, p0)
-    t16 = t16 + _integrate(_integrand6, t4, np.inf, p3, -t8, -p0, p1)
-    t17 = t16 - t14 + t15
-    t18 = t13 + t17
-    t19 = t5 / t18
-    t20 = _density(t2) / p3 - _density(t4) / p3
-    t21 = p0 * 2.0
+    t11 = np.where(t7, t1, np.where(t6, 0.0, t3))
+    t15 = p2 * p2
+    t16 = t13 * t13
+    t17 = t9 * t11
+    t18 = _integrate(_integrand5, -np.inf, -t2, p3, -t8, p1, p0)
+    t18 = t18 + _integrate(_integrand6, t4, np.inf, p3, -t8, -p0, p1)
+    t19 = t18 - t16 + t17
+    t20 = t15 + t19
+    t21 = t5 / t20
+    t14 = 0.3989422804014327 * t12 / p3 - 0.3989422804014327 * t14 / p3
+    t12 = p0 * 2.0
     t22 = 2.0 * p1
     t23 = np.where(t7, 1.0, np.where(t6, 0.0, 1.0))
     t24 = 1.0 - t23
-    t20 = t20 - t20
+    t14 = t14 - t14
     t25 = _integrate(_integrand12, -np.inf, -t2, t24)
     t26 = 2.0 * t8
-    t25 = t9 * t23 - (t25 + _integrate(_integrand12, t4, np.inf, t24)) + t8 * t20
-    t23 = _integrate(_integrand14, -np.inf, -t2, p3, t22, t21, -t26, t24)
-    t23 = _integrate(_integrand13, t4, np.inf, p3, t22, -t26, -t21, t24) + t23
-    t23 = t9 * np.where(t7, t21 + t22, np.where(t6, 0.0, t22 - t21)) + t23
-    t20 = (t23 - 2.0 * t11 * t25 - t12 * t20) / t18
-    t25 = t20 * t20
-    t15 = t16 + t15
-    t16 = _integrate(_integrand7, -np.inf, -t2, p3, -t8, p1, p0)
-    t12 = t16 + _integrate(_integrand8, t4, np.inf, p3, -t8, -p0, p1) - t10 * t12
+    t25 = t9 * t23 - (t25 + _integrate(_integrand12, t4, np.inf, t24)) + t8 * t14
+    t23 = _integrate(_integrand14, -np.inf, -t2, p3, t22, t12, -t26, t24)
+    t23 = _integrate(_integrand13, t4, np.inf, p3, t22, -t26, -t12, t24) + t23
+    t23 = t9 * np.where(t7, t12 + t22, np.where(t6, 0.0, t22 - t12)) + t23
+    t14 = (t23 - 2.0 * t13 * t25 - t11 * t14) / t20
+    t25 = t14 * t14
+    t17 = t18 + t17
+    t18 = _integrate(_integrand7, -np.inf, -t2, p3, -t8, p1, p0)
+    t11 = t18 + _integrate(_integrand8, t4, np.inf, p3, -t8, -p0, p1) - t10 * t11
     t2 = _integrate(_integrand9, -np.inf, -t2, p3, -t8, p1, p0)
     t8 = t2 + _integrate(_integrand10, t4, np.inf, p3, -t8, -p0, p1)
-    t4 = t13 * t13 * 3.0 + t11 * (4.0 * t12 + t11 * (6.0 * t15 - 3.0 * t14))
+    t4 = t15 * t15 * 3.0 + t13 * (4.0 * t11 + t13 * (6.0 * t17 - 3.0 * t16))
     t8 = t9 * np.where(t7, t1 * t1, np.where(t6, 0.0, t3 * t3)) + t8
-    t8 = t25 * ((6.0 * t17 * t13 + t4 + t8) / t18 * (0.5 / t18) - 0.5) * 0.5
-    t8 = t19 * ((t11 * (3.0 * t15 - 2.0 * t14) + t12) / t18 * t20 + t5) + t8
-    return t8 / (t5 * t19 + 0.5 * t25)
+    t8 = t25 * ((6.0 * t19 * t15 + t4 + t8) / t20 * (0.5 / t20) - 0.5) * 0.5
+    t8 = t21 * ((t13 * (3.0 * t17 - 2.0 * t16) + t11) / t20 * t14 + t5) + t8
+    return t8 / (t5 * t21 + 0.5 * t25)
 
 
 def _by_quadrature8(p0, p1, p2, p3):
@@ -399,51 +433,60 @@ def _by_quadrature8(p0, p1, p2, p3):
     t6 = p0 > p1
     t7 = p0 < -p1
     t8 = np.where(t7, t1, np.where(t6, 0.0, -t3))
-    t9 = _mass(-t2, t4)
+    t9 = 0.7071067811865476 * t2
+    t10 = 0.7071067811865476 * t4
+    t11 = np.copysign(0.5, t9)
+    t12 = np.exp(-t9 * t9)
+    t13 = np.copysign(0.5, t10)
+    t14 = np.exp(-t10 * t10)
+    t9 = special.erfcx(np.abs(t9)) * t12 * t11
+    t9 = t11 + t13 - (special.erfcx(np.abs(t10)) * t14 * t13 + t9)
     t10 = t8 * t9
-    t11 = _integrate(_integrand3, -np.inf, -t2, p3, -t8, p1, p0)
-    t11 = t10 - (t11 + _integrate(_integrand4, t4, np.inf, p3, -t8, -p0, p1))
+    t13 = _integrate(_integrand3, -np.inf, -t2, p3, -t8, p1, p0)
+    t13 = t10 - (t13 + _integrate(_integrand4, t4, np.inf, p3, -t8, -p0, p1))
     t3 = t3 * t3
     t1 = t1 * t1
-    t12 = np.where(t7, t1, np.where(t6, 0.0, t3))
-    t13 = p2 * p2
-    t14 = t11 * t11
-    t15 = t9 * t12
-    t16 = _integrate(_integrand5, -np.inf, -t2, p3, -t8, p1, p0)
-    t16 = t16 + _integrate(_integrand6, t4, np.inf, p3, -t8, -p0, p1)
-    t17 = t16 - t14 + t15
-    t18 = t13 + t17
-    t19 = _density(t2) / p3 - _density(t4) / p3
-    t20 = p0 * 2.0
+    t11 = np.where(t7, t1, np.where(t6, 0.0, t3))
+    t15 = p2 * p2
+    t16 = t13 * t13
+    t17 = t9 * t11
+    t18 = _integrate(_integrand5, -np.inf, -t2, p3, -t8, p1, p0)
+    t18 = t18 + _integrate(_integrand6, t4, np.inf, p3, -t8, -p0, p1)
+    t19 = t18 - t16 + t17
+    t20 = t15 + t19
+    t14 = 0.3989422804014327 * t12 / p3 - 0.3989422804014327 * t14 / p3
+    t12 = p0 * 2.0
     t21 = 2.0 * p1
     t22 = np.where(t7, 1.0, np.where(t6, 0.0, 1.0))
     t23 = 1.0 - t22
-    t19 = t19 - t19
+    t14 = t14 - t14
     t24 = _integrate(_integrand12, -np.inf, -t2, t23)
     t25 = 2.0 * t8
-    t24 = t9 * t22 - (t24 + _integrate(_integrand12, t4, np.inf, t23)) + t8 * t19
-    t22 = _integrate(_integrand14, -np.inf, -t2, p3, t21, t20, -t25, t23)
-    t22 = _integrate(_integrand13, t4, np.inf, p3, t21, -t25, -t20, t23) + t22
-    t22 = t9 * np.where(t7, t20 + t21, np.where(t6, 0.0, t21 - t20)) + t22
-    t19 = (t22 - 2.0 * t11 * t24 - t12 * t19) / t18
-    t5 = t5 / t18 * t5
-    t19 = t19 * t19
+    t24 = t9 * t22 - (t24 + _integrate(_integrand12, t4, np.inf, t23)) + t8 * t14
+    t22 = _integrate(_integrand14, -np.inf, -t2, p3, t21, t12, -t25, t23)
+    t22 = _integrate(_integrand13, t4, np.inf, p3, t21, -t25, -t12, t23) + t22
+    t22 = t9 * np.where(t7, t12 + t21, np.where(t6, 0.0, t21 - t12)) + t22
+    t14 = (t22 - 2.0 * t13 * t24 - t11 * t14) / t20
+    t5 = t5 / t20 * t5
+    t14 = t14 * t14
     t24 = _integrate(_integrand7, -np.inf, -t2, p3, -t8, p1, p0)
-    t12 = t24 + _integrate(_integrand8, t4, np.inf, p3, -t8, -p0, p1) - t10 * t12
+    t11 = t24 + _integrate(_integrand8, t4, np.inf, p3, -t8, -p0, p1) - t10 * t11
     t2 = _integrate(_integrand9, -np.inf, -t2, p3, -t8, p1, p0)
     t8 = t2 + _integrate(_integrand10, t4, np.inf, p3, -t8, -p0, p1)
-    t14 = t11 * (4.0 * t12 + t11 * (6.0 * (t16 + t15) - 3.0 * t14))
+    t16 = t13 * (4.0 * t11 + t13 * (6.0 * (t18 + t17) - 3.0 * t16))
     t8 = t9 * np.where(t7, t1 * t1, np.where(t6, 0.0, t3 * t3)) + t8
-    t18 = (t13 * t13 * 3.0 + t14 + 6.0 * t17 * t13 + t8) / t18 * (0.5 / t18)
-    return (t19 * (t18 - 0.5) * 0.5 + t5) / (0.5 * t19 + t5)
+    t20 = (t15 * t15 * 3.0 + t16 + 6.0 * t19 * t15 + t8) / t20 * (0.5 / t20)
+    return (t14 * (t20 - 0.5) * 0.5 + t5) / (0.5 * t14 + t5)
 
 
 def _integrand15(w, p0, p1, p2, p3):
-    return (p0 + p1 + p3 + p2 * w) * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p0 + p1 + p3 + p2 * w)
 
 
 def _integrand16(w, p0, p1, p2, p3):
-    return (p0 + p1 + p3 + p2 * w) * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p0 + p1 + p3 + p2 * w)
 
 
 def _by_quadrature9(p0, p1, p2, p3, p4):
@@ -457,317 +500,346 @@ def _by_quadrature9(p0, p1, p2, p3, p4):
 def mean(*, a, m, sigma_v):
     """Mean of y given m."""
     t1 = a - m
-    t2 = t1 / sigma_v
-    t3 = _density(t2)
-    t4 = a + m
-    t5 = t4 / sigma_v
-    t6 = _cdf(-t5)
-    t2 = _cdf(-t2)
-    t5 = _density(t5)
-    t7 = t6 * np.abs(t4) + t2 * np.abs(t1) + np.abs(sigma_v) * (t3 + t5)
-    t5 = t4 * t6 - t1 * t2 + sigma_v * (t3 - t5)
-    t7 = _refine(_by_quadrature1, t5, t7, a, m, sigma_v)
-    t1 = np.where(a < -m, t4, np.where(a > m, 0.0, -t1))
-    t4 = (np.isnan(t4 + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
-    return np.where(t4, np.nan, np.where(sigma_v * sigma_v == 0.0, t1, t7))
+    t2 = t1 / sigma_v * 0.7071067811865476
+    t3 = np.exp(-t2 * t2)
+    t4 = 0.3989422804014327 * t3
+    t5 = a + m
+    t6 = t5 / sigma_v * 0.7071067811865476
+    t7 = np.copysign(0.5, t6)
+    t8 = np.exp(-t6 * t6)
+    t6 = 0.5 - t7 + special.erfcx(np.abs(t6)) * t8 * t7
+    t7 = np.copysign(0.5, t2)
+    t2 = 0.5 - t7 + t3 * special.erfcx(np.abs(t2)) * t7
+    t8 = 0.3989422804014327 * t8
+    t3 = t6 * np.abs(t5) + t2 * np.abs(t1) + np.abs(sigma_v) * (t4 + t8)
+    t8 = t5 * t6 - t1 * t2 + sigma_v * (t4 - t8)
+    t3 = _refine(_by_quadrature1, t8, t3, a, m, sigma_v)
+    t1 = np.where(a < -m, t5, np.where(a > m, 0.0, -t1))
+    t5 = (np.isnan(t5 + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
+    return np.where(t5, np.nan, np.where(sigma_v * sigma_v == 0.0, t1, t3))
 
 
 @_form
 def variance(*, a, m, sigma_e, sigma_v):
     """Variance of y given m."""
     t1 = m - a
-    t2 = t1 / sigma_v
-    t3 = _cdf(t2)
-    t4 = a + m
-    t5 = t4 / sigma_v
-    t6 = _cdf(-t5)
-    t7 = _density(t5)
-    t8 = _density(t2)
-    t9 = t7 - t8
-    t10 = sigma_v * t9
-    t11 = t10 - (t4 * t6 + t1 * t3)
-    t2 = _mass(-t5, -t2)
-    t5 = a * 2.0
-    t12 = t1 * t2
-    t13 = t10 + t12 - t5 * t6
-    t14 = t4 * t2
-    t5 = t10 + t14 + t5 * t3
-    t10 = a * 4.0
-    t9 = sigma_v * 2.0 * t9
+    t2 = t1 / sigma_v * 0.7071067811865476
+    t3 = np.copysign(0.5, t2)
+    t4 = np.exp(-t2 * t2)
+    t2 = special.erfcx(np.abs(t2)) * t4 * t3
+    t5 = 0.5 + t3 - t2
+    t6 = a + m
+    t7 = t6 / sigma_v * 0.7071067811865476
+    t8 = np.copysign(0.5, t7)
+    t9 = np.exp(-t7 * t7)
+    t7 = special.erfcx(np.abs(t7)) * t9 * t8
+    t10 = 0.5 - t8 + t7
+    t9 = 0.3989422804014327 * t9
+    t4 = 0.3989422804014327 * t4
+    t11 = t9 - t4
+    t12 = sigma_v * t11
+    t13 = t12 - (t6 * t10 + t1 * t5)
+    t7 = t8 - t3 + (t2 - t7)
+    t2 = a * 2.0
+    t3 = t1 * t7
+    t8 = t12 + t3 - t2 * t10
+    t14 = t6 * t7
+    t2 = t12 + t14 + t2 * t5
+    t12 = a * 4.0
+    t11 = sigma_v * 2.0 * t11
     t15 = sigma_e * sigma_e
     t16 = sigma_v * sigma_v
-    t17 = t3 * (t13 * t13 + t16) + t15 + t6 * (t5 * t5 + t16)
-    t17 = sigma_v * (t9 - t10 * t6 + 2.0 * t12 - t1) * t8 + t17
-    t17 = sigma_v * (t4 - (2.0 * t14 + t9 + t10 * t3)) * t7 + t17
-    t10 = np.abs(sigma_v)
-    t9 = np.abs(t4)
+    t17 = t5 * (t8 * t8 + t16) + t15 + t10 * (t2 * t2 + t16)
+    t17 = sigma_v * (t11 - t12 * t10 + 2.0 * t3 - t1) * t4 + t17
+    t17 = sigma_v * (t6 - (2.0 * t14 + t11 + t12 * t5)) * t9 + t17
+    t12 = np.abs(sigma_v)
+    t11 = np.abs(t6)
     t1 = np.abs(t1)
-    t14 = t7 + t8
-    t12 = t10 * t14
+    t14 = t9 + t4
+    t3 = t12 * t14
     t18 = np.abs(a)
     t19 = 2.0 * t18
-    t20 = t2 * t1
-    t21 = t2 * t9
+    t20 = t7 * t1
+    t21 = t7 * t11
     t18 = 4.0 * t18
-    t14 = 2.0 * t10 * t14
-    t13 = t3 * ((t12 + t20 + t19 * t6) * np.abs(t13) * 2.0 + t16) + t15
-    t13 = t6 * ((t12 + t21 + t19 * t3) * np.abs(t5) * 2.0 + t16) + t13
-    t13 = t10 * (t18 * t6 + t14 + 2.0 * t20 + t1) * t8 + t13
-    t12 = t2 * (t6 * t9 + t3 * t1 + t12) * np.abs(t11) * 2.0
-    t12 = t10 * (2.0 * t21 + t14 + t18 * t3 + t9) * t7 + t13 + t12
-    t17 = t11 * t11 * t2 + t17
-    t12 = _refine(_by_quadrature2, t17, t12, a, m, sigma_e, sigma_v)
-    t4 = (np.isnan(t4 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
-    return np.where(t4 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t15, t12))
+    t14 = 2.0 * t12 * t14
+    t8 = t5 * ((t3 + t20 + t19 * t10) * np.abs(t8) * 2.0 + t16) + t15
+    t8 = t10 * ((t3 + t21 + t19 * t5) * np.abs(t2) * 2.0 + t16) + t8
+    t8 = t12 * (t18 * t10 + t14 + 2.0 * t20 + t1) * t4 + t8
+    t3 = t7 * (t10 * t11 + t5 * t1 + t3) * np.abs(t13) * 2.0
+    t3 = t12 * (2.0 * t21 + t14 + t18 * t5 + t11) * t9 + t8 + t3
+    t17 = t13 * t13 * t7 + t17
+    t3 = _refine(_by_quadrature2, t17, t3, a, m, sigma_e, sigma_v)
+    t6 = (np.isnan(t6 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
+    return np.where(t6 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t15, t3))
 
 
 @_form
 def third_moment(*, a, m, sigma_v):
     """Third central moment of y given m."""
     t1 = a + m
-    t2 = t1 / sigma_v
-    t3 = _density(t2)
-    t4 = a - m
-    t5 = t4 / sigma_v
-    t6 = _density(t5)
-    t7 = _cdf(-t2)
-    t8 = _cdf(-t5)
-    t9 = t3 - t6
-    t10 = sigma_v * t9
-    t11 = t4 * t8 - t1 * t7 + t10
-    t5 = _mass(-t2, t5)
+    t2 = t1 / sigma_v * 0.7071067811865476
+    t3 = np.exp(-t2 * t2)
+    t4 = 0.3989422804014327 * t3
+    t5 = a - m
+    t6 = t5 / sigma_v * 0.7071067811865476
+    t7 = np.exp(-t6 * t6)
+    t8 = 0.3989422804014327 * t7
+    t9 = np.copysign(0.5, t2)
+    t2 = t3 * special.erfcx(np.abs(t2)) * t9
+    t3 = 0.5 - t9 + t2
+    t10 = np.copysign(0.5, t6)
+    t6 = t7 * special.erfcx(np.abs(t6)) * t10
+    t7 = 0.5 - t10 + t6
+    t11 = t4 - t8
+    t12 = sigma_v * t11
+    t13 = t5 * t7 - t1 * t3 + t12
+    t6 = t9 + t10 - (t2 + t6)
     t2 = a * 2.0
-    t12 = t4 * t5
-    t13 = t10 - t12 - t2 * t7
-    t14 = t1 * t5
-    t2 = t10 + t14 + t2 * t8
-    t10 = sigma_v * sigma_v
-    t15 = sigma_v * t10 * 2.0
-    t16 = t4 * t4 * sigma_v + t15
-    t17 = t10 * t8
-    t18 = t4 * t6 * sigma_v + t17
+    t10 = t5 * t6
+    t9 = t12 - t10 - t2 * t3
+    t14 = t1 * t6
+    t2 = t12 + t14 + t2 * t7
+    t12 = sigma_v * sigma_v
+    t15 = sigma_v * t12 * 2.0
+    t16 = t5 * t5 * sigma_v + t15
+    t17 = t12 * t7
+    t18 = t5 * t8 * sigma_v + t17
     t19 = a * 6.0
-    t20 = sigma_v * 3.0 * t9
-    t21 = t20 - t19 * t7 - 3.0 * t12
-    t22 = t10 * t7
-    t23 = t1 * t3 * sigma_v + t22
-    t19 = 3.0 * t14 + t20 + t19 * t8
+    t20 = sigma_v * 3.0 * t11
+    t21 = t20 - t19 * t3 - 3.0 * t10
+    t22 = t12 * t3
+    t23 = t1 * t4 * sigma_v + t22
+    t19 = 3.0 * t14 + t20 + t19 * t7
     t15 = t1 * t1 * sigma_v + t15
     t20 = a * 4.0
-    t9 = sigma_v * 2.0 * t9
-    t12 = t9 - t20 * t7 - 2.0 * t12
-    t20 = 2.0 * t14 + t9 + t20 * t8
-    t9 = t11 * t11
-    t14 = t13 * t13
+    t11 = sigma_v * 2.0 * t11
+    t10 = t11 - t20 * t3 - 2.0 * t10
+    t20 = 2.0 * t14 + t11 + t20 * t7
+    t11 = t13 * t13
+    t14 = t9 * t9
     t24 = t2 * t2
-    t11 = t11 * t9 * t5 + t13 * t14 * t8 + t2 * t24 * t7 + t18 * t21
-    t25 = t6 * (t13 * (t13 + t12) * sigma_v + t16)
+    t13 = t13 * t11 * t6 + t9 * t14 * t7 + t2 * t24 * t3 + t18 * t21
+    t25 = t8 * (t9 * (t9 + t10) * sigma_v + t16)
     t26 = np.abs(sigma_v)
     t27 = np.abs(t1)
-    t4 = np.abs(t4)
-    t28 = t3 + t6
+    t5 = np.abs(t5)
+    t28 = t4 + t8
     t29 = t26 * t28
     t30 = np.abs(a)
     t31 = 2.0 * t30
-    t32 = t5 * t4
-    t33 = t29 + t32 + t31 * t7
-    t34 = t5 * t27
-    t31 = t29 + t34 + t31 * t8
+    t32 = t6 * t5
+    t33 = t29 + t32 + t31 * t3
+    t34 = t6 * t27
+    t31 = t29 + t34 + t31 * t7
     t35 = 6.0 * t30
     t36 = 3.0 * t26 * t28
-    t18 = (t35 * t7 + t36 + 3.0 * t32) * np.abs(t18)
-    t35 = (3.0 * t34 + t36 + t35 * t8) * np.abs(t23)
-    t13 = np.abs(t13)
+    t18 = (t35 * t3 + t36 + 3.0 * t32) * np.abs(t18)
+    t35 = (3.0 * t34 + t36 + t35 * t7) * np.abs(t23)
+    t9 = np.abs(t9)
     t30 = 4.0 * t30
     t28 = 2.0 * t26 * t28
-    t36 = np.abs(t2)
-    t32 = t33 * np.abs(t12) + t13 * (t30 * t7 + t28 + 2.0 * t32) + t33 * t13 * 2.0
-    t30 = t31 * np.abs(t20) + t36 * (2.0 * t34 + t28 + t30 * t8) + t31 * t36 * 2.0
-    t33 = t5 * t9 * (t7 * t27 + t8 * t4 + t29) + t8 * t14 * t33
-    t18 = (t6 * t4 * t26 + t17) * np.abs(t21) + t18
-    t30 = t6 * (t26 * t32 + np.abs(t16)) + t3 * (t26 * t30 + np.abs(t15))
-    t18 = (t3 * t27 * t26 + t22) * np.abs(t19) + t35 + t18
-    t11 = t25 - t3 * (t2 * (t2 + t20) * sigma_v + t15) + (t23 * t19 + t11)
-    t18 = 3.0 * (t7 * t24 * t31 + t33) + t30 + t18
-    t18 = _refine(_by_quadrature3, t11, t18, a, m, sigma_v)
+    t32 = t33 * np.abs(t10) + t9 * (t30 * t3 + t28 + 2.0 * t32)
+    t10 = np.abs(t2)
+    t30 = t31 * np.abs(t20) + t10 * (2.0 * t34 + t28 + t30 * t7)
+    t14 = t6 * t11 * (t3 * t27 + t7 * t5 + t29) + t7 * t14 * t33
+    t18 = (t8 * t5 * t26 + t17) * np.abs(t21) + t18
+    t16 = t8 * (t26 * (t33 * t9 * 2.0 + t32) + np.abs(t16))
+    t16 = t4 * (t26 * (t31 * t10 * 2.0 + t30) + np.abs(t15)) + t16
+    t18 = (t4 * t27 * t26 + t22) * np.abs(t19) + t35 + t18
+    t13 = t25 - t4 * (t2 * (t2 + t20) * sigma_v + t15) + (t23 * t19 + t13)
+    t18 = 3.0 * (t3 * t24 * t31 + t14) + t16 + t18
+    t18 = _refine(_by_quadrature3, t13, t18, a, m, sigma_v)
     t1 = (np.isnan(t1 + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
-    return np.where(t1, np.nan, np.where(t10 == 0.0, 0.0, t18))
+    return np.where(t1, np.nan, np.where(t12 == 0.0, 0.0, t18))
 
 
 @_form
 def fourth_moment(*, a, m, sigma_e, sigma_v):
     """Fourth central moment of y given m."""
     t1 = m - a
-    t2 = t1 / sigma_v
-    t3 = _cdf(t2)
-    t4 = a + m
-    t5 = t4 / sigma_v
-    t6 = _cdf(-t5)
-    t7 = _density(t5)
-    t8 = _density(t2)
-    t9 = t7 - t8
-    t10 = sigma_v * t9
-    t11 = t10 - (t4 * t6 + t1 * t3)
-    t2 = _mass(-t5, -t2)
-    t5 = a * 2.0
-    t12 = t1 * t2
-    t13 = t10 + t12 - t5 * t6
-    t14 = t4 * t2
-    t5 = t10 + t14 + t5 * t3
-    t10 = a * 4.0
-    t15 = sigma_v * 2.0 * t9
-    t16 = 2.0 * t14 + t15 + t10 * t3
-    t10 = t15 - t10 * t6 + 2.0 * t12
+    t2 = t1 / sigma_v * 0.7071067811865476
+    t3 = np.copysign(0.5, t2)
+    t4 = np.exp(-t2 * t2)
+    t2 = special.erfcx(np.abs(t2)) * t4 * t3
+    t5 = 0.5 + t3 - t2
+    t6 = a + m
+    t7 = t6 / sigma_v * 0.7071067811865476
+    t8 = np.copysign(0.5, t7)
+    t9 = np.exp(-t7 * t7)
+    t7 = special.erfcx(np.abs(t7)) * t9 * t8
+    t10 = 0.5 - t8 + t7
+    t9 = 0.3989422804014327 * t9
+    t4 = 0.3989422804014327 * t4
+    t11 = t9 - t4
+    t12 = sigma_v * t11
+    t13 = t12 - (t6 * t10 + t1 * t5)
+    t7 = t8 - t3 + (t2 - t7)
+    t2 = a * 2.0
+    t3 = t1 * t7
+    t8 = t12 + t3 - t2 * t10
+    t14 = t6 * t7
+    t2 = t12 + t14 + t2 * t5
+    t12 = a * 4.0
+    t15 = sigma_v * 2.0 * t11
+    t16 = 2.0 * t14 + t15 + t12 * t5
+    t12 = t15 - t12 * t10 + 2.0 * t3
     t15 = sigma_v * sigma_v
     t17 = 6.0 * t15
     t18 = sigma_v * 6.0
-    t19 = t13 * t13
-    t20 = t5 * t5
-    t21 = t11 * t11
-    t22 = t3 * (6.0 * t19 + t17) + t6 * (6.0 * t20 + t17) + t18 * (t4 - t16) * t7
+    t19 = t8 * t8
+    t20 = t2 * t2
+    t21 = t13 * t13
+    t22 = t5 * (6.0 * t19 + t17) + t10 * (6.0 * t20 + t17)
     t23 = sigma_v * t15
     t24 = 3.0 * t23
     t25 = t1 * t1 * sigma_v
     t26 = t1 * (t24 + t25)
-    t27 = t15 * t3
-    t28 = t27 - t1 * t8 * sigma_v
+    t27 = t15 * t5
+    t28 = t27 - t1 * t4 * sigma_v
     t29 = a * 6.0
-    t30 = sigma_v * 3.0 * t9
-    t31 = t30 - t29 * t6 + 3.0 * t12
-    t32 = t13 + t10
-    t33 = t13 * (t32 + t31)
-    t34 = t15 * t6
-    t35 = t4 * t7 * sigma_v + t34
-    t29 = 3.0 * t14 + t30 + t29 * t3
-    t30 = t5 + t16
-    t36 = t5 * (t30 + t29)
-    t37 = t4 * t4 * sigma_v
-    t24 = t4 * (t24 + t37)
-    t32 = t13 * t32
+    t30 = sigma_v * 3.0 * t11
+    t31 = t30 - t29 * t10 + 3.0 * t3
+    t32 = t8 + t12
+    t33 = t8 * (t32 + t31)
+    t34 = t15 * t10
+    t35 = t6 * t9 * sigma_v + t34
+    t29 = 3.0 * t14 + t30 + t29 * t5
+    t30 = t2 + t16
+    t36 = t2 * (t30 + t29)
+    t37 = t6 * t6 * sigma_v
+    t24 = t6 * (t24 + t37)
+    t32 = t8 * t32
     t23 = 2.0 * t23
     t25 = t23 + t25
     t38 = a * 8.0
-    t9 = sigma_v * 4.0 * t9
-    t30 = t5 * t30
+    t11 = sigma_v * 4.0 * t11
+    t30 = t2 * t30
     t37 = t23 + t37
     t23 = sigma_e * sigma_e
     t39 = t23 * t23 * 3.0
     t40 = t15 * t15 * 3.0
-    t12 = t25 * (t9 - t38 * t6 + 4.0 * t12) - t26 + t13 * (t19 + t32) * sigma_v
-    t38 = t24 - t37 * (4.0 * t14 + t9 + t38 * t3) - t5 * (t20 + t30) * sigma_v
-    t38 = t8 * t12 + t39 + t7 * t38 + t3 * (t19 * t19 + t40)
-    t22 = t23 * (t18 * (t10 - t1) * t8 + t22 + t2 * t21 * 6.0)
-    t21 = t21 * t21 * t2 + t28 * t33 + t35 * t36
-    t18 = np.abs(sigma_v)
-    t12 = np.abs(t4)
+    t3 = t25 * (t11 - t38 * t10 + 4.0 * t3) - t26 + t8 * (t19 + t32) * sigma_v
+    t38 = t24 - t37 * (4.0 * t14 + t11 + t38 * t5) - t2 * (t20 + t30) * sigma_v
+    t22 = t18 * (t6 - t16) * t9 + t22 + t18 * (t12 - t1) * t4 + t7 * t21 * 6.0
+    t38 = t4 * t3 + t39 + t9 * t38 + t5 * (t19 * t19 + t40)
+    t22 = t10 * (t20 * t20 + t40) + t38 + t23 * t22
+    t38 = np.abs(sigma_v)
+    t3 = np.abs(t6)
     t1 = np.abs(t1)
-    t9 = t7 + t8
-    t14 = t18 * t9
-    t11 = np.abs(t11)
-    t41 = np.abs(a)
-    t42 = 2.0 * t41
-    t43 = t2 * t1
-    t44 = t14 + t43 + t42 * t6
+    t18 = t9 + t4
+    t11 = t38 * t18
     t13 = np.abs(t13)
-    t45 = t2 * t12
-    t42 = t14 + t45 + t42 * t3
-    t5 = np.abs(t5)
-    t46 = 4.0 * t41
-    t47 = 2.0 * t18 * t9
-    t48 = 2.0 * t45 + t47 + t46 * t3
-    t47 = t46 * t6 + t47 + 2.0 * t43
-    t46 = 6.0 * t18
-    t49 = t44 * t13
-    t50 = t42 * t5
-    t14 = t2 * (t6 * t12 + t3 * t1 + t14)
-    t17 = t3 * (12.0 * t49 + t17) + t6 * (12.0 * t50 + t17)
-    t2 = 6.0 * t41
-    t51 = 3.0 * t18 * t9
-    t10 = t44 * np.abs(t10) + t13 * t47
+    t14 = np.abs(a)
+    t41 = 2.0 * t14
+    t42 = t7 * t1
+    t43 = t11 + t42 + t41 * t10
+    t8 = np.abs(t8)
+    t44 = t7 * t3
+    t41 = t11 + t44 + t41 * t5
+    t2 = np.abs(t2)
+    t45 = 4.0 * t14
+    t46 = 2.0 * t38 * t18
+    t47 = 2.0 * t44 + t46 + t45 * t5
+    t46 = t45 * t10 + t46 + 2.0 * t42
+    t45 = 6.0 * t38
+    t48 = t43 * t8
+    t49 = t41 * t2
+    t11 = t7 * (t10 * t3 + t5 * t1 + t11)
+    t17 = t5 * (12.0 * t48 + t17) + t10 * (12.0 * t49 + t17)
+    t17 = t45 * (t3 + t47) * t9 + t17 + t45 * (t1 + t46) * t4
+    t45 = 6.0 * t14
+    t50 = 3.0 * t38 * t18
+    t46 = t43 * np.abs(t12) + t8 * t46
+    t48 = 2.0 * t48
+    t31 = t43 * np.abs(t31) + t8 * (t45 * t10 + t50 + 3.0 * t42) + t46 + t48
+    t47 = t41 * np.abs(t16) + t2 * t47
     t49 = 2.0 * t49
-    t31 = t44 * np.abs(t31) + t13 * (t2 * t6 + t51 + 3.0 * t43) + t10 + t49
-    t16 = t42 * np.abs(t16) + t5 * t48
-    t50 = 2.0 * t50
-    t2 = t42 * np.abs(t29) + t5 * (3.0 * t45 + t51 + t2 * t3) + t16 + t50
-    t41 = 8.0 * t41
-    t9 = 4.0 * t18 * t9
-    t19 = t18 * (t13 * (t10 + t49) + t44 * np.abs(t32) + t19 * t44 * 3.0)
-    t30 = t18 * (t5 * (t16 + t50) + t42 * np.abs(t30) + t20 * t42 * 3.0)
-    t47 = t46 * (t12 + t48) * t7 + t17 + t46 * (t1 + t47) * t8 + t14 * t11 * 12.0
-    t28 = (t8 * t1 * t18 + t27) * np.abs(t33) + t31 * np.abs(t28)
-    t19 = t8 * ((t41 * t6 + t9 + 4.0 * t43) * np.abs(t25) + np.abs(t26) + t19)
-    t30 = t7 * ((4.0 * t45 + t9 + t41 * t3) * np.abs(t37) + np.abs(t24) + t30)
-    t44 = t39 + t19 + t30 + t3 * (t13 * t13 * t13 * t44 * 4.0 + t40)
-    t47 = t6 * (t5 * t5 * t5 * t42 * 4.0 + t40) + t44 + t23 * t47
-    t28 = (t7 * t12 * t18 + t34) * np.abs(t36) + t2 * np.abs(t35) + t28
-    t28 = t11 * t11 * t11 * t14 * 4.0 + t47 + t28
-    t21 = t6 * (t20 * t20 + t40) + t38 + t22 + t21
-    t28 = _refine(_by_quadrature4, t21, t28, a, m, sigma_e, sigma_v)
-    t4 = (np.isnan(t4 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
-    t28 = np.where(t15 == 0.0, t39, t28)
-    return np.where(t4 | (sigma_e < 0.0), np.nan, t28)
+    t45 = t41 * np.abs(t29) + t2 * (3.0 * t44 + t50 + t45 * t5) + t47 + t49
+    t14 = 8.0 * t14
+    t18 = 4.0 * t38 * t18
+    t19 = t38 * (t8 * (t46 + t48) + t43 * np.abs(t32) + t19 * t43 * 3.0)
+    t19 = (t14 * t10 + t18 + 4.0 * t42) * np.abs(t25) + np.abs(t26) + t19
+    t20 = t38 * (t2 * (t47 + t49) + t41 * np.abs(t30) + t20 * t41 * 3.0)
+    t20 = (4.0 * t44 + t18 + t14 * t5) * np.abs(t37) + np.abs(t24) + t20
+    t31 = (t4 * t1 * t38 + t27) * np.abs(t33) + t31 * np.abs(t28)
+    t43 = t4 * t19 + t39 + t9 * t20 + t5 * (t8 * t8 * t8 * t43 * 4.0 + t40)
+    t43 = t10 * (t2 * t2 * t2 * t41 * 4.0 + t40) + t43
+    t43 = t23 * (t11 * t13 * 12.0 + t17) + t43 + t13 * t13 * t13 * t11 * 4.0
+    t43 = (t9 * t3 * t38 + t34) * np.abs(t36) + t45 * np.abs(t35) + t31 + t43
+    t22 = t21 * t21 * t7 + t28 * t33 + t35 * t36 + t22
+    t43 = _refine(_by_quadrature4, t22, t43, a, m, sigma_e, sigma_v)
+    t6 = (np.isnan(t6 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
+    t43 = np.where(t15 == 0.0, t39, t43)
+    return np.where(t6 | (sigma_e < 0.0), np.nan, t43)
 
 
 @_form
 def fim(*, a, m, sigma_e, sigma_v):
     """Gaussian information about m, from the exact moments."""
     t1 = m - a
-    t2 = t1 / sigma_v
-    t3 = _cdf(t2)
-    t4 = a + m
-    t5 = t4 / sigma_v
-    t6 = _cdf(-t5)
-    t7 = t3 + t6
-    t8 = _density(t5)
-    t9 = _density(t2)
-    t10 = t8 - t9
-    t11 = sigma_v * t10
-    t12 = t11 - (t4 * t6 + t1 * t3)
-    t2 = _mass(-t5, -t2)
-    t5 = a * 2.0
-    t13 = t1 * t2
-    t14 = t11 + t13 - t5 * t6
-    t15 = t4 * t2
-    t5 = t11 + t15 + t5 * t3
-    t11 = a * 4.0
-    t10 = sigma_v * 2.0 * t10
+    t2 = t1 / sigma_v * 0.7071067811865476
+    t3 = np.copysign(0.5, t2)
+    t4 = np.exp(-t2 * t2)
+    t2 = special.erfcx(np.abs(t2)) * t4 * t3
+    t5 = 0.5 + t3 - t2
+    t6 = a + m
+    t7 = t6 / sigma_v * 0.7071067811865476
+    t8 = np.copysign(0.5, t7)
+    t9 = np.exp(-t7 * t7)
+    t7 = special.erfcx(np.abs(t7)) * t9 * t8
+    t10 = 0.5 - t8 + t7
+    t11 = t5 + t10
+    t9 = 0.3989422804014327 * t9
+    t4 = 0.3989422804014327 * t4
+    t12 = t9 - t4
+    t13 = sigma_v * t12
+    t14 = t13 - (t6 * t10 + t1 * t5)
+    t7 = t8 - t3 + (t2 - t7)
+    t2 = a * 2.0
+    t3 = t1 * t7
+    t8 = t13 + t3 - t2 * t10
+    t15 = t6 * t7
+    t2 = t13 + t15 + t2 * t5
+    t13 = a * 4.0
+    t12 = sigma_v * 2.0 * t12
     t16 = sigma_e * sigma_e
     t17 = sigma_v * sigma_v
-    t18 = t3 * (t14 * t14 + t17) + t16 + t6 * (t5 * t5 + t17)
-    t18 = sigma_v * (t10 - t11 * t6 + 2.0 * t13 - t1) * t9 + t18
-    t18 = sigma_v * (t4 - (2.0 * t15 + t10 + t11 * t3)) * t8 + t18
-    t18 = t12 * t12 * t2 + t18
-    t11 = t7 / t18
-    t10 = 2.0 * (t3 * t14 + t6 * t5) - t10
-    t15 = t10 / t18
-    t13 = np.abs(t18)
+    t18 = t5 * (t8 * t8 + t17) + t16 + t10 * (t2 * t2 + t17)
+    t18 = sigma_v * (t12 - t13 * t10 + 2.0 * t3 - t1) * t4 + t18
+    t18 = sigma_v * (t6 - (2.0 * t15 + t12 + t13 * t5)) * t9 + t18
+    t18 = t14 * t14 * t7 + t18
+    t13 = t11 / t18
+    t12 = 2.0 * (t5 * t8 + t10 * t2) - t12
+    t15 = t12 / t18
+    t3 = np.abs(t18)
     t19 = np.abs(sigma_v)
-    t20 = np.abs(t4)
+    t20 = np.abs(t6)
     t1 = np.abs(t1)
-    t21 = t8 + t9
+    t21 = t9 + t4
     t22 = t19 * t21
     t23 = np.abs(a)
     t24 = 2.0 * t23
-    t25 = t2 * t1
-    t26 = t22 + t25 + t24 * t6
-    t27 = t2 * t20
-    t24 = t22 + t27 + t24 * t3
+    t25 = t7 * t1
+    t26 = t22 + t25 + t24 * t10
+    t27 = t7 * t20
+    t24 = t22 + t27 + t24 * t5
     t23 = 4.0 * t23
     t21 = 2.0 * t19 * t21
-    t14 = t3 * (t26 * np.abs(t14) * 2.0 + t17) + t16
-    t9 = t19 * (t23 * t6 + t21 + 2.0 * t25 + t1) * t9
-    t9 = t6 * (t24 * np.abs(t5) * 2.0 + t17) + t14 + t9
-    t12 = t2 * (t6 * t20 + t3 * t1 + t22) * np.abs(t12) * 2.0
-    t12 = t19 * (2.0 * t27 + t21 + t23 * t3 + t20) * t8 + t9 + t12
-    t9 = t10 / t13
-    t21 = np.abs(t10) / t18 * ((2.0 * (t3 * t26 + t6 * t24) + t21) / t18)
-    t24 = t11 * t11 * t12 + np.abs(t7) / t13 * t7 * 2.0
-    t24 = t12 / t13 * (t9 * t9) + t21 + t24
-    t15 = t7 * t11 + t15 * t15 * 0.5
+    t8 = t5 * (t26 * np.abs(t8) * 2.0 + t17) + t16
+    t4 = t19 * (t23 * t10 + t21 + 2.0 * t25 + t1) * t4
+    t4 = t10 * (t24 * np.abs(t2) * 2.0 + t17) + t8 + t4
+    t14 = t7 * (t10 * t20 + t5 * t1 + t22) * np.abs(t14) * 2.0
+    t14 = t19 * (2.0 * t27 + t21 + t23 * t5 + t20) * t9 + t4 + t14
+    t4 = t12 / t3
+    t21 = np.abs(t12) / t18 * ((2.0 * (t5 * t26 + t10 * t24) + t21) / t18)
+    t24 = t13 * t13 * t14 + np.abs(t11) / t3 * t11 * 2.0
+    t24 = t14 / t3 * (t4 * t4) + t21 + t24
+    t15 = t11 * t13 + t15 * t15 * 0.5
     t24 = _refine(_by_quadrature5, t15, t24, a, m, sigma_e, sigma_v)
     t16 = np.where(a < -m, 1.0, np.where(a > m, 0.0, 1.0)) / t16
-    t4 = (np.isnan(t4 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
-    return np.where(t4 | (sigma_e < 0.0), np.nan, np.where(t17 == 0.0, t16, t24))
+    t6 = (np.isnan(t6 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
+    return np.where(t6 | (sigma_e < 0.0), np.nan, np.where(t17 == 0.0, t16, t24))
 
 
 @_form
@@ -794,448 +866,469 @@ def fim_taylor2(*, a, m, sigma_e, sigma_v):
 def kappa(*, a, m, sigma_e, sigma_v):
     """Kurtosis scaling."""
     t1 = m - a
-    t2 = t1 / sigma_v
-    t3 = _cdf(t2)
-    t4 = a + m
-    t5 = t4 / sigma_v
-    t6 = _cdf(-t5)
-    t7 = _density(t5)
-    t8 = _density(t2)
-    t9 = t7 - t8
-    t10 = sigma_v * t9
-    t11 = t10 - (t4 * t6 + t1 * t3)
-    t2 = _mass(-t5, -t2)
-    t5 = a * 2.0
-    t12 = t1 * t2
-    t13 = t10 + t12 - t5 * t6
-    t14 = t4 * t2
-    t5 = t10 + t14 + t5 * t3
-    t10 = a * 4.0
-    t15 = sigma_v * 2.0 * t9
-    t16 = t15 - t10 * t6 + 2.0 * t12
-    t10 = 2.0 * t14 + t15 + t10 * t3
+    t2 = t1 / sigma_v * 0.7071067811865476
+    t3 = np.copysign(0.5, t2)
+    t4 = np.exp(-t2 * t2)
+    t2 = special.erfcx(np.abs(t2)) * t4 * t3
+    t5 = 0.5 + t3 - t2
+    t6 = a + m
+    t7 = t6 / sigma_v * 0.7071067811865476
+    t8 = np.copysign(0.5, t7)
+    t9 = np.exp(-t7 * t7)
+    t7 = special.erfcx(np.abs(t7)) * t9 * t8
+    t10 = 0.5 - t8 + t7
+    t9 = 0.3989422804014327 * t9
+    t4 = 0.3989422804014327 * t4
+    t11 = t9 - t4
+    t12 = sigma_v * t11
+    t13 = t12 - (t6 * t10 + t1 * t5)
+    t7 = t8 - t3 + (t2 - t7)
+    t2 = a * 2.0
+    t3 = t1 * t7
+    t8 = t12 + t3 - t2 * t10
+    t14 = t6 * t7
+    t2 = t12 + t14 + t2 * t5
+    t12 = a * 4.0
+    t15 = sigma_v * 2.0 * t11
+    t16 = t15 - t12 * t10 + 2.0 * t3
+    t12 = 2.0 * t14 + t15 + t12 * t5
     t15 = sigma_e * sigma_e
     t17 = sigma_v * sigma_v
-    t18 = t13 * t13
-    t19 = t5 * t5
+    t18 = t8 * t8
+    t19 = t2 * t2
     t20 = t16 - t1
-    t21 = t4 - t10
-    t22 = t11 * t11
-    t23 = t2 * t22
-    t24 = t3 * (t17 + t18) + t15 + t6 * (t17 + t19) + sigma_v * t20 * t8
-    t24 = sigma_v * t21 * t7 + t24 + t23
+    t21 = t6 - t12
+    t22 = t13 * t13
+    t23 = t7 * t22
+    t24 = t5 * (t17 + t18) + t15 + t10 * (t17 + t19) + sigma_v * t20 * t4
+    t24 = sigma_v * t21 * t9 + t24 + t23
     t25 = 6.0 * t17
     t26 = sigma_v * 6.0
-    t21 = t3 * (6.0 * t18 + t25) + t6 * (6.0 * t19 + t25) + t26 * t21 * t7
+    t21 = t5 * (6.0 * t18 + t25) + t10 * (6.0 * t19 + t25) + t26 * t21 * t9
     t27 = sigma_v * t17
     t28 = 3.0 * t27
     t29 = t1 * t1 * sigma_v
     t30 = t1 * (t28 + t29)
-    t31 = t17 * t3
-    t32 = t31 - t1 * t8 * sigma_v
+    t31 = t17 * t5
+    t32 = t31 - t1 * t4 * sigma_v
     t33 = a * 6.0
-    t34 = sigma_v * 3.0 * t9
-    t35 = t34 - t33 * t6 + 3.0 * t12
-    t36 = t13 + t16
-    t37 = t13 * (t36 + t35)
-    t38 = t17 * t6
-    t39 = t4 * t7 * sigma_v + t38
-    t33 = 3.0 * t14 + t34 + t33 * t3
-    t34 = t5 + t10
-    t40 = t5 * (t34 + t33)
-    t41 = t4 * t4 * sigma_v
-    t28 = t4 * (t28 + t41)
-    t36 = t13 * t36
+    t34 = sigma_v * 3.0 * t11
+    t35 = t34 - t33 * t10 + 3.0 * t3
+    t36 = t8 + t16
+    t37 = t8 * (t36 + t35)
+    t38 = t17 * t10
+    t39 = t6 * t9 * sigma_v + t38
+    t33 = 3.0 * t14 + t34 + t33 * t5
+    t34 = t2 + t12
+    t40 = t2 * (t34 + t33)
+    t41 = t6 * t6 * sigma_v
+    t28 = t6 * (t28 + t41)
+    t36 = t8 * t36
     t27 = 2.0 * t27
     t29 = t27 + t29
     t42 = a * 8.0
-    t9 = sigma_v * 4.0 * t9
-    t34 = t5 * t34
+    t11 = sigma_v * 4.0 * t11
+    t34 = t2 * t34
     t41 = t27 + t41
     t27 = t15 * t15 * 3.0
     t43 = t17 * t17 * 3.0
-    t12 = t29 * (t9 - t42 * t6 + 4.0 * t12) - t30 + t13 * (t18 + t36) * sigma_v
-    t42 = t28 - t41 * (4.0 * t14 + t9 + t42 * t3) - t5 * (t19 + t34) * sigma_v
-    t42 = t8 * t12 + t27 + t7 * t42 + t3 * (t18 * t18 + t43)
-    t23 = t6 * (t19 * t19 + t43) + t42 + t15 * (t26 * t20 * t8 + t21 + 6.0 * t23)
-    t23 = t22 * t22 * t2 + t32 * t37 + t39 * t40 + t23
-    t22 = 0.5 / t24
-    t21 = np.abs(sigma_v)
-    t20 = np.abs(t4)
+    t3 = t29 * (t11 - t42 * t10 + 4.0 * t3) - t30 + t8 * (t18 + t36) * sigma_v
+    t42 = t28 - t41 * (4.0 * t14 + t11 + t42 * t5) - t2 * (t19 + t34) * sigma_v
+    t42 = t4 * t3 + t27 + t9 * t42 + t5 * (t18 * t18 + t43)
+    t23 = t15 * (t26 * t20 * t4 + t21 + 6.0 * t23)
+    t22 = t22 * t22 * t7 + t32 * t37 + t39 * t40
+    t22 = t10 * (t19 * t19 + t43) + t42 + t23 + t22
+    t23 = 0.5 / t24
+    t42 = np.abs(sigma_v)
+    t21 = np.abs(t6)
     t1 = np.abs(t1)
-    t26 = t7 + t8
-    t42 = t21 * t26
-    t11 = np.abs(t11)
-    t12 = np.abs(a)
-    t9 = 2.0 * t12
-    t14 = t2 * t1
-    t44 = t42 + t14 + t9 * t6
+    t20 = t9 + t4
+    t26 = t42 * t20
     t13 = np.abs(t13)
-    t45 = t2 * t20
-    t9 = t42 + t45 + t9 * t3
-    t5 = np.abs(t5)
-    t46 = 4.0 * t12
-    t47 = 2.0 * t21 * t26
-    t48 = t46 * t6 + t47 + 2.0 * t14
-    t46 = 2.0 * t45 + t47 + t46 * t3
-    t47 = t44 * t13
+    t3 = np.abs(a)
+    t11 = 2.0 * t3
+    t14 = t7 * t1
+    t44 = t26 + t14 + t11 * t10
+    t8 = np.abs(t8)
+    t45 = t7 * t21
+    t11 = t26 + t45 + t11 * t5
+    t2 = np.abs(t2)
+    t46 = 4.0 * t3
+    t47 = 2.0 * t42 * t20
+    t48 = t46 * t10 + t47 + 2.0 * t14
+    t46 = 2.0 * t45 + t47 + t46 * t5
+    t47 = t44 * t8
     t49 = 2.0 * t47
-    t50 = t9 * t5
+    t50 = t11 * t2
     t51 = 2.0 * t50
     t52 = t1 + t48
-    t53 = t20 + t46
-    t42 = t2 * (t6 * t20 + t3 * t1 + t42)
-    t2 = t42 * t11
-    t54 = t3 * (t17 + t49) + t15 + t6 * (t17 + t51) + t21 * t52 * t8
+    t53 = t21 + t46
+    t26 = t7 * (t10 * t21 + t5 * t1 + t26)
+    t7 = t26 * t13
+    t54 = t5 * (t17 + t49) + t15 + t10 * (t17 + t51) + t42 * t52 * t4
     t55 = np.abs(t24)
-    t56 = 6.0 * t21
-    t50 = t3 * (12.0 * t47 + t25) + t6 * (12.0 * t50 + t25) + t56 * t53 * t7
-    t25 = 6.0 * t12
-    t47 = 3.0 * t21 * t26
-    t48 = t44 * np.abs(t16) + t13 * t48
-    t35 = t44 * np.abs(t35) + t13 * (t25 * t6 + t47 + 3.0 * t14) + t48 + t49
-    t46 = t9 * np.abs(t10) + t5 * t46
-    t25 = t9 * np.abs(t33) + t5 * (3.0 * t45 + t47 + t25 * t3) + t46 + t51
-    t12 = 8.0 * t12
-    t26 = 4.0 * t21 * t26
-    t18 = t21 * (t13 * (t49 + t48) + t44 * np.abs(t36) + t18 * t44 * 3.0)
-    t19 = t21 * (t5 * (t51 + t46) + t9 * np.abs(t34) + t19 * t9 * 3.0)
-    t32 = (t8 * t1 * t21 + t31) * np.abs(t37) + t35 * np.abs(t32)
-    t18 = t8 * ((t12 * t6 + t26 + 4.0 * t14) * np.abs(t29) + np.abs(t30) + t18)
-    t19 = t7 * ((4.0 * t45 + t26 + t12 * t3) * np.abs(t41) + np.abs(t28) + t19)
-    t44 = t27 + t18 + t19 + t3 * (t13 * t13 * t13 * t44 * 4.0 + t43)
-    t44 = t6 * (t5 * t5 * t5 * t9 * 4.0 + t43) + t44
-    t44 = t15 * (t56 * t52 * t8 + t50 + 12.0 * t2) + t44
-    t32 = (t7 * t20 * t21 + t38) * np.abs(t40) + t25 * np.abs(t39) + t32
-    t2 = np.abs(t23) / t55 * ((t21 * t53 * t7 + t54 + 2.0 * t2) / t55)
-    t32 = (t11 * t11 * t11 * t42 * 4.0 + t44 + t32) / t24 * t22
-    t32 = 2.0 / t55 * t2 * 0.5 + t32 + 0.5
-    t22 = t23 / t24 * t22 - 0.5
-    t32 = _refine(_by_quadrature6, t22, t32, a, m, sigma_e, sigma_v)
-    t4 = (np.isnan(t4 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
+    t56 = 6.0 * t42
+    t50 = t5 * (12.0 * t47 + t25) + t10 * (12.0 * t50 + t25) + t56 * t53 * t9
+    t25 = 6.0 * t3
+    t47 = 3.0 * t42 * t20
+    t48 = t44 * np.abs(t16) + t8 * t48
+    t35 = t44 * np.abs(t35) + t8 * (t25 * t10 + t47 + 3.0 * t14) + t48 + t49
+    t46 = t11 * np.abs(t12) + t2 * t46
+    t25 = t11 * np.abs(t33) + t2 * (3.0 * t45 + t47 + t25 * t5) + t46 + t51
+    t3 = 8.0 * t3
+    t20 = 4.0 * t42 * t20
+    t18 = t42 * (t8 * (t49 + t48) + t44 * np.abs(t36) + t18 * t44 * 3.0)
+    t18 = (t3 * t10 + t20 + 4.0 * t14) * np.abs(t29) + np.abs(t30) + t18
+    t19 = t42 * (t2 * (t51 + t46) + t11 * np.abs(t34) + t19 * t11 * 3.0)
+    t19 = (4.0 * t45 + t20 + t3 * t5) * np.abs(t41) + np.abs(t28) + t19
+    t32 = (t4 * t1 * t42 + t31) * np.abs(t37) + t35 * np.abs(t32)
+    t44 = t4 * t18 + t27 + t9 * t19 + t5 * (t8 * t8 * t8 * t44 * 4.0 + t43)
+    t44 = t10 * (t2 * t2 * t2 * t11 * 4.0 + t43) + t44
+    t44 = t15 * (t56 * t52 * t4 + t50 + 12.0 * t7) + t44
+    t32 = (t9 * t21 * t42 + t38) * np.abs(t40) + t25 * np.abs(t39) + t32
+    t7 = np.abs(t22) / t55 * ((t42 * t53 * t9 + t54 + 2.0 * t7) / t55)
+    t32 = (t13 * t13 * t13 * t26 * 4.0 + t44 + t32) / t24 * t23
+    t32 = 2.0 / t55 * t7 * 0.5 + t32 + 0.5
+    t23 = t22 / t24 * t23 - 0.5
+    t32 = _refine(_by_quadrature6, t23, t32, a, m, sigma_e, sigma_v)
+    t6 = (np.isnan(t6 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
     t32 = np.where(t17 == 0.0, 1.0, t32)
-    return np.where(t4 | (sigma_e < 0.0), np.nan, t32)
+    return np.where(t6 | (sigma_e < 0.0), np.nan, t32)
 
 
 @_form
 def gamma(*, a, m, sigma_e, sigma_v):
     """Variance scaling."""
     t1 = m - a
-    t2 = t1 / sigma_v
-    t3 = _cdf(t2)
-    t4 = a + m
-    t5 = t4 / sigma_v
-    t6 = _cdf(-t5)
-    t7 = t3 + t6
-    t8 = _density(t5)
-    t9 = _density(t2)
-    t10 = t8 - t9
-    t11 = sigma_v * t10
-    t12 = t11 - (t4 * t6 + t1 * t3)
-    t2 = _mass(-t5, -t2)
-    t5 = a * 2.0
-    t13 = t1 * t2
-    t14 = t11 + t13 - t5 * t6
-    t15 = t4 * t2
-    t5 = t11 + t15 + t5 * t3
-    t11 = a * 4.0
-    t16 = sigma_v * 2.0 * t10
-    t17 = t16 - t11 * t6 + 2.0 * t13
-    t11 = 2.0 * t15 + t16 + t11 * t3
+    t2 = t1 / sigma_v * 0.7071067811865476
+    t3 = np.copysign(0.5, t2)
+    t4 = np.exp(-t2 * t2)
+    t2 = special.erfcx(np.abs(t2)) * t4 * t3
+    t5 = 0.5 + t3 - t2
+    t6 = a + m
+    t7 = t6 / sigma_v * 0.7071067811865476
+    t8 = np.copysign(0.5, t7)
+    t9 = np.exp(-t7 * t7)
+    t7 = special.erfcx(np.abs(t7)) * t9 * t8
+    t10 = 0.5 - t8 + t7
+    t11 = t5 + t10
+    t9 = 0.3989422804014327 * t9
+    t4 = 0.3989422804014327 * t4
+    t12 = t9 - t4
+    t13 = sigma_v * t12
+    t14 = t13 - (t6 * t10 + t1 * t5)
+    t7 = t8 - t3 + (t2 - t7)
+    t2 = a * 2.0
+    t3 = t1 * t7
+    t8 = t13 + t3 - t2 * t10
+    t15 = t6 * t7
+    t2 = t13 + t15 + t2 * t5
+    t13 = a * 4.0
+    t16 = sigma_v * 2.0 * t12
+    t17 = t16 - t13 * t10 + 2.0 * t3
+    t13 = 2.0 * t15 + t16 + t13 * t5
     t18 = sigma_e * sigma_e
     t19 = sigma_v * sigma_v
-    t20 = t14 * t14
-    t21 = t5 * t5
+    t20 = t8 * t8
+    t21 = t2 * t2
     t22 = t17 - t1
-    t23 = t4 - t11
-    t24 = t12 * t12
-    t25 = t2 * t24
-    t26 = t3 * (t19 + t20) + t18 + t6 * (t19 + t21) + sigma_v * t22 * t9
-    t26 = sigma_v * t23 * t8 + t26 + t25
-    t27 = t7 / t26
-    t16 = 2.0 * (t3 * t14 + t6 * t5) - t16
+    t23 = t6 - t13
+    t24 = t14 * t14
+    t25 = t7 * t24
+    t26 = t5 * (t19 + t20) + t18 + t10 * (t19 + t21) + sigma_v * t22 * t4
+    t26 = sigma_v * t23 * t9 + t26 + t25
+    t27 = t11 / t26
+    t16 = 2.0 * (t5 * t8 + t10 * t2) - t16
     t28 = t16 / t26
     t29 = t28 * t28
-    t30 = t7 * t27 + 0.5 * t29
+    t30 = t11 * t27 + 0.5 * t29
     t31 = 6.0 * t19
     t32 = sigma_v * 6.0
-    t23 = t3 * (6.0 * t20 + t31) + t6 * (6.0 * t21 + t31) + t32 * t23 * t8
+    t23 = t5 * (6.0 * t20 + t31) + t10 * (6.0 * t21 + t31) + t32 * t23 * t9
     t33 = sigma_v * t19
     t34 = 3.0 * t33
     t35 = t1 * t1 * sigma_v
     t36 = t1 * (t34 + t35)
-    t37 = t19 * t3
-    t38 = t37 - t1 * t9 * sigma_v
+    t37 = t19 * t5
+    t38 = t37 - t1 * t4 * sigma_v
     t39 = a * 6.0
-    t40 = sigma_v * 3.0 * t10
-    t41 = t40 - t39 * t6 + 3.0 * t13
-    t42 = t14 + t17
-    t43 = t14 * (t42 + t41)
-    t44 = t19 * t6
-    t45 = t4 * t8 * sigma_v + t44
-    t39 = 3.0 * t15 + t40 + t39 * t3
-    t40 = t5 + t11
-    t46 = t5 * (t40 + t39)
-    t47 = t4 * t4 * sigma_v
-    t34 = t4 * (t34 + t47)
-    t42 = t14 * t42
+    t40 = sigma_v * 3.0 * t12
+    t41 = t40 - t39 * t10 + 3.0 * t3
+    t42 = t8 + t17
+    t43 = t8 * (t42 + t41)
+    t44 = t19 * t10
+    t45 = t6 * t9 * sigma_v + t44
+    t39 = 3.0 * t15 + t40 + t39 * t5
+    t40 = t2 + t13
+    t46 = t2 * (t40 + t39)
+    t47 = t6 * t6 * sigma_v
+    t34 = t6 * (t34 + t47)
+    t42 = t8 * t42
     t33 = 2.0 * t33
     t35 = t33 + t35
     t48 = a * 8.0
-    t10 = sigma_v * 4.0 * t10
-    t40 = t5 * t40
+    t12 = sigma_v * 4.0 * t12
+    t40 = t2 * t40
     t47 = t33 + t47
     t33 = t18 * t18 * 3.0
     t49 = t19 * t19 * 3.0
-    t13 = t35 * (t10 - t48 * t6 + 4.0 * t13) - t36 + t14 * (t20 + t42) * sigma_v
-    t48 = t34 - t47 * (4.0 * t15 + t10 + t48 * t3) - t5 * (t21 + t40) * sigma_v
-    t48 = t9 * t13 + t33 + t8 * t48 + t3 * (t20 * t20 + t49)
-    t23 = t6 * (t21 * t21 + t49) + t48 + t18 * (t32 * t22 * t9 + t23 + 6.0 * t25)
-    t23 = t24 * t24 * t2 + t38 * t43 + t45 * t46 + t23
-    t22 = 0.5 / t26
-    t32 = t23 / t26 * t22 - 0.5
-    t24 = t12 * t24 * t2 + t14 * t20 * t3 + t5 * t21 * t6 + t38 * t41
-    t48 = t9 * (sigma_v * t42 + t35) - t8 * (sigma_v * t40 + t47)
-    t48 = t45 * t39 + t24 + t48
-    t28 = t27 * (t48 / t26 * t28 + t7) + t29 * t32 * 0.5
+    t3 = t35 * (t12 - t48 * t10 + 4.0 * t3) - t36 + t8 * (t20 + t42) * sigma_v
+    t48 = t34 - t47 * (4.0 * t15 + t12 + t48 * t5) - t2 * (t21 + t40) * sigma_v
+    t48 = t4 * t3 + t33 + t9 * t48 + t5 * (t20 * t20 + t49)
+    t23 = t18 * (t32 * t22 * t4 + t23 + 6.0 * t25)
+    t22 = t24 * t24 * t7 + t38 * t43 + t45 * t46
+    t22 = t10 * (t21 * t21 + t49) + t48 + t23 + t22
+    t23 = 0.5 / t26
+    t48 = t22 / t26 * t23 - 0.5
+    t24 = t14 * t24 * t7 + t8 * t20 * t5 + t2 * t21 * t10 + t38 * t41
+    t32 = t4 * (sigma_v * t42 + t35) - t9 * (sigma_v * t40 + t47)
+    t32 = t45 * t39 + t24 + t32
+    t28 = t27 * (t32 / t26 * t28 + t11) + t29 * t48 * 0.5
     t24 = np.abs(t26)
-    t13 = np.abs(t7)
-    t10 = t13 / t24
+    t3 = np.abs(t11)
+    t12 = t3 / t24
     t15 = np.abs(sigma_v)
-    t50 = np.abs(t4)
+    t50 = np.abs(t6)
     t1 = np.abs(t1)
-    t51 = t8 + t9
+    t51 = t9 + t4
     t52 = t15 * t51
-    t53 = t6 * t50 + t3 * t1 + t52
-    t12 = np.abs(t12)
+    t53 = t10 * t50 + t5 * t1 + t52
+    t14 = np.abs(t14)
     t54 = np.abs(a)
     t55 = 2.0 * t54
-    t56 = t2 * t1
-    t57 = t52 + t56 + t55 * t6
-    t14 = np.abs(t14)
-    t58 = t2 * t50
-    t55 = t52 + t58 + t55 * t3
-    t5 = np.abs(t5)
+    t56 = t7 * t1
+    t57 = t52 + t56 + t55 * t10
+    t8 = np.abs(t8)
+    t58 = t7 * t50
+    t55 = t52 + t58 + t55 * t5
+    t2 = np.abs(t2)
     t52 = 4.0 * t54
     t59 = 2.0 * t15 * t51
-    t60 = t52 * t6 + t59 + 2.0 * t56
-    t52 = 2.0 * t58 + t59 + t52 * t3
-    t61 = t57 * t14
+    t60 = t52 * t10 + t59 + 2.0 * t56
+    t52 = 2.0 * t58 + t59 + t52 * t5
+    t61 = t57 * t8
     t62 = 2.0 * t61
-    t63 = t55 * t5
+    t63 = t55 * t2
     t64 = 2.0 * t63
     t65 = t1 + t60
     t66 = t50 + t52
-    t2 = t2 * t53
-    t67 = t2 * t12
-    t68 = t3 * (t19 + t62) + t18 + t6 * (t19 + t64) + t15 * t65 * t9
-    t68 = t15 * t66 * t8 + t68 + 2.0 * t67
-    t27 = t27 * t27 * t68 + t7 * t10 * 2.0
-    t59 = 2.0 * (t3 * t57 + t6 * t55) + t59
+    t7 = t7 * t53
+    t67 = t7 * t14
+    t68 = t5 * (t19 + t62) + t18 + t10 * (t19 + t64) + t15 * t65 * t4
+    t68 = t15 * t66 * t9 + t68 + 2.0 * t67
+    t27 = t27 * t27 * t68 + t11 * t12 * 2.0
+    t59 = 2.0 * (t5 * t57 + t10 * t55) + t59
     t69 = np.abs(t16)
     t70 = t69 / t26
     t16 = t16 / t24
     t71 = t68 / t24
     t16 = t16 * t16
-    t32 = np.abs(t32)
+    t48 = np.abs(t48)
     t72 = 6.0 * t15
-    t66 = t3 * (12.0 * t61 + t31) + t6 * (12.0 * t63 + t31) + t72 * t66 * t8
-    t37 = t9 * t1 * t15 + t37
+    t66 = t5 * (12.0 * t61 + t31) + t10 * (12.0 * t63 + t31) + t72 * t66 * t9
+    t37 = t4 * t1 * t15 + t37
     t41 = np.abs(t41)
     t1 = 6.0 * t54
     t63 = 3.0 * t15 * t51
-    t31 = t1 * t6 + t63 + 3.0 * t56
-    t60 = t57 * np.abs(t17) + t14 * t60
+    t31 = t1 * t10 + t63 + 3.0 * t56
+    t60 = t57 * np.abs(t17) + t8 * t60
     t38 = np.abs(t38)
-    t44 = t8 * t50 * t15 + t44
+    t44 = t9 * t50 * t15 + t44
     t39 = np.abs(t39)
-    t1 = 3.0 * t58 + t63 + t1 * t3
-    t52 = t55 * np.abs(t11) + t5 * t52
+    t1 = 3.0 * t58 + t63 + t1 * t5
+    t52 = t55 * np.abs(t13) + t2 * t52
     t45 = np.abs(t45)
-    t11 = t62 + t60
+    t13 = t62 + t60
     t54 = 8.0 * t54
     t51 = 4.0 * t15 * t51
     t35 = np.abs(t35)
     t63 = t64 + t52
     t47 = np.abs(t47)
-    t42 = t15 * (t14 * t11 + t57 * np.abs(t42) + t20 * t57 * 3.0)
-    t40 = t15 * (t5 * t63 + t55 * np.abs(t40) + t21 * t55 * 3.0)
-    t62 = t37 * np.abs(t43) + (t57 * t41 + t14 * t31 + t60 + t62) * t38
-    t64 = t44 * np.abs(t46) + (t55 * t39 + t5 * t1 + t52 + t64) * t45
-    t33 = t9 * ((t54 * t6 + t51 + 4.0 * t56) * t35 + np.abs(t36) + t42) + t33
-    t33 = t8 * ((4.0 * t58 + t51 + t54 * t3) * t47 + np.abs(t34) + t40) + t33
-    t33 = t3 * (t14 * t14 * t14 * t57 * 4.0 + t49) + t33
-    t33 = t6 * (t5 * t5 * t5 * t55 * 4.0 + t49) + t33
-    t33 = t18 * (t72 * t65 * t9 + t66 + 12.0 * t67) + t33
-    t22 = (t12 * t12 * t12 * t2 * 4.0 + t33 + (t62 + t64)) / t26 * t22
-    t22 = t29 * (np.abs(t23) / t24 * t71 * (2.0 / t24) * 0.5 + t22 + 0.5) * 0.5
-    t48 = np.abs(t48)
+    t42 = t15 * (t8 * t13 + t57 * np.abs(t42) + t20 * t57 * 3.0)
+    t40 = t15 * (t2 * t63 + t55 * np.abs(t40) + t21 * t55 * 3.0)
+    t64 = t44 * np.abs(t46) + (t55 * t39 + t2 * t1 + t52 + t64) * t45
+    t62 = t37 * np.abs(t43) + (t57 * t41 + t8 * t31 + t60 + t62) * t38
+    t42 = t4 * ((t54 * t10 + t51 + 4.0 * t56) * t35 + np.abs(t36) + t42)
+    t40 = t9 * ((4.0 * t58 + t51 + t54 * t5) * t47 + np.abs(t34) + t40)
+    t8 = t33 + t42 + t40 + t5 * (t8 * t8 * t8 * t57 * 4.0 + t49)
+    t8 = t10 * (t2 * t2 * t2 * t55 * 4.0 + t49) + t8
+    t8 = t18 * (t72 * t65 * t4 + t66 + 12.0 * t67) + t8
+    t23 = (t14 * t14 * t14 * t7 * 4.0 + t8 + (t62 + t64)) / t26 * t23
+    t23 = t29 * (np.abs(t22) / t24 * t71 * (2.0 / t24) * 0.5 + t23 + 0.5) * 0.5
+    t32 = np.abs(t32)
     t69 = t69 / t24
-    t47 = t9 * (t15 * t11 + t35) + t8 * (t15 * t63 + t47)
-    t47 = 3.0 * (t25 * t53 + t3 * t20 * t57 + t6 * t21 * t55) + t47
+    t47 = t4 * (t15 * t13 + t35) + t9 * (t15 * t63 + t47)
+    t47 = 3.0 * (t25 * t53 + t5 * t20 * t57 + t10 * t21 * t55) + t47
     t47 = (t37 * t41 + t31 * t38 + (t44 * t39 + t1 * t45) + t47) / t24
-    t47 = t48 / t24 * (t7 / t24 * t69 + t59 / t24 * t10) + t10 * t69 * t47
-    t22 = t59 * t70 * (t32 / t26) + t68 * t16 * (t32 / t24) + t22 + t27
-    t22 = t48 / t26 * t70 * (t13 / t26) * (t68 / t26) * 3.0 + t47 + t22
+    t47 = t32 / t24 * (t11 / t24 * t69 + t59 / t24 * t12) + t12 * t69 * t47
+    t23 = t59 * t70 * (t48 / t26) + t68 * t16 * (t48 / t24) + t23 + t27
+    t23 = t32 / t26 * t70 * (t3 / t26) * (t68 / t26) * 3.0 + t47 + t23
     t27 = np.abs(t28) / t30 * ((t59 / t26 * t70 + t71 * t16 + t27) / t30)
-    t27 = t22 / np.abs(t30) + t27
-    t22 = a > m
+    t27 = t23 / np.abs(t30) + t27
+    t23 = a > m
     t16 = a < -m
-    t71 = np.where(t16, 1.0, np.where(t22, np.nan, 1.0))
+    t71 = np.where(t16, 1.0, np.where(t23, np.nan, 1.0))
     t27 = _refine(_by_quadrature7, t28 / t30, t27, a, m, sigma_e, sigma_v)
-    t71 = np.where(t16, 1.0, np.where(t22, 0.0, 1.0)) * t71
-    t4 = (np.isnan(t4 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
+    t71 = np.where(t16, 1.0, np.where(t23, 0.0, 1.0)) * t71
+    t6 = (np.isnan(t6 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
     t27 = np.where(t19 == 0.0, t71, t27)
-    return np.where(t4 | (sigma_e < 0.0), np.nan, t27)
+    return np.where(t6 | (sigma_e < 0.0), np.nan, t27)
 
 
 @_form
 def gamma_no_skew(*, a, m, sigma_e, sigma_v):
     """Variance scaling without the skew term, as published."""
     t1 = m - a
-    t2 = t1 / sigma_v
-    t3 = _cdf(t2)
-    t4 = a + m
-    t5 = t4 / sigma_v
-    t6 = _cdf(-t5)
-    t7 = t3 + t6
-    t8 = _density(t5)
-    t9 = _density(t2)
-    t10 = t8 - t9
-    t11 = sigma_v * t10
-    t12 = t11 - (t4 * t6 + t1 * t3)
-    t2 = _mass(-t5, -t2)
-    t5 = a * 2.0
-    t13 = t1 * t2
-    t14 = t11 + t13 - t5 * t6
-    t15 = t4 * t2
-    t5 = t11 + t15 + t5 * t3
-    t11 = a * 4.0
-    t16 = sigma_v * 2.0 * t10
-    t17 = t16 - t11 * t6 + 2.0 * t13
-    t11 = 2.0 * t15 + t16 + t11 * t3
+    t2 = t1 / sigma_v * 0.7071067811865476
+    t3 = np.copysign(0.5, t2)
+    t4 = np.exp(-t2 * t2)
+    t2 = special.erfcx(np.abs(t2)) * t4 * t3
+    t5 = 0.5 + t3 - t2
+    t6 = a + m
+    t7 = t6 / sigma_v * 0.7071067811865476
+    t8 = np.copysign(0.5, t7)
+    t9 = np.exp(-t7 * t7)
+    t7 = special.erfcx(np.abs(t7)) * t9 * t8
+    t10 = 0.5 - t8 + t7
+    t11 = t5 + t10
+    t9 = 0.3989422804014327 * t9
+    t4 = 0.3989422804014327 * t4
+    t12 = t9 - t4
+    t13 = sigma_v * t12
+    t14 = t13 - (t6 * t10 + t1 * t5)
+    t7 = t8 - t3 + (t2 - t7)
+    t2 = a * 2.0
+    t3 = t1 * t7
+    t8 = t13 + t3 - t2 * t10
+    t15 = t6 * t7
+    t2 = t13 + t15 + t2 * t5
+    t13 = a * 4.0
+    t16 = sigma_v * 2.0 * t12
+    t17 = t16 - t13 * t10 + 2.0 * t3
+    t13 = 2.0 * t15 + t16 + t13 * t5
     t18 = sigma_e * sigma_e
     t19 = sigma_v * sigma_v
-    t20 = t14 * t14
-    t21 = t5 * t5
+    t20 = t8 * t8
+    t21 = t2 * t2
     t22 = t17 - t1
-    t23 = t4 - t11
-    t24 = t12 * t12
-    t25 = t2 * t24
-    t26 = t3 * (t19 + t20) + t18 + t6 * (t19 + t21) + sigma_v * t22 * t9
-    t26 = sigma_v * t23 * t8 + t26 + t25
-    t27 = t7 / t26
-    t16 = 2.0 * (t3 * t14 + t6 * t5) - t16
+    t23 = t6 - t13
+    t24 = t14 * t14
+    t25 = t7 * t24
+    t26 = t5 * (t19 + t20) + t18 + t10 * (t19 + t21) + sigma_v * t22 * t4
+    t26 = sigma_v * t23 * t9 + t26 + t25
+    t27 = t11 / t26
+    t16 = 2.0 * (t5 * t8 + t10 * t2) - t16
     t28 = t16 / t26
-    t29 = t7 * t27
+    t29 = t11 * t27
     t28 = t28 * t28
     t30 = 0.5 * t28 + t29
     t31 = 6.0 * t19
     t32 = sigma_v * 6.0
-    t23 = t3 * (6.0 * t20 + t31) + t6 * (6.0 * t21 + t31) + t32 * t23 * t8
+    t23 = t5 * (6.0 * t20 + t31) + t10 * (6.0 * t21 + t31) + t32 * t23 * t9
     t33 = sigma_v * t19
     t34 = 3.0 * t33
     t35 = t1 * t1 * sigma_v
     t36 = t1 * (t34 + t35)
-    t37 = t19 * t3
-    t38 = t37 - t1 * t9 * sigma_v
+    t37 = t19 * t5
+    t38 = t37 - t1 * t4 * sigma_v
     t39 = a * 6.0
-    t40 = sigma_v * 3.0 * t10
-    t41 = t40 - t39 * t6 + 3.0 * t13
-    t42 = t14 + t17
-    t43 = t14 * (t42 + t41)
-    t44 = t19 * t6
-    t45 = t4 * t8 * sigma_v + t44
-    t39 = 3.0 * t15 + t40 + t39 * t3
-    t40 = t5 + t11
-    t46 = t5 * (t40 + t39)
-    t47 = t4 * t4 * sigma_v
-    t34 = t4 * (t34 + t47)
-    t42 = t14 * t42
+    t40 = sigma_v * 3.0 * t12
+    t41 = t40 - t39 * t10 + 3.0 * t3
+    t42 = t8 + t17
+    t43 = t8 * (t42 + t41)
+    t44 = t19 * t10
+    t45 = t6 * t9 * sigma_v + t44
+    t39 = 3.0 * t15 + t40 + t39 * t5
+    t40 = t2 + t13
+    t46 = t2 * (t40 + t39)
+    t47 = t6 * t6 * sigma_v
+    t34 = t6 * (t34 + t47)
+    t42 = t8 * t42
     t33 = 2.0 * t33
     t35 = t33 + t35
     t48 = a * 8.0
-    t10 = sigma_v * 4.0 * t10
-    t40 = t5 * t40
+    t12 = sigma_v * 4.0 * t12
+    t40 = t2 * t40
     t47 = t33 + t47
     t33 = t18 * t18 * 3.0
     t49 = t19 * t19 * 3.0
-    t13 = t35 * (t10 - t48 * t6 + 4.0 * t13) - t36 + t14 * (t20 + t42) * sigma_v
-    t48 = t34 - t47 * (4.0 * t15 + t10 + t48 * t3) - t5 * (t21 + t40) * sigma_v
-    t48 = t9 * t13 + t33 + t8 * t48 + t3 * (t20 * t20 + t49)
-    t25 = t6 * (t21 * t21 + t49) + t48 + t18 * (t32 * t22 * t9 + t23 + 6.0 * t25)
-    t25 = t24 * t24 * t2 + t38 * t43 + t45 * t46 + t25
-    t24 = 0.5 / t26
-    t23 = t25 / t26 * t24 - 0.5
-    t29 = t28 * t23 * 0.5 + t29
-    t22 = np.abs(t26)
-    t32 = np.abs(sigma_v)
-    t48 = np.abs(t4)
+    t3 = t35 * (t12 - t48 * t10 + 4.0 * t3) - t36 + t8 * (t20 + t42) * sigma_v
+    t48 = t34 - t47 * (4.0 * t15 + t12 + t48 * t5) - t2 * (t21 + t40) * sigma_v
+    t48 = t4 * t3 + t33 + t9 * t48 + t5 * (t20 * t20 + t49)
+    t25 = t18 * (t32 * t22 * t4 + t23 + 6.0 * t25)
+    t24 = t24 * t24 * t7 + t38 * t43 + t45 * t46
+    t24 = t10 * (t21 * t21 + t49) + t48 + t25 + t24
+    t25 = 0.5 / t26
+    t48 = t24 / t26 * t25 - 0.5
+    t29 = t28 * t48 * 0.5 + t29
+    t23 = np.abs(t26)
+    t22 = np.abs(sigma_v)
+    t32 = np.abs(t6)
     t1 = np.abs(t1)
-    t13 = t8 + t9
-    t10 = t32 * t13
-    t12 = np.abs(t12)
+    t3 = t9 + t4
+    t12 = t22 * t3
+    t14 = np.abs(t14)
     t15 = np.abs(a)
     t50 = 2.0 * t15
-    t51 = t2 * t1
-    t52 = t10 + t51 + t50 * t6
-    t14 = np.abs(t14)
-    t53 = t2 * t48
-    t50 = t10 + t53 + t50 * t3
-    t5 = np.abs(t5)
+    t51 = t7 * t1
+    t52 = t12 + t51 + t50 * t10
+    t8 = np.abs(t8)
+    t53 = t7 * t32
+    t50 = t12 + t53 + t50 * t5
+    t2 = np.abs(t2)
     t54 = 4.0 * t15
-    t55 = 2.0 * t32 * t13
-    t56 = t54 * t6 + t55 + 2.0 * t51
-    t54 = 2.0 * t53 + t55 + t54 * t3
-    t57 = t52 * t14
+    t55 = 2.0 * t22 * t3
+    t56 = t54 * t10 + t55 + 2.0 * t51
+    t54 = 2.0 * t53 + t55 + t54 * t5
+    t57 = t52 * t8
     t58 = 2.0 * t57
-    t59 = t50 * t5
+    t59 = t50 * t2
     t60 = 2.0 * t59
     t61 = t1 + t56
-    t62 = t48 + t54
-    t10 = t2 * (t6 * t48 + t3 * t1 + t10)
-    t2 = t10 * t12
-    t63 = t3 * (t19 + t58) + t18 + t6 * (t19 + t60) + t32 * t61 * t9
-    t63 = t32 * t62 * t8 + t63 + 2.0 * t2
-    t7 = t27 * t27 * t63 + np.abs(t7) / t22 * t7 * 2.0
-    t55 = 2.0 * (t3 * t52 + t6 * t50) + t55
+    t62 = t32 + t54
+    t12 = t7 * (t10 * t32 + t5 * t1 + t12)
+    t7 = t12 * t14
+    t63 = t5 * (t19 + t58) + t18 + t10 * (t19 + t60) + t22 * t61 * t4
+    t63 = t22 * t62 * t9 + t63 + 2.0 * t7
+    t11 = t27 * t27 * t63 + np.abs(t11) / t23 * t11 * 2.0
+    t55 = 2.0 * (t5 * t52 + t10 * t50) + t55
     t27 = np.abs(t16) / t26
-    t16 = t16 / t22
-    t64 = t63 / t22
+    t16 = t16 / t23
+    t64 = t63 / t23
     t16 = t16 * t16
-    t23 = np.abs(t23)
-    t65 = 6.0 * t32
-    t62 = t3 * (12.0 * t57 + t31) + t6 * (12.0 * t59 + t31) + t65 * t62 * t8
+    t48 = np.abs(t48)
+    t65 = 6.0 * t22
+    t62 = t5 * (12.0 * t57 + t31) + t10 * (12.0 * t59 + t31) + t65 * t62 * t9
     t59 = 6.0 * t15
-    t31 = 3.0 * t32 * t13
-    t56 = t52 * np.abs(t17) + t14 * t56
-    t41 = t52 * np.abs(t41) + t14 * (t59 * t6 + t31 + 3.0 * t51) + t56 + t58
-    t54 = t50 * np.abs(t11) + t5 * t54
-    t59 = t50 * np.abs(t39) + t5 * (3.0 * t53 + t31 + t59 * t3) + t54 + t60
+    t31 = 3.0 * t22 * t3
+    t56 = t52 * np.abs(t17) + t8 * t56
+    t41 = t52 * np.abs(t41) + t8 * (t59 * t10 + t31 + 3.0 * t51) + t56 + t58
+    t54 = t50 * np.abs(t13) + t2 * t54
+    t59 = t50 * np.abs(t39) + t2 * (3.0 * t53 + t31 + t59 * t5) + t54 + t60
     t15 = 8.0 * t15
-    t13 = 4.0 * t32 * t13
-    t20 = t32 * (t14 * (t58 + t56) + t52 * np.abs(t42) + t20 * t52 * 3.0)
-    t21 = t32 * (t5 * (t60 + t54) + t50 * np.abs(t40) + t21 * t50 * 3.0)
-    t38 = (t9 * t1 * t32 + t37) * np.abs(t43) + t41 * np.abs(t38)
-    t20 = t9 * ((t15 * t6 + t13 + 4.0 * t51) * np.abs(t35) + np.abs(t36) + t20)
-    t21 = t8 * ((4.0 * t53 + t13 + t15 * t3) * np.abs(t47) + np.abs(t34) + t21)
-    t52 = t33 + t20 + t21 + t3 * (t14 * t14 * t14 * t52 * 4.0 + t49)
-    t52 = t6 * (t5 * t5 * t5 * t50 * 4.0 + t49) + t52
-    t52 = t18 * (t65 * t61 * t9 + t62 + 12.0 * t2) + t52
-    t38 = (t8 * t48 * t32 + t44) * np.abs(t46) + t59 * np.abs(t45) + t38
-    t24 = (t12 * t12 * t12 * t10 * 4.0 + t52 + t38) / t26 * t24
-    t24 = t28 * (np.abs(t25) / t22 * t64 * (2.0 / t22) * 0.5 + t24 + 0.5) * 0.5
-    t24 = t55 * t27 * (t23 / t26) + t63 * t16 * (t23 / t22) + t24 + t7
-    t7 = np.abs(t29) / t30 * ((t55 / t26 * t27 + t64 * t16 + t7) / t30)
-    t7 = t24 / np.abs(t30) + t7
-    t24 = a > m
+    t3 = 4.0 * t22 * t3
+    t20 = t22 * (t8 * (t58 + t56) + t52 * np.abs(t42) + t20 * t52 * 3.0)
+    t20 = (t15 * t10 + t3 + 4.0 * t51) * np.abs(t35) + np.abs(t36) + t20
+    t21 = t22 * (t2 * (t60 + t54) + t50 * np.abs(t40) + t21 * t50 * 3.0)
+    t21 = (4.0 * t53 + t3 + t15 * t5) * np.abs(t47) + np.abs(t34) + t21
+    t38 = (t4 * t1 * t22 + t37) * np.abs(t43) + t41 * np.abs(t38)
+    t52 = t4 * t20 + t33 + t9 * t21 + t5 * (t8 * t8 * t8 * t52 * 4.0 + t49)
+    t52 = t10 * (t2 * t2 * t2 * t50 * 4.0 + t49) + t52
+    t52 = t18 * (t65 * t61 * t4 + t62 + 12.0 * t7) + t52
+    t38 = (t9 * t32 * t22 + t44) * np.abs(t46) + t59 * np.abs(t45) + t38
+    t25 = (t14 * t14 * t14 * t12 * 4.0 + t52 + t38) / t26 * t25
+    t25 = t28 * (np.abs(t24) / t23 * t64 * (2.0 / t23) * 0.5 + t25 + 0.5) * 0.5
+    t25 = t55 * t27 * (t48 / t26) + t63 * t16 * (t48 / t23) + t25 + t11
+    t11 = np.abs(t29) / t30 * ((t55 / t26 * t27 + t64 * t16 + t11) / t30)
+    t11 = t25 / np.abs(t30) + t11
+    t25 = a > m
     t16 = a < -m
-    t64 = np.where(t16, 1.0, np.where(t24, np.nan, 1.0))
-    t7 = _refine(_by_quadrature8, t29 / t30, t7, a, m, sigma_e, sigma_v)
-    t64 = np.where(t16, 1.0, np.where(t24, 0.0, 1.0)) * t64
-    t4 = (np.isnan(t4 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
-    t7 = np.where(t19 == 0.0, t64, t7)
-    return np.where(t4 | (sigma_e < 0.0), np.nan, t7)
+    t64 = np.where(t16, 1.0, np.where(t25, np.nan, 1.0))
+    t11 = _refine(_by_quadrature8, t29 / t30, t11, a, m, sigma_e, sigma_v)
+    t64 = np.where(t16, 1.0, np.where(t25, 0.0, 1.0)) * t64
+    t6 = (np.isnan(t6 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
+    t11 = np.where(t19 == 0.0, t64, t11)
+    return np.where(t6 | (sigma_e < 0.0), np.nan, t11)
 
 
 @_form
@@ -1245,35 +1338,41 @@ def predictor(*, a, sigma_v, theta, u):
     _u1 = _delayed(u, 1)
     t1 = theta * _u0
     t2 = _u1 - a + t1
-    t3 = t2 / sigma_v
-    t4 = _density(t3)
-    t5 = a + _u1 + t1
-    t6 = t5 / sigma_v
-    t7 = _cdf(-t6)
-    t3 = _cdf(t3)
-    t6 = _density(t6)
-    t8 = np.abs(sigma_v)
-    t9 = np.abs(a) + np.abs(_u1) + np.abs(theta) * np.abs(_u0)
-    t10 = sigma_v * t4 + t5 * t7 + t2 * t3 - sigma_v * t6
-    t6 = t4 * t8 + t7 * t9 + t3 * t9 + t6 * t8
+    t3 = t2 / sigma_v * 0.7071067811865476
+    t4 = np.exp(-t3 * t3)
+    t5 = t4 * 0.3989422804014327
+    t6 = a + _u1 + t1
+    t7 = t6 / sigma_v * 0.7071067811865476
+    t8 = np.copysign(0.5, t7)
+    t9 = np.exp(-t7 * t7)
+    t7 = 0.5 - t8 + special.erfcx(np.abs(t7)) * t9 * t8
+    t8 = np.copysign(0.5, t3)
+    t3 = 0.5 + t8 - t4 * special.erfcx(np.abs(t3)) * t8
+    t9 = t9 * 0.3989422804014327
+    t4 = np.abs(sigma_v)
+    t8 = np.abs(a) + np.abs(_u1) + np.abs(theta) * np.abs(_u0)
+    t10 = sigma_v * t5 + t6 * t7 + t2 * t3 - sigma_v * t9
+    t9 = t5 * t4 + t7 * t8 + t3 * t8 + t9 * t4
     t1 = _u1 + t1
-    t6 = _refine(_by_quadrature9, t10, t6, a, sigma_v, theta, _u0, _u1)
-    t2 = np.where(a < -t1, t5, np.where(a > t1, 0.0, t2))
-    t5 = np.isnan(a + sigma_v + theta + _u0 + _u1) | (a < 0.0)
-    t6 = np.where(sigma_v * sigma_v == 0.0, t2, t6)
-    return np.where(t5 | (sigma_v < 0.0), np.nan, t6)
+    t9 = _refine(_by_quadrature9, t10, t9, a, sigma_v, theta, _u0, _u1)
+    t2 = np.where(a < -t1, t6, np.where(a > t1, 0.0, t2))
+    t6 = np.isnan(a + sigma_v + theta + _u0 + _u1) | (a < 0.0)
+    t9 = np.where(sigma_v * sigma_v == 0.0, t2, t9)
+    return np.where(t6 | (sigma_v < 0.0), np.nan, t9)
 
 
 @_form
 def bla_gaussian(*, a, sigma_u, sigma_v, theta):
     """Best linear approximation, one entry for each lag, for a gaussian input."""
     t1 = np.sqrt(sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    t1 = _cdf(-a / t1)
+    t1 = a / t1 * 0.7071067811865476
+    t2 = np.copysign(0.5, t1)
+    t1 = 0.5 - t2 + special.erfcx(np.abs(t1)) * np.exp(-t1 * t1) * t2
     t2 = (np.isnan(a + sigma_u + sigma_v + theta) | (a < 0.0)) | (sigma_v < 0.0)
     t2 = t2 | (sigma_u < 0.0)
     return [
-        [np.where(t2, np.nan, theta * t1 * 2.0)],
-        [np.where(t2, np.nan, t1 * 2.0)],
+        [np.where(t2, np.nan, theta * 2.0 * t1)],
+        [np.where(t2, np.nan, 2.0 * t1)],
     ]
 
 
@@ -1281,8 +1380,11 @@ def bla_gaussian(*, a, sigma_u, sigma_v, theta):
 def bla_gain_gaussian(*, a, sigma_u, sigma_v, theta):
     """Bussgang's gain, for a gaussian input."""
     t1 = np.sqrt(sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    t2 = (np.isnan(a + sigma_u + sigma_v + theta) | (a < 0.0)) | (sigma_v < 0.0)
-    return np.where(t2 | (sigma_u < 0.0), np.nan, _cdf(-a / t1) * 2.0)
+    t1 = a / t1 * 0.7071067811865476
+    t2 = np.copysign(0.5, t1)
+    t3 = (np.isnan(a + sigma_u + sigma_v + theta) | (a < 0.0)) | (sigma_v < 0.0)
+    t1 = 2.0 * (0.5 - t2 + special.erfcx(np.abs(t1)) * np.exp(-t1 * t1) * t2)
+    return np.where(t3 | (sigma_u < 0.0), np.nan, t1)
 
 
 @_form
@@ -1291,19 +1393,21 @@ def bla_jacobian_gaussian(*, a, sigma_u, sigma_v, theta):
     t1 = theta * theta
     t2 = sigma_u * sigma_u
     t3 = np.sqrt(sigma_v * sigma_v + (t1 + 1.0) * t2)
-    t4 = a / t3
-    t5 = _density(t4)
-    t6 = t3 * t3 * t3
-    t3 = t5 / t3
-    t7 = t5 / t6
-    t8 = a * sigma_v
+    t4 = a / t3 * 0.7071067811865476
+    t5 = np.copysign(0.5, t4)
+    t6 = np.exp(-t4 * t4)
+    t7 = t6 * 0.3989422804014327
+    t8 = t3 * t3 * t3
+    t6 = 2.0 * (0.5 - t5 + special.erfcx(np.abs(t4)) * t6 * t5)
+    t3 = t7 / t3
+    t4 = t7 / t8
+    t5 = a * sigma_v
     t9 = (np.isnan(a + sigma_u + sigma_v + theta) | (a < 0.0)) | (sigma_v < 0.0)
     t9 = t9 | (sigma_u < 0.0)
     t10 = np.where(t9, np.nan, 0.0)
     return [
-        [np.where(t9, np.nan, _cdf(-t4) * 2.0 + a * t2 * 2.0 * t5 * (t1 / t6)), np.where(t9,
-                np.nan, -theta * 2.0 * t3), np.where(t9, np.nan, t8 * theta * 2.0 * t7),
-                t10],
-        [np.where(t9, np.nan, a * theta * 2.0 * t5 * (t2 / t6)), np.where(t9, np.nan,
-                -2.0 * t3), np.where(t9, np.nan, t8 * 2.0 * t7), t10],
+        [np.where(t9, np.nan, a * t2 * 2.0 * t7 * (t1 / t8) + t6), np.where(t9, np.nan,
+                -theta * 2.0 * t3), np.where(t9, np.nan, t5 * theta * 2.0 * t4), t10],
+        [np.where(t9, np.nan, a * theta * 2.0 * t7 * (t2 / t8)), np.where(t9, np.nan,
+                -2.0 * t3), np.where(t9, np.nan, t5 * 2.0 * t4), t10],
     ]

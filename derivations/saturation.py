@@ -122,40 +122,32 @@ def _delayed(u, lag):
     return np.pad(u, [(0, 0)] * (u.ndim - 1) + [(lag, 0)])[..., : u.shape[-1]]
 
 
-def _density(z):
-    """Standard normal density."""
-    return np.exp(-z * z * 0.5) * 0.5 * 0.5641895835477563 * 1.4142135623730951
-
-
-def _cdf(z):
-    """Standard normal distribution, accurate in both tails."""
-    t1 = special.erfcx(np.abs(z) * 0.5 * 1.4142135623730951) * _density(z) * 0.5
-    t1 = t1 * 1.772453850905516 * 1.4142135623730951
-    return np.where(z < 0.0, t1, 1.0 - t1)
-
-
-def _mass(a, b):
-    """Standard normal probability of (a, b), mirrored into the lower tail."""
-    return _cdf(-np.maximum(a, -b)) - _cdf(np.minimum(a, -b))
-
-
 def _integrand1(w, p0, p1):
-    return (p0 * w + p1) * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p0 * w + p1)
 
 
 def _by_quadrature1(p0, p1, p2):
     t1 = (p1 - p0) / p2
-    t2 = (p0 + p1) / p2
-    return p0 * (_cdf(t1) - _cdf(-t2)) + _integrate(_integrand1, -t2, -t1, p2, p1)
+    t2 = 0.7071067811865476 * t1
+    t3 = np.copysign(0.5, t2)
+    t4 = (p0 + p1) / p2
+    t5 = 0.7071067811865476 * t4
+    t6 = np.copysign(0.5, t5)
+    t2 = 0.5 + t3 - special.erfcx(np.abs(t2)) * np.exp(-t2 * t2) * t3
+    t5 = t2 - (0.5 - t6 + special.erfcx(np.abs(t5)) * np.exp(-t5 * t5) * t6)
+    return p0 * t5 + _integrate(_integrand1, -t4, -t1, p2, p1)
 
 
 def _integrand2(w, p0, p1, p2):
-    return (p1 + p2 + p0 * w) * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p1 + p2 + p0 * w)
 
 
 def _integrand3(w, p0, p1, p2):
-    t1 = p1 + p2 + p0 * w
-    return t1 * t1 * _density(w)
+    t1 = 0.7071067811865476 * w
+    t2 = p1 + p2 + p0 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (t2 * t2)
 
 
 def _by_quadrature2(p0, p1, p2, p3):
@@ -163,17 +155,22 @@ def _by_quadrature2(p0, p1, p2, p3):
     t2 = (p0 - p1) / p3
     t3 = np.where(p0 < -p1, -p0, np.where(p0 > p1, p1, p0))
     t4 = p0 - t3
-    t5 = _cdf(-t2)
+    t5 = 0.7071067811865476 * t2
+    t6 = np.copysign(0.5, t5)
+    t5 = 0.5 - t6 + special.erfcx(np.abs(t5)) * np.exp(-t5 * t5) * t6
     t6 = p0 + t3
-    t7 = _cdf(-t1)
+    t7 = 0.7071067811865476 * t1
+    t8 = np.copysign(0.5, t7)
+    t7 = 0.5 - t8 + special.erfcx(np.abs(t7)) * np.exp(-t7 * t7) * t8
     t8 = t6 * t7 - (t4 * t5 + _integrate(_integrand2, -t1, t2, p3, -t3, p1))
     t5 = _integrate(_integrand3, -t1, t2, p3, -t3, p1) - t8 * t8 + t4 * t4 * t5
     return t6 * t6 * t7 + t5 + p2 * p2
 
 
 def _integrand4(w, p0, p1, p2):
-    t1 = p1 + p2 + p0 * w
-    return t1 * t1 * t1 * _density(w)
+    t1 = 0.7071067811865476 * w
+    t2 = p1 + p2 + p0 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (t2 * t2 * t2)
 
 
 def _by_quadrature3(p0, p1, p2):
@@ -181,9 +178,13 @@ def _by_quadrature3(p0, p1, p2):
     t2 = (p0 - p1) / p2
     t3 = np.where(p0 < -p1, -p0, np.where(p0 > p1, p1, p0))
     t4 = p0 - t3
-    t5 = _cdf(-t2)
+    t5 = 0.7071067811865476 * t2
+    t6 = np.copysign(0.5, t5)
+    t5 = 0.5 - t6 + special.erfcx(np.abs(t5)) * np.exp(-t5 * t5) * t6
     t6 = p0 + t3
-    t7 = _cdf(-t1)
+    t7 = 0.7071067811865476 * t1
+    t8 = np.copysign(0.5, t7)
+    t7 = 0.5 - t8 + special.erfcx(np.abs(t7)) * np.exp(-t7 * t7) * t8
     t8 = t6 * t7 - (t4 * t5 + _integrate(_integrand2, -t1, t2, p2, -t3, p1))
     t9 = t4 * t4
     t10 = t6 * t6
@@ -193,9 +194,10 @@ def _by_quadrature3(p0, p1, p2):
 
 
 def _integrand5(w, p0, p1, p2):
-    t1 = p1 + p2 + p0 * w
-    t1 = t1 * t1
-    return t1 * t1 * _density(w)
+    t1 = 0.7071067811865476 * w
+    t2 = p1 + p2 + p0 * w
+    t2 = t2 * t2
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (t2 * t2)
 
 
 def _by_quadrature4(p0, p1, p2, p3):
@@ -203,9 +205,13 @@ def _by_quadrature4(p0, p1, p2, p3):
     t2 = (p0 - p1) / p3
     t3 = np.where(p0 < -p1, -p0, np.where(p0 > p1, p1, p0))
     t4 = p0 - t3
-    t5 = _cdf(-t2)
+    t5 = 0.7071067811865476 * t2
+    t6 = np.copysign(0.5, t5)
+    t5 = 0.5 - t6 + special.erfcx(np.abs(t5)) * np.exp(-t5 * t5) * t6
     t6 = p0 + t3
-    t7 = _cdf(-t1)
+    t7 = 0.7071067811865476 * t1
+    t8 = np.copysign(0.5, t7)
+    t7 = 0.5 - t8 + special.erfcx(np.abs(t7)) * np.exp(-t7 * t7) * t8
     t8 = t6 * t7 - (t4 * t5 + _integrate(_integrand2, -t1, t2, p3, -t3, p1))
     t9 = _integrate(_integrand3, -t1, t2, p3, -t3, p1)
     t10 = t8 * t8
@@ -215,22 +221,25 @@ def _by_quadrature4(p0, p1, p2, p3):
     t14 = t7 * t13
     t4 = t4 * t11 * t5 + _integrate(_integrand4, -t1, t2, p3, -t3, p1)
     t15 = p2 * p2
-    t6 = 4.0 * (t4 - t6 * t13 * t7) + t8 * (6.0 * (t9 + t12 + t14) - 3.0 * t10)
+    t16 = t8 * (6.0 * (t9 + t12 + t14) - 3.0 * t10)
     t3 = t11 * t11 * t5 + _integrate(_integrand5, -t1, t2, p3, -t3, p1)
-    t14 = t15 * t15 * 3.0 + t8 * t6 + 6.0 * (t9 - t10 + t12 + t14) * t15
-    return t13 * t13 * t7 + t3 + t14
+    t16 = t15 * t15 * 3.0 + t8 * (4.0 * (t4 - t6 * t13 * t7) + t16)
+    return 6.0 * (t9 - t10 + t12 + t14) * t15 + t16 + (t13 * t13 * t7 + t3)
 
 
 def _integrand6(w):
-    return _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1)
 
 
 def _integrand7(w, p0):
-    return p0 * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * p0
 
 
 def _integrand8(w, p0, p1, p2, p3):
-    return (p1 + p2 + p0 * 2.0 * w) * _density(w) * p3
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p1 + p2 + p0 * 2.0 * w) * p3
 
 
 def _by_quadrature5(p0, p1, p2, p3):
@@ -240,9 +249,13 @@ def _by_quadrature5(p0, p1, p2, p3):
     t4 = p0 < -p1
     t5 = np.where(t4, -p0, np.where(t3, p1, p0))
     t6 = p0 - t5
-    t7 = _cdf(-t2)
+    t7 = 0.7071067811865476 * t2
+    t8 = np.copysign(0.5, t7)
+    t7 = 0.5 - t8 + special.erfcx(np.abs(t7)) * np.exp(-t7 * t7) * t8
     t8 = p0 + t5
-    t9 = _cdf(-t1)
+    t9 = 0.7071067811865476 * t1
+    t10 = np.copysign(0.5, t9)
+    t9 = 0.5 - t10 + special.erfcx(np.abs(t9)) * np.exp(-t9 * t9) * t10
     t10 = t8 * t9 - (t6 * t7 + _integrate(_integrand2, -t1, t2, p3, -t5, p1))
     t6 = _integrate(_integrand3, -t1, t2, p3, -t5, p1) - t10 * t10 + t6 * t6 * t7
     t6 = t8 * t8 * t9 + t6 + p2 * p2
@@ -262,9 +275,13 @@ def _by_quadrature6(p0, p1, p2, p3):
     t2 = (p0 - p1) / p3
     t3 = np.where(p0 < -p1, -p0, np.where(p0 > p1, p1, p0))
     t4 = p0 - t3
-    t5 = _cdf(-t2)
+    t5 = 0.7071067811865476 * t2
+    t6 = np.copysign(0.5, t5)
+    t5 = 0.5 - t6 + special.erfcx(np.abs(t5)) * np.exp(-t5 * t5) * t6
     t6 = p0 + t3
-    t7 = _cdf(-t1)
+    t7 = 0.7071067811865476 * t1
+    t8 = np.copysign(0.5, t7)
+    t7 = 0.5 - t8 + special.erfcx(np.abs(t7)) * np.exp(-t7 * t7) * t8
     t8 = t6 * t7 - (t4 * t5 + _integrate(_integrand2, -t1, t2, p3, -t3, p1))
     t9 = _integrate(_integrand3, -t1, t2, p3, -t3, p1)
     t10 = p2 * p2
@@ -276,10 +293,11 @@ def _by_quadrature6(p0, p1, p2, p3):
     t16 = t9 - t11 + t13 + t15
     t17 = t10 + t16
     t4 = t4 * t12 * t5 + _integrate(_integrand4, -t1, t2, p3, -t3, p1)
-    t11 = 4.0 * (t4 - t6 * t14 * t7) + t8 * (6.0 * (t9 + t13 + t15) - 3.0 * t11)
+    t11 = t8 * (6.0 * (t9 + t13 + t15) - 3.0 * t11)
     t3 = t12 * t12 * t5 + _integrate(_integrand5, -t1, t2, p3, -t3, p1)
-    t3 = t10 * t10 * 3.0 + t8 * t11 + 6.0 * t16 * t10 + (t14 * t14 * t7 + t3)
-    return t3 / t17 * (0.5 / t17) - 0.5
+    t11 = t10 * t10 * 3.0 + t8 * (4.0 * (t4 - t6 * t14 * t7) + t11)
+    t17 = (6.0 * t16 * t10 + t11 + (t14 * t14 * t7 + t3)) / t17 * (0.5 / t17)
+    return t17 - 0.5
 
 
 def _by_quadrature7(p0, p1, p2, p3):
@@ -289,9 +307,13 @@ def _by_quadrature7(p0, p1, p2, p3):
     t4 = p0 < -p1
     t5 = np.where(t4, -p0, np.where(t3, p1, p0))
     t6 = p0 - t5
-    t7 = _cdf(-t2)
+    t7 = 0.7071067811865476 * t2
+    t8 = np.copysign(0.5, t7)
+    t7 = 0.5 - t8 + special.erfcx(np.abs(t7)) * np.exp(-t7 * t7) * t8
     t8 = p0 + t5
-    t9 = _cdf(-t1)
+    t9 = 0.7071067811865476 * t1
+    t10 = np.copysign(0.5, t9)
+    t9 = 0.5 - t10 + special.erfcx(np.abs(t9)) * np.exp(-t9 * t9) * t10
     t10 = t8 * t9 - (t6 * t7 + _integrate(_integrand2, -t1, t2, p3, -t5, p1))
     t11 = _integrate(_integrand3, -t1, t2, p3, -t5, p1)
     t12 = p2 * p2
@@ -329,9 +351,13 @@ def _by_quadrature8(p0, p1, p2, p3):
     t4 = p0 < -p1
     t5 = np.where(t4, -p0, np.where(t3, p1, p0))
     t6 = p0 - t5
-    t7 = _cdf(-t2)
+    t7 = 0.7071067811865476 * t2
+    t8 = np.copysign(0.5, t7)
+    t7 = 0.5 - t8 + special.erfcx(np.abs(t7)) * np.exp(-t7 * t7) * t8
     t8 = p0 + t5
-    t9 = _cdf(-t1)
+    t9 = 0.7071067811865476 * t1
+    t10 = np.copysign(0.5, t9)
+    t9 = 0.5 - t10 + special.erfcx(np.abs(t9)) * np.exp(-t9 * t9) * t10
     t10 = t8 * t9 - (t6 * t7 + _integrate(_integrand2, -t1, t2, p3, -t5, p1))
     t11 = _integrate(_integrand3, -t1, t2, p3, -t5, p1)
     t12 = p2 * p2
@@ -361,157 +387,188 @@ def _by_quadrature8(p0, p1, p2, p3):
 
 
 def _integrand9(w, p0, p1, p2):
-    return (p0 + p1 + p2 * w) * _density(w)
+    t1 = 0.7071067811865476 * w
+    return 0.3989422804014327 * np.exp(-t1 * t1) * (p0 + p1 + p2 * w)
 
 
 def _by_quadrature9(p0, p1, p2, p3, p4):
     t1 = p2 * p3
     t2 = (p4 - p0 + t1) / p1
-    t3 = (p0 + p4 + t1) / p1
-    t1 = p0 * _cdf(t2) + _integrate(_integrand9, -t3, -t2, p4, t1, p1)
-    return t1 - p0 * _cdf(-t3)
+    t3 = t2 * 0.7071067811865476
+    t4 = np.copysign(0.5, t3)
+    t5 = (p0 + p4 + t1) / p1
+    t6 = t5 * 0.7071067811865476
+    t7 = np.copysign(0.5, t6)
+    t3 = p0 * (t4 + 0.5 - special.erfcx(np.abs(t3)) * np.exp(-t3 * t3) * t4)
+    t6 = p0 * (0.5 - t7 + special.erfcx(np.abs(t6)) * np.exp(-t6 * t6) * t7)
+    return _integrate(_integrand9, -t5, -t2, p4, t1, p1) + t3 - t6
 
 
 @_form
 def mean(*, a, m, sigma_v):
     """Mean of y given m."""
-    t1 = (m - a) / sigma_v
-    t2 = _cdf(t1)
-    t3 = a + m
-    t4 = t3 / sigma_v
-    t5 = _mass(-t4, -t1)
-    t6 = _density(t4)
-    t4 = _cdf(-t4)
-    t1 = _density(t1)
-    t7 = t5 * np.abs(m) + np.abs(a) * (t2 + t4) + np.abs(sigma_v) * (t6 + t1)
-    t1 = m * t5 + a * (t2 - t4) + sigma_v * (t6 - t1)
-    t7 = _refine(_by_quadrature1, t1, t7, a, m, sigma_v)
-    t1 = np.where(a < -m, -a, np.where(a > m, m, a))
-    t3 = (np.isnan(t3 + sigma_v) | (a * 2.0 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t3, np.nan, np.where(sigma_v * sigma_v == 0.0, t1, t7))
+    t1 = (m - a) / sigma_v * 0.7071067811865476
+    t2 = np.copysign(0.5, t1)
+    t3 = np.exp(-t1 * t1)
+    t1 = special.erfcx(np.abs(t1)) * t3 * t2
+    t4 = 0.5 + t2 - t1
+    t5 = a + m
+    t6 = t5 / sigma_v * 0.7071067811865476
+    t7 = np.copysign(0.5, t6)
+    t8 = np.exp(-t6 * t6)
+    t6 = special.erfcx(np.abs(t6)) * t8 * t7
+    t1 = t7 - t2 + (t1 - t6)
+    t8 = 0.3989422804014327 * t8
+    t6 = 0.5 - t7 + t6
+    t3 = 0.3989422804014327 * t3
+    t7 = t1 * np.abs(m) + np.abs(a) * (t4 + t6) + np.abs(sigma_v) * (t8 + t3)
+    t3 = m * t1 + a * (t4 - t6) + sigma_v * (t8 - t3)
+    t7 = _refine(_by_quadrature1, t3, t7, a, m, sigma_v)
+    t3 = np.where(a < -m, -a, np.where(a > m, m, a))
+    t5 = (np.isnan(t5 + sigma_v) | (a * 2.0 < 0.0)) | (sigma_v < 0.0)
+    return np.where(t5, np.nan, np.where(sigma_v * sigma_v == 0.0, t3, t7))
 
 
 @_form
 def variance(*, a, m, sigma_e, sigma_v):
     """Variance of y given m."""
     t1 = a + m
-    t2 = t1 / sigma_v
-    t3 = a - m
-    t4 = t3 / sigma_v
-    t5 = _mass(-t2, t4)
-    t6 = _density(t4)
-    t7 = _density(t2)
-    t4 = _cdf(-t4)
-    t8 = a * 2.0
-    t9 = t6 - t7
-    t10 = sigma_v * t9
-    t11 = t10 - t1 * t5 - t8 * t4
-    t2 = _cdf(-t2)
-    t12 = t1 * t2 - t3 * t4
-    t13 = t10 + t12
-    t14 = t3 * t5 + t10 + t8 * t2
-    t12 = sigma_v * 2.0 * t9 + 2.0 * t12
-    t9 = sigma_e * sigma_e
+    t2 = a - m
+    t3 = t1 / sigma_v * 0.7071067811865476
+    t4 = t2 / sigma_v * 0.7071067811865476
+    t5 = np.copysign(0.5, t3)
+    t6 = np.exp(-t3 * t3)
+    t3 = special.erfcx(np.abs(t3)) * t6 * t5
+    t7 = np.copysign(0.5, t4)
+    t8 = np.exp(-t4 * t4)
+    t4 = special.erfcx(np.abs(t4)) * t8 * t7
+    t9 = t5 + t7 - (t3 + t4)
+    t8 = 0.3989422804014327 * t8
+    t6 = 0.3989422804014327 * t6
+    t4 = 0.5 - t7 + t4
+    t7 = a * 2.0
+    t10 = t8 - t6
+    t11 = sigma_v * t10
+    t12 = t11 - t1 * t9 - t7 * t4
+    t3 = 0.5 - t5 + t3
+    t5 = t1 * t3 - t2 * t4
+    t13 = t11 + t5
+    t14 = t2 * t9 + t11 + t7 * t3
+    t5 = sigma_v * 2.0 * t10 + 2.0 * t5
+    t10 = sigma_e * sigma_e
     t15 = sigma_v * sigma_v
-    t16 = t11 * t11 * t2 + t14 * t14 * t4 - t10 * t12
+    t16 = t12 * t12 * t3 + t14 * t14 * t4 - t11 * t5
     t17 = np.abs(sigma_v)
     t18 = np.abs(t1)
     t19 = 2.0 * np.abs(a)
-    t20 = t6 + t7
+    t20 = t8 + t6
     t21 = t17 * t20
-    t22 = np.abs(t3)
-    t23 = t4 * t22 + t2 * t18
-    t11 = t2 * (t5 * t18 + t21 + t19 * t4) * np.abs(t11)
-    t10 = t21 * np.abs(t12) + (2.0 * t17 * t20 + 2.0 * t23) * np.abs(t10) + t9
-    t11 = 2.0 * (t4 * (t5 * t22 + t21 + t19 * t2) * np.abs(t14) + t11)
-    t11 = t5 * ((t21 + t23) * np.abs(t13) * 2.0 + t15) + t10 + t11
-    t3 = t5 * (t13 * t13 + t15) + t9 + t16 - sigma_v * (t1 * t7 + t3 * t6)
-    t11 = t17 * (t7 * t18 + t6 * t22) + t11
-    t11 = _refine(_by_quadrature2, t3, t11, a, m, sigma_e, sigma_v)
-    t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t15 == 0.0, t9, t11))
+    t22 = np.abs(t2)
+    t23 = t4 * t22 + t3 * t18
+    t12 = t3 * (t9 * t18 + t21 + t19 * t4) * np.abs(t12)
+    t11 = t21 * np.abs(t5) + (2.0 * t17 * t20 + 2.0 * t23) * np.abs(t11) + t10
+    t12 = 2.0 * (t4 * (t9 * t22 + t21 + t19 * t3) * np.abs(t14) + t12)
+    t12 = t9 * ((t21 + t23) * np.abs(t13) * 2.0 + t15) + t11 + t12
+    t2 = t9 * (t13 * t13 + t15) + t10 + t16 - sigma_v * (t1 * t6 + t2 * t8)
+    t12 = t17 * (t6 * t18 + t8 * t22) + t12
+    t12 = _refine(_by_quadrature2, t2, t12, a, m, sigma_e, sigma_v)
+    t7 = (np.isnan(t1 + sigma_e + sigma_v) | (t7 < 0.0)) | (sigma_v < 0.0)
+    return np.where(t7 | (sigma_e < 0.0), np.nan, np.where(t15 == 0.0, t10, t12))
 
 
 @_form
 def third_moment(*, a, m, sigma_v):
     """Third central moment of y given m."""
     t1 = a - m
-    t2 = t1 / sigma_v
-    t3 = _density(t2)
-    t4 = a + m
-    t5 = t4 / sigma_v
-    t6 = _density(t5)
-    t7 = _mass(-t5, t2)
-    t2 = _cdf(-t2)
-    t8 = a * 2.0
-    t9 = t3 - t6
-    t10 = sigma_v * t9
-    t11 = t10 - t4 * t7 - t8 * t2
-    t5 = _cdf(-t5)
-    t12 = t4 * t5 - t1 * t2
-    t13 = t10 + t12
-    t14 = t1 * t7 + t10 + t8 * t5
-    t15 = sigma_v * 2.0 * t9 + 2.0 * t12
+    t2 = t1 / sigma_v * 0.7071067811865476
+    t3 = np.exp(-t2 * t2)
+    t4 = 0.3989422804014327 * t3
+    t5 = a + m
+    t6 = t5 / sigma_v * 0.7071067811865476
+    t7 = np.exp(-t6 * t6)
+    t8 = 0.3989422804014327 * t7
+    t9 = np.copysign(0.5, t6)
+    t6 = t7 * special.erfcx(np.abs(t6)) * t9
+    t7 = np.copysign(0.5, t2)
+    t2 = t3 * special.erfcx(np.abs(t2)) * t7
+    t3 = t9 + t7 - (t6 + t2)
+    t2 = 0.5 - t7 + t2
+    t7 = a * 2.0
+    t10 = t4 - t8
+    t11 = sigma_v * t10
+    t12 = t11 - t5 * t3 - t7 * t2
+    t6 = 0.5 - t9 + t6
+    t9 = t5 * t6 - t1 * t2
+    t13 = t11 + t9
+    t14 = t1 * t3 + t11 + t7 * t6
+    t15 = sigma_v * 2.0 * t10 + 2.0 * t9
     t16 = t13 * (t13 + t15)
     t17 = sigma_v * sigma_v
     t18 = sigma_v * t17 * 2.0
-    t19 = t4 * t4 * sigma_v + t18
-    t20 = t17 * t7
-    t21 = t20 - sigma_v * (t4 * t6 + t1 * t3)
-    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
+    t19 = t5 * t5 * sigma_v + t18
+    t20 = t17 * t3
+    t21 = t20 - sigma_v * (t5 * t8 + t1 * t4)
+    t9 = sigma_v * 3.0 * t10 + 3.0 * t9
     t18 = t1 * t1 * sigma_v + t18
-    t9 = t11 * t11
+    t10 = t12 * t12
     t22 = t13 * t13
     t23 = t14 * t14
-    t14 = t11 * t9 * t5 + t13 * t22 * t7 + t14 * t23 * t2 - t10 * t16 + t6 * t19
-    t11 = np.abs(sigma_v)
-    t24 = np.abs(t4)
+    t14 = t12 * t10 * t6 + t13 * t22 * t3 + t14 * t23 * t2 - t11 * t16
+    t12 = np.abs(sigma_v)
+    t24 = np.abs(t5)
     t25 = 2.0 * np.abs(a)
-    t26 = t3 + t6
-    t27 = t11 * t26
+    t26 = t4 + t8
+    t27 = t12 * t26
     t1 = np.abs(t1)
-    t28 = t2 * t1 + t5 * t24
+    t28 = t2 * t1 + t6 * t24
     t29 = t27 + t28
     t13 = np.abs(t13)
-    t15 = t29 * np.abs(t15) + t13 * (2.0 * t11 * t26 + 2.0 * t28)
-    t20 = (t11 * (t6 * t24 + t3 * t1) + t20) * np.abs(t12)
-    t22 = t5 * t9 * (t7 * t24 + t27 + t25 * t2) + t7 * t22 * t29
-    t16 = (t29 * t13 * 2.0 + t15) * np.abs(t10) + t27 * np.abs(t16)
-    t16 = (3.0 * t11 * t26 + 3.0 * t28) * np.abs(t21) + t20 + t16
-    t22 = 3.0 * (t2 * t23 * (t7 * t1 + t27 + t25 * t5) + t22)
-    t22 = t6 * np.abs(t19) + t16 + t3 * np.abs(t18) + t22
-    t22 = _refine(_by_quadrature3, t21 * t12 + t14 - t3 * t18, t22, a, m, sigma_v)
-    t8 = (np.isnan(t4 + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8, np.nan, np.where(t17 == 0.0, 0.0, t22))
+    t15 = t29 * np.abs(t15) + t13 * (2.0 * t12 * t26 + 2.0 * t28)
+    t20 = (t12 * (t8 * t24 + t4 * t1) + t20) * np.abs(t9)
+    t22 = t6 * t10 * (t3 * t24 + t27 + t25 * t2) + t3 * t22 * t29
+    t16 = (t29 * t13 * 2.0 + t15) * np.abs(t11) + t27 * np.abs(t16)
+    t16 = (3.0 * t12 * t26 + 3.0 * t28) * np.abs(t21) + t20 + t16
+    t22 = 3.0 * (t2 * t23 * (t3 * t1 + t27 + t25 * t6) + t22)
+    t22 = t8 * np.abs(t19) + t16 + t4 * np.abs(t18) + t22
+    t18 = t8 * t19 + t14 + t21 * t9 - t4 * t18
+    t22 = _refine(_by_quadrature3, t18, t22, a, m, sigma_v)
+    t7 = (np.isnan(t5 + sigma_v) | (t7 < 0.0)) | (sigma_v < 0.0)
+    return np.where(t7, np.nan, np.where(t17 == 0.0, 0.0, t22))
 
 
 @_form
 def fourth_moment(*, a, m, sigma_e, sigma_v):
     """Fourth central moment of y given m."""
     t1 = a + m
-    t2 = t1 / sigma_v
-    t3 = a - m
-    t4 = t3 / sigma_v
-    t5 = _mass(-t2, t4)
-    t6 = _density(t4)
-    t7 = _density(t2)
-    t4 = _cdf(-t4)
-    t8 = a * 2.0
-    t9 = t6 - t7
-    t10 = sigma_v * t9
-    t11 = t10 - t1 * t5 - t8 * t4
-    t2 = _cdf(-t2)
-    t12 = t1 * t2 - t3 * t4
-    t13 = t10 + t12
-    t14 = t3 * t5 + t10 + t8 * t2
-    t15 = sigma_v * 2.0 * t9 + 2.0 * t12
+    t2 = a - m
+    t3 = t1 / sigma_v * 0.7071067811865476
+    t4 = t2 / sigma_v * 0.7071067811865476
+    t5 = np.copysign(0.5, t3)
+    t6 = np.exp(-t3 * t3)
+    t3 = special.erfcx(np.abs(t3)) * t6 * t5
+    t7 = np.copysign(0.5, t4)
+    t8 = np.exp(-t4 * t4)
+    t4 = special.erfcx(np.abs(t4)) * t8 * t7
+    t9 = t5 + t7 - (t3 + t4)
+    t8 = 0.3989422804014327 * t8
+    t6 = 0.3989422804014327 * t6
+    t4 = 0.5 - t7 + t4
+    t7 = a * 2.0
+    t10 = t8 - t6
+    t11 = sigma_v * t10
+    t12 = t11 - t1 * t9 - t7 * t4
+    t3 = 0.5 - t5 + t3
+    t5 = t1 * t3 - t2 * t4
+    t13 = t11 + t5
+    t14 = t2 * t9 + t11 + t7 * t3
+    t15 = sigma_v * 2.0 * t10 + 2.0 * t5
     t16 = sigma_v * sigma_v
     t17 = 6.0 * t16
     t18 = t13 * t13
-    t19 = t11 * t11
+    t19 = t12 * t12
     t20 = t14 * t14
-    t21 = t3 * t6 + t1 * t7
-    t22 = t5 * (6.0 * t18 + t17) + 6.0 * (t2 * t19 + t4 * t20 - t10 * t15)
+    t21 = t2 * t8 + t1 * t6
+    t22 = t9 * (6.0 * t18 + t17) + 6.0 * (t3 * t19 + t4 * t20 - t11 * t15)
     t23 = t13 + t15
     t24 = t13 * t23
     t25 = t13 * (t18 + t24)
@@ -521,108 +578,114 @@ def fourth_moment(*, a, m, sigma_e, sigma_v):
     t29 = t1 * (t27 + t28)
     t26 = 2.0 * t26
     t28 = t26 + t28
-    t30 = t3 * t3 * sigma_v
+    t30 = t2 * t2 * sigma_v
     t26 = t26 + t30
-    t31 = t7 * t28 - t6 * t26
-    t32 = sigma_v * 4.0 * t9 + 4.0 * t12
-    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
-    t23 = t13 * (t23 + t12)
-    t9 = t16 * t5
-    t33 = t9 - sigma_v * t21
-    t30 = t3 * (t27 + t30)
+    t31 = t6 * t28 - t8 * t26
+    t32 = sigma_v * 4.0 * t10 + 4.0 * t5
+    t5 = sigma_v * 3.0 * t10 + 3.0 * t5
+    t23 = t13 * (t23 + t5)
+    t10 = t16 * t9
+    t33 = t10 - sigma_v * t21
+    t30 = t2 * (t27 + t30)
     t27 = sigma_e * sigma_e
     t34 = t27 * t27 * 3.0
     t35 = t16 * t16 * 3.0
-    t20 = t19 * t19 * t2 + t20 * t20 * t4 - t10 * t25 - t7 * t29 + t31 * t32
-    t21 = t5 * (t18 * t18 + t35) + t34 + t27 * (t22 - sigma_v * 6.0 * t21)
+    t20 = t19 * t19 * t3 + t20 * t20 * t4 - t11 * t25 - t6 * t29 + t31 * t32
+    t21 = t9 * (t18 * t18 + t35) + t34 + t27 * (t22 - sigma_v * 6.0 * t21)
     t22 = np.abs(sigma_v)
     t19 = np.abs(t1)
     t36 = 2.0 * np.abs(a)
-    t37 = t6 + t7
+    t37 = t8 + t6
     t38 = t22 * t37
-    t11 = np.abs(t11)
-    t3 = np.abs(t3)
-    t39 = t4 * t3 + t2 * t19
+    t12 = np.abs(t12)
+    t2 = np.abs(t2)
+    t39 = t4 * t2 + t3 * t19
     t40 = t38 + t39
     t13 = np.abs(t13)
     t14 = np.abs(t14)
     t15 = np.abs(t15)
     t41 = 2.0 * t22 * t37 + 2.0 * t39
-    t10 = np.abs(t10)
+    t11 = np.abs(t11)
     t42 = t40 * t13
-    t43 = t2 * (t5 * t19 + t38 + t36 * t4)
-    t2 = t4 * (t5 * t3 + t38 + t36 * t2)
-    t19 = t6 * t3 + t7 * t19
-    t17 = 6.0 * (t38 * t15 + t41 * t10) + t5 * (12.0 * t42 + t17)
+    t43 = t3 * (t9 * t19 + t38 + t36 * t4)
+    t3 = t4 * (t9 * t2 + t38 + t36 * t3)
+    t19 = t8 * t2 + t6 * t19
+    t17 = 6.0 * (t38 * t15 + t41 * t11) + t9 * (12.0 * t42 + t17)
     t41 = t40 * t15 + t13 * t41
     t42 = 2.0 * t42
-    t18 = t10 * (t13 * (t41 + t42) + t40 * np.abs(t24) + t18 * t40 * 3.0)
-    t32 = (t7 * np.abs(t28) + t6 * np.abs(t26)) * np.abs(t32)
-    t42 = t40 * np.abs(t12) + t13 * (3.0 * t22 * t37 + 3.0 * t39) + t41 + t42
+    t18 = t11 * (t13 * (t41 + t42) + t40 * np.abs(t24) + t18 * t40 * 3.0)
+    t32 = (t6 * np.abs(t28) + t8 * np.abs(t26)) * np.abs(t32)
+    t42 = t40 * np.abs(t5) + t13 * (3.0 * t22 * t37 + 3.0 * t39) + t41 + t42
     t32 = (4.0 * t22 * t37 + 4.0 * t39) * np.abs(t31) + t32
-    t9 = t42 * np.abs(t33) + (t22 * t19 + t9) * np.abs(t23)
-    t29 = t38 * np.abs(t25) + t18 + t32 + t9 + t7 * np.abs(t29)
-    t19 = t27 * (12.0 * (t43 * t11 + t2 * t14) + t17 + 6.0 * t22 * t19)
-    t2 = 4.0 * (t11 * t11 * t11 * t43 + t14 * t14 * t14 * t2)
-    t2 = t5 * (t13 * t13 * t13 * t40 * 4.0 + t35) + t34 + t19 + t2
-    t21 = t23 * t33 + t20 - t6 * t30 + t21
-    t2 = t6 * np.abs(t30) + t29 + t2
-    t2 = _refine(_by_quadrature4, t21, t2, a, m, sigma_e, sigma_v)
-    t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t34, t2))
+    t10 = t42 * np.abs(t33) + (t22 * t19 + t10) * np.abs(t23)
+    t29 = t38 * np.abs(t25) + t18 + t32 + t10 + t6 * np.abs(t29)
+    t19 = t27 * (12.0 * (t43 * t12 + t3 * t14) + t17 + 6.0 * t22 * t19)
+    t19 = t9 * (t13 * t13 * t13 * t40 * 4.0 + t35) + t34 + t19
+    t19 = 4.0 * (t12 * t12 * t12 * t43 + t14 * t14 * t14 * t3) + t19
+    t21 = t23 * t33 + t20 - t8 * t30 + t21
+    t19 = t8 * np.abs(t30) + t29 + t19
+    t19 = _refine(_by_quadrature4, t21, t19, a, m, sigma_e, sigma_v)
+    t7 = (np.isnan(t1 + sigma_e + sigma_v) | (t7 < 0.0)) | (sigma_v < 0.0)
+    return np.where(t7 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t34, t19))
 
 
 @_form
 def fim(*, a, m, sigma_e, sigma_v):
     """Gaussian information about m, from the exact moments."""
     t1 = a + m
-    t2 = t1 / sigma_v
-    t3 = a - m
-    t4 = t3 / sigma_v
-    t5 = _mass(-t2, t4)
-    t6 = _density(t4)
-    t7 = _density(t2)
-    t4 = _cdf(-t4)
-    t8 = a * 2.0
-    t9 = t6 - t7
-    t10 = sigma_v * t9
-    t11 = t10 - t1 * t5 - t8 * t4
-    t2 = _cdf(-t2)
-    t12 = t1 * t2 - t3 * t4
-    t13 = t10 + t12
-    t14 = t3 * t5 + t10 + t8 * t2
-    t9 = sigma_v * 2.0 * t9
-    t12 = 2.0 * t12 + t9
+    t2 = a - m
+    t3 = t1 / sigma_v * 0.7071067811865476
+    t4 = t2 / sigma_v * 0.7071067811865476
+    t5 = np.copysign(0.5, t3)
+    t6 = np.exp(-t3 * t3)
+    t3 = special.erfcx(np.abs(t3)) * t6 * t5
+    t7 = np.copysign(0.5, t4)
+    t8 = np.exp(-t4 * t4)
+    t4 = special.erfcx(np.abs(t4)) * t8 * t7
+    t9 = t5 + t7 - (t3 + t4)
+    t8 = 0.3989422804014327 * t8
+    t6 = 0.3989422804014327 * t6
+    t4 = 0.5 - t7 + t4
+    t7 = a * 2.0
+    t10 = t8 - t6
+    t11 = sigma_v * t10
+    t12 = t11 - t1 * t9 - t7 * t4
+    t3 = 0.5 - t5 + t3
+    t5 = t1 * t3 - t2 * t4
+    t13 = t11 + t5
+    t14 = t2 * t9 + t11 + t7 * t3
+    t10 = sigma_v * 2.0 * t10
+    t5 = 2.0 * t5 + t10
     t15 = sigma_e * sigma_e
     t16 = sigma_v * sigma_v
-    t17 = t11 * t11 * t2 + t14 * t14 * t4 - t10 * t12
-    t17 = t5 * (t13 * t13 + t16) + t15 + t17 - sigma_v * (t1 * t7 + t3 * t6)
-    t18 = t5 / t17
-    t9 = t5 * t13 * 2.0 - t9
-    t19 = t9 / t17
+    t17 = t12 * t12 * t3 + t14 * t14 * t4 - t11 * t5
+    t17 = t9 * (t13 * t13 + t16) + t15 + t17 - sigma_v * (t1 * t6 + t2 * t8)
+    t18 = t9 / t17
+    t10 = t9 * t13 * 2.0 - t10
+    t19 = t10 / t17
     t20 = np.abs(sigma_v)
     t21 = np.abs(t1)
     t22 = 2.0 * np.abs(a)
-    t23 = t6 + t7
+    t23 = t8 + t6
     t24 = t20 * t23
-    t3 = np.abs(t3)
-    t25 = t4 * t3 + t2 * t21
+    t2 = np.abs(t2)
+    t25 = t4 * t2 + t3 * t21
     t26 = t24 + t25
     t23 = 2.0 * t20 * t23
-    t11 = t2 * (t5 * t21 + t24 + t22 * t4) * np.abs(t11)
-    t10 = t24 * np.abs(t12) + (2.0 * t25 + t23) * np.abs(t10) + t15
-    t11 = 2.0 * (t4 * (t5 * t3 + t24 + t22 * t2) * np.abs(t14) + t11)
-    t11 = t5 * (t26 * np.abs(t13) * 2.0 + t16) + t10 + t11
-    t11 = t20 * (t7 * t21 + t6 * t3) + t11
-    t3 = np.abs(t17)
-    t6 = t9 / t3
-    t23 = np.abs(t9) / t17 * ((t5 * t26 * 2.0 + t23) / t17)
-    t23 = t11 / t3 * (t6 * t6) + t23 + t18 * t18 * t11
-    t19 = t5 * t18 + t19 * t19 * 0.5
+    t12 = t3 * (t9 * t21 + t24 + t22 * t4) * np.abs(t12)
+    t11 = t24 * np.abs(t5) + (2.0 * t25 + t23) * np.abs(t11) + t15
+    t12 = 2.0 * (t4 * (t9 * t2 + t24 + t22 * t3) * np.abs(t14) + t12)
+    t12 = t9 * (t26 * np.abs(t13) * 2.0 + t16) + t11 + t12
+    t12 = t20 * (t6 * t21 + t8 * t2) + t12
+    t2 = np.abs(t17)
+    t8 = t10 / t2
+    t23 = np.abs(t10) / t17 * ((t9 * t26 * 2.0 + t23) / t17)
+    t23 = t12 / t2 * (t8 * t8) + t23 + t18 * t18 * t12
+    t19 = t9 * t18 + t19 * t19 * 0.5
     t23 = _refine(_by_quadrature5, t19, t23, a, m, sigma_e, sigma_v)
     t15 = np.where(a < -m, 0.0, np.where(a > m, 1.0, 0.0)) / t15
-    t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t15, t23))
+    t7 = (np.isnan(t1 + sigma_e + sigma_v) | (t7 < 0.0)) | (sigma_v < 0.0)
+    return np.where(t7 | (sigma_e < 0.0), np.nan, np.where(t16 == 0.0, t15, t23))
 
 
 @_form
@@ -651,31 +714,37 @@ def fim_taylor2(*, a, m, sigma_e, sigma_v):
 def kappa(*, a, m, sigma_e, sigma_v):
     """Kurtosis scaling."""
     t1 = a + m
-    t2 = t1 / sigma_v
-    t3 = a - m
-    t4 = t3 / sigma_v
-    t5 = _mass(-t2, t4)
-    t6 = _density(t4)
-    t7 = _density(t2)
-    t4 = _cdf(-t4)
-    t8 = a * 2.0
-    t9 = t6 - t7
-    t10 = sigma_v * t9
-    t11 = t10 - t1 * t5 - t8 * t4
-    t2 = _cdf(-t2)
-    t12 = t1 * t2 - t3 * t4
-    t13 = t10 + t12
-    t14 = t3 * t5 + t10 + t8 * t2
-    t15 = sigma_v * 2.0 * t9 + 2.0 * t12
+    t2 = a - m
+    t3 = t1 / sigma_v * 0.7071067811865476
+    t4 = t2 / sigma_v * 0.7071067811865476
+    t5 = np.copysign(0.5, t3)
+    t6 = np.exp(-t3 * t3)
+    t3 = special.erfcx(np.abs(t3)) * t6 * t5
+    t7 = np.copysign(0.5, t4)
+    t8 = np.exp(-t4 * t4)
+    t4 = special.erfcx(np.abs(t4)) * t8 * t7
+    t9 = t5 + t7 - (t3 + t4)
+    t8 = 0.3989422804014327 * t8
+    t6 = 0.3989422804014327 * t6
+    t4 = 0.5 - t7 + t4
+    t7 = a * 2.0
+    t10 = t8 - t6
+    t11 = sigma_v * t10
+    t12 = t11 - t1 * t9 - t7 * t4
+    t3 = 0.5 - t5 + t3
+    t5 = t1 * t3 - t2 * t4
+    t13 = t11 + t5
+    t14 = t2 * t9 + t11 + t7 * t3
+    t15 = sigma_v * 2.0 * t10 + 2.0 * t5
     t16 = sigma_e * sigma_e
     t17 = sigma_v * sigma_v
     t18 = t13 * t13
-    t19 = t11 * t11
+    t19 = t12 * t12
     t20 = t14 * t14
-    t21 = t2 * t19 + t4 * t20 - t10 * t15
-    t22 = t1 * t7 + t3 * t6
+    t21 = t3 * t19 + t4 * t20 - t11 * t15
+    t22 = t1 * t6 + t2 * t8
     t23 = sigma_v * t22
-    t24 = t5 * (t17 + t18) + t16 + t21 - t23
+    t24 = t9 * (t17 + t18) + t16 + t21 - t23
     t25 = 6.0 * t17
     t26 = t13 + t15
     t27 = t13 * t26
@@ -686,100 +755,106 @@ def kappa(*, a, m, sigma_e, sigma_v):
     t32 = t1 * (t30 + t31)
     t29 = 2.0 * t29
     t31 = t29 + t31
-    t33 = t3 * t3 * sigma_v
+    t33 = t2 * t2 * sigma_v
     t29 = t29 + t33
-    t34 = t7 * t31 - t6 * t29
-    t35 = sigma_v * 4.0 * t9 + 4.0 * t12
-    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
-    t26 = t13 * (t26 + t12)
-    t9 = t17 * t5
-    t23 = t9 - t23
-    t33 = t3 * (t30 + t33)
+    t34 = t6 * t31 - t8 * t29
+    t35 = sigma_v * 4.0 * t10 + 4.0 * t5
+    t5 = sigma_v * 3.0 * t10 + 3.0 * t5
+    t26 = t13 * (t26 + t5)
+    t10 = t17 * t9
+    t23 = t10 - t23
+    t33 = t2 * (t30 + t33)
     t30 = t16 * t16 * 3.0
     t36 = t17 * t17 * 3.0
-    t20 = t19 * t19 * t2 + t20 * t20 * t4 - t10 * t28 - t7 * t32 + t34 * t35
-    t22 = t16 * (t5 * (6.0 * t18 + t25) + 6.0 * t21 - sigma_v * 6.0 * t22)
-    t20 = t5 * (t18 * t18 + t36) + t30 + t22 + (t26 * t23 + t20 - t6 * t33)
+    t20 = t19 * t19 * t3 + t20 * t20 * t4 - t11 * t28 - t6 * t32 + t34 * t35
+    t22 = t16 * (t9 * (6.0 * t18 + t25) + 6.0 * t21 - sigma_v * 6.0 * t22)
+    t20 = t9 * (t18 * t18 + t36) + t30 + t22 + (t26 * t23 + t20 - t8 * t33)
     t22 = 0.5 / t24
     t21 = np.abs(sigma_v)
     t19 = np.abs(t1)
     t37 = 2.0 * np.abs(a)
-    t38 = t6 + t7
+    t38 = t8 + t6
     t39 = t21 * t38
-    t11 = np.abs(t11)
-    t3 = np.abs(t3)
-    t40 = t4 * t3 + t2 * t19
+    t12 = np.abs(t12)
+    t2 = np.abs(t2)
+    t40 = t4 * t2 + t3 * t19
     t41 = t39 + t40
     t13 = np.abs(t13)
     t14 = np.abs(t14)
     t15 = np.abs(t15)
     t42 = 2.0 * t21 * t38 + 2.0 * t40
-    t10 = np.abs(t10)
-    t43 = t39 * t15 + t42 * t10
+    t11 = np.abs(t11)
+    t43 = t39 * t15 + t42 * t11
     t44 = t41 * t13
     t45 = 2.0 * t44
-    t46 = t2 * (t5 * t19 + t39 + t37 * t4)
-    t2 = t4 * (t5 * t3 + t39 + t37 * t2)
-    t37 = t46 * t11 + t2 * t14
-    t3 = t7 * t19 + t6 * t3
-    t19 = t21 * t3
+    t46 = t3 * (t9 * t19 + t39 + t37 * t4)
+    t3 = t4 * (t9 * t2 + t39 + t37 * t3)
+    t37 = t46 * t12 + t3 * t14
+    t2 = t6 * t19 + t8 * t2
+    t19 = t21 * t2
     t4 = np.abs(t24)
     t42 = t41 * t15 + t13 * t42
-    t18 = t10 * (t13 * (t45 + t42) + t41 * np.abs(t27) + t18 * t41 * 3.0)
-    t35 = (t7 * np.abs(t31) + t6 * np.abs(t29)) * np.abs(t35)
-    t42 = t41 * np.abs(t12) + t13 * (3.0 * t21 * t38 + 3.0 * t40) + t42 + t45
-    t3 = 6.0 * t43 + t5 * (12.0 * t44 + t25) + 12.0 * t37 + 6.0 * t21 * t3
+    t18 = t11 * (t13 * (t45 + t42) + t41 * np.abs(t27) + t18 * t41 * 3.0)
+    t35 = (t6 * np.abs(t31) + t8 * np.abs(t29)) * np.abs(t35)
+    t42 = t41 * np.abs(t5) + t13 * (3.0 * t21 * t38 + 3.0 * t40) + t42 + t45
+    t2 = 6.0 * t43 + t9 * (12.0 * t44 + t25) + 12.0 * t37 + 6.0 * t21 * t2
     t35 = (4.0 * t21 * t38 + 4.0 * t40) * np.abs(t34) + t35
-    t26 = t42 * np.abs(t23) + (t9 + t19) * np.abs(t26)
-    t32 = t39 * np.abs(t28) + t18 + t35 + t26 + t7 * np.abs(t32)
-    t3 = t5 * (t13 * t13 * t13 * t41 * 4.0 + t36) + t30 + t16 * t3
-    t3 = 4.0 * (t11 * t11 * t11 * t46 + t14 * t14 * t14 * t2) + t3
-    t19 = (t16 + t43 + t5 * (t17 + t45) + 2.0 * t37 + t19) / t4
-    t19 = np.abs(t20) / t4 * t19 * (2.0 / t4) * 0.5
-    t19 = (t6 * np.abs(t33) + t32 + t3) / t24 * t22 + t19 + 0.5
+    t26 = t42 * np.abs(t23) + (t10 + t19) * np.abs(t26)
+    t32 = t39 * np.abs(t28) + t18 + t35 + t26 + t6 * np.abs(t32)
+    t2 = t9 * (t13 * t13 * t13 * t41 * 4.0 + t36) + t30 + t16 * t2
+    t2 = 4.0 * (t12 * t12 * t12 * t46 + t14 * t14 * t14 * t3) + t2
+    t19 = (t16 + t43 + t9 * (t17 + t45) + 2.0 * t37 + t19) / t4
+    t2 = (t8 * np.abs(t33) + t32 + t2) / t24 * t22
+    t2 = np.abs(t20) / t4 * t19 * (2.0 / t4) * 0.5 + t2 + 0.5
     t22 = t20 / t24 * t22 - 0.5
-    t19 = _refine(_by_quadrature6, t22, t19, a, m, sigma_e, sigma_v)
-    t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, np.where(t17 == 0.0, 1.0, t19))
+    t2 = _refine(_by_quadrature6, t22, t2, a, m, sigma_e, sigma_v)
+    t7 = (np.isnan(t1 + sigma_e + sigma_v) | (t7 < 0.0)) | (sigma_v < 0.0)
+    return np.where(t7 | (sigma_e < 0.0), np.nan, np.where(t17 == 0.0, 1.0, t2))
 
 
 @_form
 def gamma(*, a, m, sigma_e, sigma_v):
     """Variance scaling."""
     t1 = a + m
-    t2 = t1 / sigma_v
-    t3 = a - m
-    t4 = t3 / sigma_v
-    t5 = _mass(-t2, t4)
-    t6 = _density(t4)
-    t7 = _density(t2)
-    t4 = _cdf(-t4)
-    t8 = a * 2.0
-    t9 = t6 - t7
-    t10 = sigma_v * t9
-    t11 = t10 - t1 * t5 - t8 * t4
-    t2 = _cdf(-t2)
-    t12 = t1 * t2 - t3 * t4
-    t13 = t10 + t12
-    t14 = t3 * t5 + t10 + t8 * t2
-    t15 = sigma_v * 2.0 * t9
-    t16 = 2.0 * t12 + t15
+    t2 = a - m
+    t3 = t1 / sigma_v * 0.7071067811865476
+    t4 = t2 / sigma_v * 0.7071067811865476
+    t5 = np.copysign(0.5, t3)
+    t6 = np.exp(-t3 * t3)
+    t3 = special.erfcx(np.abs(t3)) * t6 * t5
+    t7 = np.copysign(0.5, t4)
+    t8 = np.exp(-t4 * t4)
+    t4 = special.erfcx(np.abs(t4)) * t8 * t7
+    t9 = t5 + t7 - (t3 + t4)
+    t8 = 0.3989422804014327 * t8
+    t6 = 0.3989422804014327 * t6
+    t4 = 0.5 - t7 + t4
+    t7 = a * 2.0
+    t10 = t8 - t6
+    t11 = sigma_v * t10
+    t12 = t11 - t1 * t9 - t7 * t4
+    t3 = 0.5 - t5 + t3
+    t5 = t1 * t3 - t2 * t4
+    t13 = t11 + t5
+    t14 = t2 * t9 + t11 + t7 * t3
+    t15 = sigma_v * 2.0 * t10
+    t16 = 2.0 * t5 + t15
     t17 = sigma_e * sigma_e
     t18 = sigma_v * sigma_v
     t19 = t13 * t13
-    t20 = t11 * t11
-    t21 = t2 * t20
+    t20 = t12 * t12
+    t21 = t3 * t20
     t22 = t14 * t14
     t23 = t4 * t22
-    t24 = t21 + t23 - t10 * t16
-    t25 = t1 * t7 + t3 * t6
+    t24 = t21 + t23 - t11 * t16
+    t25 = t1 * t6 + t2 * t8
     t26 = sigma_v * t25
-    t27 = t5 * (t18 + t19) + t17 + t24 - t26
-    t28 = t5 / t27
-    t15 = t5 * t13 * 2.0 - t15
+    t27 = t9 * (t18 + t19) + t17 + t24 - t26
+    t28 = t9 / t27
+    t15 = t9 * t13 * 2.0 - t15
     t29 = t15 / t27
     t30 = t29 * t29
-    t31 = t5 * t28 + 0.5 * t30
+    t31 = t9 * t28 + 0.5 * t30
     t32 = 6.0 * t18
     t33 = t13 + t16
     t34 = t13 * t33
@@ -790,52 +865,52 @@ def gamma(*, a, m, sigma_e, sigma_v):
     t39 = t1 * (t37 + t38)
     t36 = 2.0 * t36
     t38 = t36 + t38
-    t40 = t3 * t3 * sigma_v
+    t40 = t2 * t2 * sigma_v
     t36 = t36 + t40
-    t41 = t7 * t38 - t6 * t36
-    t42 = sigma_v * 4.0 * t9 + 4.0 * t12
-    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
-    t33 = t13 * (t33 + t12)
-    t9 = t18 * t5
-    t26 = t9 - t26
-    t40 = t3 * (t37 + t40)
+    t41 = t6 * t38 - t8 * t36
+    t42 = sigma_v * 4.0 * t10 + 4.0 * t5
+    t5 = sigma_v * 3.0 * t10 + 3.0 * t5
+    t33 = t13 * (t33 + t5)
+    t10 = t18 * t9
+    t26 = t10 - t26
+    t40 = t2 * (t37 + t40)
     t37 = t17 * t17 * 3.0
     t43 = t18 * t18 * 3.0
-    t44 = t20 * t20 * t2 + t22 * t22 * t4 - t10 * t35 - t7 * t39 + t41 * t42
-    t25 = t17 * (t5 * (6.0 * t19 + t32) + 6.0 * t24 - sigma_v * 6.0 * t25)
-    t44 = t5 * (t19 * t19 + t43) + t37 + t25 + (t33 * t26 + t44 - t6 * t40)
+    t44 = t20 * t20 * t3 + t22 * t22 * t4 - t11 * t35 - t6 * t39 + t41 * t42
+    t25 = t17 * (t9 * (6.0 * t19 + t32) + 6.0 * t24 - sigma_v * 6.0 * t25)
+    t44 = t9 * (t19 * t19 + t43) + t37 + t25 + (t33 * t26 + t44 - t8 * t40)
     t25 = 0.5 / t27
     t24 = t44 / t27 * t25 - 0.5
-    t22 = t11 * t20 * t2 + t41 + t13 * t19 * t5 + t14 * t22 * t4 - t10 * t34
-    t22 = t12 * t26 + t22
-    t29 = t28 * (t22 / t27 * t29 + t5) + t30 * t24 * 0.5
+    t22 = t12 * t20 * t3 + t41 + t13 * t19 * t9 + t14 * t22 * t4 - t11 * t34
+    t22 = t5 * t26 + t22
+    t29 = t28 * (t22 / t27 * t29 + t9) + t30 * t24 * 0.5
     t20 = np.abs(sigma_v)
     t45 = np.abs(t1)
     t46 = 2.0 * np.abs(a)
-    t47 = t6 + t7
+    t47 = t8 + t6
     t48 = t20 * t47
-    t49 = t5 * t45 + t48 + t46 * t4
-    t11 = np.abs(t11)
-    t3 = np.abs(t3)
-    t50 = t4 * t3 + t2 * t45
+    t49 = t9 * t45 + t48 + t46 * t4
+    t12 = np.abs(t12)
+    t2 = np.abs(t2)
+    t50 = t4 * t2 + t3 * t45
     t51 = t48 + t50
     t13 = np.abs(t13)
-    t46 = t5 * t3 + t48 + t46 * t2
+    t46 = t9 * t2 + t48 + t46 * t3
     t14 = np.abs(t14)
     t16 = np.abs(t16)
     t52 = 2.0 * t20 * t47
     t53 = 2.0 * t50 + t52
-    t10 = np.abs(t10)
-    t54 = t48 * t16 + t53 * t10
+    t11 = np.abs(t11)
+    t54 = t48 * t16 + t53 * t11
     t55 = t51 * t13
     t56 = 2.0 * t55
-    t2 = t2 * t49
+    t3 = t3 * t49
     t4 = t4 * t46
-    t57 = t2 * t11 + t4 * t14
-    t3 = t7 * t45 + t6 * t3
-    t45 = t20 * t3
-    t58 = t17 + t54 + t5 * (t18 + t56) + 2.0 * t57 + t45
-    t52 = t5 * t51 * 2.0 + t52
+    t57 = t3 * t12 + t4 * t14
+    t2 = t6 * t45 + t8 * t2
+    t45 = t20 * t2
+    t58 = t17 + t54 + t9 * (t18 + t56) + 2.0 * t57 + t45
+    t52 = t9 * t51 * 2.0 + t52
     t59 = np.abs(t15)
     t60 = t59 / t27
     t61 = np.abs(t27)
@@ -847,23 +922,23 @@ def gamma(*, a, m, sigma_e, sigma_v):
     t53 = t51 * t16 + t13 * t53
     t16 = t56 + t53
     t34 = np.abs(t34)
-    t36 = t7 * np.abs(t38) + t6 * np.abs(t36)
-    t12 = np.abs(t12)
+    t36 = t6 * np.abs(t38) + t8 * np.abs(t36)
+    t5 = np.abs(t5)
     t38 = 3.0 * t20 * t47 + 3.0 * t50
     t26 = np.abs(t26)
-    t45 = t9 + t45
-    t3 = 6.0 * t54 + t5 * (12.0 * t55 + t32) + 12.0 * t57 + 6.0 * t20 * t3
-    t35 = t10 * (t13 * t16 + t51 * t34 + t19 * t51 * 3.0) + t48 * np.abs(t35)
+    t45 = t10 + t45
+    t2 = 6.0 * t54 + t9 * (12.0 * t55 + t32) + 12.0 * t57 + 6.0 * t20 * t2
+    t35 = t11 * (t13 * t16 + t51 * t34 + t19 * t51 * 3.0) + t48 * np.abs(t35)
     t35 = t36 * np.abs(t42) + (4.0 * t20 * t47 + 4.0 * t50) * np.abs(t41) + t35
-    t35 = (t51 * t12 + t13 * t38 + t53 + t56) * t26 + t45 * np.abs(t33) + t35
-    t3 = t5 * (t13 * t13 * t13 * t51 * 4.0 + t43) + t37 + t17 * t3
-    t3 = 4.0 * (t11 * t11 * t11 * t2 + t14 * t14 * t14 * t4) + t3
-    t25 = (t7 * np.abs(t39) + t35 + t6 * np.abs(t40) + t3) / t27 * t25
+    t33 = (t51 * t5 + t13 * t38 + t53 + t56) * t26 + t45 * np.abs(t33)
+    t2 = t9 * (t13 * t13 * t13 * t51 * 4.0 + t43) + t37 + t17 * t2
+    t2 = 4.0 * (t12 * t12 * t12 * t3 + t14 * t14 * t14 * t4) + t2
+    t25 = (t35 + t33 + t6 * np.abs(t39) + t8 * np.abs(t40) + t2) / t27 * t25
     t25 = t30 * (np.abs(t44) / t61 * t62 * (2.0 / t61) * 0.5 + t25 + 0.5) * 0.5
     t22 = np.abs(t22)
-    t26 = t10 * t16 + t48 * t34 + t36 + (t12 * t45 + t38 * t26)
-    t26 = (3.0 * (t21 * t49 + t5 * t19 * t51 + t23 * t46) + t26) / t61
-    t26 = t5 / t61 * (t22 / t61 * (t52 / t61) + t59 / t61 * t26)
+    t26 = t11 * t16 + t48 * t34 + t36 + (t5 * t45 + t38 * t26)
+    t26 = (3.0 * (t21 * t49 + t9 * t19 * t51 + t23 * t46) + t26) / t61
+    t26 = t9 / t61 * (t22 / t61 * (t52 / t61) + t59 / t61 * t26)
     t25 = t52 * t60 * (t24 / t27) + t58 * t15 * (t24 / t61) + t25 + t63
     t25 = t28 * t60 * (t22 / t27) * (t58 / t27) * 3.0 + t26 + t25
     t63 = np.abs(t29) / t31 * ((t52 / t27 * t60 + t62 * t15 + t63) / t31)
@@ -873,45 +948,51 @@ def gamma(*, a, m, sigma_e, sigma_v):
     t62 = np.where(t15, np.nan, np.where(t25, 1.0, np.nan))
     t63 = _refine(_by_quadrature7, t29 / t31, t63, a, m, sigma_e, sigma_v)
     t62 = np.where(t15, 0.0, np.where(t25, 1.0, 0.0)) * t62
-    t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
+    t7 = (np.isnan(t1 + sigma_e + sigma_v) | (t7 < 0.0)) | (sigma_v < 0.0)
     t63 = np.where(t18 == 0.0, t62, t63)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, t63)
+    return np.where(t7 | (sigma_e < 0.0), np.nan, t63)
 
 
 @_form
 def gamma_no_skew(*, a, m, sigma_e, sigma_v):
     """Variance scaling without the skew term, as published."""
     t1 = a + m
-    t2 = t1 / sigma_v
-    t3 = a - m
-    t4 = t3 / sigma_v
-    t5 = _mass(-t2, t4)
-    t6 = _density(t4)
-    t7 = _density(t2)
-    t4 = _cdf(-t4)
-    t8 = a * 2.0
-    t9 = t6 - t7
-    t10 = sigma_v * t9
-    t11 = t10 - t1 * t5 - t8 * t4
-    t2 = _cdf(-t2)
-    t12 = t1 * t2 - t3 * t4
-    t13 = t10 + t12
-    t14 = t3 * t5 + t10 + t8 * t2
-    t15 = sigma_v * 2.0 * t9
-    t16 = 2.0 * t12 + t15
+    t2 = a - m
+    t3 = t1 / sigma_v * 0.7071067811865476
+    t4 = t2 / sigma_v * 0.7071067811865476
+    t5 = np.copysign(0.5, t3)
+    t6 = np.exp(-t3 * t3)
+    t3 = special.erfcx(np.abs(t3)) * t6 * t5
+    t7 = np.copysign(0.5, t4)
+    t8 = np.exp(-t4 * t4)
+    t4 = special.erfcx(np.abs(t4)) * t8 * t7
+    t9 = t5 + t7 - (t3 + t4)
+    t8 = 0.3989422804014327 * t8
+    t6 = 0.3989422804014327 * t6
+    t4 = 0.5 - t7 + t4
+    t7 = a * 2.0
+    t10 = t8 - t6
+    t11 = sigma_v * t10
+    t12 = t11 - t1 * t9 - t7 * t4
+    t3 = 0.5 - t5 + t3
+    t5 = t1 * t3 - t2 * t4
+    t13 = t11 + t5
+    t14 = t2 * t9 + t11 + t7 * t3
+    t15 = sigma_v * 2.0 * t10
+    t16 = 2.0 * t5 + t15
     t17 = sigma_e * sigma_e
     t18 = sigma_v * sigma_v
     t19 = t13 * t13
-    t20 = t11 * t11
+    t20 = t12 * t12
     t21 = t14 * t14
-    t22 = t2 * t20 + t4 * t21 - t10 * t16
-    t23 = t1 * t7 + t3 * t6
+    t22 = t3 * t20 + t4 * t21 - t11 * t16
+    t23 = t1 * t6 + t2 * t8
     t24 = sigma_v * t23
-    t25 = t5 * (t18 + t19) + t17 + t22 - t24
-    t26 = t5 / t25
-    t15 = t5 * t13 * 2.0 - t15
+    t25 = t9 * (t18 + t19) + t17 + t22 - t24
+    t26 = t9 / t25
+    t15 = t9 * t13 * 2.0 - t15
     t27 = t15 / t25
-    t28 = t5 * t26
+    t28 = t9 * t26
     t27 = t27 * t27
     t29 = 0.5 * t27 + t28
     t30 = 6.0 * t18
@@ -924,48 +1005,48 @@ def gamma_no_skew(*, a, m, sigma_e, sigma_v):
     t37 = t1 * (t35 + t36)
     t34 = 2.0 * t34
     t36 = t34 + t36
-    t38 = t3 * t3 * sigma_v
+    t38 = t2 * t2 * sigma_v
     t34 = t34 + t38
-    t39 = t7 * t36 - t6 * t34
-    t40 = sigma_v * 4.0 * t9 + 4.0 * t12
-    t12 = sigma_v * 3.0 * t9 + 3.0 * t12
-    t31 = t13 * (t31 + t12)
-    t9 = t18 * t5
-    t24 = t9 - t24
-    t38 = t3 * (t35 + t38)
+    t39 = t6 * t36 - t8 * t34
+    t40 = sigma_v * 4.0 * t10 + 4.0 * t5
+    t5 = sigma_v * 3.0 * t10 + 3.0 * t5
+    t31 = t13 * (t31 + t5)
+    t10 = t18 * t9
+    t24 = t10 - t24
+    t38 = t2 * (t35 + t38)
     t35 = t17 * t17 * 3.0
     t41 = t18 * t18 * 3.0
-    t21 = t20 * t20 * t2 + t21 * t21 * t4 - t10 * t33 - t7 * t37 + t39 * t40
-    t23 = t17 * (t5 * (6.0 * t19 + t30) + 6.0 * t22 - sigma_v * 6.0 * t23)
-    t21 = t5 * (t19 * t19 + t41) + t35 + t23 + (t31 * t24 + t21 - t6 * t38)
+    t21 = t20 * t20 * t3 + t21 * t21 * t4 - t11 * t33 - t6 * t37 + t39 * t40
+    t23 = t17 * (t9 * (6.0 * t19 + t30) + 6.0 * t22 - sigma_v * 6.0 * t23)
+    t21 = t9 * (t19 * t19 + t41) + t35 + t23 + (t31 * t24 + t21 - t8 * t38)
     t23 = 0.5 / t25
     t22 = t21 / t25 * t23 - 0.5
     t28 = t27 * t22 * 0.5 + t28
     t20 = np.abs(sigma_v)
     t42 = np.abs(t1)
     t43 = 2.0 * np.abs(a)
-    t44 = t6 + t7
+    t44 = t8 + t6
     t45 = t20 * t44
-    t11 = np.abs(t11)
-    t3 = np.abs(t3)
-    t46 = t4 * t3 + t2 * t42
+    t12 = np.abs(t12)
+    t2 = np.abs(t2)
+    t46 = t4 * t2 + t3 * t42
     t47 = t45 + t46
     t13 = np.abs(t13)
     t14 = np.abs(t14)
     t16 = np.abs(t16)
     t48 = 2.0 * t20 * t44
     t49 = 2.0 * t46 + t48
-    t10 = np.abs(t10)
-    t50 = t45 * t16 + t49 * t10
+    t11 = np.abs(t11)
+    t50 = t45 * t16 + t49 * t11
     t51 = t47 * t13
     t52 = 2.0 * t51
-    t53 = t2 * (t5 * t42 + t45 + t43 * t4)
-    t2 = t4 * (t5 * t3 + t45 + t43 * t2)
-    t43 = t53 * t11 + t2 * t14
-    t3 = t7 * t42 + t6 * t3
-    t42 = t20 * t3
-    t4 = t17 + t50 + t5 * (t18 + t52) + 2.0 * t43 + t42
-    t48 = t5 * t47 * 2.0 + t48
+    t53 = t3 * (t9 * t42 + t45 + t43 * t4)
+    t3 = t4 * (t9 * t2 + t45 + t43 * t3)
+    t43 = t53 * t12 + t3 * t14
+    t2 = t6 * t42 + t8 * t2
+    t42 = t20 * t2
+    t4 = t17 + t50 + t9 * (t18 + t52) + 2.0 * t43 + t42
+    t48 = t9 * t47 * 2.0 + t48
     t54 = np.abs(t15) / t25
     t55 = np.abs(t25)
     t15 = t15 / t55
@@ -974,16 +1055,16 @@ def gamma_no_skew(*, a, m, sigma_e, sigma_v):
     t26 = t26 * t26 * t4
     t22 = np.abs(t22)
     t49 = t47 * t16 + t13 * t49
-    t19 = t10 * (t13 * (t52 + t49) + t47 * np.abs(t32) + t19 * t47 * 3.0)
-    t40 = (t7 * np.abs(t36) + t6 * np.abs(t34)) * np.abs(t40)
-    t52 = t47 * np.abs(t12) + t13 * (3.0 * t20 * t44 + 3.0 * t46) + t49 + t52
-    t3 = 6.0 * t50 + t5 * (12.0 * t51 + t30) + 12.0 * t43 + 6.0 * t20 * t3
+    t19 = t11 * (t13 * (t52 + t49) + t47 * np.abs(t32) + t19 * t47 * 3.0)
+    t40 = (t6 * np.abs(t36) + t8 * np.abs(t34)) * np.abs(t40)
+    t52 = t47 * np.abs(t5) + t13 * (3.0 * t20 * t44 + 3.0 * t46) + t49 + t52
+    t2 = 6.0 * t50 + t9 * (12.0 * t51 + t30) + 12.0 * t43 + 6.0 * t20 * t2
     t40 = (4.0 * t20 * t44 + 4.0 * t46) * np.abs(t39) + t40
-    t31 = t52 * np.abs(t24) + (t9 + t42) * np.abs(t31)
-    t37 = t45 * np.abs(t33) + t19 + t40 + t31 + t7 * np.abs(t37)
-    t3 = t5 * (t13 * t13 * t13 * t47 * 4.0 + t41) + t35 + t17 * t3
-    t3 = 4.0 * (t11 * t11 * t11 * t53 + t14 * t14 * t14 * t2) + t3
-    t23 = (t6 * np.abs(t38) + t37 + t3) / t25 * t23
+    t31 = t52 * np.abs(t24) + (t10 + t42) * np.abs(t31)
+    t37 = t45 * np.abs(t33) + t19 + t40 + t31 + t6 * np.abs(t37)
+    t2 = t9 * (t13 * t13 * t13 * t47 * 4.0 + t41) + t35 + t17 * t2
+    t2 = 4.0 * (t12 * t12 * t12 * t53 + t14 * t14 * t14 * t3) + t2
+    t23 = (t8 * np.abs(t38) + t37 + t2) / t25 * t23
     t23 = t27 * (np.abs(t21) / t55 * t56 * (2.0 / t55) * 0.5 + t23 + 0.5) * 0.5
     t23 = t48 * t54 * (t22 / t25) + t4 * t15 * (t22 / t55) + t23 + t26
     t26 = np.abs(t28) / t29 * ((t48 / t25 * t54 + t56 * t15 + t26) / t29)
@@ -993,9 +1074,9 @@ def gamma_no_skew(*, a, m, sigma_e, sigma_v):
     t56 = np.where(t15, np.nan, np.where(t23, 1.0, np.nan))
     t26 = _refine(_by_quadrature8, t28 / t29, t26, a, m, sigma_e, sigma_v)
     t56 = np.where(t15, 0.0, np.where(t23, 1.0, 0.0)) * t56
-    t8 = (np.isnan(t1 + sigma_e + sigma_v) | (t8 < 0.0)) | (sigma_v < 0.0)
+    t7 = (np.isnan(t1 + sigma_e + sigma_v) | (t7 < 0.0)) | (sigma_v < 0.0)
     t26 = np.where(t18 == 0.0, t56, t26)
-    return np.where(t8 | (sigma_e < 0.0), np.nan, t26)
+    return np.where(t7 | (sigma_e < 0.0), np.nan, t26)
 
 
 @_form
@@ -1004,32 +1085,40 @@ def predictor(*, a, sigma_v, theta, u):
     _u0 = _delayed(u, 0)
     _u1 = _delayed(u, 1)
     t1 = theta * _u0
-    t2 = (_u1 - a + t1) / sigma_v
-    t3 = _cdf(t2)
-    t4 = (a + _u1 + t1) / sigma_v
-    t5 = _density(t4)
+    t2 = (_u1 - a + t1) / sigma_v * 0.7071067811865476
+    t3 = np.copysign(0.5, t2)
+    t4 = np.exp(-t2 * t2)
+    t2 = special.erfcx(np.abs(t2)) * t4 * t3
+    t5 = t3 + 0.5 - t2
+    t6 = (a + _u1 + t1) / sigma_v * 0.7071067811865476
+    t7 = np.exp(-t6 * t6)
+    t8 = t7 * 0.3989422804014327
     t1 = _u1 + t1
-    t6 = _mass(-t4, -t2)
-    t4 = _cdf(-t4)
-    t2 = _density(t2)
-    t7 = np.abs(a)
-    t8 = np.abs(sigma_v)
-    t9 = t3 * t7 + t5 * t8 + t6 * (np.abs(theta) * np.abs(_u0) + np.abs(_u1))
-    t6 = a * t3 + sigma_v * t5 + t1 * t6 - a * t4 - sigma_v * t2
-    t8 = t4 * t7 + t9 + t2 * t8
-    t8 = _refine(_by_quadrature9, t6, t8, a, sigma_v, theta, _u0, _u1)
+    t9 = np.copysign(0.5, t6)
+    t6 = t7 * special.erfcx(np.abs(t6)) * t9
+    t2 = t9 - t3 + (t2 - t6)
+    t6 = 0.5 - t9 + t6
+    t4 = t4 * 0.3989422804014327
+    t9 = np.abs(a)
+    t3 = np.abs(sigma_v)
+    t7 = t5 * t9 + t8 * t3 + t2 * (np.abs(theta) * np.abs(_u0) + np.abs(_u1))
+    t2 = a * t5 + sigma_v * t8 + t1 * t2 - a * t6 - sigma_v * t4
+    t3 = t6 * t9 + t7 + t4 * t3
+    t3 = _refine(_by_quadrature9, t2, t3, a, sigma_v, theta, _u0, _u1)
     t1 = np.where(a < -t1, -a, np.where(a > t1, t1, a))
-    t6 = np.isnan(a + sigma_v + theta + _u0 + _u1) | (a * 2.0 < 0.0)
-    t8 = np.where(sigma_v * sigma_v == 0.0, t1, t8)
-    return np.where(t6 | (sigma_v < 0.0), np.nan, t8)
+    t2 = np.isnan(a + sigma_v + theta + _u0 + _u1) | (a * 2.0 < 0.0)
+    t3 = np.where(sigma_v * sigma_v == 0.0, t1, t3)
+    return np.where(t2 | (sigma_v < 0.0), np.nan, t3)
 
 
 @_form
 def bla_gaussian(*, a, sigma_u, sigma_v, theta):
     """Best linear approximation, one entry for each lag, for a gaussian input."""
     t1 = np.sqrt(sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    t1 = a / t1
-    t1 = _mass(-t1, t1)
+    t1 = a / t1 * 0.7071067811865476
+    t2 = np.copysign(0.5, t1)
+    t1 = special.erfcx(np.abs(t1)) * np.exp(-t1 * t1) * t2
+    t1 = t2 + t2 - (t1 + t1)
     t2 = np.isnan(a + sigma_u + sigma_v + theta) | (a * 2.0 < 0.0)
     t2 = (t2 | (sigma_v < 0.0)) | (sigma_u < 0.0)
     return [
@@ -1042,10 +1131,12 @@ def bla_gaussian(*, a, sigma_u, sigma_v, theta):
 def bla_gain_gaussian(*, a, sigma_u, sigma_v, theta):
     """Bussgang's gain, for a gaussian input."""
     t1 = np.sqrt(sigma_v * sigma_v + sigma_u * sigma_u * (theta * theta + 1.0))
-    t1 = a / t1
-    t2 = np.isnan(a + sigma_u + sigma_v + theta) | (a * 2.0 < 0.0)
-    t2 = (t2 | (sigma_v < 0.0)) | (sigma_u < 0.0)
-    return np.where(t2, np.nan, _mass(-t1, t1))
+    t1 = a / t1 * 0.7071067811865476
+    t2 = np.copysign(0.5, t1)
+    t1 = special.erfcx(np.abs(t1)) * np.exp(-t1 * t1) * t2
+    t3 = np.isnan(a + sigma_u + sigma_v + theta) | (a * 2.0 < 0.0)
+    t3 = (t3 | (sigma_v < 0.0)) | (sigma_u < 0.0)
+    return np.where(t3, np.nan, t2 + t2 - (t1 + t1))
 
 
 @_form
@@ -1054,19 +1145,22 @@ def bla_jacobian_gaussian(*, a, sigma_u, sigma_v, theta):
     t1 = theta * theta
     t2 = sigma_u * sigma_u
     t3 = np.sqrt(sigma_v * sigma_v + (t1 + 1.0) * t2)
-    t4 = a / t3
-    t5 = _density(t4)
-    t6 = t3 * t3 * t3
-    t3 = t5 / t3
-    t7 = t5 / t6
-    t8 = a * sigma_v
-    t9 = np.isnan(a + sigma_u + sigma_v + theta) | (a * 2.0 < 0.0)
-    t9 = (t9 | (sigma_v < 0.0)) | (sigma_u < 0.0)
-    t10 = np.where(t9, np.nan, 0.0)
+    t4 = a / t3 * 0.7071067811865476
+    t5 = np.exp(-t4 * t4)
+    t6 = t5 * 0.3989422804014327
+    t7 = t3 * t3 * t3
+    t8 = np.copysign(0.5, t4)
+    t4 = t5 * special.erfcx(np.abs(t4)) * t8
+    t3 = t6 / t3
+    t5 = t6 / t7
+    t9 = a * sigma_v
+    t10 = np.isnan(a + sigma_u + sigma_v + theta) | (a * 2.0 < 0.0)
+    t10 = (t10 | (sigma_v < 0.0)) | (sigma_u < 0.0)
+    t1 = t8 + t8 - (t4 + t4) - a * t2 * 2.0 * t6 * (t1 / t7)
+    t4 = np.where(t10, np.nan, 0.0)
     return [
-        [np.where(t9, np.nan, _mass(-t4, t4) - a * t2 * t5 * 2.0 * (t1 / t6)), np.where(t9,
-                np.nan, theta * 2.0 * t3), np.where(t9, np.nan, -t8 * theta * 2.0 * t7),
-                t10],
-        [np.where(t9, np.nan, -a * theta * t5 * 2.0 * (t2 / t6)), np.where(t9, np.nan,
-                2.0 * t3), np.where(t9, np.nan, -t8 * 2.0 * t7), t10],
+        [np.where(t10, np.nan, t1), np.where(t10, np.nan, theta * 2.0 * t3), np.where(t10,
+                np.nan, -t9 * theta * 2.0 * t5), t4],
+        [np.where(t10, np.nan, -a * theta * 2.0 * t6 * (t2 / t7)), np.where(t10, np.nan,
+                2.0 * t3), np.where(t10, np.nan, -t9 * 2.0 * t5), t4],
     ]

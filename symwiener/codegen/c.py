@@ -24,12 +24,12 @@ C = Language(
         "Abs": "fabs({})",
         "Max": "fmax({}, {})",
         "Min": "fmin({}, {})",
+        "copysign": "copysign({}, {})",
         "pow": "pow({}, {})",
         "ceiling": "ceil({})",
         "sign": "sw_sign({})",
         "erfcx": "sw_erfcx({})",
         "nothing": "0",
-        "call": "sw_{}({})",
         "integrate": "sw_integrate(sw_{}, {}, {}, (const double[]){{{}}})",
         "refine": "sw_refine(sw_{}, {}, {}, (const double[]){{{}}})",
         "sum_integers": "sw_sum_integers(sw_{}, (const double[]){{{}}})",
@@ -154,14 +154,10 @@ def _runtime(source: str) -> str:
 
 
 def _helper(routine: Routine) -> list[str]:
-    if routine.is_callback:
-        own = "".join(f"double {name}, " for name in routine.arguments if name[0] != "p")
-        signature = f"static double sw_{routine.name}({own}const double p[])"
-        arguments = [re.sub(r"^p(\d+)", r"p[\1]", name) for name in routine.arguments]
-        return _function(routine, signature, arguments)
-    parameters = ", ".join(f"double {name}" for name in routine.arguments)
-    signature = f"static double sw_{routine.name}({parameters})"
-    return [f"// {routine.meaning}.", *_function(routine, signature, list(routine.arguments))]
+    own = "".join(f"double {name}, " for name in routine.arguments if name[0] != "p")
+    signature = f"static double sw_{routine.name}({own}const double p[])"
+    arguments = [re.sub(r"^p(\d+)", r"p[\1]", name) for name in routine.arguments]
+    return _function(routine, signature, arguments)
 
 
 def _public(routine: Routine) -> list[str]:
@@ -169,8 +165,8 @@ def _public(routine: Routine) -> list[str]:
     parameters, remarks = [f"double {name}" for name in arguments], notes(routine, arguments)
     if routine.shape:
         parameters.append("double out[]")
-        remarks.append("Fills out with {} by {} entries, row by row, and returns the first.")
-        remarks[-1] = remarks[-1].format(*routine.shape)
+        size = " by ".join(map(str, routine.shape))
+        remarks.append(f"Fills out with {size} entries, row by row, and returns the first.")
     signature = f"double sw_{routine.name}({', '.join(parameters) or 'void'})"
     return [comment("//", remarks), *_function(routine, signature, arguments)]
 
@@ -179,9 +175,7 @@ def _function(routine: Routine, signature: str, arguments: list[str]) -> list[st
     body = Body(routine, C, arguments)
     lines = [f"const double {name} = {code};" for name, code in body.assignments]
     words = set(re.findall(r"\w+", " ".join(lines + body.results)))
-    declared = dict.fromkeys(
-        [name.partition("[")[0] for name in arguments] + ["p"] * routine.is_callback
-    )
+    declared = re.findall(r"double (?!sw_\w+\(|out\[)(\w+)", signature)
     lines[:0] = [f"(void){name};" for name in declared if name not in words]
     if routine.shape:
         lines += [f"out[{at}] = {code};" for at, code in enumerate(body.results)]

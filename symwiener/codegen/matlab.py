@@ -25,11 +25,11 @@ MATLAB = Language(
         "Abs": "abs({})",
         "Max": "max({}, {})",
         "Min": "min({}, {})",
+        "copysign": "({} * (1 - 2 * ({} < 0)))",
         "pow": "power({}, {})",
         "ceiling": "ceil({})",
         "where": "sw_where({}, {}, {})",
         "nothing": "",
-        "call": "sw_{}({})",
         "integrate": "sw_integrate(@sw_{}, {}, {}, {{{}}})",
         "refine": "sw_refine(@sw_{}, {}, {}, {{{}}})",
         "sum_integers": "sw_sum_integers(@sw_{}, {{{}}})",
@@ -149,7 +149,8 @@ def render(selection: Selection) -> str:
     usage = ("", "Run this script, and then call the handles in sw. Arguments may be arrays.")
     handles = [f"sw.{routine.name} = @sw_{routine.name};" for routine in plan.routines]
     parts = [comment("%", plan.header + usage), "\n".join(["sw = struct();", *handles])]
-    parts += [*map(_public, plan.routines), *map(_helper, plan.helpers)]
+    parts += map(_public, plan.routines)
+    parts += [_function(helper, list(helper.arguments), []) for helper in plan.helpers]
     parts += [MATRIX] if any(routine.shape for routine in plan.routines) else []
     parts += [filled(source) for name, source in RUNTIME.items() if plan.uses(name)]
     return "\n".join(map(_folded, "\n\n".join(parts).split("\n"))) + "\n"
@@ -157,11 +158,6 @@ def render(selection: Selection) -> str:
 
 def _folded(line: str) -> str:
     return line if "%" in line else folded(line, " ...")
-
-
-def _helper(routine: Routine) -> str:
-    remarks = [f"% {routine.meaning}."] if routine.meaning else []
-    return _function(routine, list(routine.arguments), remarks)
 
 
 def _public(routine: Routine) -> str:

@@ -8,35 +8,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
 
-from sympy import (
-    Abs,
-    Expr,
-    Function,
-    Integral,
-    Max,
-    Min,
-    Piecewise,
-    Sum,
-    exp,
-    pi,
-    sign,
-    sqrt,
-    symbols,
-)
-from sympy.codegen.cfunctions import expm1
+from sympy import Expr, Integral, Sum
 
 from symwiener.codegen.selection import MEANINGS, Item, Selection
 from symwiener.errors import SymwienerError
 from symwiener.forms import CONDITIONAL
 from symwiener.model.symbols import t, u
 from symwiener.symbolic.conditional import conditional_forms
-from symwiener.symbolic.normal import NormalMass, Phi, phi
 from symwiener.symbolic.program import Program, free_parts, outermost
 from symwiener.symbolic.rounding import uncancelled
 
 ARITHMETIC = {"+", "-", "*", "/", "sqrt", "exp", "expm1", "sin", "cos"}  # these pass a NaN on
 # Operations that are handed a helper, by how many operands come before those of the helper.
-CALLS = {"call": 1, "sum_integers": 1, "integrate": 3, "refine": 3}
+CALLS = {"sum_integers": 1, "integrate": 3, "refine": 3}
 
 
 @dataclass(frozen=True)
@@ -47,13 +31,12 @@ class Routine:
     program: Program
     shape: tuple[int, ...] = ()
     lags: dict[int, int] = field(default_factory=dict)  # the arguments that are u(t - lag)
-    is_callback: bool = False  # then it takes the variable of a loop, if any, and p0, p1, ...
 
 
 @dataclass(frozen=True)
 class Plan:
     header: tuple[str, ...]
-    helpers: tuple[Routine, ...]  # each after those that it calls
+    helpers: tuple[Routine, ...]  # in order of use; each takes its variable, if any, and p0, p1, …
     routines: tuple[Routine, ...]
 
     def uses(self, operation: str) -> bool:
@@ -75,52 +58,8 @@ def make_plan(selection: Selection) -> Plan:
     return Plan(header, tuple(helpers.values()), routines)
 
 
-class erfcx(Function):
-    """exp(z²) erfc(z), which each language supplies."""
-
-
-def _special_functions() -> dict[str, tuple[str, str, tuple[Expr, ...], Expr]]:
-    """By operation: a name, a meaning, the arguments and a formula that keeps its tails."""
-    a, b, z = symbols("a b z")
-    least, most = partial(Min, evaluate=False), partial(Max, evaluate=False)
-    tail = erfcx(Abs(z) / sqrt(2)) * sqrt(pi / 2) * phi(z)
-    scale = Piecewise((exp(-2 * least(Abs(a), Abs(b))), a * b > 0), (1, True))
-    sinh = -sign(a - b) * expm1(-2 * Abs(a - b))
-    cosh = (1 + exp(-2 * Abs(a))) * (1 + exp(-2 * Abs(b)))
-    return {
-        "phi": ("density", "Standard normal density", (z,), exp(-(z**2) / 2) / sqrt(2 * pi)),
-        "Phi": (
-            "cdf",
-            "Standard normal distribution, accurate in both tails",
-            (z,),
-            Piecewise((tail, z < 0), (1 - tail, True)),
-        ),
-        "NormalMass": (
-            "mass",
-            "Standard normal probability of (a, b), mirrored into the lower tail",
-            (a, b),
-            Phi(-most(a, -b)) - Phi(least(a, -b)),
-        ),
-        "erf_difference": (
-            "erf_difference",
-            "erf(a) - erf(b), without cancellation",
-            (a, b),
-            2 * NormalMass(b * sqrt(2), a * sqrt(2)),
-        ),
-        "tanh_difference": (
-            "tanh_difference",
-            "tanh(a) - tanh(b), without cancellation",
-            (a, b),
-            2 * scale * sinh / cosh,
-        ),
-    }
-
-
-SPECIAL = _special_functions()
-
-
 class _Exported(Program):
-    """A program whose special functions and loop bodies are routines in `helpers`."""
+    """A program whose loop bodies and quadratures are routines in `helpers`."""
 
     def __init__(
         self, arguments: Sequence[Expr], values: Sequence[Expr], helpers: dict[object, Routine]
@@ -131,13 +70,11 @@ class _Exported(Program):
     def step(self, operation: str, *operands: str) -> str:
         if operation == "*" and all(name.lstrip("-")[0].isdigit() for name in operands):
             return repr(float(operands[0]) * float(operands[1]))
-        if operation not in SPECIAL:
-            return super().step("where" if operation == "ITE" else operation, *operands)
-        name, meaning, arguments, formula = SPECIAL[operation]
-        if name not in self.helpers:
-            program = _Exported(arguments, [formula], self.helpers)
-            self.helpers[name] = Routine(name, meaning, tuple(map(str, arguments)), program)
-        return super().step("call", name, *operands)
+        return super().step("where" if operation == "ITE" else operation, *operands)
+
+    def tail(self, z: str) -> str:
+        """Through erfcx, since the erfc of a C library does not round as its exp does."""
+        return self.times(self.step("erfcx", self.step("Abs", z)), self.bell(z))
 
     def loop(self, node: Integral | Sum) -> str:
         variable, *limits = node.limits[0]
@@ -160,7 +97,7 @@ class _Exported(Program):
             program = _Exported([*own, *outside], [body], self.helpers)
             number = 1 + sum(helper.name.startswith(kind) for helper in self.helpers.values())
             names = (*(symbol.name for symbol in own), *(f"p{at}" for at in range(len(outside))))
-            self.helpers[key] = Routine(f"{kind}{number}", "", names, program, is_callback=True)
+            self.helpers[key] = Routine(f"{kind}{number}", "", names, program)
         return self.helpers[key].name
 
     def numerical(self, node: Expr) -> str:

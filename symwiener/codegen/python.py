@@ -40,7 +40,6 @@ PYTHON = Language(
         "copysign": "np.copysign({}, {})",
         "pow": "np.power({}, {})",
         "where": "np.where({}, {}, {})",
-        "call": "_{}({})",
         "integrate": "_integrate(_{}, {}, {}, {})",
         "refine": "_refine(_{}, {}, {}, {})",
         "sum_integers": "_sum_integers(_{}, {})",

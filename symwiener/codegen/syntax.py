@@ -30,7 +30,7 @@ COMPARISONS = {
 class Language:
     """`spelling` maps each operation to a template, and each constant without digits to a name.
 
-    A call or a loop gets the helper's name, then any limits, and then its other arguments joined.
+    Each of CALLS gets the helper's name, then any limits, and then its other arguments joined.
     """
 
     spelling: Mapping[str, str]

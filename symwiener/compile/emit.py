@@ -13,14 +13,11 @@ from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric import ladders
-from symwiener.numeric.special import tanh_difference
 from symwiener.symbolic.normal import phi
 from symwiener.symbolic.program import Program, free_parts, loops, outermost
-from symwiener.symbolic.steps import negated, unsigned
 
 # Any other operation has its own name in NumPy or in scipy.special.
 FUNCTIONS = {
-    "tanh_difference": tanh_difference,
     "Abs": abs,
     "Max": np.maximum,
     "Min": np.minimum,
@@ -38,9 +35,8 @@ FUNCTIONS = {
 }
 # As an argument, a row of means for the standard normal density in every integral.
 SHIFT = Dummy("shift")
-ROOT_HALF = repr(math.sqrt(0.5))
 # These overflow on their way to zero, or in a branch that is not taken, and it does no harm.
-QUIET = {"where", "cosh", "erfc", "tanh_difference"}
+QUIET = {"where", "cosh", "erfc"}
 OPERATORS = {"+", "-", "*", "/"}
 
 # It holds only our own names, operators and floats. Python's floats are the quickest scalars, but
@@ -70,32 +66,6 @@ class _NumpyProgram(Program):
         self._own: dict[str, Callable[..., Any]] = {}
         self._loops = loops(expressions)
         super().__init__(arguments, expressions)
-
-    def function(self, kind: str, *signed: str) -> str:
-        if kind == "phi":
-            size = unsigned(self.times(ROOT_HALF, *signed))
-            bell = self.step("exp", self.operand(self.times(size, negated(size))))
-            return self.times(repr((2 * math.pi) ** -0.5), bell)
-        if kind in ("Phi", "NormalMass"):
-            return self._mass(*(self.times(ROOT_HALF, z) for z in signed))
-        if kind == "erf_difference":
-            return self.times("2.0", self._mass(*reversed(signed)))
-        return super().function(kind, *signed)
-
-    def _mass(self, *ends: str) -> str:
-        """Φ(z) = 1/2 ± (1/2 - tail), so the halves cancel exactly, and neighbours share an edge.
-
-        The ends are z/√2, and one alone is the upper. The density comes from the same number, so
-        it shares the rounding of the tail from which forms subtract it.
-        """
-        (a, tail_a), (b, tail_b) = [("-0.5", "0.0"), *map(self._edge, ends)][-2:]
-        return self.plus(self.plus(b, negated(a)), self.plus(tail_a, negated(tail_b)))
-
-    def _edge(self, end: str) -> tuple[str, str]:
-        size = unsigned(end)
-        half = self.step("copysign", "0.5", size)
-        half = half if size == end else negated(half)
-        return half, self.times(half, self.step("erfc", self.step("Abs", size)))
 
     def loop(self, node: Integral | Sum) -> str:
         """All integrals, or sums, with the same limits are taken together on the same nodes."""

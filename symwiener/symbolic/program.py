@@ -13,18 +13,19 @@ from sympy.core.function import AppliedUndef
 from symwiener.errors import SymwienerError
 from symwiener.model.sensors import Block
 from symwiener.model.symbols import m, x
-from symwiener.symbolic.steps import Powers, Steps, unsigned
+from symwiener.symbolic.steps import Powers, Steps, negated, unsigned
 
 DIFFERENCES = {tanh: "tanh_difference", erf: "erf_difference"}
-EVEN = {"Abs", "cos", "cosh", "phi"}
+EVEN = {"Abs", "cos", "cosh"}
+ROOT_HALF = repr(math.sqrt(0.5))
 MAX_MULTIPLIED_POWER = 1024
 
 
 class Program(Steps, ABC):
     """The steps that lead from `inputs` to `results`.
 
-    An operation is "+", "-", "*", "/", "sqrt", "pow", "where", one of DIFFERENCES, or the name of
-    a SymPy class.
+    An operation is "+", "-", "*", "/", "sqrt", "pow", "where", "copysign", or the name of a SymPy
+    class.
     """
 
     def __init__(self, arguments: Sequence[Expr], expressions: Sequence[Expr]) -> None:
@@ -43,7 +44,49 @@ class Program(Steps, ABC):
 
     def function(self, kind: str, *signed: str) -> str:
         """The same for a function of names that may have a minus sign."""
+        if kind == "phi":
+            bell = self.bell(unsigned(self.times(ROOT_HALF, *signed)))
+            return self.times(repr((2 * math.pi) ** -0.5), bell)
+        if kind in ("Phi", "NormalMass"):
+            return self._mass(*(self.times(ROOT_HALF, z) for z in signed))
+        if kind == "tanh_difference":
+            return self._tanh_difference(*signed)
+        if kind == "erf_difference":
+            return self.times("2.0", self._mass(*reversed(signed)))
         return self.step(kind, *map(unsigned if kind in EVEN else self.operand, signed))
+
+    def bell(self, z: str) -> str:
+        """exp(-z²)."""
+        return self.step("exp", self.operand(self.times(z, negated(z))))
+
+    def tail(self, z: str) -> str:
+        """erfc(|z|), which must share the rounding of `bell`. SciPy's does."""
+        return self.step("erfc", self.step("Abs", z))
+
+    def _mass(self, *ends: str) -> str:
+        """Φ(z) = 1/2 ± (1/2 - tail), so the halves cancel exactly, and neighbours share an edge.
+
+        The ends are z/√2, and one alone is the upper. The density comes from the same number, so
+        it shares the rounding of the tail from which forms subtract it.
+        """
+        (a, tail_a), (b, tail_b) = [("-0.5", "0.0"), *map(self._edge, ends)][-2:]
+        return self.plus(self.plus(b, negated(a)), self.plus(tail_a, negated(tail_b)))
+
+    def _edge(self, end: str) -> tuple[str, str]:
+        size = unsigned(end)
+        half = self.step("copysign", "0.5", size)
+        half = half if size == end else negated(half)
+        return half, self.times(half, self.tail(size))
+
+    def _tanh_difference(self, a: str, b: str) -> str:
+        """tanh(a) - tanh(b), mirrored so that b >= 0, where tanh(b) = (1 - e)/(1 + e)."""
+        side = self.step("copysign", "2.0", self.operand(b))
+        a = self.step("Max", self.operand(self.times(side, a)), "-40.0")  # so nothing overflows
+        b = self.step("Min", self.operand(self.times(side, b)), "600.0")
+        e = self.step("exp", self.operand(negated(b)))
+        gap = self.times(e, self.step("expm1", self.operand(self.plus(b, negated(a)))))
+        rim = self.plus("1.0", e)
+        return negated(self.times(self.over(side, rim), self.over(gap, self.plus(rim, gap))))
 
     def name(self, node: Basic) -> str:
         return self.operand(self._signed(node))

@@ -226,3 +226,12 @@ def test_display_derives_only_what_is_quick():
     large = derive(Wiener("1", "poly(x, 29)"), Uniform())
     assert r"bla\_cov" in large._repr_latex_()
     assert "mean" not in vars(conditional_forms(large.model))
+
+
+def test_tanh_difference():
+    a, b = np.array([21, -21, 1e4, -0.3]), np.array([20, -20, -1e4, 0.2])
+    tail = math.sinh(1) / (math.cosh(21) * math.cosh(20))
+    expected = [tail, -tail, 2, math.tanh(-0.3) - math.tanh(0.2)]
+    ends = sympy.symbols("a b")
+    difference = compile_function(ends, (sympy.tanh(ends[0]) - sympy.tanh(ends[1]),))
+    assert difference(a, b)[0] == pytest.approx(expected, rel=1e-14, abs=0)

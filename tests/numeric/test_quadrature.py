@@ -6,7 +6,6 @@ import pytest
 from scipy.special import ndtr
 
 from symwiener.numeric.ladders import integrate, integrate_normal, sum_integers
-from symwiener.numeric.special import tanh_difference
 
 
 def density(w):
@@ -85,10 +84,3 @@ def test_a_term_that_is_zero_does_not_end_a_sum(zero):
         return ((j >= 0) * (j - zero) * np.exp(-((j / 9) ** 2)),)
 
     assert sum_integers(terms)[0] == pytest.approx(terms(np.arange(100.0))[0].sum())
-
-
-def test_tanh_difference():
-    a, b = np.array([21, -21, 1e4, -0.3]), np.array([20, -20, -1e4, 0.2])
-    tail = math.sinh(1) / (math.cosh(21) * math.cosh(20))
-    expected = [tail, -tail, 2, math.tanh(-0.3) - math.tanh(0.2)]
-    assert tanh_difference(a, b) == pytest.approx(expected, rel=1e-14, abs=0)
