@@ -5,14 +5,11 @@ import re
 from symwiener.codegen.plan import Routine, make_plan
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
-from symwiener.codegen.syntax import COMPARISONS, FUNCTIONS, Body, Language, comment, folded, notes
+from symwiener.codegen.syntax import USUAL, Body, Language, comment, folded, notes
 
 C = Language(
     spelling={
-        **{name: f"{name}({{}})" for name in FUNCTIONS},
-        **COMPARISONS,
-        "*": "*",
-        "/": "/",
+        **USUAL,
         "nan": "NAN",
         "inf": "INFINITY",
         "True": "1",
@@ -26,7 +23,6 @@ C = Language(
         "Min": "fmin({}, {})",
         "copysign": "copysign({}, {})",
         "pow": "pow({}, {})",
-        "ceiling": "ceil({})",
         "sign": "sw_sign({})",
         "erfcx": "sw_erfcx({})",
         "nothing": "0",

@@ -6,20 +6,17 @@ MATLAB keeps a script's functions private, so handles are how one file can offer
 from symwiener.codegen.plan import Routine, make_plan
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
-from symwiener.codegen.syntax import COMPARISONS, FUNCTIONS, Body, Language, comment, folded, notes
+from symwiener.codegen.syntax import USUAL, Body, Language, comment, folded, notes
 
 MATLAB = Language(
     spelling={
-        **{name: f"{name}({{}})" for name in FUNCTIONS},
-        **COMPARISONS,
+        **USUAL,
         "*": ".*",
         "/": "./",
         "nan": "NaN",
         "inf": "Inf",
         "True": "true",
         "False": "false",
-        "And": "{} & {}",
-        "Or": "{} | {}",
         "Not": "not({})",
         "Unequality": "{} ~= {}",
         "Abs": "abs({})",
@@ -27,9 +24,7 @@ MATLAB = Language(
         "Min": "min({}, {})",
         "copysign": "({} * (1 - 2 * ({} < 0)))",
         "pow": "power({}, {})",
-        "ceiling": "ceil({})",
         "where": "sw_where({}, {}, {})",
-        "nothing": "",
         "integrate": "sw_integrate(@sw_{}, {}, {}, {{{}}})",
         "refine": "sw_refine(@sw_{}, {}, {}, {{{}}})",
         "sum_integers": "sw_sum_integers(@sw_{}, {{{}}})",

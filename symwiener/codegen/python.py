@@ -8,29 +8,16 @@ from collections.abc import Iterator
 from symwiener.codegen.plan import Plan, Routine, make_plan
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
-from symwiener.codegen.syntax import (
-    COMPARISONS,
-    FUNCTIONS,
-    LINE,
-    Body,
-    Language,
-    comment,
-    folded,
-)
+from symwiener.codegen.syntax import FUNCTIONS, LINE, USUAL, Body, Language, comment, folded
 
 FROM_SCIPY = ("erf", "erfc", "erfcx")
 PYTHON = Language(
     spelling={
+        **USUAL,
         **{name: f"np.{name}({{}})" for name in FUNCTIONS},
         **{name: f"special.{name}({{}})" for name in FROM_SCIPY},
-        **COMPARISONS,
-        "*": "*",
-        "/": "/",
         "nan": "np.nan",
         "inf": "np.inf",
-        "nothing": "",
-        "And": "{} & {}",
-        "Or": "{} | {}",
         "Not": "np.logical_not({})",
         "Abs": "np.abs({})",
         "Max": "np.maximum({}, {})",
@@ -208,9 +195,8 @@ def _recycled(statements: list[str], variables: list[str]) -> Iterator[str]:
     names: dict[str, str] = {}
     free = variables[::-1]
     for at, line in enumerate(words):
-        free += [
-            names[word] for word in dict.fromkeys(line) if word in names and last_use[word] == at
-        ]
+        spent = [word for word in dict.fromkeys(line) if last_use[word] == at]
+        free += [names[word] for word in spent if word in names]
         if at < len(variables):
             names[variables[at]] = free.pop()
         yield "".join(names.get(word, word) for word in line)

@@ -16,13 +16,21 @@ TEST, SUM, PRODUCT, ATOM = range(4)  # how tightly an expression binds
 
 FUNCTIONS = ["sqrt", "exp", "expm1", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh"]
 FUNCTIONS += ["erf", "erfc", "erfcx", "floor", "sign", "isnan"]
-COMPARISONS = {
+# Each language changes what it must.
+USUAL = {
+    **{name: f"{name}({{}})" for name in FUNCTIONS},
     "Equality": "{} == {}",
     "Unequality": "{} != {}",
     "LessThan": "{} <= {}",
     "StrictLessThan": "{} < {}",
     "GreaterThan": "{} >= {}",
     "StrictGreaterThan": "{} > {}",
+    "And": "{} & {}",
+    "Or": "{} | {}",
+    "*": "*",
+    "/": "/",
+    "ceiling": "ceil({})",
+    "nothing": "",
 }
 
 

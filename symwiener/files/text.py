@@ -66,9 +66,7 @@ class _Body:
             lines.append(kept)
         skipped["below the table"] = [line + offset for offset in footer]
         notes = [f"Skipped {listed(self.unit, at)}: {why}." for why, at in skipped.items() if at]
-        return Reading(
-            list(map(np.concatenate, zip(*values, strict=True))), np.concatenate(lines), notes
-        )
+        return Reading(list(np.hstack(values)), np.concatenate(lines), notes)
 
     def _extent(self, skipped: Skipped) -> tuple[int, int, list[int]]:
         """Where the data start and stop, and which of the lines after them hold anything."""

@@ -11,10 +11,6 @@ from symwiener.model import limits
 from symwiener.model.symbols import q
 
 
-def is_system(value: object) -> bool:
-    return hasattr(value, "dt")
-
-
 def from_system(system: Any) -> Expr:
     """G(q) of a discrete system with one input and one output."""
     if not system.dt:

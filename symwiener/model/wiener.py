@@ -17,7 +17,7 @@ from symwiener.model.laws import Gaussian, Law, parse_variance
 from symwiener.model.names import parameter_names
 from symwiener.model.statement import model_lines, shown
 from symwiener.model.symbols import x
-from symwiener.model.systems import from_system, is_system
+from symwiener.model.systems import from_system
 from symwiener.model.text import to_argument, to_text
 
 _EXPRESSIONS = ("dynamics", "sensor", "offset")
@@ -123,7 +123,7 @@ class Wiener:
 
 
 def _parse_dynamics(value: Any) -> Expr:
-    if is_system(value):
+    if hasattr(value, "dt"):  # a system of python-control or scipy.signal
         with blame("dynamics", value):
             value = from_system(value)
     dynamics = parse(value, "dynamics")
