@@ -161,6 +161,13 @@ def test_python_on_more_points_than_a_block():
     assert_allclose(module["gamma"](**given), forms.lambdify("gamma")(**given), 1e-12, strict=True)
 
 
+def test_mild_losses_in_the_moments_do_not_add_up_to_quadrature():
+    module = {}
+    exec(sw.export(calls("saturation")[0], "python", "gamma"), module)
+    del module["_integrate"]
+    assert np.isfinite(module["gamma"](m=[1.5, -3], a=0.5, sigma_v=0.5, sigma_e=0.5)).all()
+
+
 def test_invalid_values_give_nan():
     module = {}
     exec(sw.export(sw.derive(sw.Wiener("1", "sat(x, lo, hi)")), "python", "mean"), module)
