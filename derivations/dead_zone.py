@@ -834,7 +834,7 @@ def fim(*, a, m, sigma_e, sigma_v):
     t4 = t12 / t3
     t21 = np.abs(t12) / t18 * ((2.0 * (t5 * t26 + t10 * t24) + t21) / t18)
     t24 = t13 * t13 * t14 + np.abs(t11) / t3 * t11 * 2.0
-    t24 = t14 / t3 * (t4 * t4) + t21 + t24
+    t24 = 4.0 * (t14 / t3 * (t4 * t4) + t21 + t24)
     t15 = t11 * t13 + t15 * t15 * 0.5
     t24 = _refine(_by_quadrature5, t15, t24, a, m, sigma_e, sigma_v)
     t16 = np.where(a < -m, 1.0, np.where(a > m, 0.0, 1.0)) / t16
@@ -988,7 +988,7 @@ def kappa(*, a, m, sigma_e, sigma_v):
     t32 = (t9 * t21 * t42 + t38) * np.abs(t40) + t25 * np.abs(t39) + t32
     t7 = np.abs(t22) / t55 * ((t42 * t53 * t9 + t54 + 2.0 * t7) / t55)
     t32 = (t13 * t13 * t13 * t26 * 4.0 + t44 + t32) / t24 * t23
-    t32 = 2.0 / t55 * t7 * 0.5 + t32 + 0.5
+    t32 = 4.0 * (2.0 / t55 * t7 * 0.5 + t32 + 0.5)
     t23 = t22 / t24 * t23 - 0.5
     t32 = _refine(_by_quadrature6, t23, t32, a, m, sigma_e, sigma_v)
     t6 = (np.isnan(t6 + sigma_e + sigma_v) | (a < 0.0)) | (sigma_v < 0.0)
@@ -1164,7 +1164,7 @@ def gamma(*, a, m, sigma_e, sigma_v):
     t23 = t59 * t70 * (t48 / t26) + t68 * t16 * (t48 / t24) + t23 + t27
     t23 = t32 / t26 * t70 * (t3 / t26) * (t68 / t26) * 3.0 + t47 + t23
     t27 = np.abs(t28) / t30 * ((t59 / t26 * t70 + t71 * t16 + t27) / t30)
-    t27 = t23 / np.abs(t30) + t27
+    t27 = 4.0 * (t23 / np.abs(t30) + t27)
     t23 = a > m
     t16 = a < -m
     t71 = np.where(t16, 1.0, np.where(t23, np.nan, 1.0))
@@ -1320,7 +1320,7 @@ def gamma_no_skew(*, a, m, sigma_e, sigma_v):
     t25 = t28 * (np.abs(t24) / t23 * t64 * (2.0 / t23) * 0.5 + t25 + 0.5) * 0.5
     t25 = t55 * t27 * (t48 / t26) + t63 * t16 * (t48 / t23) + t25 + t11
     t11 = np.abs(t29) / t30 * ((t55 / t26 * t27 + t64 * t16 + t11) / t30)
-    t11 = t25 / np.abs(t30) + t11
+    t11 = 4.0 * (t25 / np.abs(t30) + t11)
     t25 = a > m
     t16 = a < -m
     t64 = np.where(t16, 1.0, np.where(t25, np.nan, 1.0))

@@ -519,7 +519,7 @@ def fim(*, m, sigma_e, sigma_v):
     t6 = np.abs(t2)
     t3 = t7 / t6
     t17 = np.abs(t7) / t2 * ((t4 * t16 * 2.0 + t17) / t2)
-    t17 = t5 / t6 * (t3 * t3) + t17 + t10 * t10 * t5
+    t17 = 4.0 * (t5 / t6 * (t3 * t3) + t17 + t10 * t10 * t5)
     t11 = t4 * t10 + t11 * t11 * 0.5
     t17 = _refine(_by_quadrature5, t11, t17, m, sigma_e, sigma_v)
     t11 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
@@ -610,7 +610,7 @@ def kappa(*, m, sigma_e, sigma_v):
     t15 = t4 * (t6 * t6 * t6 * t27 * 4.0 + t24) + t10 + t15
     t1 = (t4 * (t9 + t30) + t8 + t11 * t31 * t3 + 2.0 * t1) / t32
     t15 = (t5 * t5 * t5 * t26 * 4.0 + t15) / t14 * t13
-    t15 = np.abs(t12) / t32 * t1 * (2.0 / t32) * 0.5 + t15 + 0.5
+    t15 = 4.0 * (np.abs(t12) / t32 * t1 * (2.0 / t32) * 0.5 + t15 + 0.5)
     t13 = t12 / t14 * t13 - 0.5
     t15 = _refine(_by_quadrature6, t13, t15, m, sigma_e, sigma_v)
     t13 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
@@ -713,7 +713,7 @@ def gamma(*, m, sigma_e, sigma_v):
     t2 = (t4 / t45 * (t13 / t45 * (t36 / t45) + t27) + t16 + t2) / np.abs(t19)
     t2 = np.abs(t17) / t19 * ((t36 / t15 * t44 + t46 * t7 + t47) / t19) + t2
     t47 = m < 0.0
-    t2 = _refine(_by_quadrature7, t17 / t19, t2, m, sigma_e, sigma_v)
+    t2 = _refine(_by_quadrature7, t17 / t19, 4.0 * t2, m, sigma_e, sigma_v)
     t47 = np.where(t47, 0.0, 1.0) * np.where(t47, np.nan, 1.0)
     t19 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
     return np.where(t19, np.nan, np.where(t10 == 0.0, t47, t2))
@@ -802,7 +802,7 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t14 = t17 * (np.abs(t13) / t41 * t42 * (2.0 / t41) * 0.5 + t14 + 0.5) * 0.5
     t14 = t34 * t40 * (t2 / t15) + t39 * t7 * (t2 / t41) + t14 + t16
     t16 = np.abs(t18) / t19 * ((t34 / t15 * t40 + t42 * t7 + t16) / t19)
-    t16 = t14 / np.abs(t19) + t16
+    t16 = 4.0 * (t14 / np.abs(t19) + t16)
     t14 = m < 0.0
     t16 = _refine(_by_quadrature8, t18 / t19, t16, m, sigma_e, sigma_v)
     t14 = np.where(t14, 0.0, 1.0) * np.where(t14, np.nan, 1.0)

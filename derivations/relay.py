@@ -305,7 +305,7 @@ def fim(*, m, sigma_e, sigma_v):
     t2 = 2.0 * t2 * (np.abs(t4) / t6) * t10
     t2 = 4.0 * (t5 * t1 * (t4 / t8) * (t9 * t9) + t2)
     t1 = t7 * (t3 / t6 * 4.0 + t7 * t4 * t1 * 2.0)
-    t2 = t5 / t6 * t10 * 4.0 + t2
+    t2 = 4.0 * (t5 / t6 * t10 * 4.0 + t2)
     t2 = _refine(_by_quadrature4, t1, t2, m, sigma_e, sigma_v)
     t1 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
     return np.where(t1, np.nan, np.where(t6 == 0.0, 0.0, t2))
@@ -339,7 +339,7 @@ def kappa(*, m, sigma_e, sigma_v):
     t1 = 24.0 * t4 * t5 * t2 + t1
     t2 = t1 / t6 * (0.5 / t6)
     t5 = np.abs(t6)
-    t6 = np.abs(t1) / t5 * (t6 / t5) * (2.0 / t5) * 0.5 + t2 + 0.5
+    t6 = 4.0 * (np.abs(t1) / t5 * (t6 / t5) * (2.0 / t5) * 0.5 + t2 + 0.5)
     t6 = _refine(_by_quadrature5, t2 - 0.5, t6, m, sigma_e, sigma_v)
     t2 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
     return np.where(t2, np.nan, np.where(sigma_v * sigma_v == 0.0, 1.0, t6))
@@ -386,7 +386,7 @@ def gamma(*, m, sigma_e, sigma_v):
     t6 = t16 / t18 * (t5 / t8) + t17 / t18 * (8.0 * (t14 + t15) * t6 / t8)
     t17 = 4.0 * t6 * t3 + t16 / t7 * t20 * (t17 / t7) * 12.0
     t17 = t19 * np.abs(t2) + t10 * t11 * t9 * t4 * 2.0 + t17 + t21
-    t21 = t17 / np.abs(t13) + np.abs(t12) / t13 * ((t19 + t21) / t13)
+    t21 = 4.0 * (t17 / np.abs(t13) + np.abs(t12) / t13 * ((t19 + t21) / t13))
     t19 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
     t21 = _refine(_by_quadrature6, t12 / t13, t21, m, sigma_e, sigma_v)
     return np.where(t19, np.nan, t21)
@@ -426,7 +426,7 @@ def gamma_no_skew(*, m, sigma_e, sigma_v):
     t8 = t7 / t8 * t9 * 4.0
     t2 = np.abs(t1) / t12 * (t7 / t12) * (2.0 / t12) * 0.5 + t2 + 0.5
     t2 = (t3 * np.abs(t6) + t10 * t11 * t9 * t2 * 2.0 + t8) / np.abs(t14)
-    t2 = np.abs(t13) / t14 * ((t3 + t8) / t14) + t2
+    t2 = 4.0 * (np.abs(t13) / t14 * ((t3 + t8) / t14) + t2)
     t8 = (np.isnan(m + sigma_e + sigma_v) | (sigma_v < 0.0)) | (sigma_e < 0.0)
     t2 = _refine(_by_quadrature7, t13 / t14, t2, m, sigma_e, sigma_v)
     return np.where(t8, np.nan, t2)

@@ -680,7 +680,7 @@ def fim(*, a, m, sigma_e, sigma_v):
     t2 = np.abs(t17)
     t8 = t10 / t2
     t23 = np.abs(t10) / t17 * ((t9 * t26 * 2.0 + t23) / t17)
-    t23 = t12 / t2 * (t8 * t8) + t23 + t18 * t18 * t12
+    t23 = 4.0 * (t12 / t2 * (t8 * t8) + t23 + t18 * t18 * t12)
     t19 = t9 * t18 + t19 * t19 * 0.5
     t23 = _refine(_by_quadrature5, t19, t23, a, m, sigma_e, sigma_v)
     t15 = np.where(a < -m, 0.0, np.where(a > m, 1.0, 0.0)) / t15
@@ -805,7 +805,7 @@ def kappa(*, a, m, sigma_e, sigma_v):
     t2 = 4.0 * (t12 * t12 * t12 * t46 + t14 * t14 * t14 * t3) + t2
     t19 = (t16 + t43 + t9 * (t17 + t45) + 2.0 * t37 + t19) / t4
     t2 = (t8 * np.abs(t33) + t32 + t2) / t24 * t22
-    t2 = np.abs(t20) / t4 * t19 * (2.0 / t4) * 0.5 + t2 + 0.5
+    t2 = 4.0 * (np.abs(t20) / t4 * t19 * (2.0 / t4) * 0.5 + t2 + 0.5)
     t22 = t20 / t24 * t22 - 0.5
     t2 = _refine(_by_quadrature6, t22, t2, a, m, sigma_e, sigma_v)
     t7 = (np.isnan(t1 + sigma_e + sigma_v) | (t7 < 0.0)) | (sigma_v < 0.0)
@@ -942,7 +942,7 @@ def gamma(*, a, m, sigma_e, sigma_v):
     t25 = t52 * t60 * (t24 / t27) + t58 * t15 * (t24 / t61) + t25 + t63
     t25 = t28 * t60 * (t22 / t27) * (t58 / t27) * 3.0 + t26 + t25
     t63 = np.abs(t29) / t31 * ((t52 / t27 * t60 + t62 * t15 + t63) / t31)
-    t63 = t25 / np.abs(t31) + t63
+    t63 = 4.0 * (t25 / np.abs(t31) + t63)
     t25 = a > m
     t15 = a < -m
     t62 = np.where(t15, np.nan, np.where(t25, 1.0, np.nan))
@@ -1068,7 +1068,7 @@ def gamma_no_skew(*, a, m, sigma_e, sigma_v):
     t23 = t27 * (np.abs(t21) / t55 * t56 * (2.0 / t55) * 0.5 + t23 + 0.5) * 0.5
     t23 = t48 * t54 * (t22 / t25) + t4 * t15 * (t22 / t55) + t23 + t26
     t26 = np.abs(t28) / t29 * ((t48 / t25 * t54 + t56 * t15 + t26) / t29)
-    t26 = t23 / np.abs(t29) + t26
+    t26 = 4.0 * (t23 / np.abs(t29) + t26)
     t23 = a > m
     t15 = a < -m
     t56 = np.where(t15, np.nan, np.where(t23, 1.0, np.nan))

@@ -9,6 +9,7 @@ from symwiener.symbolic.normal import NormalMass, Phi, phi
 
 MAX_CANCELLATION = 2e4  # times the machine precision leaves eleven digits
 ROUNDING = 32 * sys.float_info.epsilon  # a generous bound on the error, relative to the terms
+RATIO_MARGIN = 4  # for a ratio of moments, so that every language agrees on it to twelve digits
 
 
 @lru_cache(maxsize=256)
@@ -39,7 +40,12 @@ def uncancelled(form: Expr) -> Expr:
             terms.append(Mul(size(base), *map(_magnitude, rest), evaluate=False))
         return Add(*terms or [Mul(*map(_magnitude, factors), evaluate=False)], evaluate=False)
 
-    return size(form)
+    is_ratio = any(
+        can_cancel(factor) and factor.is_Pow and factor.exp.is_negative
+        for term in Add.make_args(form)
+        for factor in Mul.make_args(term)
+    )
+    return Mul(RATIO_MARGIN, size(form), evaluate=False) if is_ratio else size(form)
 
 
 def _magnitude(factor: Expr) -> Expr:
