@@ -119,7 +119,8 @@ class Forecast:
                 record = LongRecord(view, self.truth, self.name, self.options, self.length)
                 limit, found = record.limit(plan)
                 limit[notes.ignored(system, self.name)] = 0
-                remarks += [_SIMULATED] * bool(plan.law or system.has_coloured_noise)
+                if plan.law or system.has_coloured_noise:
+                    remarks.append(_SIMULATED)
             else:
                 found = self._from_forms(theta, plan)
             if math.isnan(found.cov.trace()):

@@ -25,7 +25,7 @@ class Expected(Rule):
             signals,
         )
         variance = moments_of(self.system).variance
-        self.deviations = [np.sqrt(variance(m, *self.truth)[0]) for m in signals]
+        self.deviations = [np.sqrt(np.abs(variance(m, *self.truth)[0])) for m in signals]
 
     def __call__(self, theta: Array, block: Block) -> Terms:
         above, below = self._sides(theta, block)
@@ -39,7 +39,8 @@ class Expected(Rule):
         # With ε in units of √C, a score is its mean plus a·ε + b·(ε² − 1).
         a, b = (above.scores - below.scores) / 2, (above.scores + below.scores) / 2 - centre.scores
         third, fourth = moments_of(self.system).shape(self.signals[block.number], *self.truth)
-        variance = self.deviations[block.number] ** 2 + 1e-150
+        variance = self.deviations[block.number] ** 2
+        variance = variance + 1e-12 * np.mean(variance) + 1e-150  # or rounding in b would count
         skew, spread = third / (variance * np.sqrt(variance)), fourth / variance**2 - 1
         pairs = [(a, a + skew * b), (b, skew * a + spread * b)]
         return Spread(

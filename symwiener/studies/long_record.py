@@ -8,7 +8,14 @@ import numpy as np
 
 from symwiener.errors import FitError
 from symwiener.estimators.covariance import Uncertainty, measured_curvature, uncertainty
-from symwiener.estimators.criterion import Criterion, Options, Plan, Summed, total_spread
+from symwiener.estimators.criterion import (
+    MAX_SCORES,
+    Criterion,
+    Options,
+    Plan,
+    Summed,
+    total_spread,
+)
 from symwiener.estimators.estimate import has_settled
 from symwiener.estimators.methods import method_named
 from symwiener.estimators.moments import moments_of
@@ -23,6 +30,7 @@ from symwiener.studies.expected import Expected
 from symwiener.symbolic.pieces import split
 
 LENGTH = 2**15
+_SEED = (2015, 2018)  # with a user's own, the noise would repeat a given input
 _SLOW = 500  # samples to settle, past which a record is longer
 _MOST_REPEATS = 500
 _SECANT_SAMPLES = 1000
@@ -40,7 +48,7 @@ class LongRecord:
     ) -> None:
         self.system, self.truth, self.options = view.working, truth, options
         self.method = method_named(name)
-        self.theta, self.rng = view.to_working(truth.theta), np.random.default_rng(0)
+        self.theta, self.rng = view.to_working(truth.theta), np.random.default_rng(_SEED)
         self.space = Space.of(view, None).above(1e-8 * np.maximum(self.theta, 1e-8))
         length *= 1 + self.system.has_coloured_noise
         sources = (truth, truth.input, truth.v, truth.e)
@@ -48,7 +56,8 @@ class LongRecord:
         if is_slow or name.startswith("ii"):  # indirect inference has no control
             length *= 8
         self.u, self.m = truth.drive(self.rng, length)
-        self.repeats = 1 if truth.law else np.clip(2 * length // truth.n, 2, _MOST_REPEATS)
+        length *= 2 if truth.n <= MAX_SCORES else 16  # past which scores are pooled
+        self.repeats = 1 if truth.law else np.clip(length // truth.n, 2, _MOST_REPEATS)
 
     def limit(self, plan: Plan) -> tuple[Array, Uncertainty]:
         """Where the estimates converge, and their covariance at the length of the plan."""

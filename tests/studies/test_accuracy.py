@@ -81,6 +81,19 @@ def test_a_long_given_input_approaches_its_law():
         assert given.cov == pytest.approx(drawn.cov, rel=0.04)
 
 
+def test_the_simulated_noise_is_not_that_of_a_common_seed():
+    model = sw.Wiener(CUBIC.dynamics, "x", v=sw.Gaussian(var=0.2, filter="1 + 0.5/q"), var_e=0.1)
+    u = np.random.default_rng(0).standard_normal(20_000)
+    found = sw.accuracy(model, THETA, input=u, method="pem")
+    assert found.stderr["theta"] == pytest.approx((0.35 / len(u)) ** 0.5, rel=0.05)
+
+
+def test_a_biased_method_where_the_variance_of_y_vanishes():
+    model = sw.Wiener(CUBIC.dynamics, "relu(x)", var_v=0.01, var_e=0)
+    found = sw.accuracy(model, THETA, input=UNIT, method="oe")
+    assert found.stderr["theta"] == pytest.approx(0.1 / 500**0.5, rel=0.05)  # half are seen
+
+
 def assert_confirmed(outcome, runs):
     """Each figure within four of its Monte Carlo errors."""
     assert outcome.failures == 0
