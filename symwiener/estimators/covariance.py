@@ -60,7 +60,9 @@ def measured_curvature(criterion: Criterion, at: Solution, space: Space) -> Arra
         there = criterion.score(point, unit) if space.holds(point) else None
         return None if there is None else there / unit
 
-    return unit * measured_bread(score, at.last_tried, centre / unit, expected / unit)
+    return unit * measured_bread(
+        score, at.last_tried, centre / unit, expected / unit, space.system.size
+    )
 
 
 def no_narrower(robust: Uncertainty, modelled: Uncertainty) -> Uncertainty:

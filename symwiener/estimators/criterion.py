@@ -15,7 +15,7 @@ from symwiener.estimators.simulation import count
 from symwiener.estimators.system import System
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import Spread, is_regular, long_run_covariance
+from symwiener.numeric.sandwich import Spread, is_regular, long_run_covariance, profiled
 from symwiener.numeric.solver import Evaluation
 
 MAX_LAGS = 1000
@@ -121,7 +121,7 @@ class Summed:
 
     def __call__(self, point: Array) -> Evaluation | None:
         parts = [self._evaluate(block, terms) for block, terms in self._terms(point)]
-        total = parts[0] if len(parts) == 1 else self._joined(parts)
+        total = parts[0] if self.problem.is_one_block else self._joined(parts)
         if self._prior is None:
             return total
         cost, score, information, unit = total
@@ -133,22 +133,25 @@ class Summed:
     def score(self, point: Array, unit: float) -> Array:
         """Without the work of the information."""
         static = self.problem.system.static
-        total = sum(block.total(static, terms.scores) for block, terms in self._terms(point))
+        total = self.problem.assemble(b.total(static, t.scores) for b, t in self._terms(point))
         return total - (0.0 if self._prior is None else self._prior * unit) * point
 
-    def scores(self, point: Array) -> Array:
-        """That of each sample: (parameters, samples), or sums of neighbours on a long record."""
-        static, group = self.problem.system.static, -(-self.problem.n // MAX_SCORES)
-        group = max(group, _LEAST_GROUP) if group > 1 else 1
-        parts = [block.sums(static, terms.scores, group) for block, terms in self._terms(point)]
+    def scores(self, point: Array, onto: Array | None = None) -> Array:
+        """That of each sample, or of each few on a long record, or its image under a matrix."""
+        problem, parts = self.problem, []
+        group = max(-(-problem.n // MAX_SCORES), _LEAST_GROUP) if problem.n > MAX_SCORES else 1
+        onto = np.eye(self.size) if onto is None else onto
+        for block, terms in self._terms(point):
+            sums = block.sums(problem.system.static, terms.scores, group)
+            parts.append(onto[:, problem.rows(block.number)].dot(sums))
         return np.concatenate(parts, 1)
 
     def _terms(self, point: Array) -> Iterable[tuple[Block, Terms]]:
         """A short record keeps those at the last point, where its covariance is then found."""
         problem = self.problem
         theta = point[: problem.system.size]
-        if len(problem.spans) > 1:
-            blocks = track(problem.blocks(point), len(problem.spans), "Fitting")
+        if len(problem.batches) > 1:
+            blocks = track(problem.blocks(point), len(problem.batches), "Fitting")
             return ((block, self.rule(theta, block)) for block in blocks)
         if (key := point.tobytes()) != self._latest[0]:
             self._latest = key, [(block := next(problem.blocks(point)), self.rule(theta, block))]
@@ -166,19 +169,25 @@ class Summed:
 
     def _joined(self, parts: Sequence[Evaluation]) -> Evaluation:
         costs, scores, informations, units = zip(*parts, strict=True)
-        unit = float(np.dot(units, [len(span.y) for span in self.problem.spans])) / self.problem.n
-        cost = None if costs[0] is None else sum(costs)
-        return Evaluation(cost, reduce(add, scores), reduce(add, informations), unit)
+        problem, cost = self.problem, None if costs[0] is None else sum(costs)
+        unit = float(np.dot(units, [len(batch.y) for batch in problem.batches])) / problem.n
+        return Evaluation(cost, problem.assemble(scores), problem.assemble(informations), unit)
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         if self.efficient:
             return Spread(evaluation.information, evaluation.information)
         theta = point[: self.problem.system.size]
-        spread = total_spread(self.rule, theta, self.problem.blocks(point))
+        parts = [self.rule.expected(theta, block) for block in self.problem.blocks(point)]
+        spread = Spread(*map(self.problem.assemble, zip(*parts, strict=True)))
         return spread if self._prior is None else with_prior(spread, self._prior, evaluation.unit)
 
     def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
-        return long_run_covariance(self.scores(point))
+        size = self.problem.system.size
+        if size == self.size:
+            return long_run_covariance(self.scores(point))
+        # What the states leave of the scores of θ is all that the covariance of θ needs.
+        meat = long_run_covariance(self.scores(point, profiled(evaluation.information.T, size).T))
+        return np.pad(meat, (0, self.size - size))
 
     def visible(self, point: Array) -> Array | None:
         system = self.problem.system
@@ -186,7 +195,7 @@ class Summed:
             return None
         parts = (self.rule.visible(point[: system.size], b) for b in self.problem.blocks(point))
         first = next(parts)
-        return None if is_regular(first) else sum(parts, first)
+        return None if is_regular(first) else self.problem.assemble((first, *parts))
 
     def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]:
         return ()

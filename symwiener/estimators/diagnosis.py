@@ -75,7 +75,7 @@ class Training:
         problem = self.problem
         every = Problem(problem.system, problem.record.without_gaps())
         signals = [response(problem.system, self.theta, u) for u, _ in problem.record.experiments]
-        for span, block in zip(every.spans, every.blocks(self.point), strict=True):
+        for span, block in zip(every.spans, every.pieces(self.point), strict=True):
             signals[span.experiment][span.start : span.stop] = block.m
         return signals
 

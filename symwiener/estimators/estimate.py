@@ -98,7 +98,7 @@ def _exact(problem: Problem, point: Array) -> Estimate:
     """With no noise there is no error, but a parameter may still be out of sight."""
     system = problem.system
     rule = LeastSquares(moments_of(system), problem.output_scale)
-    bread = sum(rule.visible(point[: system.size], block) for block in problem.blocks(point))
+    bread = problem.assemble(rule.visible(point[: system.size], b) for b in problem.blocks(point))
     bread = bread + np.diag(np.isin(np.arange(problem.size), system.noise) * 1.0)
     found = uncertainty(Spread(bread, np.zeros_like(bread)), system.size)
     return Estimate(point, found, True, judge(prediction_errors(problem, point)))

@@ -160,11 +160,11 @@ def with_likeliest_states(problem: Problem, point: Array) -> Array:
     if not system.order:
         return point
     theta, size = point[: system.size], state_prior(problem, point)[-1] ** -0.5
-    for span, block in zip(problem.spans, problem.blocks(point), strict=True):
+    for span, block in zip(problem.spans, problem.pieces(point), strict=True):
         slope = moments_of(system).mean_jet(block.m, *theta)[1]
         if span.start == problem.skipped and np.min(slope) < 0 < np.max(slope):
             states = problem.states(span.experiment)
-            modes = block.dm[states, :_EARLY]
+            modes = block.dm[system.size :, :_EARLY]
             m = block.m[:_EARLY] - point[states] @ modes
             point[states] = size * likeliest_state(system, theta, m, size * modes, block.y[:_EARLY])
     return point

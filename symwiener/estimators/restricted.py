@@ -24,7 +24,7 @@ class Restricted:
 
         def log_volume(row: int | None) -> float:
             theta = point[: system.size] * np.exp(0.01 * (np.arange(system.size) == row))
-            information = sum(rule.visible(theta, block) for block in blocks) + prior
+            information = problem.assemble(rule.visible(theta, block) for block in blocks) + prior
             return float(np.linalg.slogdet(information[later, later])[1])
 
         falls = log_volume(None) - np.array([log_volume(row) for row in self.rows])

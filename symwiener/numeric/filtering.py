@@ -19,22 +19,22 @@ def apply_filter(numerator: Array, denominator: Array, signal: Array) -> Array:
     return response if len(denominator) == 1 else all_pole(denominator, response)
 
 
-def all_pole(denominator: Array, signal: Array) -> Array:
-    """Overwrite the signal with the response of 1/A to it, from rest.
+def all_pole(denominator: Array, signals: Array) -> Array:
+    """Overwrite a signal, or each row of several, with the response of 1/A to it from rest.
 
     The recursion is a banded triangular solve. `lfilter` is a fifth faster, but importing
     `scipy.signal` takes longer than most fits and studies.
     """
-    order = len(denominator) - 1
-    columns = denominator[::-1].tobytes() * min(len(signal), _STRETCH)  # far faster than `tile`
+    order, length = len(denominator) - 1, signals.shape[-1]
+    columns = denominator[::-1].tobytes() * min(length, _STRETCH)  # far faster than `tile`
     band = np.frombuffer(columns).reshape(-1, order + 1).T
-    for start in range(0, len(signal), _STRETCH):
-        part = signal[start : start + _STRETCH]
-        if start:
-            carried = np.convolve(signal[start - order : start], denominator)[order:]
-            part[:order] -= carried[: len(part)]
-        part[:] = scipy.linalg.blas.dtbsv(order, band[:, : len(part)], part, trans=1, diag=1)
-    return signal
+    for start in range(0, length, _STRETCH):
+        part = signals[..., start : start + _STRETCH]
+        for k, a in enumerate(denominator[1:] if start else (), 1):  # what the last stretch leaves
+            part[..., :k] -= a * signals[..., start - k : start][..., : part.shape[-1]]
+        found, _ = scipy.linalg.lapack.dtbtrs(band[:, : part.shape[-1]], part.T, "U", "T", "U")
+        part[...] = found.T
+    return signals
 
 
 def decay(denominator: Array, limit: int) -> Array:

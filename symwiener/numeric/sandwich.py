@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.solver import damped_solve
 
 _UNSEEN = 1e-10  # relative information below which rounding, not data, would set the error
 
@@ -86,23 +87,33 @@ def long_run_covariance(scores: Array) -> Array:
     return windows.dot(windows.T) * (n / (n - width) / width) / ((1 - pole) * (1 - pole.T))
 
 
+def profiled(bread: Array, size: int) -> Array:
+    """As columns, a move of each of the first parameters in which the rest keep their scores."""
+    return np.vstack((np.eye(size), -damped_solve(bread[size:, size:], bread[size:, :size])))
+
+
 def measured_bread(
-    score: Callable[[Array], Array | None], point: Array, centre: Array, expected: Array
+    score: Callable[[Array], Array | None], point: Array, centre: Array, expected: Array, size: int
 ) -> Array:
     """The bread by differences of the score, for when its expected value cannot be trusted.
 
-    `centre` is the score at the point. The differences follow the principal axes of the expected
-    bread, so that correlated parameters lose no digits. They span half a standard error, to average
-    over the kinks of a sensor. An axis along which there is no score keeps its expected value.
+    `centre` is the score at the point, and only the first `size` parameters are of interest. The
+    differences follow their principal axes, so that correlated parameters lose no digits. They span
+    half a standard error, to average over the kinks of a sensor. An axis along which there is no
+    score keeps its expected value.
     """
-    scale = np.maximum(expected.diagonal(), 1e-280) ** -0.5
-    _, values, axes, _ = scipy.linalg.lapack.dgesdd(scale[:, None] * expected * scale)
-    steps = axes * scale
-    slopes = steps.dot(expected.T)
+    moves = profiled(expected, size)
+    own = expected[:size].dot(moves)
+    scale = np.maximum(own.diagonal(), 1e-280) ** -0.5
+    _, values, axes, _ = scipy.linalg.lapack.dgesdd(scale[:, None] * own * scale)
+    steps = (axes * scale).dot(moves.T)
+    surprises = np.zeros_like(steps)
     for index, value in enumerate(values[values >= _UNSEEN].tolist()):
         for share in (0.5, -0.5, 1e-2, -1e-2):
             moved = score(point + (length := share / math.sqrt(value)) * steps[index])
             if moved is not None and math.isfinite(sum(moved.tolist())):
-                slopes[index] = (centre - moved) / length
+                surprises[index] = (centre - moved) / length - expected.dot(steps[index])
                 break
-    return expected + (slopes.T - expected.dot(steps.T)).dot(axes / scale)
+    bread = expected.copy()
+    bread[:, :size] += surprises.T.dot(axes / scale)
+    return bread

@@ -129,7 +129,10 @@ class LongRecord:
 
         origin, expected = 0 * at.point, at.evaluation.information / (unit * scale)
         centre = at.evaluation.score / (unit * scale)
-        breads = [measured_bread(partial(score, s), origin, s * centre, expected) for s in (1, -1)]
+        breads = [
+            measured_bread(partial(score, s), origin, s * centre, expected, self.system.size)
+            for s in (1, -1)
+        ]
         return unit * scale * np.mean(breads, 0)
 
     def _noisy(self) -> Iterator[tuple[Criterion, Array]]:

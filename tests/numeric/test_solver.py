@@ -56,5 +56,5 @@ def test_long_run_covariance_is_the_spectrum_at_zero(b, a):
 
 def test_measured_bread_replaces_a_wrong_one():
     true = np.array([[4e8, 1e4], [3e4, 2.0]])
-    found = measured_bread(lambda p: -true @ p, np.zeros(2), np.zeros(2), np.diag([1e8, 1.0]))
+    found = measured_bread(lambda p: -true @ p, np.zeros(2), np.zeros(2), np.diag([1e8, 1.0]), 2)
     assert found == pytest.approx(true)

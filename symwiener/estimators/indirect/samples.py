@@ -37,7 +37,9 @@ class Measured:
     def __init__(self, problem: Problem, point: Array, mean: float | None = None) -> None:
         self.problem, self.point, self.mean = problem, point, mean
         self.system, self.theta, self.n = problem.system, point[: problem.system.size], problem.n
-        self._first = passes(lambda: problem.blocks(point), problem.n * len(point))
+        self._first = passes(
+            lambda: problem.pieces(point), problem.n * (len(self.theta) + problem.system.order)
+        )
         sums = (float(np.add.reduce(u)) for u, _ in problem.record.experiments)
         self._centre = sum(sums) / problem.record.length if mean is None else mean
 
@@ -45,7 +47,7 @@ class Measured:
         """At θ, with the initial states held where they were first estimated."""
         if theta.tobytes() == self.theta.tobytes():
             return self._first()
-        return self.problem.blocks(np.concatenate((theta, self.point[len(theta) :])))
+        return self.problem.pieces(np.concatenate((theta, self.point[len(theta) :])))
 
     def __call__(self, lags: range, moved: Array | None = None) -> Iterator[Stretch]:
         others = None if moved is None else iter(self.blocks(moved))

@@ -70,9 +70,13 @@ def launches(record: Record, structure: Structure, lead: Lead) -> Iterator[Launc
 
 def gathered(problem: Problem, point: Array) -> tuple[Array, Array, Array]:
     """m, its gradient and y over the whole of a short record."""
-    parts = [(block.m, block.dm, block.y) for block in problem.blocks(point)]
-    m, gradient, y = map(np.hstack, zip(*parts, strict=True)) if parts[1:] else parts[0]
-    return m, gradient, y
+    blocks = list(problem.blocks(point))
+    if problem.is_one_block:
+        return blocks[0].m, blocks[0].dm, blocks[0].y
+    gradient, stop = np.zeros((problem.size, problem.n)), 0
+    for block in blocks:
+        gradient[problem.rows(block.number), stop : (stop := stop + len(block.y))] = block.dm
+    return np.hstack([block.m for block in blocks]), gradient, problem.outputs()
 
 
 def _denominators(record: Record, orders: Orders, lead: Lead) -> Iterator[Array]:
