@@ -13,7 +13,7 @@ from symwiener.estimators.methods import METHODS, Method
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, judge, prediction_errors
-from symwiener.estimators.restricted import Restricted
+from symwiener.estimators.restricted import restricted_optimum
 from symwiener.estimators.start import Start
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
@@ -35,17 +35,17 @@ def estimate(problem: Problem, start: Start, method: Method, options: Options) -
         return _exact(problem, start.first)
     system, size = problem.system, problem.system.size
     criterion, solution = optimum(problem, start, method, options)
+    correction = None
     if criterion.size > size + system.order and system.variances and solution.converged:
-        corrected = start.space.solve(
-            Restricted(criterion, problem, solution.point), solution.point
-        )
-        if corrected and corrected.converged and (here := criterion(corrected.last_tried)):
-            solution = corrected._replace(evaluation=here)
+        plain, solution = solution, restricted_optimum(criterion, problem, start.space, solution)
+        correction = (solution.point - plain.point)[:size]
     point = np.concatenate((solution.point, start.first[criterion.size :]))
     verdict, fits_worse = _verdict(problem, start, point, method)
     is_trusted = verdict.has_right_size and verdict.is_white and not system.has_coloured_noise
     is_robust = method.is_biased or not is_trusted
     found = _uncertainty(problem, start, criterion, solution, method, verdict, is_robust)
+    if correction is not None:  # being of first order, it may be off by half
+        found = found._replace(cov=found.cov + np.outer(correction, correction) / 4)
     has_strayed = False
     if fits_worse:
         gaps = np.abs(point - start.first)[:size]

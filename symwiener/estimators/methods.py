@@ -22,7 +22,7 @@ from symwiener.estimators.matching import (
 from symwiener.estimators.moments import Approximation, Moments, moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.system import System
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, median
 from symwiener.numeric.sandwich import Spread
 
 
@@ -62,7 +62,7 @@ def _per_sample(
     def asymptotics(system: System, theta: Array, plan: Plan, options: Options) -> Spread:
         moments, blocks = moments_of(system, approximation), plan.blocks()
         (variance,) = variances(moments_of(system), theta, blocks[:1])
-        scale = float(np.sqrt(np.median(variance) or np.mean(variance)))
+        scale = float(np.sqrt(median(np.ravel(variance)) or np.mean(variance)))
         if not scale:
             raise SymwienerError("With no noise every method is exact. Give v or e a variance.")
         return total_spread(make(moments, theta, blocks, scale), theta, blocks)

@@ -17,7 +17,7 @@ IRREGULAR = (
 )
 MANY_STATES = (
     "The initial states of such short experiments absorb part of the noise. The variances are "
-    "corrected for that only to first order, and may still be low."
+    "corrected for that to first order, and their standard errors allow for the rest."
 )
 SPARE_POLES = (
     "A model of lower order fits as well, so a pole and a zero could cancel anywhere. The standard "

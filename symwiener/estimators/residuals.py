@@ -25,6 +25,7 @@ class Errors(NamedTuple):
     variances: Array
     mean_variance: float
     floor: float
+    absorbed: float  # initial states for each sample
 
     @property
     def are_rounding(self) -> bool:
@@ -62,7 +63,8 @@ def prediction_errors(problem: Problem, point: Array) -> Errors:
         here = slice(start, start := start + len(block.y))
         mean, variances[here] = moments.values(block.m, *theta.tolist())
         np.subtract(block.y, mean, values[here])
-    return Errors(values, variances, average(variances), 1e4 * ROUNDING * problem.output_scale**2)
+    floor, states = 1e4 * ROUNDING * problem.output_scale**2, problem.size - problem.system.size
+    return Errors(values, variances, average(variances), floor, states / problem.n)
 
 
 def explains_output(problem: Problem, point: Array) -> bool:
@@ -92,4 +94,4 @@ def judge(errors: Errors) -> Verdict:
             largest, worst = abs(peak), start + int(index)
     total = reduce(lambda one, other: Tally(*map(add, one, other)), tallies)
     share = largest * largest / (total.expected + total.surplus + 1e-300)
-    return Verdict(*total.level(), total.whiteness(), worst, share)
+    return Verdict(*total.level(errors.absorbed), total.whiteness(errors.absorbed), worst, share)

@@ -1,5 +1,6 @@
 """What the dynamics make of an input: of a given one from rest, or of one drawn from a law."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ def response(system: System, theta: Array, u: Array) -> Array:
     return apply_filter(numerator, denominator, u) + offset
 
 
+@lru_cache(maxsize=256)
 def law_filter(law: Law) -> tuple[Array, Array]:
     """The filter that makes a law with no symbols out of unit white noise."""
     numerator = np.array(law.transfer.numerator, dtype=float) * float(law.std)

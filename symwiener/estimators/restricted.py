@@ -9,11 +9,22 @@ from symwiener.estimators.criterion import Objective, state_prior
 from symwiener.estimators.matching import ROUNDING, GaussianCost
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
+from symwiener.estimators.space import Space
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.solver import Evaluation
+from symwiener.numeric.solver import Evaluation, Solution
 
 
-class Restricted:
+def restricted_optimum(
+    criterion: Objective, problem: Problem, space: Space, plain: Solution
+) -> Solution:
+    """With the criterion's own evaluation, or `plain` if there is none to be found."""
+    found = space.solve(_Restricted(criterion, problem, plain.point), plain.point)
+    if found and found.converged and (here := criterion(found.last_tried)):
+        return found._replace(evaluation=here)
+    return plain
+
+
+class _Restricted:
     """A criterion plus ½ log det of the states' information, as a power of each variance."""
 
     def __init__(self, criterion: Objective, problem: Problem, point: Array) -> None:

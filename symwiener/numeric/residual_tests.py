@@ -37,16 +37,22 @@ class Tally(NamedTuple):
             lagged_products(sums, sums, LAGS // 2),
         )
 
-    def level(self) -> tuple[float, float]:
-        """How many times larger the squared errors are than expected, and that as a deviate."""
+    def level(self, absorbed: float) -> tuple[float, float]:
+        """How many times larger the squared errors are than expected, and that as a deviate.
+
+        Fitted initial states may have `absorbed` that share of the noise, which is no misfit.
+        """
         total = self.expected + 1e-9
         # The cap keeps one wild error from hiding behind the spread that it causes.
         spread = min(math.sqrt(self.scatter), 5 * total / math.sqrt(self.samples))
-        return 1 + self.surplus / total, self.surplus / (spread + 0.002 * total)
+        return 1 + self.surplus / total, _excused(self.surplus, absorbed * total) / (
+            spread + 0.002 * total
+        )
 
-    def whiteness(self) -> tuple[float, int]:
+    def whiteness(self, absorbed: float) -> tuple[float, int]:
         """Box and Pierce's chi-square statistic, near and far, and its degrees of freedom."""
-        return chi_square(self.near[:, 1:]) + chi_square(self.far[:, 1:]), LAGS + LAGS // 2
+        products = np.concatenate((self.near[:, 1:], self.far[:, 1:]), 1)
+        return chi_square(products, absorbed * self.expected), products.shape[1]
 
 
 def lagged_products(later: Array, earlier: Array, lags: int) -> Array:
@@ -58,9 +64,14 @@ def lagged_products(later: Array, earlier: Array, lags: int) -> Array:
     return np.array((np.correlate(later, earlier[:-lags]), np.correlate(squares, before[:-lags])))
 
 
-def chi_square(products: Array) -> float:
+def chi_square(products: Array, excuse: float = 0.0) -> float:
     sums, variances = products.tolist()
+    sums = [_excused(one, excuse) for one in sums] if excuse else sums
     return sum([s * s / (v + 1e-300) for s, v in zip(sums, variances, strict=True)])
+
+
+def _excused(value: float, excuse: float) -> float:
+    return value if value > 0 else min(value + excuse, 0.0)
 
 
 def innovations(signal: Array) -> Array:

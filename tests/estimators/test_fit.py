@@ -6,9 +6,13 @@ import numpy as np
 import pytest
 from examples import CUBIC, GAUSSIAN, HAGENBLAD, HAGENBLAD_TRUTH, THETA, UNIT, assert_recovers
 from scipy.optimize import brentq, minimize_scalar
+from scipy.signal import lfilter
 
 import symwiener as sw
 from symwiener.estimators.methods import METHODS
+from symwiener.estimators.problem import Problem
+from symwiener.estimators.record import Experiment, Record
+from symwiener.estimators.system import system_of
 
 U, Y = sw.simulate(CUBIC, THETA, input=GAUSSIAN, n=1000, rng=0)
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(12)
@@ -241,6 +245,36 @@ def test_many_short_experiments_leave_the_noise_unbiased():
     whole, cut = sw.fit(model, u, y), sw.fit(model, np.split(u, 48), np.split(y, 48))
     # Left alone, 48 states would take a fifth of the variance.
     assert cut.params["sigma_v"] == pytest.approx(whole.params["sigma_v"], rel=0.05)
+
+
+@pytest.mark.parametrize("dynamics", ["(b1*q + b2)/(q**2 + a1*q + a2)/q**2", "b1 + b2/q**2"])
+def test_experiments_in_a_batch_are_driven_as_they_are_alone(dynamics):
+    system = system_of(sw.Wiener(dynamics, "x", offset="d", var_v=0, var_e=1))
+    rng = np.random.default_rng(0)
+    inputs = [rng.normal(level, 1, n) for level, n in enumerate([30, 9, 1, 9000, 40, 25])]
+    outputs = [np.where(rng.random(len(u)) < 0.2, np.nan, u) for u in inputs]
+    whole = Problem(system, Record(tuple(map(Experiment, inputs, outputs))))
+    point = rng.uniform(0.1, 0.4, whole.size)
+    b, a, offset = system.transfer(point[: system.size])
+    assert len(whole.batches) < len(whole.spans)
+    for span, piece in zip(whole.spans, whole.pieces(point), strict=True):
+        u, state = inputs[span.experiment], point[whole.states(span.experiment)]
+        kick = np.concatenate((np.zeros(whole.skipped), state, np.zeros(len(u))))[: len(u)]
+        m = lfilter(b, a, u - u.mean()) + u.mean() * b.sum() / a.sum() + lfilter([1], a, kick)
+        assert piece.m == pytest.approx(m[span.start : span.stop][span.keep] + offset)
+    step = 1e-7 * rng.normal(size=len(point))
+    for here, there in zip(whole.blocks(point), whole.blocks(point + step), strict=True):
+        assert there.m - here.m == pytest.approx(step[whole.rows(here.number)] @ here.dm, abs=1e-11)
+
+
+def test_what_many_initial_states_absorb_is_no_misfit():
+    model = sw.Wiener("b/(q - a)", "x + x**3/5", var_v=0.04, var_e=0.01)
+    u, y = sw.simulate(model, {"a": 0.8, "b": 0.6}, input=UNIT, n=2400, rng=0)
+    fit = sw.fit(model, np.split(u, 300), np.split(y, 300), method="pem")
+    assert fit.diagnosis.checks[0].value < 0.92
+    assert not any(check.rejects for check in fit.diagnosis.checks)
+    with pytest.raises(sw.SymwienerError, match="limit of 2,000"):
+        sw.fit(model, np.split(np.tile(u, 2), 2400), np.split(np.tile(y, 2), 2400))
 
 
 @pytest.mark.parametrize("factor", [[1, -0.4], [1, 0.9], [1, -0.6, 0.5]])
