@@ -8,7 +8,7 @@ import numpy as np
 from symwiener.errors import SymwienerError
 from symwiener.estimators.block import Block
 from symwiener.estimators.bound import fisher_information
-from symwiener.estimators.criterion import Criterion, Options, Plan, Rule, Summed, total_spread
+from symwiener.estimators.criterion import Criterion, Options, Plan, Rule
 from symwiener.estimators.indirect.method import Indirect
 from symwiener.estimators.likelihood import Likelihood
 from symwiener.estimators.matching import (
@@ -21,6 +21,7 @@ from symwiener.estimators.matching import (
 )
 from symwiener.estimators.moments import Approximation, Moments, moments_of
 from symwiener.estimators.problem import Problem
+from symwiener.estimators.summed import Summed, total_spread
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array, median
 from symwiener.numeric.sandwich import Spread

@@ -5,11 +5,12 @@ Each state absorbs some noise, so many short experiments would bias the variance
 
 import numpy as np
 
-from symwiener.estimators.criterion import Objective, state_prior
+from symwiener.estimators.criterion import Objective
 from symwiener.estimators.matching import ROUNDING, GaussianCost
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.space import Space
+from symwiener.estimators.summed import state_prior
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Evaluation, Solution
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from symwiener.estimators.realise import probe
+from symwiener.estimators.start.realise import probe
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 

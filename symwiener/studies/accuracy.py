@@ -11,12 +11,13 @@ from symwiener.display import Report, Table
 from symwiener.errors import FitError, SymwienerError
 from symwiener.estimators import notes
 from symwiener.estimators.covariance import Uncertainty, uncertainty
-from symwiener.estimators.criterion import Options, Plan, state_prior, with_prior
+from symwiener.estimators.criterion import Options, Plan
 from symwiener.estimators.methods import method_named
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.simulation import Simulator
 from symwiener.estimators.space import coordinates
 from symwiener.estimators.storage import json_ready
+from symwiener.estimators.summed import state_prior, with_prior
 from symwiener.estimators.system import system_of
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array

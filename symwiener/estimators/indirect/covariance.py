@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from symwiener.estimators.criterion import MAX_SCORES
 from symwiener.estimators.indirect.auxiliary import Auxiliary
 from symwiener.estimators.indirect.binding import Binding
 from symwiener.estimators.indirect.law_bla import LawBla
 from symwiener.estimators.indirect.samples import Measured, total
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
+from symwiener.estimators.summed import MAX_SCORES
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import long_run_covariance

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.estimators.criterion import Rule, Summed
+from symwiener.estimators.criterion import Rule
 from symwiener.estimators.likelihood import Likelihood
 from symwiener.estimators.matching import LeastSquares
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record
 from symwiener.estimators.space import Space, coordinates
+from symwiener.estimators.summed import Summed
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Evaluation, Solution, damped_solve
 from symwiener.studies.search.families import FLEXIBLE, Guess, bare_system, has_many_pieces

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from symwiener.estimators.criterion import state_prior
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.prediction import likeliest_state
 from symwiener.estimators.problem import Problem
-from symwiener.estimators.realise import has_free_gain, realise
-from symwiener.estimators.scan import scan
 from symwiener.estimators.space import Space
+from symwiener.estimators.start.realise import has_free_gain, realise
+from symwiener.estimators.start.scan import scan
+from symwiener.estimators.summed import state_prior
 from symwiener.numeric.arrays import Array, average, median, variance
 from symwiener.numeric.filtering import ONE, apply_filter
 from symwiener.numeric.linear_fit import (

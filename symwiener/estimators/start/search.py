@@ -7,14 +7,14 @@ from functools import partial
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.criterion import Summed
-from symwiener.estimators.guesses import Guesses, with_likeliest_states, with_noise
-from symwiener.estimators.lattice import visible_step
 from symwiener.estimators.matching import ROUNDING, GaussianCost, LeastSquares
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.residuals import Verdict, explains_output, judge, prediction_errors
 from symwiener.estimators.space import Space
+from symwiener.estimators.start.guesses import Guesses, with_likeliest_states, with_noise
+from symwiener.estimators.start.lattice import visible_step
+from symwiener.estimators.summed import Summed
 from symwiener.estimators.weak_modes import has_firm_poles
 from symwiener.numeric.arrays import Array, median
 from symwiener.numeric.solver import Solution, distinct
