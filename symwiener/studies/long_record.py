@@ -8,14 +8,7 @@ import numpy as np
 
 from symwiener.errors import FitError
 from symwiener.estimators.covariance import Uncertainty, measured_curvature, uncertainty
-from symwiener.estimators.criterion import (
-    MAX_SCORES,
-    Criterion,
-    Options,
-    Plan,
-    Summed,
-    total_spread,
-)
+from symwiener.estimators.criterion import Criterion, Options, Plan
 from symwiener.estimators.estimate import has_settled
 from symwiener.estimators.methods import method_named
 from symwiener.estimators.moments import moments_of
@@ -23,6 +16,7 @@ from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Experiment, Record
 from symwiener.estimators.simulation import Simulator
 from symwiener.estimators.space import Coordinates, Space
+from symwiener.estimators.summed import MAX_SCORES, Summed, total_spread
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread, long_run_covariance, measured_bread
 from symwiener.numeric.solver import Evaluation, Solution
