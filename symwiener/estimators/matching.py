@@ -27,10 +27,10 @@ class LeastSquares(Rule):
         mean, d_mean, a = self._instruments(theta, block)
         error = block.y - mean
         if self.weights is None:
-            total = error.dot(error)
+            total = float(error.dot(error))
             unit = total / len(error) + self.floor
         else:
-            total, unit = error.dot(error * self.weights[block.number]), 1.0
+            total, unit = float(error.dot(error * self.weights[block.number])), 1.0
         return Terms(total / 2, a * error, [(a, d_mean)], unit)
 
     def expected(self, theta: Array, block: Block) -> Spread:

@@ -1,7 +1,7 @@
 """A system driven by a record's input: m and ∂m/∂θ, a block of samples at a time."""
 
 from collections.abc import Iterable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from operator import add
 from typing import Any
 
@@ -118,7 +118,7 @@ class Problem:
 
     def _blocks(self, point: Array) -> Iterator[Block]:
         if self._origins is not None:
-            return (Block(k, point.dot(dm) + m, dm, y) for k, m, dm, y, _ in self._origins)
+            return map(partial(_moved, point), self._origins)
         table = self.system.coefficients(point[: self.system.size])
         if not self.system.order:
             return self._fir_blocks(table)
@@ -199,3 +199,10 @@ class Problem:
         tail = len(y) // 10
         centre, scale = y.item(len(y) // 2), (y.item(~tail) - y.item(tail)) / 2
         return centre, scale or max(float(np.abs(span.y - centre).max()) for span in self.spans)
+
+
+def _moved(point: Array, origin: Block) -> Block:
+    """The block at a point, from that at zero, where m is linear in θ."""
+    m = point.dot(origin.dm)
+    m += origin.m
+    return Block(origin.number, m, origin.dm, origin.y)

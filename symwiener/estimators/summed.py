@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import starmap
 from operator import add
 
 import numpy as np
@@ -28,8 +29,8 @@ class Summed:
         self._latest: tuple[bytes | None, list[tuple[Block, Terms]]] = None, []
 
     def __call__(self, point: Array) -> Evaluation | None:
-        parts = [self._evaluate(block, terms) for block, terms in self._terms(point)]
-        total = parts[0] if self.problem.is_one_block else self._joined(parts)
+        parts = starmap(self._evaluate, self._terms(point))
+        total = next(parts) if self.problem.is_one_block else self._joined(list(parts))
         if self._prior is None:
             return total
         cost, score, information, unit = total

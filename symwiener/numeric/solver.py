@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +76,7 @@ def minimise(
         step = _step(curvature, score, room, 0.0)
         distance = abs(slope := float(step.dot(score))) / unit
         # On a long record the steps shrink so fast that a longer one can be the last.
-        if distance < max(tolerance**2, min(_LAST_STEP**2, before * _SHRINK**2)):
+        if distance < tolerance**2 or distance < min(_LAST_STEP**2, before * _SHRINK**2):
             if len(step) > 1 and slope < 1e-3 * curvature.diagonal().dot(step * step):
                 # This step is never tried, so it must not stray along a flat direction.
                 step = _step(curvature, score, room, 1e-3)
@@ -194,11 +195,16 @@ def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
     """Solve with the diagonal raised by the share `damping`, and by enough to keep it regular."""
     if not len(vector):
         return vector
-    matrix = matrix.copy()
-    diagonal = matrix.ravel()[:: len(matrix) + 1]
-    diagonal[:] = [d * (1 + _RIDGE + damping) + _NOTHING for d in diagonal.tolist()]
+    ridge, nothing = _diagonals(len(matrix))
+    matrix = matrix * (ridge + damping * np.eye(len(matrix)) if damping else ridge)
+    matrix += nothing
     _, _, solution, singular = scipy.linalg.lapack.dgesv(matrix, vector)  # NumPy takes 4× as long
-    return (vector.T / diagonal).T if singular else solution
+    return (vector.T / matrix.diagonal()).T if singular else solution
+
+
+@lru_cache(maxsize=8)
+def _diagonals(size: int) -> tuple[Array, Array]:
+    return 1 + _RIDGE * np.eye(size), _NOTHING * np.eye(size)
 
 
 def _land(point: Array, step: Array, bounds: Bounds | None) -> Array:
