@@ -26,7 +26,8 @@ from symwiener.numeric.filtering import (
 )
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
-from symwiener.symbolic.expectation import Noise, expectation
+from symwiener.symbolic.expectation import expectation
+from symwiener.symbolic.noise import Noise
 from symwiener.symbolic.pieces import split
 from symwiener.symbolic.sums import static_gain
 

@@ -17,9 +17,10 @@ from symwiener.model.laws import Law
 from symwiener.model.symbols import m, q
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bla_covariance import long_run_covariance
-from symwiener.symbolic.bla_ring import Polynomial, Ring
 from symwiener.symbolic.calculus import derivative, taylor_coefficients
-from symwiener.symbolic.expectation import Noise, expectation
+from symwiener.symbolic.expectation import expectation
+from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.ring import Element, Ring
 from symwiener.symbolic.size import written_size
 from symwiener.symbolic.sums import NoClosedForm, first_taps, power_sum, static_gain
 
@@ -119,7 +120,7 @@ class ClosedBla:
         gains = _mean_derivatives(
             ring, self._coefficients, {r: ring(k) for r, k in cumulants.items()}
         )
-        return {j: ring.expression(gain) for j, gain in gains.items()}
+        return {j: ring.factored(gain) for j, gain in gains.items()}
 
     def _factored(self) -> list[Expr]:
         law, gains = self.law, self._gains
@@ -142,7 +143,7 @@ class ClosedBla:
         law, v, numerator = self.law, self.model.v, self.model.transfer.numerator
         ring = Ring([*self._coefficients, *numerator, law.var, v.var])
 
-        def cumulant(law: Law, r: int, power: int) -> Polynomial:
+        def cumulant(law: Law, r: int, power: int) -> Element:
             return ring(law.unit_cumulant(r)) * ring(law.var) ** power
 
         cumulants = {
@@ -153,21 +154,17 @@ class ClosedBla:
         gains = _mean_derivatives(ring, self._coefficients, cumulants)
         weights = {j: gain * cumulant(law, j + 1, j // 2) for j, gain in gains.items()}
         return [
-            ring.expression(sum(weight * ring(tap) ** j for j, weight in weights.items()))
+            ring.factored(sum(weight * ring(tap) ** j for j, weight in weights.items()))
             for tap in first_taps(self.model.transfer, self.lags)
         ]
 
 
 def _mean_derivatives(
-    ring: Ring, coefficients: Sequence[Expr], cumulants: dict[int, Polynomial]
-) -> dict[int, Polynomial]:
+    ring: Ring, coefficients: Sequence[Expr], cumulants: dict[int, Element]
+) -> dict[int, Element]:
     """E f⁽ʲ⁾(z)/j! for odd j, from the even cumulants of a symmetric z."""
     size = len(coefficients)
-    moments = {0: ring.one}
-    for n in sorted(cumulants):
-        moments[n] = sum(
-            cumulants[r] * moments[n - r] * comb(n - 1, r - 1) for r in range(2, n + 1, 2)
-        )
+    moments = list(ring.moments(cumulants, size - 2))
     return {
         j: sum(ring(coefficients[n]) * moments[n - j] * comb(n, j) for n in range(j, size, 2))
         for j in range(1, size, 2)

@@ -13,7 +13,7 @@ from sympy import Expr, ImmutableMatrix
 
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
-from symwiener.symbolic.bla_ring import Polynomial, Ring
+from symwiener.symbolic.ring import Element, Ring
 from symwiener.symbolic.sums import NoClosedForm
 
 MAX_WORK = 150_000  # products of two terms: a fraction of a second
@@ -28,21 +28,21 @@ class _Moments:
 
     def __init__(self, ring: Ring) -> None:
         self.ring = ring
-        self.signals: dict[str, dict[tuple[Law, str, int], Polynomial]] = {}
-        self._moments: dict[Monomial, Polynomial] = {(): ring.one}
-        self._cumulants: dict[Monomial, Polynomial] = {}
+        self.signals: dict[str, dict[tuple[Law, str, int], Element]] = {}
+        self._moments: dict[Monomial, Element] = {(): ring.one}
+        self._cumulants: dict[Monomial, Element] = {}
         self._work = 0
 
-    def mean(self, factors: Iterable[Signal]) -> Polynomial:
+    def mean(self, factors: Iterable[Signal]) -> Element:
         return self._moment(tuple(sorted(Counter(factors).items())))
 
-    def times(self, left: Polynomial, right: Polynomial) -> Polynomial:
+    def times(self, left: Element, right: Element) -> Element:
         self._work += 4 + len(left) * len(right)
         if self._work > MAX_WORK:
             raise NoClosedForm("The covariance has too many terms.")
         return left * right
 
-    def _moment(self, monomial: Monomial) -> Polynomial:
+    def _moment(self, monomial: Monomial) -> Element:
         """Sum over the cluster that the first factor belongs to: its cumulant times the rest."""
         if sum(power for _, power in monomial) % 2:
             return self.ring.zero
@@ -58,7 +58,7 @@ class _Moments:
             self._moments[monomial] = total
         return self._moments[monomial]
 
-    def _cumulant(self, monomial: Monomial) -> Polynomial:
+    def _cumulant(self, monomial: Monomial) -> Element:
         if monomial not in self._cumulants:
             ring, order = self.ring, sum(power for _, power in monomial)
             (first, start), total = monomial[0][0], ring.zero
@@ -98,7 +98,7 @@ def long_run_covariance(
     moments.signals["z"] |= filtered(v, "v", v.transfer.numerator)
     sensor = [(ring(c), ("z",) * n) for n, c in enumerate(coefficients) if n and c != 0]
 
-    def with_sensor(*factors: Signal) -> Polynomial:
+    def with_sensor(*factors: Signal) -> Element:
         means = (c * moments.mean([*factors, *[("z", 0)] * len(z)]) for c, z in sensor)
         return sum(means, ring.zero)
 
@@ -116,7 +116,7 @@ def long_run_covariance(
                 for delay in range(1 - memory, memory)
             )
             total += moments.times(c * d, sum(means))
-        upper[k, j] = ring.expression(total) / law.var**2
+        upper[k, j] = ring.factored(total) / law.var**2
     return ImmutableMatrix(lags, lags, lambda k, j: upper[min(k, j), max(k, j)])
 
 

@@ -16,8 +16,6 @@ from symwiener.symbolic.routes.piecewise import GaussianPieces
 from symwiener.symbolic.routes.polynomial import Polynomial
 from symwiener.symbolic.routes.two_point import TwoPoint
 
-__all__ = ["Noise", "expectation", "route"]
-
 MAX_PAIRED_PIECES = 17  # GaussianPieces subtracts each piece from every other
 
 

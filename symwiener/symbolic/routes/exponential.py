@@ -10,8 +10,8 @@ from sympy.codegen.cfunctions import expm1
 
 from symwiener.symbolic.calculus import taylor_coefficients
 from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.ring import Ring
 from symwiener.symbolic.routes.base import Route
-from symwiener.symbolic.routes.ring import OpaqueRing
 
 V = Dummy("v")
 VARIANCE = Dummy("s")
@@ -87,11 +87,11 @@ class Exponential(Route):
         sizes = range(order + 1)
         products = {c: Mul(*c) for n in sizes for c in combinations_with_replacement(waves, n)}
         averages = {wave: _average(wave) for wave in dict.fromkeys(products.values())}
-        ring = OpaqueRing([term for terms in averages.values() for term in terms])
-        raw = {c: sum((ring[t] for t in averages[w]), ring.ring.zero) for c, w in products.items()}
+        ring = Ring([term for terms in averages.values() for term in terms])
+        raw = {c: sum((ring(t) for t in averages[w]), ring.zero) for c, w in products.items()}
         terms = []
         for chosen in combinations_with_replacement(waves, order):
-            joint = ring.ring.zero
+            joint = ring.zero
             for kept in product((True, False), repeat=order):
                 inside = tuple(w for w, keep in zip(chosen, kept, strict=True) if keep)
                 means = (-raw[w,] for w, keep in zip(chosen, kept, strict=True) if not keep)
