@@ -11,7 +11,7 @@ from symwiener.compile.emit import compile_function
 from symwiener.compile.moments import FEWEST, Interpolated
 from symwiener.model.symbols import m
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.batches import BLOCK, blocks, common_shape, flattened, take
+from symwiener.numeric.batches import BLOCK, common_shape, flattened, slices, take
 from symwiener.symbolic.conditional import ConditionalForms
 from symwiener.symbolic.program import outermost
 from symwiener.symbolic.rounding import MAX_CANCELLATION, ROUNDING, uncancelled
@@ -69,7 +69,7 @@ class ConditionalValue:
             self._fill(result, values)
             return result
         flat = flattened(values, shape)
-        for block in blocks(result.size):
+        for block in slices(result.size):
             self._fill(result.ravel()[block], take(flat, block))
         return result
 

@@ -9,7 +9,8 @@ from symwiener.estimators.density import density
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.likelihood.sampling import Levels, interpolated
+from symwiener.numeric.likelihood.binning import Bins
+from symwiener.numeric.likelihood.sampling import interpolated
 from symwiener.numeric.sandwich import sharpened
 
 _BLURRED = 1e-5  # relative information that could be all quadrature error
@@ -25,7 +26,7 @@ def fisher_information(
     """
     law, weights = density(system.model), [one.weight + np.zeros(len(one.m)) for one in blocks]
     guide, blur = law.outline(theta)
-    levels = Levels.of([block.m for block in blocks], weights, blur)
+    bins = Bins.of([block.m for block in blocks], weights, blur)
     centre, trend = _trend(blocks, weights)
 
     def with_gain(m: Array) -> Array:
@@ -33,10 +34,10 @@ def fisher_information(
         table = np.concatenate((table, table[:1] * (m - centre)), 0)
         return np.concatenate((table, table[:, :1] * (m - centre)), 1)
 
-    table = interpolated(with_gain, levels.m, levels.mass, guide, blur)
+    table = interpolated(with_gain, bins.m, bins.mass, guide, blur)
     direct = np.column_stack((np.eye(len(trend))[:, list(system.static)], trend))
-    information = direct @ table[1:, 1:].dot(levels.mass) @ direct.T
-    for block, weight, on_m in zip(blocks, weights, levels.spread(table[0]), strict=True):
+    information = direct @ table[1:, 1:].dot(bins.mass) @ direct.T
+    for block, weight, on_m in zip(blocks, weights, bins.spread(table[0]), strict=True):
         dm, on_m = block.dm - trend[:, None] * (block.m - centre), on_m * weight
         cross = dm @ on_m[1:].T @ direct.T
         information += (dm * on_m[0]) @ dm.T + cross + cross.T

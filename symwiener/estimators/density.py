@@ -18,8 +18,9 @@ from symwiener.estimators.system import system_of
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.batches import slices
 from symwiener.numeric.laws import GAUSSIAN, UNIT_LAWS
-from symwiener.numeric.likelihood import outputs
+from symwiener.numeric.likelihood import quantiles
 from symwiener.numeric.likelihood.channel import Channel, M
 from symwiener.numeric.likelihood.curve import MAX_BRANCHES
 from symwiener.numeric.likelihood.information import information
@@ -59,8 +60,7 @@ class Density:
         """log p(y | m) to 1e-8: -inf for an impossible sample, NaN where θ gives no density."""
         channel, mean_v, mean_e, _ = self._setting(theta)
         channel, result = channel.without_scores(), np.full(m.size, np.nan)
-        for start in range(0, m.size if channel.exists else 0, _CHUNK):
-            part = slice(start, start + _CHUNK)
+        for part in slices(m.size, _CHUNK) if channel.exists and m.size else ():
             result[part] = evaluate(channel, m[part] + mean_v, y[part] - mean_e, EXACT)[0]
         return result
 
@@ -99,7 +99,7 @@ class Density:
     def quantile(self, theta: Array, m: Array, probability: float) -> Array:
         """The output below which y falls with this probability, for each m."""
         channel, mean_v, mean_e, _ = self._setting(theta)
-        return outputs.quantile(channel, m + mean_v, probability) + mean_e
+        return quantiles.quantile(channel, m + mean_v, probability) + mean_e
 
     @np.errstate(all="ignore")
     def why_undefined(self, theta: Array) -> str:

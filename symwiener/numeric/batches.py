@@ -29,7 +29,7 @@ def flattened(values: Iterable[Any], shape: tuple[int, ...]) -> list[Any]:
     ]
 
 
-def blocks(size: int, length: int = BLOCK) -> Iterator[slice]:
+def slices(size: int, length: int = BLOCK) -> Iterator[slice]:
     """Slices that cover this many items. There is always one."""
     return (slice(start, start + length) for start in range(0, max(size, 1), length))
 
@@ -45,6 +45,6 @@ def by_chunks(work: Callable[..., Array], length: int, *arguments: Array) -> tup
     if size <= length:
         totals = work(size, *flat)
     else:
-        parts = [work(min(length, size - b.start), *take(flat, b)) for b in blocks(size, length)]
+        parts = [work(min(length, size - b.start), *take(flat, b)) for b in slices(size, length)]
         totals = np.concatenate(parts, axis=-1)
     return tuple(totals.reshape(totals.shape[:-1] + shape))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, cancelled
 from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
 
 Spectrum = NDArray[np.complex128]
@@ -169,11 +169,6 @@ class Averages(NamedTuple):
         return np.multiply(
             self.kernels[(derivative + parity) % 2], self.noise.s**derivative, order="C"
         )
-
-
-def cancelled(total: Array, terms: Array) -> Array:
-    """Exactly zero where symmetry has left only the round-off of terms of that size."""
-    return total * (np.abs(total) > 1e-11 * terms)
 
 
 def _live_frequencies(

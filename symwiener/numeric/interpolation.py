@@ -9,14 +9,23 @@ import numpy as np
 from numpy.polynomial.chebyshev import chebder, chebpts2, chebvander
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.batches import BLOCK, blocks, is_array
+from symwiener.numeric.batches import BLOCK, is_array, slices
 
 ORDER = 24
 TOLERANCE = 1e-11
 ROUNDING = 1e-15  # relative to the values on a panel
 
-_NODES = chebpts2(ORDER)  # with both ends, so that no kink hides outside them
-_TO_SERIES = np.linalg.inv(chebvander(_NODES, ORDER - 1)).T
+
+def chebyshev_points(count: int) -> tuple[Array, Array]:
+    """Points on [-1, 1], and the matrix that turns values there into a Chebyshev series.
+
+    They include both ends, so that no kink hides outside them.
+    """
+    points = chebpts2(count)
+    return points, np.linalg.inv(chebvander(points, count - 1)).astype(float)
+
+
+_NODES, _TO_SERIES = chebyshev_points(ORDER)
 _ERROR = ROUNDING + (np.arange(ORDER) >= ORDER - 2)  # of a series, from the sizes of its terms
 
 
@@ -77,7 +86,7 @@ def _between(known: Array, place: Array, sure: Any, tolerance: float, pointwise:
 
     A panel is cut into cells, on each of which a few terms of its Taylor series are enough.
     """
-    series = known.reshape(-1, ORDER) @ _TO_SERIES
+    series = known.reshape(-1, ORDER) @ _TO_SERIES.T
     rows, panels = len(known), len(series) // len(known)
     cells = 2 ** min(max((len(place) // panels).bit_length() - 3, 2), 7)
     taylor, remainders = _taylor(cells)
@@ -90,7 +99,7 @@ def _between(known: Array, place: Array, sure: Any, tolerance: float, pointwise:
     least[least <= (2 * sizes[:, 0] - most if pointwise else most)] = 0  # the whole panel passes
     values = np.empty((rows, len(place)))
     floor = least.repeat(cells).reshape(rows, -1) if least.any() else None
-    for block in blocks(len(place), BLOCK // min(rows + 1, 4)):
+    for block in slices(len(place), BLOCK // min(rows + 1, 4)):
         t = place[block] * cells
         cell = t.astype(np.intp)
         t -= cell

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.batches import BLOCK, blocks, by_chunks, take
+from symwiener.numeric.batches import BLOCK, by_chunks, slices, take
 
 Integrand = Callable[..., tuple[Array, ...]]
 Mask = NDArray[np.bool_]
@@ -60,7 +60,7 @@ class _Rule:
     ) -> Array:
         """∫f, ∫|f|, an error bound and |f| at the far end, as (4, integrands, panels)."""
         parts = []
-        for block in blocks(len(rows), BLOCK // len(self.nodes)):
+        for block in slices(len(rows), BLOCK // len(self.nodes)):
             points = start[block] + width[block] * self.nodes[:, None]
             results = f(points, *take(arguments, rows[block]))
             parts.append([self._summary(values, points.shape) for values in results])

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import symwiener as sw
-from symwiener.numeric.likelihood.sampling import Levels, interpolated
+from symwiener.numeric.likelihood.binning import Bins
+from symwiener.numeric.likelihood.sampling import interpolated
 
 
 @pytest.mark.parametrize("size", [1, 2, 7, 40, 5000])
@@ -44,13 +45,13 @@ def test_no_step_of_a_sharp_quantiser_is_missed():
 
 
 @pytest.mark.parametrize("blur", [0, 2])
-def test_levels_stand_for_the_samples_of_every_block(blur):
+def test_bins_stand_for_the_samples_of_every_block(blur):
     rng = np.random.default_rng(0)
     blocks, weights = ([draw(size=n) for n in (9000, 500)] for draw in (rng.normal, rng.uniform))
-    levels = Levels.of(blocks, weights, blur)
-    assert (len(levels.m) < 4500) == (blur > 0)
-    assert np.cos(levels.m) @ levels.mass == pytest.approx(
+    bins = Bins.of(blocks, weights, blur)
+    assert (len(bins.m) < 4500) == (blur > 0)
+    assert np.cos(bins.m) @ bins.mass == pytest.approx(
         np.cos(np.hstack(blocks)) @ np.hstack(weights)
     )
-    spread = np.hstack(list(levels.spread(np.cos(levels.m)[None])))
+    spread = np.hstack(list(bins.spread(np.cos(bins.m)[None])))
     assert spread[0] == pytest.approx(np.cos(np.hstack(blocks)), abs=1e-6)

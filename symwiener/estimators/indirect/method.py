@@ -29,8 +29,7 @@ from symwiener.estimators.indirect.simulated import SimulatedMean
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.system import System
-from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtered_noise import cancelled
+from symwiener.numeric.arrays import Array, cancelled
 from symwiener.numeric.filtering import impulse_response
 from symwiener.numeric.sandwich import Spread
 

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.likelihood.edges import EPSILON, Edges, nudge
+from symwiener.numeric.arrays import EPSILON, Array, Indices
+from symwiener.numeric.likelihood.edges import Edges, both_sides, nudge
 
 MAX_BRANCHES = 128
 _TABLE_EDGES = 2**14
@@ -112,9 +112,8 @@ class Branches:
             is_sound = (z - step > lo) & (z - step < hi) & (np.abs(step) < 0.5 * previous)
             moved = np.where(is_sound, z - step, 0.5 * (lo + hi))
             rows, is_rising = rows[is_open], is_rising[is_open]
-            z, lo, hi, level, previous = np.array([moved, lo, hi, level, abs(moved - z)])[
-                :, is_open
-            ]
+            state = np.array([moved, lo, hi, level, abs(moved - z)])
+            z, lo, hi, level, previous = state[:, is_open]
         return roots
 
     def _nearer(self, lo: Array, hi: Array, level: Array) -> Array:
@@ -131,29 +130,37 @@ def tabulate(curve: Curve, lo: float, hi: float, scale: float) -> Branches | Non
     return _cached_branches(curve, unit * math.floor(lo / unit), unit * (hi // unit + 1), scale)
 
 
+def turns(curve: Curve, lo: float, hi: float, scale: float) -> Array:
+    """Points that include the stationary points in [lo, hi]."""
+    if curve.stationary:
+        return curve.stationary(0.5 * (lo + hi))
+    table = tabulate(curve, lo, hi, scale)
+    return np.empty(0) if table is None else table.z[table.bounds[1:-1]]
+
+
 def _branches(curve: Curve, lo: float, hi: float, scale: float, *known: Array) -> Branches | None:
     z = 0.5 * (lo + hi) + 0.5 * (hi - lo) * _GRID
     marks = [*known, curve.stationary(0.5 * (lo + hi))] if curve.stationary else [*known]
     if curve.edges is not None:
         edges = curve.edges.within(z[:1], z[-1:], _TABLE_EDGES).z
-        marks += [edges - nudge(edges, scale), edges + nudge(edges, scale)]
+        marks += both_sides(edges, scale)
     if marks:
         z = np.unique(np.clip(np.concatenate([z, *marks]), z[0], z[-1]))
     f = np.clip(curve.value(z), -_HUGE, _HUGE)
-    before, after = _turns(f)
+    before, after = _reversals(f)
     if before.size >= MAX_BRANCHES or np.isnan(f).any():
         return None
     if before.size and curve.stationary is None:
         z = np.union1d(z, _extremes(curve, z[before], z[after + 1], f[before + 1] > f[before]))
         f = np.clip(curve.value(z), -_HUGE, _HUGE)
-        before, after = _turns(f)
+        before, after = _reversals(f)
     return Branches(curve, scale, z, f, np.concatenate([[0], after, [z.size - 1]]))
 
 
 _cached_branches = lru_cache(maxsize=8)(_branches)
 
 
-def _turns(f: Array) -> tuple[Indices, Indices]:
+def _reversals(f: Array) -> tuple[Indices, Indices]:
     """The cells before and after each change of direction. Flat cells lie between them."""
     change = f[1:] - f[:-1]
     (moving,) = np.nonzero(np.abs(change) > 4 * EPSILON * np.abs(f[1:]))

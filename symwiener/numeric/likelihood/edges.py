@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.numeric.arrays import Array, Indices
-from symwiener.numeric.likelihood.panels import joined
+from symwiener.numeric.arrays import EPSILON, Array, Indices, counted, joined
 
-EPSILON = float(np.finfo(float).eps)
 _BLOCK = (1 - np.cos(np.linspace(0, np.pi, 16))) / 2  # where to visit a block of steps
 _PROBES = np.linspace(0, 1, 65)[:, None]
 _SAVING = 2  # a run has at least this many steps for each one visited, or a weight turns negative
@@ -23,10 +21,10 @@ def nudge(z: Array, scale: float) -> Array:
     return 16 * EPSILON * (np.abs(z) + scale)
 
 
-def counted(counts: Indices) -> tuple[Indices, Indices]:
-    """Each pair (i, k) with k < counts[i]."""
-    rows = np.arange(counts.size).repeat(counts)
-    return rows, np.arange(rows.size) - (counts.cumsum() - counts)[rows]
+def both_sides(z: Array, scale: float) -> tuple[Array, Array]:
+    """Points just to the left of edges, and just to the right."""
+    gap = nudge(z, scale)
+    return z - gap, z + gap
 
 
 class Listed(NamedTuple):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.likelihood import own_nodes
 from symwiener.numeric.likelihood.channel import LOG_STD_E, LOG_STD_V, SENSOR, Channel, M, Y
 from symwiener.numeric.likelihood.nodes import Near, shared_nodes
 from symwiener.numeric.likelihood.panels import QUICK, Rule
@@ -49,10 +50,10 @@ def evaluate(channel: Channel, m: Array, y: Array, rule: Rule) -> tuple[Array, A
     """log p(y | m) and the scores. A sample that shared nodes do not serve gets its own."""
     shared = _on_shared_nodes(channel, m, y, rule) if channel.is_gaussian else None
     if shared is None:
-        return channel.evaluate(m, y, rule)
+        return own_nodes.evaluate(channel, m, y, rule)
     log_p, scores, left = shared
     if left.size:
-        log_p[left], scores[:, left] = channel.evaluate(m[left], y[left], rule)
+        log_p[left], scores[:, left] = own_nodes.evaluate(channel, m[left], y[left], rule)
     return log_p, scores
 
 

@@ -9,12 +9,13 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import chebyshev, legendre
+from numpy.polynomial import legendre
 
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import EPSILON, Array, counted
+from symwiener.numeric.interpolation import chebyshev_points
 from symwiener.numeric.likelihood.channel import Channel
 from symwiener.numeric.likelihood.cuts import at_edges
-from symwiener.numeric.likelihood.edges import EPSILON, Listed, counted, nudge
+from symwiener.numeric.likelihood.edges import Listed, both_sides
 from symwiener.numeric.likelihood.panels import Panels
 
 _ORDERS = np.array([3, 4, 6, 8, 10, 12, 14, 16, 18, 20, 24, 28, 32, 36, 40, 48])
@@ -29,8 +30,7 @@ _MOST_FLOW = 300  # that single precision can cancel
 
 _DEGREES = np.arange(36)
 _IS_VARYING = np.minimum(_DEGREES, 1.0)
-_PROBES = chebyshev.chebpts2(_DEGREES.size)[:, None]
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_PROBES[:, 0], _DEGREES[-1]))
+_PROBES, _TO_SERIES = chebyshev_points(_DEGREES.size)
 _ELLIPSES = np.geomspace(0.15, 2.5, 12)[:, None]  # the logarithm of Bernstein's ρ
 _RISE = np.sinh(_ELLIPSES * _DEGREES) / np.sqrt(4 * _ELLIPSES)
 _BEND = _STRAY * np.cosh(_ELLIPSES * _DEGREES) * (_DEGREES > 1) / (2 * _ELLIPSES)
@@ -77,9 +77,8 @@ def shared_nodes(channel: Channel, near_z: Near, near_f: Near, depth: float) -> 
     z, weight = _gauss(*panels)
     flow = np.zeros((curve.size, z.size))
     if edges and moves.any():  # Leibniz's rule, as a node on each side with no weight
-        gap = nudge(edges.z, std_v)
-        z = np.concatenate([z, edges.z - gap, edges.z + gap])
-        weight = np.concatenate([weight, 0 * gap, 0 * gap])
+        z = np.concatenate([z, *both_sides(edges.z, std_v)])
+        weight = np.concatenate([weight, np.zeros(2 * edges.z.size)])
         flow = np.hstack([flow, moves, -moves])
     gradient = np.array(curve.gradient(z)).reshape(flow.shape)
     return Nodes(z / std_v, curve.value(z) / std_e, weight / std_v, gradient / std_e, flow / std_v)
@@ -113,12 +112,12 @@ def _resolved(
 ) -> Array | None:
     """Split the panels that are near until a rule fits each, and add a row for its order."""
     (middle, half, copies), finished = panels, []
-    curve, std_v = channel.curve, channel.v.std
+    curve, std_v, std_e = channel.curve, channel.v.std, channel.e.std
     for _ in range(_ROUNDS):
         a, width = middle / std_v, half / std_v
         ulp = EPSILON * (np.abs(a) + 1)
         inside = width - 32 * ulp  # clear of the edges
-        series = _TO_SERIES.dot(curve.value(middle + inside * std_v * _PROBES)) / channel.e.std
+        series = _TO_SERIES.dot(curve.value(middle + inside * std_v * _PROBES[:, None])) / std_e
         sizes = np.abs(series)
         swing = _IS_VARYING.dot(sizes)
         if not math.isfinite(swing.dot(swing)):

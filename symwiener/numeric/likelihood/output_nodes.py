@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.polynomial import legendre
 
-from symwiener.numeric.arrays import Array
-from symwiener.numeric.likelihood import outputs
+from symwiener.numeric.arrays import Array, counted
 from symwiener.numeric.likelihood.channel import Channel
-from symwiener.numeric.likelihood.edges import counted, nudge
+from symwiener.numeric.likelihood.curve import turns
+from symwiener.numeric.likelihood.edges import both_sides
 from symwiener.numeric.likelihood.nodes import Near
 
 _REACH = 6.25  # in σv and σe
@@ -56,10 +56,10 @@ def _features(channel: Channel, a: Array) -> tuple[Array, Array, Array]:
     z = np.sort(centres[rows] + side - back) * (std_v * _STEP)
     spread = np.abs(curve.slope(z)) * (std_v / channel.e.std)
     change = np.abs(np.diff(spread, append=spread[-1]))
-    sharp = np.empty(0) if change.max() < _SMOOTH else outputs.turns(channel, z[0], z[-1])
+    sharp = np.empty(0) if change.max() < _SMOOTH else turns(curve, z[0], z[-1], std_v)
     if curve.edges is not None:
         edges = curve.edges.within(z[:1], z[-1:], _MOST_EDGES).z
-        sharp = np.concatenate([sharp, edges - nudge(edges, std_v), edges + nudge(edges, std_v)])
+        sharp = np.concatenate([sharp, *both_sides(edges, std_v)])
     sharp = sharp[Near(z, std_v).meets(sharp, 0.0)]
     level = curve.value(np.concatenate([z, sharp])) / channel.e.std
     width = np.hypot(1, np.maximum(spread - np.minimum(change, _SMOOTH), 0))

@@ -1,4 +1,4 @@
-"""Integrals over y given m, on panels of its own: products of the scores, and quantiles."""
+"""Integrals over y given m, on panels that each value of m has to itself."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,10 +7,12 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.batches import slices
 from symwiener.numeric.laws import GAUSSIAN
+from symwiener.numeric.likelihood import own_nodes
 from symwiener.numeric.likelihood.channel import Channel
-from symwiener.numeric.likelihood.curve import tabulate
-from symwiener.numeric.likelihood.edges import nudge
+from symwiener.numeric.likelihood.curve import turns
+from symwiener.numeric.likelihood.edges import both_sides
 from symwiener.numeric.likelihood.panels import (
     QUICK,
     Panels,
@@ -19,7 +21,6 @@ from symwiener.numeric.likelihood.panels import (
     Values,
     averages,
     integrate,
-    joined,
     stretched_gauss,
 )
 from symwiener.numeric.likelihood.windows import Noise
@@ -30,76 +31,30 @@ _E_COST = 22.0
 _FAINT_E = 1e-8  # of the spread of y: stands in for an absent e, and smooths its point masses
 _POLE_SCALES = 8.0 ** np.arange(12)
 _MOST_STEPS = 1024
-_BATCH = 64  # values of m
-_MIDPOINTS = 64
-_QUANTILE_TOLERANCE = 1e-3  # of the mean deviation of y
+BATCH = 64  # values of m
 
 
 def score_products(channel: Channel, m: Array) -> Array:
     """E[score score′] in the channel's wanted coordinates, as (wanted, wanted, m)."""
-    channel = _with_density(channel, m)
+    channel = with_density(channel, m)
     rows, columns = np.triu_indices(len(channel.wanted))
     result = np.empty((len(channel.wanted), len(channel.wanted), m.size))
-    for start in range(0, m.size, _BATCH):
-        batch = slice(start, start + _BATCH)
-        panels, log_unit, totals = _over_outputs(channel, m[batch])
+    for batch in slices(m.size, BATCH):
+        panels, log_unit, totals = over_outputs(channel, m[batch])
         means = averages(panels.owner, log_unit, totals, m[batch].size)[1]
         result[rows, columns, batch] = result[columns, rows, batch] = means
     return result
 
 
-def quantile(channel: Channel, m: Array, probability: float) -> Array:
-    """Exact on a few values of m, and on more wherever interpolation between them fails."""
-    has_atoms, channel = channel.e.std == 0, _with_density(channel.without_scores(), m)
-    grid, rows = np.unique(m, return_inverse=True)
-    exact = np.full(grid.size, np.nan)
-    new = np.unique(np.searchsorted(grid, np.linspace(grid[0], grid[-1], 33)))
-    guess = np.full(grid.size, np.inf)
-    while new.size:
-        batches = np.array_split(grid[new], 1 + new.size // _BATCH)
-        exact[new], spread = joined([_quantile(channel, part, probability) for part in batches])
-        (known,) = np.nonzero(~np.isnan(exact))
-        missed = new[np.abs(exact[new] - guess[new]) > _QUANTILE_TOLERANCE * spread]
-        guess = np.interp(grid, grid[known], exact[known])
-        is_near = np.isin(known, missed)
-        is_open = (is_near[:-1] | is_near[1:]) & (np.diff(known) > 1)
-        lo, hi = known[:-1][is_open], known[1:][is_open]
-        new = np.searchsorted(grid, 0.5 * (grid[lo] + grid[hi])).clip(lo + 1, hi - 1)
-    # An interval that ends on a point mass must hold all of it.
-    return guess[rows] + has_atoms * np.sign(probability - 0.5) * 10 * channel.e.std
-
-
-def _quantile(channel: Channel, m: Array, probability: float) -> Array:
-    """The quantile, and a rough mean deviation of y."""
-    sums = _over_outputs(channel, m)
-    panels, log_unit, totals = sums.take(np.lexsort((sums.panels.lo, sums.panels.owner)))
-    mass = np.exp(log_unit) * totals[0]
-    mass /= np.bincount(panels.owner, mass)[panels.owner]
-    middle = 0.5 * (panels.lo + panels.hi)
-    mean = np.bincount(panels.owner, mass * middle)[panels.owner]
-    spread = np.bincount(
-        panels.owner, mass * (np.abs(middle - mean) + 0.25 * (panels.hi - panels.lo))
-    )
-    below = np.cumsum(mass) - mass  # each m adds exactly one
-    wanted = np.arange(m.size) + probability
-    rows = np.searchsorted(below, wanted, "right") - 1
-    panels, share = panels.take(rows), np.clip((wanted - below[rows]) / mass[rows], 0, 1)
-
-    width = (panels.hi - panels.lo) / _MIDPOINTS
-    y = panels.lo + width * (np.arange(_MIDPOINTS)[:, None] + 0.5)
-    log_p = channel.evaluate(np.tile(m, _MIDPOINTS), y.ravel(), QUICK)[0].reshape(y.shape)
-    parts = np.exp(log_p) / np.exp(log_p).sum(axis=0) + 1e-300
-    filled = np.clip((share - np.cumsum(parts, axis=0) + parts) / parts, 0, 1).sum(axis=0)
-    return np.array([panels.lo + width * filled, spread])
-
-
-def _over_outputs(channel: Channel, m: Array) -> Sums:
+def over_outputs(channel: Channel, m: Array) -> Sums:
     """The integral of p(y | m), and of each product of two scores, on panels in y."""
     rule = channel.rule_for_scores(m) if channel.wanted else QUICK
 
     def integrand(panels: Panels, outer: Rule) -> Values:
         y = panels.nodes(outer)
-        log_p, scores = channel.evaluate(np.tile(m[panels.owner], len(y)), y.ravel(), rule)
+        log_p, scores = own_nodes.evaluate(
+            channel, np.tile(m[panels.owner], len(y)), y.ravel(), rule
+        )
         scores = np.where(log_p > -np.inf, scores, 0).reshape(len(scores), *y.shape)
         pairs = list(combinations_with_replacement(scores, 2))
         # The sum of the squared scores, each in its own units, shows wherever one of them turns.
@@ -154,26 +109,18 @@ def _steps(channel: Channel, m: Array) -> Iterator[tuple[Indices, Array]]:
         yield from ((np.arange(m.size), curve.value(m + offset)) for offset in span[[0, -1]])
     if curve.edges is not None and not channel.atoms:
         owner, z, *_ = curve.edges.within(m + span[0], m + span[-1], _MOST_STEPS)
-        yield from ((owner, curve.value(z + side * nudge(z, v.std))) for side in (-1, 1))
+        yield from ((owner, curve.value(side)) for side in both_sides(z, v.std))
 
 
 def _poles(channel: Channel, m: Array) -> tuple[Indices, Array]:
     """The levels of the stationary points within reach of each m, and for which m."""
     lo, hi = m + offsets(channel)[[0, -1], None]
-    z = turns(channel, lo.min(), hi.max())
+    z = turns(channel.curve, lo.min(), hi.max(), channel.v.std)
     owner, column = np.nonzero((lo[:, None] < z) & (z < hi[:, None]))
     return owner, channel.curve.value(z[column])
 
 
-def turns(channel: Channel, lo: float, hi: float) -> Array:
-    """Points that include the stationary points in [lo, hi]."""
-    if channel.curve.stationary:
-        return channel.curve.stationary(0.5 * (lo + hi))
-    table = tabulate(channel.curve, lo, hi, channel.v.std)
-    return np.empty(0) if table is None else table.z[table.bounds[1:-1]]
-
-
-def _with_density(channel: Channel, m: Array) -> Channel:
+def with_density(channel: Channel, m: Array) -> Channel:
     if channel.e.std > 0:
         return channel
     images = channel.curve.value(m + channel.v.std * np.array([[-3.0], [0.0], [3.0]]))

@@ -1,13 +1,18 @@
-"""Adaptive quadrature of exp(-cost) on many intervals at once, without overflow."""
+"""Adaptive quadrature of exp(-cost) on many intervals at once, without overflow.
 
-from collections.abc import Callable, Iterable, Sequence
+Unlike `numeric.quadrature`, it works in logarithms and is told where to look: the likelihood's
+integrand is a spike that may lie anywhere, and may underflow everywhere.
+"""
+
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.polynomial import legendre
 
-from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.arrays import Array, Indices, joined
+from symwiener.numeric.batches import slices
 
 _BLOCK = 2**15  # nodes evaluated together: the temporaries stay in the cache
 _SINGLE_COST = 100  # the largest that single precision holds well enough
@@ -27,9 +32,7 @@ class Rule:
     """Nodes on [-1, 1], and the accuracy that they can deliver."""
 
     basis: Array  # (nodes, 2): ones and the nodes
-    weights: (
-        Array  # rows: the integral, two top Legendre coefficients, and the surprise at each end
-    )
+    weights: Array  # rows: the integral, two top Legendre coefficients, the surprise at each end
     depth: float  # mass below exp(-depth) of the whole is neglected
     tolerance: float  # on the top coefficients; the integral's error is nearer its square
     precision: type  # of the integrand: single precision is faster, and enough for a loose rule
@@ -43,13 +46,12 @@ def stretched_gauss(
     The map has its own singularity, so the more exact a rule must be, the less it may stretch.
     """
     inner, weights = legendre.leggauss(order)
-    series = (legendre.legvander(inner, order - 1) * weights[:, None]).T * np.arange(0.5, order)[
-        :, None
-    ]
+    polynomials = legendre.legvander(inner, order - 1).T
+    series = polynomials * weights * np.arange(0.5, order)[:, None]
     t, rows = np.r_[-_END, inner, _END], np.zeros((5, order + 2))
     weights = weights * stretch / np.sqrt(1 - (stretch * inner) ** 2) / np.arcsin(stretch)
     rows[0, 1:-1] = weights
-    rows[1:3, 1:-1] = legendre.legvander(inner, order - 1)[:, -2:].T * np.sqrt(2 * order) * weights
+    rows[1:3, 1:-1] = polynomials[-2:] * np.sqrt(2 * order) * weights
     rows[3:, 1:-1] = _END_WEIGHT * legendre.legvander(t[[0, -1]], order - 1) @ series
     rows[3, 0] = rows[4, -1] = -_END_WEIGHT
     basis = np.column_stack([np.ones(t.size), np.arcsin(stretch * t) / np.arcsin(stretch)])
@@ -119,15 +121,6 @@ class Sums(NamedTuple):
 Integrand = Callable[[Panels, Rule], Values]
 
 
-def joined(parts: Sequence[Any]) -> Any:
-    """Arrays, or named tuples of them, joined along the last axis."""
-    if len(parts) == 1:
-        return parts[0]
-    if isinstance(parts[0], tuple):
-        return type(parts[0])(*map(joined, zip(*parts, strict=True)))
-    return np.concatenate(parts, axis=-1)
-
-
 def integrate(panels: Panels, integrand: Integrand, rule: Rule, finer: Rule) -> Sums:
     """Apply `rule`, then `finer` where it fails, zooming in until every panel is resolved."""
     depth, most = rule.depth, _GROWTH * (panels.lo.size + 64)
@@ -153,11 +146,9 @@ def integrate(panels: Panels, integrand: Integrand, rule: Rule, finer: Rule) -> 
 
 def _apply(panels: Panels, integrand: Integrand, rule: Rule) -> tuple[Sums, Array, Array]:
     """The sums, their relative errors, and the costs on the panels whose error is too large."""
-    size = _BLOCK // len(rule.basis)
     blocks = []
-    for start in range(0, max(panels.lo.size, 1), size):
-        block = panels.take(slice(start, start + size))
-        cost, probe, weighted = integrand(block, rule)
+    for block in slices(panels.lo.size, _BLOCK // len(rule.basis)):
+        cost, probe, weighted = integrand(panels.take(block), rule)
         least = cost[1:-1].min(axis=0)
         weight = np.subtract(least, cost)
         ends = weight[:: len(weight) - 1]

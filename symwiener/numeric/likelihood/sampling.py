@@ -1,55 +1,23 @@
-"""The information at many values of m, from exact values at a few."""
+"""The information at many values of m, from exact values at a few.
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+`numeric.interpolation` makes every value right to eleven digits. Here each costs an integral over
+y and only a weighted sum matters, so the points follow the weight and are far fewer.
+"""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from numpy.polynomial import chebyshev
 
-from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.interpolation import chebyshev_points
 
-_POINTS = chebyshev.chebpts2(16)
-_TO_SERIES = np.linalg.inv(chebyshev.chebvander(_POINTS, _POINTS.size - 1))
+_POINTS, _TO_SERIES = chebyshev_points(16)
 _BARYCENTRIC = _TO_SERIES[-1, :, None]  # the weights are those of the top coefficient
 _FIRST_CUTS = np.array([0.05, 0.5, 0.95])  # shares of the weight
-_FINE = 1024  # levels across the narrowest peak, for straight lines to join
 _TOLERANCE = 1e-3  # of the weighted sum, on the top coefficients, which mostly cancel in it
 _GUIDE_TOLERANCE = 1e-6
-
-
-class Levels(NamedTuple):
-    """Ascending values of m that stand for many samples, which come in blocks."""
-
-    m: Array
-    mass: Array
-    rows: list[Indices]  # the level of each sample, or the one below it
-    shares: list[Any]  # of the way to the next level
-
-    @classmethod
-    def of(cls, blocks: Sequence[Array], weights: Sequence[Array], blur: float) -> "Levels":
-        """The distinct values, or their neighbours on a fine grid if that is much smaller."""
-        lo, hi, step = min(m.min() for m in blocks), max(m.max() for m in blocks), blur / _FINE
-        ends = list(accumulate(map(len, blocks)))
-        if not 0 < 2 * (hi - lo) < step * ends[-1]:
-            m, row = np.unique(np.concatenate(blocks), return_inverse=True)
-            mass = np.bincount(row, np.concatenate(weights)).astype(float)
-            return cls(m, mass, np.split(row, ends[:-1]), [0.0] * len(blocks))
-        mass, rows, shares = np.zeros(int((hi - lo) / step) + 2), [], []
-        for m, weight in zip(blocks, weights, strict=True):
-            share = (m - lo) / step
-            rows.append(row := share.astype(int))
-            shares.append(np.subtract(share, row, share))
-            np.add.at(mass, row, weight * (1 - share))
-            np.add.at(mass[1:], row, weight * share)
-        (used,), rank = mass.nonzero(), np.cumsum(mass > 0) - 1
-        return cls(lo + step * used, mass[used], [rank.take(row) for row in rows], shares)
-
-    def spread(self, table: Array) -> Iterator[Array]:
-        """Functions of m at the samples of each block, from their values at the levels."""
-        rises = np.diff(table, append=table[:, -1:])
-        for rows, shares in zip(self.rows, self.shares, strict=True):
-            yield table.take(rows, 1) + shares * rises.take(rows, 1)
 
 
 class _Stretch(NamedTuple):

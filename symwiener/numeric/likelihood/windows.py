@@ -6,11 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.arrays import EPSILON, Array, Indices, joined
 from symwiener.numeric.laws import UnitDensity
 from symwiener.numeric.likelihood.curve import Branches, Curve, rounding, tabulate
-from symwiener.numeric.likelihood.edges import EPSILON
-from symwiener.numeric.likelihood.panels import joined
 
 _USUAL_COST = 30  # the first table serves every sample whose best point costs less
 _WIDENINGS = 20  # each bolder than the last, to 1e63 times the first table
