@@ -12,7 +12,7 @@ from sympy.utilities.lambdify import implemented_function
 from symwiener.errors import SymwienerError
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
-from symwiener.symbolic.bla import ClosedBla
+from symwiener.symbolic.bla.closed import ClosedBla
 from symwiener.symbolic.sums import NoClosedForm
 
 GRID = 16384  # nodes in m

@@ -14,9 +14,9 @@ from symwiener.model.laws import Law
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.bla import CUMULANTS, Regression
-from symwiener.numeric.bla_gaussian import GaussianRegression
-from symwiener.numeric.bla_signals import Noises, Regressors, Source, delays
+from symwiener.numeric.bla.any_law import CUMULANTS, Regression
+from symwiener.numeric.bla.gaussian import GaussianRegression
+from symwiener.numeric.bla.signals import Noises, Regressors, Source, delays
 from symwiener.numeric.filtering import (
     ONE,
     apply_filter,

@@ -12,7 +12,7 @@ from sympy import Dummy, Expr, Integral, Sum, oo
 from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
-from symwiener.numeric import ladders
+from symwiener.numeric.quadrature import ladders
 from symwiener.symbolic.normal import phi
 from symwiener.symbolic.program import Program, free_parts, loops, outermost
 

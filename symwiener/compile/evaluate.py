@@ -1,11 +1,11 @@
 """The value of a form, kept right where its formula divides by zero or cancels."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-from sympy import Basic, Expr, Symbol
+from sympy import Basic, Symbol
 
 from symwiener.compile.emit import compile_function
 from symwiener.compile.moments import FEWEST, Interpolated
@@ -24,10 +24,6 @@ Shape = tuple[int, ...]
 def symbols_of(*expressions: Basic) -> frozenset[Symbol]:
     """As `free_symbols`, which would walk a shared subexpression each time it occurs."""
     return frozenset(s for s in outermost(expressions, lambda n: n.is_Symbol) if not s.is_Dummy)
-
-
-def evaluate_all(expressions: tuple[Expr, ...], values: Mapping[str, Any]) -> tuple[Array, ...]:
-    return compile_function(tuple(map(Symbol, values)), expressions)(*values.values())
 
 
 def anywhere(test: Any) -> bool:

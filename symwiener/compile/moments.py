@@ -11,7 +11,7 @@ from symwiener.model.symbols import m
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.batches import is_array
 from symwiener.numeric.interpolation import Smooth, interpolate
-from symwiener.numeric.ladders import MAX_SHIFT
+from symwiener.numeric.quadrature.ladders import MAX_SHIFT
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import ConditionalForms
 

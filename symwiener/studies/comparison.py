@@ -15,7 +15,7 @@ from symwiener.model.grammar import Value, to_text
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.accuracy import Accuracy, accuracy
-from symwiener.studies.merit import criterion_named, mean_square_error
+from symwiener.studies.accuracy.merit import criterion_named, mean_square_error
 
 
 class Entry(NamedTuple):

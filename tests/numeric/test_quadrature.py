@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
-from symwiener.numeric.ladders import integrate, integrate_normal, sum_integers
+from symwiener.numeric.quadrature.ladders import integrate, integrate_normal, sum_integers
 
 
 def density(w):

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from symwiener.studies.box_search import global_minimum
+from symwiener.studies.design.box_search import global_minimum
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -13,7 +13,7 @@ from symwiener.estimators.indirect.input_law import StatedLaw
 from symwiener.estimators.system import Compiled, System
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
-from symwiener.symbolic.bla import ClosedBla
+from symwiener.symbolic.bla.closed import ClosedBla
 from symwiener.symbolic.calculus import taylor_coefficients
 from symwiener.symbolic.sums import NoClosedForm
 

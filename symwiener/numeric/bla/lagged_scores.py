@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.bla_signals import Noises
+from symwiener.numeric.bla.signals import Noises
 
 _CHUNK = 2**17  # array elements at a time
 _FACTORIALS = np.cumprod([1.0, *range(1, 20)])

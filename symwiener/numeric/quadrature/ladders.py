@@ -1,7 +1,7 @@
 """Integrals and sums on nodes that every sample shares, so that a test of the error is one product.
 
 A ladder is a few rules, each on the nodes of the last and some more. The samples that fail them
-all go on to the adaptive rules of `quadrature`, whose notion of an integrand this shares.
+all go on to the `adaptive` rules, whose notion of an integrand this shares.
 """
 
 import math
@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symwiener.numeric import quadrature
 from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.batches import by_chunks, take
-from symwiener.numeric.quadrature import CHUNK, LONG, TOLERANCE, WIDTH, Integrand
+from symwiener.numeric.quadrature import adaptive
+from symwiener.numeric.quadrature.adaptive import CHUNK, LONG, TOLERANCE, WIDTH, Integrand
 
 MAX_SHIFT = 5  # of the density, which the trapezoids still cover
 FADED = 1e-12  # an integrand this small at the last nodes, relative to ∫|f|, has died away
@@ -65,8 +65,8 @@ _INTERVAL = [_Rung(LONG.nodes, _GAUSS, _GAUSS, LONG.tests / TOLERANCE)]
 
 def integrate_normal(f: Integrand, *arguments: Array) -> tuple[Array, ...]:
     """∫ f over the whole line, for integrands that hold the standard normal density."""
-    adaptive = partial(quadrature.integrate, f, -math.inf, math.inf)
-    return by_chunks(partial(_solve, _LINE[:2], f, adaptive), CHUNK, *arguments)
+    fallback = partial(adaptive.integrate, f, -math.inf, math.inf)
+    return by_chunks(partial(_solve, _LINE[:2], f, fallback), CHUNK, *arguments)
 
 
 def integrate_shifted(f: Integrand, shifts: Array, *arguments: Array) -> tuple[Array, ...]:
@@ -95,9 +95,9 @@ def _shifted(level: int, shifts: tuple[float, ...]) -> _Rung:
 
 def integrate(f: Integrand, lower: Any, upper: Any, *arguments: Array) -> tuple[Array, ...]:
     """∫ f from lower to upper, for integrands that hold a density of unit scale about zero."""
-    adaptive = partial(quadrature.integrate, f)
+    fallback = partial(adaptive.integrate, f)
     if not np.all(abs(upper - lower) <= WIDTH):
-        return adaptive(lower, upper, *arguments)
+        return fallback(lower, upper, *arguments)
 
     def stretched(t: Array, lower: Array, upper: Array, *arguments: Array) -> tuple[Array, ...]:
         width = upper - lower
@@ -105,23 +105,23 @@ def integrate(f: Integrand, lower: Any, upper: Any, *arguments: Array) -> tuple[
         points = np.where(is_left, upper, lower) + np.where(is_left, -width, width) * t
         return tuple(width * value for value in f(points, *arguments))
 
-    work = partial(_solve, _INTERVAL, stretched, adaptive)
+    work = partial(_solve, _INTERVAL, stretched, fallback)
     return by_chunks(work, CHUNK, lower, upper, *arguments)
 
 
 def sum_integers(f: Integrand, *arguments: Array) -> tuple[Array, ...]:
     """Σ f(j) over all integers, for terms that die away from j = 0. f must accept any real j."""
-    adaptive = partial(quadrature.sum_integers, f)
-    return by_chunks(partial(_solve, _INTEGERS, f, adaptive), 4 * CHUNK, *arguments)
+    fallback = partial(adaptive.sum_integers, f)
+    return by_chunks(partial(_solve, _INTEGERS, f, fallback), 4 * CHUNK, *arguments)
 
 
 def _solve(
-    ladder: list[_Rung], f: Integrand, adaptive: Callable[..., Any], size: int, *arguments: Array
+    ladder: list[_Rung], f: Integrand, fallback: Callable[..., Any], size: int, *arguments: Array
 ) -> Array:
     first = sum(len(rung.nodes) * size <= CHEAP for rung in ladder[1:])
     totals, rough = _climb(ladder[first:], f, size, arguments)
     if len(rough):
-        totals[:, rough] = np.reshape(adaptive(*take(arguments, rough)), (len(totals), -1))
+        totals[:, rough] = np.reshape(fallback(*take(arguments, rough)), (len(totals), -1))
     return totals
 
 

@@ -20,7 +20,7 @@ from symwiener.estimators.summed import MAX_SCORES, Summed, total_spread
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread, long_run_covariance, measured_bread
 from symwiener.numeric.solver import Evaluation, Solution
-from symwiener.studies.expected import Expected
+from symwiener.studies.accuracy.expected import Expected
 from symwiener.symbolic.pieces import split
 
 LENGTH = 2**15

@@ -3,11 +3,11 @@
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.bla_gaussian import gaussian_scores
-from symwiener.numeric.bla_signals import Noises, Regressors, Source, normalised, stacked
+from symwiener.numeric.bla.gaussian import gaussian_scores
+from symwiener.numeric.bla.hermite import hermite_nodes, significant_series
+from symwiener.numeric.bla.lagged_scores import Polynomial, residual_scores
+from symwiener.numeric.bla.signals import Noises, Regressors, Source, normalised, stacked
 from symwiener.numeric.filtered_noise import Averages, FilteredNoise
-from symwiener.numeric.hermite import hermite_nodes, significant_series
-from symwiener.numeric.lagged_scores import Polynomial, residual_scores
 
 MAX_DEGREE = 11  # of the polynomial that stands in for the mean between different samples
 CUMULANTS = 2 * MAX_DEGREE + 3

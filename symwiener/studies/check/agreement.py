@@ -1,4 +1,4 @@
-"""`check`: every form at one point, against quadrature and against simulation."""
+"""The point at which the forms are checked, and whether each agrees there."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ from sympy import Expr, Symbol
 
 from symwiener.bla import numerical_form
 from symwiener.compile import compile_function
-from symwiener.compile.evaluate import evaluate_all
 from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
 from symwiener.estimators.simulation import Simulator, generator
@@ -19,8 +18,8 @@ from symwiener.forms import AVERAGED, Forms
 from symwiener.model.laws import Gaussian
 from symwiener.model.symbols import t, u
 from symwiener.numeric.arrays import Array
-from symwiener.studies.check_bla import simulated_bla
-from symwiener.studies.check_sample import Estimate, sample_estimates
+from symwiener.studies.check.averaged import simulated_bla
+from symwiener.studies.check.conditional import Estimate, sample_estimates
 
 ERRORS = 6  # a form disagrees when it lies this many errors away
 PRECISION = 1e-8  # granted to the quadrature of one sample, relative to the value
@@ -30,7 +29,7 @@ ATTEMPTS = 200
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Agreement:
     """One form, or one entry of a matrix. A form that is itself numerical has no `numerical`."""
 
     name: str
@@ -49,7 +48,7 @@ class Check(Report):
     """The point, and how each form compared there."""
 
     at: dict[str, float]
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[Agreement, ...]
 
     @property
     def failures(self) -> tuple[str, ...]:
@@ -99,7 +98,7 @@ def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> 
                 Estimate(one.value, one.error + PRECISION / ERRORS * abs(one.value))
                 for one in estimates[name]
             )
-            comparisons.append(Comparison(name, value, numerical, simulated))
+            comparisons.append(Agreement(name, value, numerical, simulated))
     if forms.input:
         covariance = forms.lambdify("bla_cov")(**values)
         simulated_forms = simulated_bla(simulator_at, values, covariance, random)
@@ -130,8 +129,7 @@ def _conditional_value(forms: Forms, name: str, point: dict[str, float]) -> floa
     if name != "predictor":
         return float(forms.lambdify(name)(**point))
     # Any past inputs will do, if they give the point's m.
-    values = _arrays(point)
-    offset, *taps = evaluate_all((forms.model.offset, *forms.model.transfer.numerator), values)
+    offset, *taps = _evaluated((forms.model.offset, *forms.model.transfer.numerator), point)
     if not any(taps):
         return _conditional_value(forms, "mean", point)
     inputs = np.sign(taps) * np.linspace(1, 2, len(taps))
@@ -143,7 +141,7 @@ def _conditional_value(forms: Forms, name: str, point: dict[str, float]) -> floa
 
 def _averaged(
     forms: Forms, name: str, values: dict[str, float], simulated: Estimate
-) -> list[Comparison]:
+) -> list[Agreement]:
     shape = np.shape(simulated.value)
     if 0 in shape:
         return []
@@ -151,11 +149,11 @@ def _averaged(
     numerical: Array | None = None
     if forms.input and forms.averaged.is_closed(name):
         form = numerical_form(forms.model, forms.input, name, shape)
-        entries = evaluate_all(tuple(form) if shape else (form,), _arrays(values))
+        entries = _evaluated(tuple(form) if shape else (form,), values)
         numerical = np.reshape(entries, shape)
     floor = BLA_PRECISION / ERRORS * (np.abs(derived).max() + np.max(simulated.error))
     return [
-        Comparison(
+        Agreement(
             name + (str(list(index)) if index else ""),
             float(derived[index]),
             None if numerical is None else Estimate(numerical[index], floor),
@@ -165,5 +163,5 @@ def _averaged(
     ]
 
 
-def _arrays(values: dict[str, float]) -> dict[str, Array]:
-    return {name: np.asarray(value) for name, value in values.items()}
+def _evaluated(expressions: tuple[Expr, ...], at: dict[str, float]) -> tuple[Array, ...]:
+    return compile_function(tuple(map(Symbol, at)), expressions)(*map(np.asarray, at.values()))

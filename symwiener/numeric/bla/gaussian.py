@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.bla_signals import Noises, Regressors, stacked
-from symwiener.numeric.hermite import (
+from symwiener.numeric.bla.hermite import (
     derivative_means,
     hermite_nodes,
     hermite_series,
     significant_series,
 )
+from symwiener.numeric.bla.signals import Noises, Regressors, stacked
 
 
 class GaussianRegression:

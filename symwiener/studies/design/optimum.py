@@ -1,29 +1,23 @@
-"""Which sensor, and which input? The settings that give the most accurate estimates."""
+"""The settings that give the most accurate estimates."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
 from symwiener.estimators.criterion import Options
-from symwiener.estimators.methods import method_named
 from symwiener.estimators.notes import listed
-from symwiener.estimators.simulation import Simulator
 from symwiener.estimators.storage import json_ready
 from symwiener.estimators.system import named, parameter_values, system_of
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
-from symwiener.studies.accuracy import Accuracy, Forecast
-from symwiener.studies.box_search import GRIDS, Minimum, Point, global_minimum
-from symwiener.studies.long_record import LENGTH
-from symwiener.studies.merit import criterion_named, mean_square_error
-
-# Where no formula gives the accuracy, every trial sees the same draws of a shorter record. Their
-# error moves the optimum a little, which costs only its square.
-_TRIAL_LENGTH = LENGTH // 4
+from symwiener.studies.accuracy import Accuracy
+from symwiener.studies.accuracy.merit import criterion_named, mean_square_error
+from symwiener.studies.design.box_search import GRIDS, Minimum, Point, global_minimum
+from symwiener.studies.design.trials import Trials
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -89,13 +83,13 @@ def design(
         )
     given = parameter_values(symbols, named(symbols, at) | dict.fromkeys(bounds, 0.0))
     options = Options.of(None, lags, simulations, 0)
-    experiment = _Experiment(model, given, input, n, method, options)
+    trials = Trials(model, given, input, n, method, options)
     refusals: Counter[str] = Counter()
     blind_spots: Counter[str] = Counter()
 
     def cost(point: Point) -> float:
         try:
-            found = experiment.trial(dict(zip(bounds, point, strict=True)))
+            found = trials(dict(zip(bounds, point, strict=True)))
         except SymwienerError as error:
             refusals[str(error)] += 1
             return math.inf
@@ -113,63 +107,8 @@ def design(
             f"bounds will do. {blind_spots.most_common(1)[0][0]}"
         )
     values = dict(zip(bounds, best.point, strict=True))
-    accuracy, notes = experiment.final(values), tuple(_remarks(best, values, bounds))
-    return Design(values, bounds, criterion, experiment.fixed_input(values), accuracy, notes)
-
-
-@dataclass
-class _Experiment:
-    """Everything but the values that are being chosen."""
-
-    model: Wiener
-    at: dict[str, float]
-    input: Any
-    n: int | None
-    method: str
-    options: Options
-
-    def __post_init__(self) -> None:
-        self._system = system_of(self.model)
-        self._forecasts: dict[Point, Forecast] = {}  # for the latest input
-        self._input_names = self.input.parameters if isinstance(self.input, Law) else ()
-        # The forms with the symbols left in serve every trial, unless the estimator itself depends
-        # on which parameters are unknown, as an auxiliary model and a biased method's limit do.
-        self._keeps_symbols = not (
-            method_named(self.method).is_biased
-            or self.method.startswith("ii")
-            or self._system.has_coloured_noise
-        )
-
-    def trial(self, values: dict[str, float]) -> Accuracy:
-        if not self._keeps_symbols:
-            return self._fixed(values, _TRIAL_LENGTH)
-        at = self.at | values
-        if (key := tuple(at[name] for name in self._input_names)) not in self._forecasts:
-            self._forecasts = {key: self._forecast(self.model, values, LENGTH)}
-        return self._forecasts[key](self._system.theta(at, also=self._input_names))
-
-    def final(self, values: dict[str, float]) -> Accuracy:
-        """Of the model with these values in place."""
-        if not self._keeps_symbols:
-            return self._fixed(values, LENGTH)
-        return self.trial(values).of_part(self._fixed_model(values))
-
-    def fixed_input(self, values: dict[str, float]) -> Any:
-        own = {name: (self.at | values)[name] for name in self._input_names}
-        return self.input.subs(**own) if own else self.input
-
-    def _fixed_model(self, values: dict[str, float]) -> Wiener:
-        own = {name: value for name, value in values.items() if name in self.model.parameters}
-        return self.model.subs(**own) if own else self.model
-
-    def _fixed(self, values: dict[str, float], length: int) -> Accuracy:
-        forecast = self._forecast(self._fixed_model(values), values, length)
-        return forecast(forecast.truth.theta)
-
-    def _forecast(self, model: Wiener, values: dict[str, float], length: int) -> Forecast:
-        at = {name: (self.at | values)[name] for name in model.parameters}
-        truth = Simulator(model, at, self.fixed_input(values), self.n)
-        return Forecast(truth, self.method, replace(self.options, input=truth.law), values, length)
+    accuracy, notes = trials.final(values), tuple(_remarks(best, values, bounds))
+    return Design(values, bounds, criterion, trials.fixed_input(values), accuracy, notes)
 
 
 def _checked_bounds(symbols: list[str], over: Any) -> dict[str, Point]:

@@ -1,13 +1,11 @@
-"""What a method will reach, before there are any data."""
+"""A method's accuracy: by its formula where it has one, and otherwise from a long record."""
 
 import math
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from symwiener.display import Report, Table
 from symwiener.errors import FitError, SymwienerError
 from symwiener.estimators import notes
 from symwiener.estimators.covariance import Uncertainty, uncertainty
@@ -16,58 +14,20 @@ from symwiener.estimators.methods import method_named
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.simulation import Simulator
 from symwiener.estimators.space import coordinates
-from symwiener.estimators.storage import json_ready
 from symwiener.estimators.summed import state_prior, with_prior
 from symwiener.estimators.system import system_of
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
-from symwiener.studies.long_record import LENGTH, LongRecord
-from symwiener.studies.planning import Planner
+from symwiener.studies.accuracy.long_record import LENGTH, LongRecord
+from symwiener.studies.accuracy.planning import Planner
+from symwiener.studies.accuracy.result import Accuracy
 
 _SIMULATED = "No formula covers this case, so these figures come from a simulation."
 _UNKNOWN_STATE = (
     "Like a fit, these figures take the state before the input as unknown. If the start matters, "
     "as for a step or an impulse, begin the input with a stretch of zeros."
 )
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Accuracy(Report):
-    """The asymptotic law of a method's estimates: normal about `at` plus `bias`."""
-
-    model: Wiener
-    method: str
-    n: int
-    at: dict[str, float]
-    cov: Array
-    bias: dict[str, float]
-    notes: tuple[str, ...] = ()
-
-    @property
-    def stderr(self) -> dict[str, float]:
-        return dict(zip(self.at, np.sqrt(self.cov.diagonal()).tolist(), strict=True))
-
-    def of_part(self, model: Wiener) -> "Accuracy":
-        """These figures for a model that has only some of the parameters."""
-        rows = [list(self.at).index(name) for name in model.parameters]
-        at, bias = ({name: one[name] for name in model.parameters} for one in (self.at, self.bias))
-        return replace(self, model=model, at=at, cov=self.cov[rows][:, rows], bias=bias)
-
-    def tables(self) -> list[Table]:
-        kind = "Cramér-Rao bound" if self.method == "ml" else "Asymptotic accuracy"
-        return [
-            Table(
-                f"{kind} of {self.method} at N = {self.n}",
-                ["parameter", "value", "std error", "bias"],
-                [[name, self.at[name], self.stderr[name], self.bias[name]] for name in self.at],
-                self.notes,
-            )
-        ]
-
-    def to_dict(self) -> dict[str, Any]:
-        fields = ("method", "n", "at", "stderr", "bias", "cov", "notes")
-        return json_ready({name: getattr(self, name) for name in fields})
 
 
 def accuracy(

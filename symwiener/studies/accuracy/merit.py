@@ -7,7 +7,7 @@ import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
-from symwiener.studies.accuracy import Accuracy
+from symwiener.studies.accuracy.result import Accuracy
 
 # Each is a mean of the eigenvalues of the mean-square error matrix, so a variance.
 CRITERIA: dict[str, Callable[[Array], float]] = {

@@ -13,7 +13,7 @@ import numpy as np
 
 from symwiener.display.progress import track
 from symwiener.numeric.arrays import Array
-from symwiener.studies.descent import descend
+from symwiener.studies.design.descent import descend
 
 Point = tuple[float, ...]
 

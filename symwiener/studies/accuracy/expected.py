@@ -18,12 +18,8 @@ class Expected(Rule):
     """
 
     def __init__(self, rule: Rule, truth: Array, signals: Sequence[Array]) -> None:
-        self.rule, self.system, self.truth, self.signals = (
-            rule,
-            rule.system,
-            truth.tolist(),
-            signals,
-        )
+        self.rule, self.system = rule, rule.system
+        self.truth, self.signals = truth.tolist(), signals
         variance = moments_of(self.system).variance
         self.deviations = [np.sqrt(np.abs(variance(m, *self.truth)[0])) for m in signals]
 

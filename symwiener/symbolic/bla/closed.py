@@ -16,7 +16,7 @@ from symwiener.model.dynamics import Transfer
 from symwiener.model.laws import Law
 from symwiener.model.symbols import m, q
 from symwiener.model.wiener import Wiener
-from symwiener.symbolic.bla_covariance import long_run_covariance
+from symwiener.symbolic.bla.covariance import long_run_covariance
 from symwiener.symbolic.calculus import derivative, taylor_coefficients
 from symwiener.symbolic.expectation import expectation
 from symwiener.symbolic.noise import Noise

@@ -9,7 +9,7 @@ import numpy as np
 from symwiener.estimators.simulation import Simulator, Source
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter
-from symwiener.studies.check_sample import Estimate
+from symwiener.studies.check.conditional import Estimate
 
 SAMPLES = 500_000
 LEAST_BATCH = 500  # samples; sums over batches stand in for independent draws

@@ -1,0 +1,8 @@
+"""Every form at one point, against quadrature and against simulation.
+
+These routes share as little as they can with those that they test.
+"""
+
+from symwiener.studies.check.agreement import Check, check
+
+__all__ = ["Check", "check"]

@@ -1,0 +1,1 @@
+"""The best linear approximation and its covariance, in closed form."""
