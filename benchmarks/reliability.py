@@ -7,6 +7,8 @@ import numpy as np
 
 import symwiener as sw
 from benchmarks.systems import random_system
+from symwiener.estimators.symmetry import mirror
+from symwiener.estimators.system import system_of
 from symwiener.studies.parallel import parallel_map
 
 UNIT, COLOUR = sw.Gaussian(var=1), "0.6/(1 - 0.8/q)"
@@ -27,18 +29,30 @@ def hagenblad() -> None:
     )
 
 
-def shortfall(seed: int) -> float:
-    """Nats by which a fit with no start trails one that starts at the truth."""
+def unaided(seed: int) -> tuple[float, np.ndarray]:
+    """Nats by which a fit with no start trails one from the truth, and its errors in s.e."""
     system = random_system(seed)
     u, y = system.simulate(1000, seed)
     with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
         default, helped = (sw.fit(system.model, u, y, start=s) for s in (None, system.truth))
-    return helped.diagnosis.loglik - default.diagnosis.loglik
+    truth, signs = system.truth, mirror(system_of(system.model))
+    images = [truth]
+    if signs is not None:
+        images.append({k: s * truth[k] for k, s in zip(default.params, signs, strict=True)})
+    errors = min((np.abs(deviates(default, image)) for image in images), key=np.sum)
+    return helped.diagnosis.loglik - default.diagnosis.loglik, errors
 
 
-def random_systems(first: int = 7000) -> None:
-    gaps = np.array(parallel_map(shortfall, range(first, first + 200), None, "Systems"))
-    print(f"200 random systems: {(gaps < 0.1).sum()} within 0.1 nat; worst {gaps.max():.2f}")
+def random_systems(first: int = 8000) -> None:
+    gaps, errors = zip(
+        *parallel_map(unaided, range(first, first + 200), None, "Systems"), strict=True
+    )
+    z = np.concatenate(errors)
+    print(
+        f"200 random systems: {sum(gap < 0.1 for gap in gaps)} within 0.1 nat, worst "
+        f"{max(gaps):.2f}; coverage {np.mean(z < 1.96):.1%} of {len(z)} parameters, worst "
+        f"{np.nanmax(z):.1f} s.e."
+    )
 
 
 def coloured(method: str, seed: int) -> list[float]:
