@@ -50,11 +50,11 @@ def rows() -> Iterator[Row]:
         model, truth = free_taps(taps)
         for method in METHODS:
             yield row(f"{taps} taps", model, truth, method, partial(fit_taps, taps, method))
-    model, truth = free_taps(5)
-    model = sw.Wiener(model.dynamics, model.sensor, v=COLOURED, e=model.e)
+    white, truth = free_taps(5)
+    model = sw.Wiener(white.dynamics, white.sensor, v=COLOURED, e=white.e)
     for method in ("ml", "pem", "qml", "ii", "oe"):
         yield row("5 taps, coloured v", model, truth, method, partial(fit_taps, 5, method))
-    model = sw.Wiener("(b1*q + b2)/(q**2 + a1*q + a2)", model.sensor, var_v=COLOURED.var, e=model.e)
+    model = sw.Wiener("(b1*q + b2)/(q**2 + a1*q + a2)", white.sensor, var_v=COLOURED.var, e=white.e)
     for method, curve in ("pem-unweighted", by_hand.EXPECTED), ("oe", by_hand.SENSED):
         yield row("two poles", model, POLES, method, partial(fit_poles, curve))
 

@@ -1,6 +1,5 @@
 """Deriving the BLA of xᵈ with every cache cleared, and evaluating one that has no closed form."""
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
@@ -9,22 +8,12 @@ import numpy as np
 import sympy as sp
 from scipy import ndimage, signal
 from sympy import stats
-from sympy.core.cache import clear_cache
 
 import symwiener as sw
+from benchmarks.caches import clear_caches
 from benchmarks.timing import Row, best_of, report
 
 SIGMA_U, SIGMA_V = sp.symbols("sigma_u sigma_v", positive=True)
-
-
-def clear_caches() -> None:
-    clear_cache()
-    for name, module in list(sys.modules.items()):
-        if name.startswith("symwiener"):
-            owners = [module, *(item for item in vars(module).values() if isinstance(item, type))]
-            for item in (item for owner in owners for item in vars(owner).values()):
-                if clear := getattr(getattr(item, "__func__", item), "cache_clear", None):
-                    clear()
 
 
 def from_text(degree: int, taps: int) -> sw.Wiener:

@@ -8,7 +8,7 @@ from scipy.optimize import brute
 from scipy.special import roots_hermitenorm
 
 import symwiener as sw
-from benchmarks.bla import clear_caches
+from benchmarks.caches import clear_caches
 from benchmarks.timing import Row, best_of, report
 
 THETA, VAR_U, VAR_V, VAR_E, BOUNDS = 0.5, 1 / 3, 0.05, 0.1, (0.5, 8.0)

@@ -16,7 +16,7 @@ from sympy import stats
 
 import symwiener as sw
 from benchmarks import forms_by_hand as hand
-from benchmarks.bla import clear_caches
+from benchmarks.caches import clear_caches
 from benchmarks.timing import Row, best_of, report
 from symwiener.forms import CONDITIONAL
 from symwiener.model.symbols import m, x
@@ -49,7 +49,7 @@ FAMILIES = [
     Family("tanh(a*x)", 1.7, smooth=lambda z: np.tanh(1.7 * z)),
     Family("atan(a*x)", 1.2, smooth=lambda z: np.arctan(1.2 * z)),
 ]
-# Nothing was tuned on these.
+# These are only evaluated. They are no held-out test: they prompted two changes to the package.
 OTHERS = [
     Family("abs(x) + a*x**2", 0.3),
     Family("x*exp(a*x)", -0.5),
@@ -88,18 +88,20 @@ def deriving(sensor: str) -> Iterator[Row]:
 def compiling(family: Family, names: list[str], label: str) -> Row:
     """From the expressions to their first values."""
     at, arguments = {"m": 0.3, "a": family.a} | NOISE, [m, *sp.symbols("a sigma_v sigma_e")]
-    fresh = []
+    forms, expressions = None, []
 
     def derive():
+        nonlocal forms, expressions
         clear_caches()
-        fresh[:] = [forms := family.forms, *(getattr(forms, name) for name in names)]
+        forms = family.forms
+        expressions = [getattr(forms, name) for name in names]
 
     @np.errstate(all="ignore")
     def by_sympy():
-        for form in fresh[1:]:  # its CSE would lift parts out of an integral
+        for form in expressions:  # its CSE would lift parts out of an integral
             sp.lambdify(arguments, form, "scipy", cse=not form.has(sp.Integral))(*at.values())
 
-    ours = best_of(lambda: [fresh[0].lambdify(name)(**at) for name in names], derive, BRIEFLY)
+    ours = best_of(lambda: [forms.lambdify(name)(**at) for name in names], derive, BRIEFLY)
     theirs = best_of(by_sympy, derive, BRIEFLY)
     return Row(f"First call of {label}, `{family.sensor}`", ours, "`sympy.lambdify`", theirs)
 

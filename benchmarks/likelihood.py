@@ -50,6 +50,10 @@ def bound(model: sw.Wiener, u: np.ndarray) -> float:
     return sw.accuracy(model, AT, input=u).stderr["theta"]
 
 
+def timed(case: str, ours: Callable, alternative: str, theirs: Callable) -> Row:
+    return Row(case, best_of(ours, seconds=0.1), alternative, best_of(theirs, seconds=0.1))
+
+
 def rows() -> Iterator[Row]:
     for sensor, f in SENSORS.items():
         model = sw.Wiener("theta", sensor, var_v=STD_V**2, var_e=STD_E**2)
@@ -59,15 +63,13 @@ def rows() -> Iterator[Row]:
             errors = np.abs(ours() - theirs())
             assert errors.mean() < 0.1
             alternative = f"Gauss-Hermite of order 100, off by up to {errors.max():.0e} nats"
-            times = [best_of(call, seconds=0.1) for call in (ours, theirs)]
-            yield Row(f"`loglik`, `{sensor}`, N = {n:,}", times[0], alternative, times[1])
+            yield timed(f"`loglik`, `{sensor}`, N = {n:,}", ours, alternative, theirs)
 
             ours, theirs = partial(bound, model, u), partial(bound_by_hand, f, u)
             error = abs(theirs() / ours() - 1)
             assert error < 0.1
             alternative = f"a product rule and a spline, off by {error:.0e}"
-            times = [best_of(call, seconds=0.1) for call in (ours, theirs)]
-            yield Row(f"Cramér-Rao bound, `{sensor}`, N = {n:,}", times[0], alternative, times[1])
+            yield timed(f"Cramér-Rao bound, `{sensor}`, N = {n:,}", ours, alternative, theirs)
 
 
 if __name__ == "__main__":

@@ -62,4 +62,5 @@ def search(u, y, *, beam=None):
         )
         for (_, order, delay, _, p), sensor in product(found[:beam], list(SENSORS)[1:]):
             found.append(fitted(u, y, order, delay, sensor, p))
-    return lambda new: y_level + y_spread * output((new - level) / spread, *min(found)[1:])
+    _, *winner = min(found)
+    return lambda new: y_level + y_spread * output((new - level) / spread, *winner)

@@ -9,7 +9,7 @@ import numpy as np
 
 import symwiener as sw
 from benchmarks import order_grid
-from benchmarks.bla import clear_caches
+from benchmarks.caches import clear_caches
 from benchmarks.identify import SETTLING, random_plant
 from benchmarks.timing import Row, report
 

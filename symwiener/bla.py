@@ -82,15 +82,16 @@ def numerical_form(model: Wiener, law: Law, name: str, shape: tuple[int, ...]) -
             f"{name} has no closed form here, and is too large to write out with {shape[0]} "
             f"lags and {len(symbols)} symbols. Ask for fewer lags, or fix some symbols."
         )
-    table = lru_cache(maxsize=4096)(partial(_numbers, model, law, name, (*shape, 1)[0]))
+    lags, columns = (*shape, 1, 1)[:2]
+    table = lru_cache(maxsize=4096)(partial(_numbers, model, law, name, lags))
     entry = implemented_function(name, partial(_evaluate, table, len(shape)))
     if not shape:
         return entry(*symbols)
-    width = len(model.parameters) if name == "bla_jacobian" else shape[0]
+    width = len(model.parameters) if name == "bla_jacobian" else lags
     entries = [
         entry(*index, *symbols) if index[-1] < width else 0 for index in product(*map(range, shape))
     ]
-    return ImmutableMatrix(*(*shape, 1)[:2], entries)
+    return ImmutableMatrix(lags, columns, entries)
 
 
 def _evaluate(table: Callable[[tuple[float, ...]], Any], indices: int, *arguments: Any) -> Any:

@@ -16,6 +16,8 @@ from symwiener.numeric.quadrature import ladders
 from symwiener.symbolic.normal import phi
 from symwiener.symbolic.program import Program, free_parts, loops, outermost
 
+Compiled = Callable[..., tuple[Any, ...]]
+
 # Any other operation has its own name in NumPy or in scipy.special.
 FUNCTIONS = {
     "Abs": abs,
@@ -51,9 +53,7 @@ def compiled({inputs}):
 
 
 @lru_cache(maxsize=512)
-def compile_function(
-    arguments: tuple[Expr, ...], expressions: tuple[Expr, ...]
-) -> Callable[..., tuple[Any, ...]]:
+def compile_function(arguments: tuple[Expr, ...], expressions: tuple[Expr, ...]) -> Compiled:
     """A positional function of floats or float arrays, with one result for each expression.
 
     It checks and broadcasts nothing: a result has the shape of the arguments it depends on.
@@ -96,7 +96,7 @@ class _NumpyProgram(Program):
         self._own[operation] = function
         return self.step(operation, *operands)
 
-    def compiled(self) -> Callable[..., tuple[Any, ...]]:
+    def compiled(self) -> Compiled:
         namespace: dict[str, Any] = {"nan": math.nan, "inf": math.inf, "float64": np.float64}
         for (operation, *_), name in self.steps.items():
             if operation not in OPERATORS:

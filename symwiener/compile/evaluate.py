@@ -1,13 +1,13 @@
 """The value of a form, kept right where its formula divides by zero or cancels."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 from sympy import Basic, Symbol
 
-from symwiener.compile.emit import compile_function
+from symwiener.compile.emit import Compiled, compile_function
 from symwiener.compile.moments import FEWEST, Interpolated
 from symwiener.model.symbols import m
 from symwiener.numeric.arrays import Array
@@ -80,13 +80,13 @@ class ConditionalValue:
             result[lost] = np.where(agrees, integral, result[lost])
 
     @staticmethod
-    def _at(function: Callable[..., tuple[Any, ...]], values: Values, mask: Any) -> Any:
+    def _at(function: Compiled, values: Values, mask: Any) -> Any:
         return function(*take(flattened(values, mask.shape), mask.ravel()))[0]
 
     @cached_property
-    def _as_integral(self) -> Callable[..., tuple[Any, ...]]:
+    def _as_integral(self) -> Compiled:
         return compile_function(self._symbols, (getattr(self._forms.as_integrals, self._name),))
 
     @cached_property
-    def _without_noise(self) -> Callable[..., tuple[Any, ...]]:
+    def _without_noise(self) -> Compiled:
         return compile_function(self._symbols, (getattr(self._forms.without_noise, self._name),))

@@ -1,21 +1,18 @@
 """A sensor expression as the numeric curve that the likelihood integrates along."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from symwiener.compile import compile_function
+from symwiener.compile import Compiled, compile_function
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.likelihood.curve import Curve
 from symwiener.numeric.likelihood.edges import Edges
 from symwiener.symbolic.calculus import derivative, pointwise, taylor_coefficients
 from symwiener.symbolic.pieces import CELL, split
-
-Compiled = Callable[..., tuple[Any, ...]]
 
 _INSIDE = sp.Rational(1, 10**9)
 

@@ -74,12 +74,6 @@ class InputAverage:
         return (mass * missed > 1e-4 * mass.dot(np.abs(rise))) & _has_spread(self._bins)
 
 
-def input_points(
-    responses: Array, law_name: str, curve: Curve | None = None
-) -> tuple[Array, Array]:
-    return InputAverage(responses, law_name).points(curve)
-
-
 def _basis(signals: Array) -> Array:
     """The first signal, and orthonormal ones for what the others add to it."""
     rest = signals - np.outer(signals.dot(signals[0]), signals[0])

@@ -17,6 +17,11 @@ def autocorrelation(signal: Array, lags: int) -> Array:
     return total
 
 
+def autocovariance(signal: Array, lags: int) -> Array:
+    """The same over all times, with zeros past the end, which keeps it positive definite."""
+    return np.correlate(np.concatenate((signal, np.zeros(lags))), signal)
+
+
 def regression_products(window: Array, y: Array, gaps: np.ndarray) -> Array:
     """XᵀX for the columns 1, the window at each delay, and y, less the samples at `gaps`.
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import integrate, special
 
 from symwiener.numeric.filtered_noise import FilteredNoise
-from symwiener.numeric.input_average import input_points
+from symwiener.numeric.input_average import InputAverage
 
 
 def gauss_rule(law, order=10):
@@ -49,7 +49,7 @@ def test_heavy_tailed_polynomial_matches_a_tensor_gauss_rule(law, taps):
     def h(m):
         return (m + 0.3) ** 14 + 1
 
-    values, weights = input_points(responses, law)
+    values, weights = InputAverage(responses, law).points()
     assert weights.min() > 0
     assert len(np.unique(values[0])) < 1200  # each one costs a Fisher information
     assert_close(moments(h, values, weights), moments(h, *tensor_points(responses, law)), 1e-3)
@@ -69,7 +69,7 @@ def test_kinked_function_matches_adaptive_quadrature(law, density, edge):
         return integrate.quad(lambda w1: (0.5 * w0 + w1 - 0.4) * density(w1), kink, edge)[0]
 
     exact = integrate.quad(lambda w: w * w * inner(w) * density(w), -edge, edge, epsabs=1e-6)[0]
-    values, weights = input_points(np.array([[0.5, 1.0], [1.0, 0.0]]), law)
+    values, weights = InputAverage(np.array([[0.5, 1.0], [1.0, 0.0]]), law).points()
     found = weights @ (np.maximum(values[0] - 0.4, 0) * values[1] ** 2)
     assert found == pytest.approx(exact, rel=1e-3)
 
@@ -80,13 +80,13 @@ def test_long_memory_matches_the_product_of_generating_functions(law):
     nodes, weights = gauss_rule(law, 30)
     tilted = weights * np.exp(np.outer(taps, nodes))
     exact = tilted.sum(axis=1).prod() * (tilted[3] @ nodes**2) / tilted[3].sum()
-    values, weights = input_points(np.array([taps, np.arange(400) == 3]), law)
+    values, weights = InputAverage(np.array([taps, np.arange(400) == 3]), law).points()
     assert weights @ (np.exp(values[0]) * values[1] ** 2) == pytest.approx(exact, rel=1e-4)
 
 
 @pytest.mark.parametrize("law", LAWS)
 def test_constant_m_and_a_zero_signal(law):
-    values, weights = input_points(np.array([[0.0, 0.0], [3.0, 4.0], [0.0, 0.0]]), law)
+    values, weights = InputAverage(np.array([[0.0, 0.0], [3.0, 4.0], [0.0, 0.0]]), law).points()
     assert not values[[0, 2]].any()
     assert weights @ values[1] ** 2 == pytest.approx(25)
 
@@ -110,7 +110,7 @@ def test_a_step_narrower_than_a_bin_is_followed(blur):
         value = np.tanh((m - 0.3) / blur)
         return value, (1 - value**2) / blur
 
-    values, weights = input_points(np.array([[0.6, 0.8], [1.0, 0.0]]), "gaussian", step)
+    values, weights = InputAverage(np.array([[0.6, 0.8], [1.0, 0.0]]), "gaussian").points(step)
     density, square = np.exp(-(0.3**2) / 2) / np.sqrt(2 * np.pi), 0.64 + (0.6 * 0.3) ** 2
     found = weights @ (step(values[0])[1] * values[1]) ** 2
     assert found == pytest.approx(4 / (3 * blur) * density * square, rel=0.01)
@@ -127,6 +127,6 @@ def test_a_narrow_step_under_a_binary_law_matches_every_pattern_of_signs(pole, t
         value = np.tanh((m - edge) / 2e-3)
         return value, (1 - value**2) / 2e-3
 
-    values, weights = input_points(responses, "binary", step)
+    values, weights = InputAverage(responses, "binary").points(step)
     found = weights @ (step(values[0])[1] * values[1]) ** 2
     assert found == pytest.approx(np.mean((step(m)[1] * s) ** 2), rel=0.1)

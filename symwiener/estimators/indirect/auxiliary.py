@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.indirect.samples import Passes, Samples, Stretch, passes, total
+from symwiener.estimators.indirect.passes import Passes, passes, total
+from symwiener.estimators.indirect.samples import Samples, Stretch
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.system import System
@@ -72,7 +73,7 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     """
     system = samples.system
     moving = [index for index in range(system.size) if index not in system.noise]
-    size = samples.n * (len(lags) + 3 * system.size)
+    size = _size(samples, lags)
 
     @lru_cache(maxsize=1)  # each stage starts where the one before it stopped
     def stretches(key: bytes) -> Passes[Stretch]:
@@ -124,8 +125,9 @@ def _with_noise(samples: Samples, stretch: Stretch, signal: Array) -> Instrument
     return Instruments(stretch, signal, noise)
 
 
-def refuse_even_sensor(system: System, theta: Array, auxiliary: Auxiliary) -> None:
+def refuse_even_sensor(samples: Samples, auxiliary: Auxiliary) -> None:
     """Behind an even sensor, the BLA sees the dynamics only through a record's chance asymmetry."""
+    system, theta = samples.system, samples.theta
     if not _is_even(system):
         return
     rows, parts = system.indices_in([system.model.dynamics]), []
@@ -147,8 +149,9 @@ def _is_even(system: System) -> bool:
     return bool(system.model.sensor.xreplace({x: -x}) == system.model.sensor)
 
 
-def without_states(system: System, theta: Array, auxiliary: Auxiliary, size: int) -> Auxiliary:
+def without_states(samples: Samples, auxiliary: Auxiliary) -> Auxiliary:
     """Make the statistics blind to the initial states, which are then no longer unknowns."""
+    system, theta = samples.system, samples.theta
 
     def instruments() -> Iterator[Instruments]:
         for one in auxiliary.instruments():
@@ -160,4 +163,9 @@ def without_states(system: System, theta: Array, auxiliary: Auxiliary, size: int
                 one = one._replace(signal=one.signal - overlap.dot(states))
             yield one
 
-    return auxiliary._replace(instruments=passes(instruments, size))
+    return auxiliary._replace(instruments=passes(instruments, _size(samples, auxiliary.lags)))
+
+
+def _size(samples: Samples, lags: range) -> int:
+    """The numbers in instruments that hold gradients."""
+    return samples.n * (len(lags) + 3 * samples.system.size)

@@ -7,12 +7,14 @@ import numpy as np
 from symwiener.estimators.indirect.auxiliary import Auxiliary
 from symwiener.estimators.indirect.binding import Binding
 from symwiener.estimators.indirect.law_bla import LawBla
-from symwiener.estimators.indirect.samples import Measured, total
+from symwiener.estimators.indirect.passes import total
+from symwiener.estimators.indirect.samples import Measured
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.summed import MAX_SCORES
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.lagged_products import autocovariance
 from symwiener.numeric.sandwich import long_run_covariance
 
 SERIAL_LAGS = 20
@@ -68,7 +70,7 @@ class Covariance:
             mean, variance = values(block.m, *theta)
             std = np.sqrt(variance + 0.02 * np.mean(variance) + ROUNDING * self.scale**2)
             scaled = (block.y - mean) / std
-            products = np.correlate(np.pad(scaled, (0, SERIAL_LAGS)), scaled)
+            products = autocovariance(scaled, SERIAL_LAGS)
             correlations = np.concatenate(([0], products[1:] / (products[0] or 1)))
             rows = mixing[:, : len(one.signal)].dot(one.signal) * std
             past = np.array([np.convolve(row, correlations)[: len(row)] for row in rows])

@@ -1,4 +1,7 @@
-"""β(θ), G and Σ/n under the input's law: from closed forms if they are short, or from numbers."""
+"""β(θ), G and Σ/n under the input's law: from closed forms if they are short, or from numbers.
+
+Numbers serve every model. A closed form, once derived, makes a short fit much quicker.
+"""
 
 import math
 from functools import lru_cache

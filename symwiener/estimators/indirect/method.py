@@ -24,7 +24,8 @@ from symwiener.estimators.indirect.matching import (
     optimal_weights,
     spread_of,
 )
-from symwiener.estimators.indirect.samples import Measured, Samples, Stationary, total
+from symwiener.estimators.indirect.passes import total
+from symwiener.estimators.indirect.samples import Measured, Samples, Stationary
 from symwiener.estimators.indirect.simulated import SimulatedMean
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
@@ -51,7 +52,7 @@ class Indirect:
         samples = Measured(problem, first, law.mean if law else None)
         auxiliary = self._auxiliary(samples, options, measured=True)
         if not law and self.auxiliary != "oe":
-            refuse_even_sensor(system, samples.theta, auxiliary)
+            refuse_even_sensor(samples, auxiliary)
         if law:
             variance = law.checked_variance([u for u, _ in problem.record.experiments])
             _check_count(auxiliary.used, auxiliary.lags)
@@ -89,8 +90,7 @@ class Indirect:
         else:
             auxiliary = linear(samples, lags)
         if system.order and self.binding != "law":
-            size = samples.n * (len(lags) + 3 * system.size)
-            return without_states(system, samples.theta, auxiliary, size)
+            return without_states(samples, auxiliary)
         return auxiliary
 
     def _lags(self, samples: Samples, stop: int | None) -> range:

@@ -1,13 +1,13 @@
 """The samples that an auxiliary model is fitted to: measured, or standing in for a law."""
 
-from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.estimators.block import Block
+from symwiener.estimators.indirect.passes import passes, total
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.response import law_filter, responses
@@ -15,14 +15,10 @@ from symwiener.estimators.system import System
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import delayed, impulse_response
-from symwiener.numeric.input_average import input_points
+from symwiener.numeric.input_average import InputAverage
 from symwiener.numeric.lagged_products import STRETCH, regression_products
 
-MAX_KEPT = 2**23  # numbers; any more are computed again at every pass, and memory stays flat
 MAX_SIGNALS = 160
-
-Item = TypeVar("Item")
-Passes = Callable[[], Iterable[Item]]
 
 
 class Stretch(NamedTuple):
@@ -110,8 +106,8 @@ class Stationary:
         padded = [np.pad(one, [(0, 0), (0, length - one.shape[1])]) for one in impulses]
         signals = np.vstack((*padded, np.zeros(length), self._inputs(lags, length)))
         mean_jet = moments_of(system).mean_jet
-        values, weights = input_points(
-            signals, self.law.name, lambda m: mean_jet(m + means[0][0], *self.theta)[:2]
+        values, weights = InputAverage(signals, self.law.name).points(
+            lambda m: mean_jet(m + means[0][0], *self.theta)[:2]
         )
         centres = np.concatenate((*means, [1]))
         values[: len(centres)] += centres[:, None]
@@ -140,19 +136,3 @@ Samples = Measured | Stationary
 
 def _typical_mean(samples: Samples, m: Array) -> float:
     return float(np.median(np.abs(moments_of(samples.system).mean(m, *samples.theta)[0])))
-
-
-def total(parts: Iterable[Array]) -> Array:
-    return reduce(np.add, parts)
-
-
-def passes(make: Passes[Item], size: int) -> Passes[Item]:
-    """`make`, or its items kept for the next pass if they hold only `size` numbers."""
-    kept: list[Item] = []
-
-    def remembered() -> list[Item]:
-        if not kept:
-            kept.extend(make())
-        return kept
-
-    return make if size > MAX_KEPT else remembered

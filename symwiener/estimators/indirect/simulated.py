@@ -8,7 +8,8 @@ import numpy as np
 
 from symwiener.compile import compile_function
 from symwiener.estimators.block import Block
-from symwiener.estimators.indirect.samples import MAX_KEPT, Measured
+from symwiener.estimators.indirect.passes import MAX_KEPT
+from symwiener.estimators.indirect.samples import Measured
 from symwiener.estimators.system import Compiled, System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter, settling_time

@@ -118,9 +118,8 @@ class Quantiser:
     def guess(self, signal: Array, y: Array) -> Guess | None:
         if (step := level_spacing(y)) is None:
             return None
-        level = y.mean() + step * np.angle(np.exp(2j * np.pi * (y - y.mean()) / step).sum()) / (
-            2 * np.pi
-        )
+        phase = np.angle(np.exp(2j * np.pi * (y - y.mean()) / step).sum())
+        level = y.mean() + step * phase / (2 * np.pi)
         c0 = level - step * round(level / step) if abs(level) < 3 * y.std() else level
         values = {"c0": c0, "step": step}
         guess = Guess("c0 + quantize(x, step)", values, (signal * y).mean(), y.mean() - c0)

@@ -7,6 +7,7 @@ import numpy as np
 
 from symwiener.estimators.problem import Problem
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.lagged_products import autocovariance
 from symwiener.numeric.linear_fit import regress
 
 RESOLUTION = 1e-7  # errors this small, relative to the spread of y, count as none
@@ -81,8 +82,7 @@ class Judge(NamedTuple):
 
 def _relative_spectrum(errors: Array) -> Array:
     """By Levinson's recursion, with the order that Schwarz's criterion picks: flat if white."""
-    n, errors = len(errors), errors - errors.mean()
-    covariance = np.array([errors[k:] @ errors[: n - k] for k in range(_MEMORY + 1)])
+    n, covariance = len(errors), autocovariance(errors - errors.mean(), _MEMORY)
     correlation = covariance / (covariance[0] or 1.0)
     fits = [(np.ones(1), 1.0)]
     for order in range(1, _MEMORY + 1):
