@@ -131,5 +131,6 @@ def stated_law(law: Law | None) -> StatedLaw:
 
 
 def _autocovariance(response: Array) -> Array:
+    """At every lag, so by FFT."""
     spectrum = np.abs(np.fft.rfft(response, 2 * len(response))) ** 2
     return np.fft.irfft(spectrum)[: len(response)]

@@ -98,8 +98,8 @@ def _require_regular(channel: Channel, m: Array) -> None:
     if not (channel.atoms or channel.v.unit.is_bounded):
         if set(channel.wanted) <= {M, LOG_STD_V}:
             return
-        offsets = outputs.offsets(channel)
-        table = tabulate(channel.curve, m.min() + offsets[0], m.max() + offsets[-1], channel.v.std)
+        lo, hi = outputs.v_points(channel)[[0, -1]]
+        table = tabulate(channel.curve, m.min() + lo, m.max() + hi, channel.v.std)
         if table is not None and table.bounds.size == 2:
             slope = np.abs(channel.curve.slope(table.z))
             if slope.min() > (1e-12 * np.median(slope) if channel.curve.stationary else 0):

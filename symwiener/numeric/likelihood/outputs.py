@@ -73,7 +73,7 @@ def _first_panels(channel: Channel, m: Array) -> Panels:
     """Cut y at the images of a few values of v, and around each level where p changes fast."""
     value, e = channel.curve.value, channel.e
     blur = e.std * e.unit.reach(np.float64(_E_COST))
-    images = value(m + offsets(channel)[:, None])
+    images = value(m + v_points(channel)[:, None])
     every, lowest, highest = np.arange(m.size), images.min(axis=0), images.max(axis=0)
     cuts = [(every, level) for level in images]
     for owner, level in ((every, lowest), (every, highest), *_steps(channel, m)):
@@ -91,7 +91,7 @@ def _first_panels(channel: Channel, m: Array) -> Panels:
     return panels.take(np.isfinite(panels.hi - panels.lo))
 
 
-def offsets(channel: Channel) -> Array:
+def v_points(channel: Channel) -> Array:
     """A few values of v, in order, that span its range."""
     if channel.atoms:
         return channel.v.std * np.array(channel.atoms)
@@ -101,7 +101,7 @@ def offsets(channel: Channel) -> Array:
 
 def _steps(channel: Channel, m: Array) -> Iterator[tuple[Indices, Array]]:
     """The levels at which the law of f(m + v) has an atom, a step or a cusp, and for which m."""
-    span, v, curve = offsets(channel), channel.v, channel.curve
+    span, v, curve = v_points(channel), channel.v, channel.curve
     if channel.atoms or v.unit.has_cusp:
         for offset in span if channel.atoms else [0.0]:
             yield np.arange(m.size), curve.value(m + offset)
@@ -114,7 +114,7 @@ def _steps(channel: Channel, m: Array) -> Iterator[tuple[Indices, Array]]:
 
 def _poles(channel: Channel, m: Array) -> tuple[Indices, Array]:
     """The levels of the stationary points within reach of each m, and for which m."""
-    lo, hi = m + offsets(channel)[[0, -1], None]
+    lo, hi = m + v_points(channel)[[0, -1], None]
     z = turns(channel.curve, lo.min(), hi.max(), channel.v.std)
     owner, column = np.nonzero((lo[:, None] < z) & (z < hi[:, None]))
     return owner, channel.curve.value(z[column])

@@ -13,7 +13,10 @@ _PRECISION = 1 / 100  # of the first step. Nearer to a wall, the cost may fall w
 
 
 def descend(cost: Cost, start: Array, step: float, tolerance: float) -> Array:
-    """From a point that is no higher than those a `step` away. The cost should be remembered."""
+    """From a point that is no higher than those a `step` away. The cost should be remembered.
+
+    In one variable a parabola finds a smooth minimum in far fewer trials than a simplex does.
+    """
     return (_by_parabolas if len(start) == 1 else _by_simplex)(cost, start, step, tolerance)
 
 

@@ -133,6 +133,7 @@ class ClosedBla:
         return [Add(*column) for column in zip(*terms, strict=True)]
 
     def _is_short_when_expanded(self) -> bool:
+        """A short form reads best multiplied out, as in equation (17). A long one would explode."""
         if not (self.law.is_white and self.model.v.is_white and self.model.transfer.is_fir):
             return False
         unknown = {tap for tap in self.model.transfer.numerator if not tap.is_Rational}
