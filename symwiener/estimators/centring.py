@@ -15,7 +15,7 @@ from symwiener.estimators.response import steady_gain
 from symwiener.estimators.space import Space
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import with_unseen
+from symwiener.numeric.sandwich import mapped
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,4 @@ class Centring:
         point, jacobian = point.copy(), np.eye(self.system.size)
         point[self.index] -= shift[0]
         jacobian[self.index] -= shift[1:]
-        unseen = np.isinf(cov.diagonal())
-        mapped = jacobian @ np.where(unseen | unseen[:, None], 0, cov) @ jacobian.T
-        unseen[self.index] |= shift[1:][unseen].any()
-        return point, with_unseen(mapped, np.flatnonzero(unseen))
+        return point, mapped(jacobian, cov)

@@ -37,7 +37,9 @@ def uncertainty(spread: Spread, size: int, visible: Array | None = None) -> Unce
         blind = max(blind, invert(visible).unseen, key=len)
     if not len(blind):
         return Uncertainty(cov, ())
-    linked = np.abs(blind.T @ blind)[:size, :size] > 1e-7
+    # A move of the states alone hides nothing. Any other hides all that it touches.
+    blind = blind[np.vecdot(blind[:, :size], blind[:, :size]) > 1e-7, :size]
+    linked = np.abs(blind.T @ blind) > 1e-11
     unseen = np.flatnonzero(linked.diagonal())
     groups: list[set[int]] = []
     for index in unseen:

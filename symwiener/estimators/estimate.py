@@ -68,6 +68,8 @@ def _verdict(problem: Problem, start: Start, point: Array, method: Method) -> tu
         second = judge(prediction_errors(problem, other))
         if second.has_right_size:
             return second, not method.is_biased
+        # A first estimate from an excerpt may itself be too rough for a long record.
+        return verdict, not (method.is_biased or method.via) and second.beats(verdict)
     return verdict, False
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from symwiener.errors import FitError, FitWarning, SymwienerError
 from symwiener.estimators import notes
+from symwiener.estimators.basis import Basis
 from symwiener.estimators.centring import Centring
 from symwiener.estimators.criterion import Options
 from symwiener.estimators.diagnosis import Training
@@ -19,12 +20,13 @@ from symwiener.estimators.methods import method_named
 from symwiener.estimators.misfit import gross_misfits
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record, check_validation
+from symwiener.estimators.residuals import judge, prediction_errors
 from symwiener.estimators.result import Fit
 from symwiener.estimators.space import Space, checked_bounds, coordinates
-from symwiener.estimators.start import find_start
+from symwiener.estimators.start import Start, find_start
 from symwiener.estimators.symmetry import mirror
 from symwiener.estimators.system import parameter_values, system_of
-from symwiener.estimators.weak_modes import spread_over_spare_poles
+from symwiener.estimators.weak_modes import spread_over_weak_poles
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 
@@ -87,6 +89,13 @@ class Fitter:
             self._centred = Problem(self.view.working, self._centring.record(record))
             given = self._centring.given(given)
         self.start = find_start(self._centred, self.space, given)
+        if self._signed and (better := self._better_start()):
+            self.start, self._signed = better, []
+        self._basis = Basis.of(self._centred, self.space, self.start.first)
+        if basis := self._basis:
+            self._centred = Problem(basis.system, self._centred.record)
+            given = basis.start(self.start.first)
+            self.start = find_start(self._centred, basis.space(self.space), given)
 
     def fit(self, method: str, options: Options) -> Fit:
         if method != "ml" or not self.system.has_sharp_noise:
@@ -117,6 +126,8 @@ class Fitter:
             remarks.append(unseen.pop(ignored))
         faults = [*unseen.values(), *[notes.strayed(method)] * found.has_strayed]
         point, converged = found.point.copy(), found.converged
+        if self._basis:
+            point, cov = self._basis.undo(point, cov)
         if self._centring:
             point, cov = self._centring.undo(point, cov)
         if self.start.verdict is None:  # otherwise the search has already found the errors in order
@@ -131,9 +142,9 @@ class Fitter:
         theta = point[: system.size].copy()
         if system.noise and self.problem.size - system.size > self.problem.n / 30:
             remarks.append(notes.MANY_STATES)
-        if (spread := spread_over_spare_poles(self.problem, theta, cov)) is not None:
+        if (spread := spread_over_weak_poles(self.problem, theta, cov)) is not None:
             cov = cov + spread
-            remarks.append(notes.SPARE_POLES)
+            remarks.append(notes.WEAK_POLES)
         if self.space.bounds is not None:
             remarks += self._settle_bounds(theta, list(ignored))
         if not converged or math.isnan(sum(cov.diagonal().tolist())):
@@ -154,6 +165,15 @@ class Fitter:
             notes=tuple(remarks),
             evidence=Training(self.problem, point, found.tests),
         )
+
+    def _better_start(self) -> Start | None:
+        """The search's own, if the user's start leads to errors that belie the model."""
+        verdict = judge(prediction_errors(self._centred, self.start.first))
+        if verdict.has_right_size:
+            return None
+        found = find_start(self._centred, self.space, {})
+        other = judge(prediction_errors(self._centred, found.first))
+        return found if other.beats(verdict) else None
 
     def _is_sign_open(self, point: Array, signs: Array) -> bool:
         """Whether the user's start and bounds leave the choice between m and −m to us."""

@@ -19,9 +19,9 @@ MANY_STATES = (
     "The initial states of such short experiments absorb part of the noise. The variances are "
     "corrected for that to first order, and their standard errors allow for the rest."
 )
-SPARE_POLES = (
-    "A model of lower order fits as well, so a pole and a zero could cancel anywhere. The standard "
-    "errors allow for that. Lower the order to make them small."
+WEAK_POLES = (
+    "The data do not pin down every pole: one could cancel with a zero, or lie far from here. The "
+    "standard errors allow for that. A lower order would make them small."
 )
 UNCONVERGED = (
     "The fit did not converge, so these values are only the best that it reached. Check the "

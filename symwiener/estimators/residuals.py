@@ -23,6 +23,7 @@ class Errors(NamedTuple):
 
     values: Array
     variances: Array
+    power: float  # Σ ε²
     mean_variance: float
     floor: float
     absorbed: float  # initial states for each sample
@@ -30,7 +31,7 @@ class Errors(NamedTuple):
     @property
     def are_rounding(self) -> bool:
         """As from data with no noise: such errors are neither large nor coloured."""
-        return bool(self.values.dot(self.values) < self.floor * len(self.values))
+        return self.power < self.floor * len(self.values)
 
     def scaled(self, part: slice = slice(None)) -> tuple[Array, Array]:
         """ε/√C and its variance, tempered where so small a C would let one error swamp all."""
@@ -45,6 +46,10 @@ class Verdict(NamedTuple):
     whiteness: tuple[float, int]
     worst: int = 0  # the sample with the largest scaled error
     worst_share: float = 0.0  # its share of their sum of squares
+    power: float = 0.0  # Σ ε²
+
+    def beats(self, other: "Verdict") -> bool:
+        return self.power < 0.99 * other.power
 
     @property
     def has_right_size(self) -> bool:
@@ -64,7 +69,8 @@ def prediction_errors(problem: Problem, point: Array) -> Errors:
         mean, variances[here] = moments.values(block.m, *theta.tolist())
         np.subtract(block.y, mean, values[here])
     floor, states = 1e4 * ROUNDING * problem.output_scale**2, problem.size - problem.system.size
-    return Errors(values, variances, average(variances), floor, states / problem.n)
+    power = float(values.dot(values))
+    return Errors(values, variances, power, average(variances), floor, states / problem.n)
 
 
 def explains_output(problem: Problem, point: Array) -> bool:
@@ -94,4 +100,6 @@ def judge(errors: Errors) -> Verdict:
             largest, worst = abs(peak), start + int(index)
     total = reduce(lambda one, other: Tally(*map(add, one, other)), tallies)
     share = largest * largest / (total.expected + total.surplus + 1e-300)
-    return Verdict(*total.level(errors.absorbed), total.whiteness(errors.absorbed), worst, share)
+    return Verdict(
+        *total.level(errors.absorbed), total.whiteness(errors.absorbed), worst, share, errors.power
+    )

@@ -30,7 +30,7 @@ def linear_fit(
         outputs = lagged(apply_filter(ONE, denominator, target), np.arange(order + 1))
         regressors = np.concatenate((-outputs[1:], lagged(filtered, lags)))
         before = denominator
-        denominator = stabilised(np.concatenate((ONE, regress(regressors, outputs[0])[0][:order])))
+        denominator = stabilised(np.concatenate((ONE, _by_qr(regressors, outputs[0])[:order])))
         filtered = apply_filter(ONE, denominator, u)
         if np.abs(denominator - before).max() < _SETTLED * abs(denominator.sum()):
             break
@@ -59,6 +59,14 @@ def regress(regressors: Array, target: Array) -> tuple[Array, float]:
     moment = regressors.dot(target)
     coefficients = damped_solve(regressors.dot(regressors.T), moment)
     return coefficients, float(coefficients.dot(moment) / (target.dot(target) + 1e-300))
+
+
+def _by_qr(regressors: Array, target: Array) -> Array:
+    """Behind slow poles the regressors are too nearly collinear for the normal equations."""
+    scale = np.sqrt(np.vecdot(regressors, regressors)) + 1e-300
+    if not np.isfinite(scale).all():
+        return np.zeros(len(scale))
+    return np.linalg.lstsq(regressors.T / scale, target, 1e-12)[0] / scale
 
 
 def random_denominator(rng: np.random.Generator, order: int) -> Array:

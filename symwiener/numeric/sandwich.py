@@ -65,6 +65,13 @@ def with_unseen(cov: Array, unseen: np.ndarray) -> Array:
     return cov
 
 
+def mapped(jacobian: Array, cov: Array) -> Array:
+    """The delta method. What depends on an infinite variance has one too."""
+    unseen = np.isinf(cov.diagonal())
+    finite = sandwich(jacobian, np.where(unseen | unseen[:, None], 0, cov))
+    return with_unseen(finite, np.flatnonzero(jacobian[:, unseen].any(1)))
+
+
 def long_run_covariance(scores: Array) -> Array:
     """The covariance of the sum of serially correlated scores, (parameters, samples).
 

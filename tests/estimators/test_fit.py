@@ -286,9 +286,40 @@ def test_intervals_cover_wherever_a_pole_and_a_zero_cancel(factor):
     model = sw.Wiener(f"({top})/(1 + {bottom})", "x + x**3/5", var_v=0.05, var_e=0.05)
     for seed in range(4):
         fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, n=600, rng=seed), method="pem")
-        assert any("lower order" in note for note in fit.notes)
+        assert any("pin down" in note for note in fit.notes)
         assert all(abs(fit.params[k] - truth[k]) < 3 * fit.stderr[k] for k in truth)
         assert fit.stderr["b0"] < 0.03  # which no common factor changes
+
+
+def _all_pole(poles):
+    a = np.poly(poles)
+    terms = " + ".join(f"a{k}/q**{k}" for k in range(1, len(a)))
+    truth = {f"a{k}": a[k] for k in range(1, len(a))} | {"b": 7 * a.sum()}
+    return sw.Wiener(f"b/(1 + {terms})", "x + x**3/5", var_v=0.09, var_e=0.01), truth
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_fast_pole_among_slow_ones_is_covered_wherever_it_is_put(seed):
+    model, truth = _all_pole([0.98, 0.95, 0.9, 0.8])
+    fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, n=3000, rng=seed), method="pem")
+    assert not fit.faults
+    assert all(abs(fit.params[k] - truth[k]) < 3 * fit.stderr[k] < np.inf for k in truth)
+
+
+def test_slow_poles_are_told_apart_on_clean_data():
+    model, truth = _all_pole([0.99, 0.98, 0.96, 0.93])
+    model = sw.Wiener(model.dynamics, "x", var_v=0, var_e=1e-8)
+    fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, n=3000, rng=0), method="pem")
+    assert not fit.faults
+    assert all(abs(fit.params[k] - truth[k]) < 4 * fit.stderr[k] < 1e-3 for k in truth)
+
+
+def test_a_start_that_leads_to_a_misfit_gives_way_to_the_search():
+    model = sw.Wiener("b/(q - a)", "x + c*x**3")
+    truth = {"a": 0.8, "b": 0.6, "c": 0.2, "sigma_v": 0.3, "sigma_e": 0.1}
+    u, y = sw.simulate(model, truth, input=UNIT, n=1500, rng=4)
+    fit = sw.fit(model, u, y, method="qef", start={"a": -0.9, "b": -5, "c": 3})
+    assert all(abs(fit.params[k] - truth[k]) < 4 * fit.stderr[k] for k in "abc")
 
 
 def test_a_weak_pole_that_the_data_show_keeps_its_narrow_interval():
