@@ -80,14 +80,14 @@ class _Others:
 
     def fast_pole_elsewhere(self) -> list[Array]:
         """Half of the move to the plausible dynamics that the covariance misses by most."""
-        variances, moves = self.cov.diagonal() + 1e-300, []
+        variances, worst, found = self.cov.diagonal(), 2.0 * _PLAUSIBLE, []
         for shape in self._with_fast_pole_moved():
             change = _coefficients(shape.taps, shape.denominator) - self.table[0]
             move, explained = regress(self.table[1:], change)
-            if explained > 0.999 and self._loss(shape) < _PLAUSIBLE:
-                moves.append(((move * move / variances)[variances > 1e-300].max(initial=0), move))
-        distance, move = max(moves, key=lambda pair: pair[0], default=(0, None))
-        return [move / 2] if distance > 2 * _PLAUSIBLE else []
+            distance = (move * move / variances)[variances > 0].max(initial=0)
+            if distance > worst and explained > 0.999 and self._loss(shape) < _PLAUSIBLE:
+                worst, found = distance, [move / 2]
+        return found
 
     def _with_fast_pole_moved(self) -> Iterator[Shape]:
         poles = np.roots(self.denominator)
