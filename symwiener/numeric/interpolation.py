@@ -50,6 +50,12 @@ def interpolate(f: Smooth, widest: float, points: Array) -> list[Any]:
     if len(points) < 4 * f.crowd:
         return list(f.at_points(points))
     low, high = float(points[points.argmin()]), float(points[points.argmax()])
+    if not math.isfinite(high - low) and not (finite := np.isfinite(points)).all():
+        parts = interpolate(f, widest, points[finite]), f.at_points(points[~finite])
+        values = np.empty((len(parts[0]), len(points)))
+        for row, inside, outside in zip(values, *parts, strict=True):
+            row[finite], row[~finite] = inside, outside
+        return list(values)
     span = (high - low) / f.unit
     wanted = min(widest, max(f.resolved, span * math.cbrt(f.crowd / (10 * len(points)))))
     if not 1e-9 < span < wanted * len(points):

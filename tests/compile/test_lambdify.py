@@ -15,6 +15,7 @@ from symwiener.forms import derive
 from symwiener.model.laws import Gaussian, Uniform
 from symwiener.model.symbols import m, x
 from symwiener.model.wiener import Wiener
+from symwiener.numeric.interpolation import Smooth, interpolate
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
 
@@ -235,3 +236,16 @@ def test_tanh_difference():
     ends = sympy.symbols("a b")
     difference = compile_function(ends, (sympy.tanh(ends[0]) - sympy.tanh(ends[1]),))
     assert difference(a, b)[0] == pytest.approx(expected, rel=1e-14, abs=0)
+
+
+def test_a_missing_point_does_not_stop_the_others_being_interpolated():
+    points, asked = np.r_[np.nan, np.linspace(-3, 3, 20_000), np.inf], []
+
+    def at_points(points):
+        asked.append(points.size)
+        return [np.arctan(points), 2.0]
+
+    f = Smooth(at_points, lambda middles, offsets: at_points(middles + offsets), 36, 1, 0, False)
+    curve, constant = interpolate(f, 1, points)
+    np.testing.assert_allclose(curve, np.arctan(points), atol=1e-11)
+    assert np.all(constant == 2) and sum(asked) < 1000
