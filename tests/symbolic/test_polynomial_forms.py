@@ -135,6 +135,11 @@ def test_a_high_power_stays_short_and_right():
     assert forms.fourth_moment.subs(m, 0) == factorial2(59)
 
 
+def test_without_v_a_huge_polynomial_has_the_moments_of_e():
+    forms = derive(Wiener("1", "poly(x, 30)", var_v=0, var_e=2))
+    assert (forms.third_moment, forms.fourth_moment) == (0, 12)
+
+
 def test_a_huge_moment_is_refused_with_advice():
     forms = derive(Wiener("1", "poly(x, 30)"))
     with pytest.raises(SymwienerError, match="lower the degree"):

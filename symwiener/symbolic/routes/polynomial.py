@@ -3,7 +3,7 @@
 from functools import cached_property
 from math import comb
 
-from sympy import Expr
+from sympy import Expr, S
 
 from symwiener.errors import SymwienerError
 from symwiener.symbolic.noise import Noise
@@ -29,6 +29,8 @@ class Polynomial(Route):
 
     def central(self, order: int) -> Expr:
         ring, moments = self._moments(order)
+        if not any(moments[1:]):  # v is absent
+            return S.Zero
         rise = [ring.zero, *(ring(a) for a in self.coefficients[1:])]  # f(m + v) - f(m)
         powers = [[ring.one]]
         for _ in range(order):
@@ -69,6 +71,6 @@ def _average(series: list[Element], moments: list[Element]) -> Element:
 def _limit(products: int) -> None:
     if products > MAX_PRODUCTS:
         raise SymwienerError(
-            f"this moment of the sensor needs more than {MAX_PRODUCTS} terms; lower the degree, "
-            "or use the mean and the variance alone"
+            f"a moment of the sensor under v needs more than {MAX_PRODUCTS} products of terms; "
+            "lower the degree, or give numbers for some coefficients"
         )
