@@ -52,13 +52,15 @@ def to_numbers(cells: list[str], lines: Lines, usual_mark: str, where: str) -> A
     if (decimal_mark(cells[:10]) or decimal_mark(cells) or usual_mark) == ",":
         texts = "\0".join(cells).translate(_SWAP_MARKS).split("\0")
     values = try_array(texts, on_fail=nan)
+    if not "".join(texts).isascii():  # fastnumbers takes a lone ², ½ or ① for a number
+        values[[not text.isascii() for text in texts]] = nan
     for at in np.flatnonzero(np.isnan(values)):
         values[at] = _unusual(texts[at].strip(), cells[at].strip(), f"{where} {lines[at]}")
     return values
 
 
 def _unusual(text: str, written: str, place: str) -> float:
-    if is_missing(written) or not re.search(r"\d", written):
+    if is_missing(written) or not (re.search(r"\d", written) or written.isnumeric()):
         return nan
     if _EITHER_MARK.fullmatch(text.translate(_SPELLINGS)):
         raise SymwienerError(

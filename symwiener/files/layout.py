@@ -32,8 +32,8 @@ class Layout:
 def find_layout(text: str, where: str, delimiters: Iterable[str]) -> Layout | None:
     """The layout of the table that starts in the first lines, or None if it holds no numbers."""
     size = len("\n".join(text[:HEAD_CHARACTERS].split("\n", HEAD_LINES)[:HEAD_LINES]))
-    head = next(blocks(text, 0, len(text), size))
-    cuts = {d: list(split_rows(split_cells(head, d))) for d in delimiters}
+    heads = {d: next(blocks(text, d, 0, len(text), size)) for d in delimiters}
+    cuts = {d: list(split_rows(split_cells(head, d))) for d, head in heads.items()}
     delimiter = max(cuts, key=lambda d: _evidence(_sample(cuts[d]), d))
     rows = [row for row in cuts[delimiter] if not row.is_blank]
     sample = [row for row in _sample(rows) if any(map(is_number, row.cells))]
@@ -46,7 +46,7 @@ def find_layout(text: str, where: str, delimiters: Iterable[str]) -> Layout | No
         comments = [row for row in rows if row.is_comment and row.line < first.line]
         header = _commented_header(comments, delimiter, width)
     elif delimiter == SPACES:
-        lines = head.split("\n")
+        lines = heads[SPACES].split("\n")
         header = [_regrouped(row, lines[row.line - 1], width) for row in header]
         header = [row for row in header if row.width == width]
     names = max(header, key=_likeness_to_names, default=None)

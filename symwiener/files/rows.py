@@ -16,6 +16,8 @@ SPACES = " "
 BLOCK_CHARACTERS = 1 << 16
 COMMENT = re.compile(rf"\s*(?!{SPREADSHEET_ERROR})(?:[#%]+|//|```)")
 
+_INSIDE = r'(?:[^"]++|"")*+'
+
 
 class Row(NamedTuple):
     line: int
@@ -36,22 +38,34 @@ class Row(NamedTuple):
         return max((at + 1 for at, cell in enumerate(self.cells) if cell.strip()), default=0)
 
 
-def blocks(text: str, start: int, stop: int, size: int = BLOCK_CHARACTERS) -> Iterator[str]:
-    """Runs of whole lines from `text[start:stop]`, which must end with a line break."""
+def blocks(
+    text: str, delimiter: str, start: int, stop: int, size: int = BLOCK_CHARACTERS
+) -> Iterator[str]:
+    """Runs of whole lines from `text[start:stop]`, each going on to the end of a quoted cell."""
+    opening, closing = _quotes(delimiter)
+    left_open, closed = re.compile(rf"{opening}{_INSIDE}\Z"), re.compile(_INSIDE + closing)
     while start < stop:
-        end = text.find("\n", min(start + size, stop - 1)) + 1
-        if text.find('"', start, end) >= 0 and text.count('"', start, end) % 2:
-            closing = text.find('"', end, min(end + size, stop))
-            end = text.find("\n", closing) + 1 if closing >= 0 else end
+        since, end = start, text.find("\n", min(start + size, stop - 1)) + 1
+        while (
+            text.find('"', since, end) >= 0
+            and (rest := closed.match(text, end, end + BLOCK_CHARACTERS))
+            and left_open.search(text, since, end)
+        ):
+            since, end = end, text.find("\n", rest.end()) + 1
         yield text[start:end]
         start = end
 
 
+def _quotes(delimiter: str) -> tuple[str, str]:
+    """Patterns for the marks that open and close a cell. Any other, as in `3" pipe`, is text."""
+    edge = r" \t\n" if delimiter == SPACES else rf"\n{re.escape(delimiter)}"
+    return rf'"(?<![^ {edge}]")', rf'"(?= *[{edge}])'
+
+
 def split_cells(block: str, delimiter: str) -> list[str]:
     """Every cell of the block, without its quotes, and END after each row."""
-    edge = r" \t\n" if delimiter == SPACES else rf"\n{re.escape(delimiter)}"
-    quoted_cell = rf'"(?<![^ {edge}]")((?:[^"]++|"")*+)"(?= *[{edge}])'
-    parts = re.split(quoted_cell, block) if '"' in block else [block]
+    opening, closing = _quotes(delimiter)
+    parts = re.split(f"{opening}({_INSIDE}){closing}", block) if '"' in block else [block]
     bare = QUOTED.join(parts[::2]).replace("\n", delimiter + END + delimiter)
     cells = bare.split() if delimiter == SPACES else bare[:-1].split(delimiter)
     if len(parts) == 1:

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import inf
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -27,7 +26,8 @@ Skipped = defaultdict[str, list[int]]
 
 
 def decode(data: bytes) -> str:
-    return str(from_bytes(data, cp_isolation=ENCODINGS, threshold=inf).best() or "")
+    """By the first encoding that fits. With no sample to judge, `−1` cannot look like a mess."""
+    return str(from_bytes(data, cp_isolation=ENCODINGS, steps=1, chunk_size=0).best() or "")
 
 
 def text_sheet(text: str, source: str, title: str = "") -> Sheet | None:
@@ -56,35 +56,35 @@ class _Body:
 
     def read(self, wanted: Sequence[int]) -> Reading:
         layout, skipped = self.layout, Skipped(list)
-        start, stop, footer = self._extent(skipped)
+        start, stop = self._extent(skipped)
         line, values, lines = layout.first_line, [], []
-        for block in blocks(self.text, start, stop):
+        for block in blocks(self.text, layout.delimiter, start, stop):
+            start += len(block)
             span = range(line, line := line + block.count("\n"))
             cells, kept = self._rectangle(block, span, skipped)
             columns = (cells[at :: layout.stride + 1] for at in wanted)
             values.append([to_numbers(c, kept, layout.decimal_mark, self.where) for c in columns])
             lines.append(kept)
-        skipped["below the table"] = [line + offset for offset in footer]
+        footer = (row.strip(f' \t"{layout.delimiter}') for row in self.text[start:].split("\n"))
+        skipped["below the table"] = [at for at, row in enumerate(footer, line) if row]
         notes = [f"Skipped {listed(self.unit, at)}: {why}." for why, at in skipped.items() if at]
         return Reading(list(np.hstack(values)), np.concatenate(lines), notes)
 
-    def _extent(self, skipped: Skipped) -> tuple[int, int, list[int]]:
-        """Where the data start and stop, and which of the lines after them hold anything."""
+    def _extent(self, skipped: Skipped) -> tuple[int, int]:
+        """Where the data start, and where the lines that look like a footer do."""
         text, start, stop = self.text, 0, len(self.text)
         for line in range(1, self.layout.first_line):
             end = text.index("\n", start) + 1
             if line != self.layout.header_line and text[start:end].strip():
                 skipped["above the table"].append(line)
             start = end
-        footer: list[bool] = []
-        while len(footer) < FOOTER_LINES:
+        for _ in range(FOOTER_LINES):
             begin = text.rfind("\n", 0, stop - 1) + 1
             row = next(split_rows(split_cells(text[begin:stop], self.layout.delimiter)))
             if begin <= start or not _is_footer(row):
                 break
-            footer.insert(0, not row.is_blank)
             stop = begin
-        return start, stop, [offset for offset, filled in enumerate(footer) if filled]
+        return start, stop
 
     def _rectangle(self, block: str, span: range, skipped: Skipped) -> tuple[list[str], Lines]:
         """The block's cells, `stride` to a row, and the line of each row."""

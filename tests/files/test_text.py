@@ -65,6 +65,7 @@ SAME = {
     "spelled dates": "date\tu\ty\n" + each_line("{n} Jan 2024,{}").replace(",", "\t"),
     "dotted dates": "date;u;y\n" + each_line("31.01.2024;{}", EUROPEAN[4:]),
     "notes": "u,y,note\n" + each_line('{},"run {n}, of ""9""; ok"'),
+    "a last note of three lines": "u,y,note\n" + BODY[:-1] + ',"gains\n3,4\nend"\n',
     "inch marks": "u,y,pipe\n" + each_line('{},{n}" wide'),
     "trailing commas": each_line("{},", CLEAN),
     "trailing commas below the header": "u,y\n" + each_line("{},"),
@@ -89,9 +90,19 @@ def test_same_as_the_clean_file(read, name, columns):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16"])
-@pytest.mark.parametrize("name", ["T (°C)", "Größe µm", "débit"])
+@pytest.mark.parametrize("name", ["T (°C)", "Größe µm", "débit", "€–‰"])
 def test_accented_names_survive(read, encoding, name):
     assert read(f"u,{name}\n{BODY}".encode(encoding), "u", name).y.tolist() == Y
+
+
+def test_one_typeset_minus_in_a_short_file(read):
+    assert read("u,y\n1.5,2.5\n2.5,−1.5\n3.5,1.5\n").y.tolist() == [2.5, -1.5, 1.5]
+
+
+@pytest.mark.parametrize("inches", [1, 2])
+def test_inch_marks_do_not_part_a_note_between_blocks(read, inches):
+    rows = ['1.5,2.5,3" pipe\n'] * inches + ['1.5,2.5,"' + "3,4\n" * 500 + '"\n'] * 80
+    assert read("u,y,note\n" + "".join(rows)).y.tolist() == [2.5] * len(rows)
 
 
 @pytest.mark.parametrize("text", [BODY, EUROPEAN[4:], "My rig\n" + BODY, "0,1\n" + BODY])
@@ -143,6 +154,7 @@ def test_the_report_accounts_for_every_line(read):
         (EUROPEAN.replace("1234,5", "1.234"), (), "line 3: '1.234' could have a decimal mark"),
         (EUROPEAN.replace("4,0", "4.0"), (), "line 5: '4.0' has another decimal mark"),
         (CLEAN.replace("4.0", "about 4"), (), "line 5: 'about 4' is not a number"),
+        *((CLEAN.replace("4.0", c), (), f"line 5: '{c}' is not a number") for c in "²½①"),
         (CLEAN.replace(",4.0", "").replace(",", " "), (), "line 5 has 1 cell.*NaN"),
         (CLEAN + CLEAN, (), "line 7: the input"),
         (CLEAN, ("u", "speed"), "no column 'speed'. The columns are 1 'u', 2 'y'"),
