@@ -20,7 +20,7 @@ from symwiener.numeric.residual_tests import (
     chi_square,
     chi_square_tail,
     innovations,
-    lagged_products,
+    lag_sums,
 )
 
 REJECTION = 1e-3  # several tests are run, and a true model should rarely fail any
@@ -131,5 +131,5 @@ class Training:
         scaled = np.zeros(len(u))
         scaled[problem.times()] = errors.scaled()[0]
         lags = problem.system.memory + 2 * LAGS
-        products = lagged_products(scaled, innovations(u), lags)
+        products = lag_sums(scaled, innovations(u), lags)
         return [Test("input correlation", chi_square(products), lags + 1)]

@@ -5,9 +5,9 @@ from typing import Literal
 
 from sympy import Symbol
 
-from symwiener.compile import compile_function, compile_jets
+from symwiener.compile import Compiled, compile_function, compile_jets
 from symwiener.estimators.block import Block, jet
-from symwiener.estimators.system import Compiled, System
+from symwiener.estimators.system import System
 from symwiener.model.laws import Gaussian
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener

@@ -1,14 +1,14 @@
 """A model compiled to functions of its parameter vector θ."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 import sympy as sp
 
-from symwiener.compile import compile_function
+from symwiener.compile import Compiled, compile_function
 from symwiener.errors import SymwienerError
 from symwiener.model.sensors import quantize
 from symwiener.model.symbols import m, x
@@ -16,8 +16,6 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import is_stable
 from symwiener.symbolic.calculus import derivative, pointwise
-
-Compiled = Callable[..., tuple[Any, ...]]
 
 
 class System:

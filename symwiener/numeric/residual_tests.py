@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.lagged_products import autocovariance
 
 LAGS = 10
 _ONES = np.ones(LAGS)
@@ -21,7 +22,7 @@ class Tally(NamedTuple):
     expected: float  # Σ of the variances
     surplus: float  # Σ of what each squared error has over its variance
     scatter: float  # Σ of the squares of that
-    near: Array  # `lagged_products` of the errors
+    near: Array  # `lag_sums` of the errors
     far: Array  # and of sums of LAGS errors, which see a drift too faint to show at any one lag
 
     @classmethod
@@ -33,8 +34,8 @@ class Tally(NamedTuple):
             float(np.add.reduce(variances)),
             float(np.add.reduce(excess)),
             float(excess.dot(excess)),
-            lagged_products(errors, errors, LAGS),
-            lagged_products(sums, sums, LAGS // 2),
+            lag_sums(errors, errors, LAGS),
+            lag_sums(sums, sums, LAGS // 2),
         )
 
     def level(self, absorbed: float) -> tuple[float, float]:
@@ -55,7 +56,7 @@ class Tally(NamedTuple):
         return chi_square(products, absorbed * self.expected), products.shape[1]
 
 
-def lagged_products(later: Array, earlier: Array, lags: int) -> Array:
+def lag_sums(later: Array, earlier: Array, lags: int) -> Array:
     """Σ later(t) earlier(t − k) for k = 0 … lags, and below them their variances."""
     if len(later) <= lags:
         return np.zeros((2, lags + 1))
@@ -77,9 +78,9 @@ def _excused(value: float, excuse: float) -> float:
 def innovations(signal: Array) -> Array:
     """What an autoregression on the signal's own past cannot predict."""
     signal = signal - signal.mean()
-    autocovariance = np.correlate(np.concatenate((signal, np.zeros(LAGS))), signal)
+    products = autocovariance(signal, LAGS)
     lags = np.abs(np.arange(LAGS)[:, None] - np.arange(LAGS))
-    weights = np.linalg.lstsq(autocovariance[lags], autocovariance[1:])[0]
+    weights = np.linalg.lstsq(products[lags], products[1:])[0]
     return np.convolve(signal, [1, *-weights])[: len(signal)]
 
 

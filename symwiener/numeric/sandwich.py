@@ -33,6 +33,11 @@ def invert(bread: Array) -> Inverse:
     return Inverse(scales * (right[:rank].T / values[:rank]).dot(left.T[:rank]), right[rank:])
 
 
+def unit_scale(matrix: Array) -> Array:
+    """The factor on each row and column that leaves ones on the diagonal."""
+    return np.maximum(matrix.diagonal(), 1e-280) ** -0.5
+
+
 def is_regular(information: Array) -> bool:
     return bool(np.isfinite(information).all()) and not len(invert(information).unseen)
 
@@ -42,7 +47,7 @@ def sharpened(information: Array, rough: Array) -> Array:
 
     They are among those of `rough`, a lesser information that is known exactly.
     """
-    scale, rough_scale = (np.maximum(m.diagonal(), 1e-280) ** -0.5 for m in (information, rough))
+    scale, rough_scale = unit_scale(information), unit_scale(rough)
     if not np.isfinite(rough).all() or not len(blind := invert(rough).unseen):
         return information
     basis = np.linalg.qr((blind * rough_scale / scale).T)[0]
@@ -111,7 +116,7 @@ def measured_bread(
     """
     moves = profiled(expected, size)
     own = expected[:size].dot(moves)
-    scale = np.maximum(own.diagonal(), 1e-280) ** -0.5
+    scale = unit_scale(own)
     _, values, axes, _ = scipy.linalg.lapack.dgesdd(scale[:, None] * own * scale)
     steps = (axes * scale).dot(moves.T)
     surprises = np.zeros_like(steps)

@@ -314,6 +314,15 @@ def test_slow_poles_are_told_apart_on_clean_data():
     assert all(abs(fit.params[k] - truth[k]) < 4 * fit.stderr[k] < 1e-3 for k in truth)
 
 
+@pytest.mark.parametrize(("method", "seed"), [("ii-conditional", 3), ("pem", 5), ("pem", 8)])
+def test_a_step_that_the_mean_hardly_shows_is_not_reported_wrong(method, seed):
+    model = sw.Wiener("theta + 1/q", "quantize(x, w)", var_v=0.1, var_e=0.04)
+    u, y = sw.simulate(model, {"theta": 0.5, "w": 0.5}, input=UNIT, n=600, rng=seed)
+    with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
+        fit = sw.fit(model, u, y, method=method)
+    assert fit.faults or abs(fit.params["w"] - 0.5) < 4 * fit.stderr["w"]
+
+
 def test_a_start_that_leads_to_a_misfit_gives_way_to_the_search():
     model = sw.Wiener("b/(q - a)", "x + c*x**3")
     truth = {"a": 0.8, "b": 0.6, "c": 0.2, "sigma_v": 0.3, "sigma_e": 0.1}

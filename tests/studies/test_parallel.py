@@ -204,5 +204,7 @@ def test_ctrl_c_saves_the_runs_and_prints_no_traceback(tmp_path):
         errors = child.communicate(timeout=30)[1]
     finally:
         child.kill()
-    assert child.returncode == 130 and "Traceback" not in errors
+    # If the signal lands in an import, CPython ends by it once we are done. A shell shows 130.
+    assert child.returncode in (130, -signal.SIGINT)
+    assert "interrupted" in errors and "Traceback" not in errors
     assert 0 < json.loads(path.read_text())["done"] < 1e5

@@ -10,10 +10,10 @@ import numpy as np
 from sympy import S, Symbol
 
 from symwiener.bla_numbers import BlaPoint, bla_numbers
-from symwiener.compile import compile_function
+from symwiener.compile import Compiled, compile_function
 from symwiener.estimators.indirect.auxiliary import Auxiliary
 from symwiener.estimators.indirect.input_law import StatedLaw
-from symwiener.estimators.system import Compiled, System
+from symwiener.estimators.system import System
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
 from symwiener.symbolic.bla.closed import ClosedBla

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from symwiener.compile import compile_function
+from symwiener.compile import Compiled, compile_function
 from symwiener.estimators.block import Block
 from symwiener.estimators.indirect.passes import MAX_KEPT
 from symwiener.estimators.indirect.samples import Measured
-from symwiener.estimators.system import Compiled, System
+from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter, settling_time
 from symwiener.numeric.laws import UNIT_LAWS

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sp
 
+from symwiener.compile import Compiled
 from symwiener.estimators.space import Space
-from symwiener.estimators.system import Compiled, System
+from symwiener.estimators.system import System
 from symwiener.model.symbols import m, x
 from symwiener.numeric.arrays import Array
 from symwiener.symbolic.calculus import derivative, pointwise

@@ -172,6 +172,9 @@ class _Search:
         polished = None
         if not system.noise:
             polished = least_squares(problem, space, best)
+            # The mean alone may lose a parameter that shows in the variance, as a fine step does.
+            if polished and not self._has_right_size(polished.point) and self._has_right_size(best):
+                polished = None
         elif not (ranked and ranked[0].converged and interior.is_inside(best)):
             polished = self._gaussian(space, best, slack, 300)
         # The two costs differ, but not by so much that the likelihood would prefer a poor fit.
@@ -180,6 +183,9 @@ class _Search:
         # Two moments say little about how the noise divides between v and e.
         spare = partial(self._with_noise, best, fitted=True) if system.noise or not rivals else None
         return Start(polished.point if polished else best, space, problem, tuple(rivals), spare)
+
+    def _has_right_size(self, point: Array) -> bool:
+        return judge(prediction_errors(self.problem, point)).has_right_size
 
     def _contenders(self, found: list[Solution]) -> list[Array]:
         """The best few, with a guess at the noise. A held σᵥ can give several the same mean."""

@@ -10,9 +10,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from symwiener.compile import compile_function
+from symwiener.compile import Compiled, compile_function
 from symwiener.estimators.moments import moments_of
-from symwiener.estimators.system import Compiled, System, system_of
+from symwiener.estimators.system import System, system_of
 from symwiener.model.symbols import x
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
