@@ -11,6 +11,7 @@ from symwiener.estimators.density import density, loglik
 from symwiener.model.laws import LAWS, Binary, Gaussian, Laplace, Uniform
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.laws import UNIT_LAWS
+from symwiener.numeric.likelihood import panels
 
 NO_PARAMETERS = np.empty(0)
 A = 0.7
@@ -335,3 +336,16 @@ def test_a_narrow_bump_is_not_missed():
     expected = reference(bump, 0.0, 0.9, 1, 0.04, exact_f=lambda z: bump(z, mp.exp))
     found = log_density("exp(-50*(x - 0.7)**2)", [0, -40, 50], [0.9, 0, 0], var_v=1, var_e=0.04)
     assert found[0] == close(expected)
+
+
+def test_rounding_on_a_flat_end_of_the_sensor_is_not_zoomed_into(monkeypatch):
+    counts, apply = [], panels._apply
+    monkeypatch.setattr(panels, "_apply", lambda p, *a: counts.append(p.lo.size) or apply(p, *a))
+    m, theta = np.linspace(-200, 200, 50), np.array([])
+    y, work = 1.0 * (m > 0), []
+    for var_e in (1e-8, 1e-20):
+        model = Wiener("1", "(1 + tanh(x))/2", var_v=4900, var_e=var_e)
+        assert np.isfinite(density(model).log(theta, m, y)).all()
+        work.append(sum(counts))
+        counts.clear()
+    assert work[1] < 2 * work[0]

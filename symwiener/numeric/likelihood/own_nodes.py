@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.polynomial import legendre
 
-from symwiener.numeric.arrays import Array, Indices, joined
+from symwiener.numeric.arrays import EPSILON, Array, Indices, joined
 from symwiener.numeric.batches import slices
 from symwiener.numeric.likelihood.channel import LOG_STD_E, LOG_STD_V, SENSOR, Channel, M, Y
 from symwiener.numeric.likelihood.curve import rounding
@@ -164,7 +164,9 @@ def _integrand(channel: Channel, m: Array, y: Array, panels: Panels, rule: Rule)
             yield first * others[0] if others else first
 
     # Only a sensor that is no polynomial can take a whole step between two nodes.
-    return Values(cost, None if channel.curve.stationary else r, weighted)
+    probe = None if channel.curve.stationary else r
+    size = np.abs(level) + np.abs(y).mean()  # a level of zero may be a difference of larger terms
+    return Values(cost, probe, weighted, 4 * EPSILON * size / channel.e.std)
 
 
 def _sharpen(

@@ -19,6 +19,7 @@ _SINGLE_COST = 100  # the largest that single precision holds well enough
 _PROBE_WEIGHT = 8  # a probe's features converge more slowly than a smooth bump
 _END = 1 - 1e-6  # a node with no weight, which sees a step beyond the last one that has
 _END_WEIGHT = 0.1
+_MOST_NOISE = 2e-3  # a larger error is never put down to rounding
 _ROUNDS = 64
 _GROWTH = 16  # of the unfinished panels; beyond it the integrand is rounding noise
 
@@ -105,6 +106,7 @@ class Values(NamedTuple):
     cost: Array
     probe: Array | None  # shows changes that the cost hides, so it too must be resolved
     weighted: Callable[[Array], Iterable[Array]]  # weight -> weight * each function to average
+    grain: Array | float = 0.0  # the cost's rounding on each panel, which no zoom can resolve
 
 
 class Sums(NamedTuple):
@@ -148,7 +150,7 @@ def _apply(panels: Panels, integrand: Integrand, rule: Rule) -> tuple[Sums, Arra
     """The sums, their relative errors, and the costs on the panels whose error is too large."""
     blocks = []
     for block in slices(panels.lo.size, _BLOCK // len(rule.basis)):
-        cost, probe, weighted = integrand(panels.take(block), rule)
+        cost, probe, weighted, grain = integrand(panels.take(block), rule)
         least = cost[1:-1].min(axis=0)
         weight = np.subtract(least, cost)
         ends = weight[:: len(weight) - 1]
@@ -164,6 +166,8 @@ def _apply(panels: Panels, integrand: Integrand, rule: Rule) -> tuple[Sums, Arra
             )
         if rule.precision is np.float32:
             error[~(least < _SINGLE_COST)] = np.inf
+        else:
+            error[error < np.minimum(grain, _MOST_NOISE)] = 0
         totals = np.array(
             [mass[0], *(rule.weights[0] @ array for array in weighted(weight))], float
         )
@@ -181,7 +185,7 @@ def _is_noise(cost: Array, error: Array) -> np.ndarray:
     """Whether an outlier's cost is so large that its own rounding explains the error."""
     least = cost.min(axis=0)
     noise = 1e-13 * np.abs(least)
-    return (error < np.minimum(noise, 1e-3)) | (cost.max(axis=0) - least < 10 * noise)
+    return (error < np.minimum(noise, _MOST_NOISE)) | (cost.max(axis=0) - least < 10 * noise)
 
 
 def _zoom(panels: Panels, cost: Array, rule: Rule, ceiling: Array) -> Panels:
