@@ -12,6 +12,7 @@ from symwiener.estimators.record import Experiment, Record, check_validation
 from symwiener.estimators.result import Fit
 from symwiener.estimators.storage import Candidate
 from symwiener.studies.parallel import Workers, parallel_map
+from symwiener.studies.search.families import Switch
 from symwiener.studies.search.finalists import Final, Finalist, centred, operating_level, refit
 from symwiener.studies.search.ranking import RESOLUTION
 from symwiener.studies.search.stages import FINALISTS, NOTHING_FITS, grown, shortlist
@@ -40,7 +41,7 @@ def identify(
     check_validation(validation)
 
     workers, level = Workers.of(workers), operating_level(excerpt)
-    short = shortlist(centred(excerpt, level), workers)
+    short = shortlist(centred(excerpt, level), workers, Switch.of(record.joined().y))
     if excerpt is not record and not short.is_coloured:
         excerpt = record.excerpt(_GROWTH * SEARCH_SAMPLES)
         short = grown(short, centred(excerpt, level), workers)

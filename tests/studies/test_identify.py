@@ -128,3 +128,13 @@ def test_hopeless_data_are_refused_before_the_search(change, message):
     u, y = np.random.default_rng(0).standard_normal((2, 100))
     with pytest.raises(sw.SymwienerError, match=message):
         sw.identify(**{"u": u, "y": y} | change)
+
+
+def test_an_on_off_output_gives_a_relay_with_no_measurement_noise():
+    u, v = np.random.default_rng(2).standard_normal((2, 300))
+    y = np.where(lfilter([0, 1], [1, -0.5], u) + 0.4 * v > 0.4, 5.0, 0.0)
+    fit = sw.identify(u, y, workers=1)
+    relay = "Piecewise((0, x < 0), (5, True))"
+    assert fit.model == sw.Wiener("b1/q/(1 + a1/q)", relay, var_v=1, var_e=0, offset="d")
+    for name, value in {"a1": -0.5, "b1": 2.5, "d": -1}.items():
+        assert abs(fit.params[name] - value) < 3 * fit.stderr[name] < abs(value)

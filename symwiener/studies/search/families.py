@@ -35,6 +35,7 @@ class Guess(NamedTuple):
     offset: float
     var_v: float | None = None  # for a sensor that leaves only the noise to set the scale
     bounds: dict[str, tuple[float, float]] | None = None
+    var_e: float | None = None
 
 
 class Family(Protocol):
@@ -111,6 +112,23 @@ class Relay:
         # With unit noise before it, the mean of a relay is this error function.
         smooth = Smooth("erf(x/sqrt(2))").guess(signal, y)
         return smooth._replace(text="c0 + k*sign(x)", var_v=1)
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A relay between the only two values of y. An unknown e would shrink without end."""
+
+    sensor: str
+
+    @classmethod
+    def of(cls, y: Array) -> "Switch | None":
+        low, high = float(np.nanmin(y)), float(np.nanmax(y))
+        if ((low < y) & (y < high)).any():
+            return None
+        return cls(f"Piecewise(({low}, x < 0), ({high}, True))")
+
+    def guess(self, signal: Array, y: Array) -> Guess:
+        return Relay().guess(signal, y)._replace(text=self.sensor, values={}, var_e=0)
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,8 @@ class Final:
 
     def _written(self, trial: Trial) -> tuple[Wiener, dict[str, float]]:
         dynamics, values = trial.structure.orders.dynamics(), dict(trial.values)
-        model = Wiener(dynamics, trial.sensor.text, var_v=trial.sensor.var_v, offset="d")
+        sensor = trial.sensor
+        model = Wiener(dynamics, sensor.text, var_v=sensor.var_v, var_e=sensor.var_e, offset="d")
         values |= {f"sigma_{k}": values[f"var_{k}"] ** 0.5 for k in "ve" if f"var_{k}" in values}
         shift = self.level * model.dynamics.subs(q, 1)
         if not isinstance(trial.structure.family, FLEXIBLE):

@@ -24,6 +24,8 @@ class Merit(NamedTuple):
     @classmethod
     def of(cls, problem: Problem, deviance: float) -> "Merit":
         system = problem.system
+        if system.model.e.var == 0:  # a level's probability, spread to compare with densities
+            deviance += 2 * math.log(RESOLUTION * problem.output_scale)
         absent = max(system.order - len(system.lags), 0)
         return cls(deviance, system.size, problem.size - system.size, absent)
 

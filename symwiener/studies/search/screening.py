@@ -43,7 +43,7 @@ class Trial(NamedTuple):
     def lead_on(self, record: Record) -> Lead:
         """For another record of the same system."""
         orders, sensor = self.structure.orders, self.sensor
-        problem = Problem(working_system(orders, sensor.text, sensor.var_v), record)
+        problem = Problem(working_system(orders, sensor.text, sensor.var_v, sensor.var_e), record)
         return Lead.of(orders, problem, problem.point(self.point[: problem.system.size]), 0.0)
 
     def with_sensor(self, lead: Lead) -> Lead:
@@ -88,7 +88,9 @@ class _Descent:
     def __init__(self, screen: Screen, structure: Structure, launch: Launch) -> None:
         self.structure, self.is_noisy = structure, screen.is_noisy
         self.guess = guess = launch.guess if self.is_noisy else launch.guess._replace(var_v=0)
-        self.system = system = working_system(structure.orders, guess.text, guess.var_v)
+        self.system = system = working_system(
+            structure.orders, guess.text, guess.var_v, guess.var_e
+        )
         self.problem = problem = Problem(system, screen.record)
         self.start = np.array([*(launch.values.get(n, 1.0) for n in system.names), *launch.states])
         m, gradient, y = gathered(problem, self.start)
@@ -98,9 +100,8 @@ class _Descent:
             rule: Rule = Likelihood(system)
             squares = (y - self._sensed(m, launch.values)[0]) ** 2
             half = squares.mean() / 2 + (RESOLUTION * problem.output_scale) ** 2
-            *process, measurement = system.variances
-            self.start[process] = half * m.var() / y.var()
-            self.start[measurement] = max(np.median(squares), 1e-3 * half)
+            self.start[system.variances[:-1]] = half * m.var() / y.var()
+            self.start[system.variances[-1:]] = max(np.median(squares), 1e-3 * half)
             self.space = self.space.above(1e-4 * self.start)
             for index in system.variances:  # a neighbour's are better, unless they are near zero
                 if (kept := launch.values.get(system.names[index], 0)) > 0.01 * self.start[index]:

@@ -17,6 +17,7 @@ from symwiener.studies.search.families import (
     Family,
     Linear,
     Polynomial,
+    Switch,
 )
 from symwiener.studies.search.ranking import RESOLUTION, Judge
 from symwiener.studies.search.screening import Screen, Trial
@@ -36,7 +37,7 @@ class Shortlist(NamedTuple):
     is_coloured: bool = False
 
 
-def shortlist(record: Record, workers: Workers) -> Shortlist:
+def shortlist(record: Record, workers: Workers, switch: Switch | None) -> Shortlist:
     """The best trials without process noise and, if the errors are white enough, with it."""
     families = [family for family in FAMILIES if not isinstance(family, STEPPED)]
     plain = Search(Screen(record, is_noisy=False), families, workers)
@@ -51,11 +52,14 @@ def shortlist(record: Record, workers: Workers) -> Shortlist:
     spread = np.nanstd(record.joined().y)
     if ranked[0].merit.deviance < 2 * np.log(_EXACT * spread):
         return Shortlist(ranked[:FINALISTS], plain.judge)
-    if plain.inflation.is_coloured:
+    if plain.inflation.is_coloured and not switch:
         plain.allow_for_colour()
         plain.climb()
         return Shortlist(plain.ranked()[: 3 * FINALISTS], plain.judge, is_coloured=True)
-    noisy = Search(Screen(record, is_noisy=True), _worth_noise(ranked), workers)
+    # Behind v, any other sensor would only steepen towards the switch.
+    noisy = Search(
+        Screen(record, is_noisy=True), [switch] if switch else _worth_noise(ranked), workers
+    )
     noisy.sweep(ranked[0])
     noisy.climb()
     judge = (noisy if noisy.trials else plain).judge

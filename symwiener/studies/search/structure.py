@@ -72,15 +72,18 @@ class Structure(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def working_system(orders: Orders, sensor: str, var_v: float | None) -> System:
+def working_system(
+    orders: Orders, sensor: str, var_v: float | None, var_e: float | None = None
+) -> System:
     """With a free offset d, and the variances themselves as parameters where there is any v.
 
-    A `var_v` of None is unknown.
+    A variance of None is unknown.
     """
-    v, e = _noises(var_v)
+    v, e = _noises(var_v, var_e)
     return system_of(Wiener(orders.dynamics(), sensor, v=v, e=e, offset="d"))
 
 
-@lru_cache(maxsize=4)
-def _noises(var_v: float | None) -> tuple[Law, Law]:
-    return Gaussian("var_v" if var_v is None else var_v), Gaussian(1 if var_v == 0 else "var_e")
+@lru_cache(maxsize=8)
+def _noises(var_v: float | None, var_e: float | None) -> tuple[Law, Law]:
+    e = Gaussian(1 if var_v == 0 else "var_e" if var_e is None else var_e)
+    return Gaussian("var_v" if var_v is None else var_v), e
