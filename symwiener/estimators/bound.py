@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from symwiener.errors import SymwienerError
 from symwiener.estimators.block import Block
 from symwiener.estimators.density import density
 from symwiener.estimators.moments import moments_of
@@ -14,6 +15,8 @@ from symwiener.numeric.likelihood.sampling import interpolated
 from symwiener.numeric.sandwich import sharpened
 
 _BLURRED = 1e-5  # relative information that could be all quadrature error
+_DWARFED = 1e6  # v beside e at the output. The information on e's size falls as the fourth power
+_FINEST = 1e9  # m beside the width of a peak
 
 
 def fisher_information(
@@ -30,7 +33,7 @@ def fisher_information(
     centre, trend = _trend(blocks, weights)
 
     def with_gain(m: Array) -> Array:
-        table = law.information(theta, m, known)
+        table = _resolved_information(system, theta, m, known)
         table = np.concatenate((table, table[:1] * (m - centre)), 0)
         return np.concatenate((table, table[:, :1] * (m - centre)), 1)
 
@@ -57,6 +60,33 @@ def in_two_moments(system: System, theta: Array, block: Block) -> Array:
     deviation = np.sqrt(variance + 1e-6 * variance.mean())
     first, second = d_mean / deviation, d_variance / deviation**2
     return (first * block.weight) @ first.T + (second * block.weight) @ second.T
+
+
+def _resolved_information(system: System, theta: Array, m: Array, known: Collection[int]) -> Array:
+    """Where v dwarfs e, the score of e's size is mere rounding, and its information is nil."""
+    law, model = density(system.model), system.model
+    (guide, blur), (var_v, var_e) = (
+        law.outline(theta),
+        system.compile(model.v.var, model.e.var)(0.0, *theta),
+    )
+    # The least slope within reach of v, by steps too short to take a jump for one.
+    places, step = m + blur * np.array([[-1], [0], [1]]), 1e-3 * blur + 1e-12 * np.abs(m) + 1e-300
+    slope = np.abs(guide(places + step) - guide(places)).min(0) / step
+    if not blur or not (is_dwarfed := slope * np.sqrt(var_v) > _DWARFED * np.sqrt(var_e)).any():
+        return law.information(theta, m, known)
+    if np.abs(m[is_dwarfed]).max() > _FINEST * blur:
+        raise SymwienerError(
+            f"The Fisher information is lost in rounding: m reaches {np.abs(m).max():.3g}, and v "
+            "is under 1e-10 of that. Use a smaller input, or method='qef' or 'pem'."
+        )
+    of_v = system.indices_in(
+        [model.v.var, *model.v.transfer.numerator, *model.v.transfer.denominator]
+    )
+    table = np.empty((*2 * [1 + len(system.static)], len(m)))
+    for part, fixed in (~is_dwarfed, known), (is_dwarfed, {*known, *set(system.noise) - set(of_v)}):
+        if part.any():
+            table[..., part] = law.information(theta, m[part], fixed)
+    return table
 
 
 def _trend(blocks: Sequence[Block], weights: Sequence[Array]) -> tuple[float, Array]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.estimators.block import Block
+from symwiener.estimators.bound import in_two_moments
 from symwiener.estimators.criterion import Plan
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
@@ -15,6 +16,9 @@ from symwiener.estimators.simulation import Simulator
 from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.input_average import InputAverage
+from symwiener.numeric.sandwich import invert
+
+_FAINT = 1e-5  # v beside m
 
 
 class Planner:
@@ -33,7 +37,23 @@ class Planner:
                 )
 
     def __call__(self, theta: Array) -> Plan:
-        return Plan(self.n, self.law, self.problem, cache(partial(self._blocks, theta)))
+        return Plan(self.n, self.law, self.problem, cache(partial(self._checked, theta)))
+
+    def _checked(self, theta: Array) -> list[Block]:
+        """A gain that is blind takes the size of v with it, which rounding hides if v is faint."""
+        system, blocks = self.system, self._blocks(theta)
+        if system.in_v and system.dynamic:
+            reach = max(np.abs(block.m).max() for block in blocks)
+            if 0 < system.compile(system.model.v.var)(0.0, *theta)[0] < (_FAINT * reach) ** 2:
+                size = system.size
+                rough = sum(in_two_moments(system, theta, block)[:size, :size] for block in blocks)
+                if (np.abs(invert(np.nan_to_num(rough)).unseen[:, system.dynamic]) > 0.01).any():
+                    raise SymwienerError(
+                        f"m reaches {reach:.3g}, and v is under {_FAINT:g} of that: too little to "
+                        "tell which parameters are lost with the gain, which cannot be identified "
+                        "here. Fix the gain or the size of v, or use a smaller input."
+                    )
+        return blocks
 
     def _blocks(self, theta: Array) -> list[Block]:
         if self.problem is not None:
