@@ -5,6 +5,7 @@ import pytest
 from examples import CUBIC, GAUSSIAN, ONE_POLE, ONE_POLE_TRUTH, THETA, UNIFORM, UNIT
 
 import symwiener as sw
+from symwiener.studies.accuracy import long_record
 
 EXAMPLE_2015 = {
     "ml": (0.03081, 0.03114),
@@ -86,6 +87,60 @@ def test_the_simulated_noise_is_not_that_of_a_common_seed():
     u = np.random.default_rng(0).standard_normal(20_000)
     found = sw.accuracy(model, THETA, input=u, method="pem")
     assert found.stderr["theta"] == pytest.approx((0.35 / len(u)) ** 0.5, rel=0.05)
+
+
+@pytest.mark.parametrize(("pole", "gain", "seed"), [(0.8, 400, 1), (0.8, 0.4, 2), (0.95, 0.4, 3)])
+def test_the_size_of_a_slow_noise(pole, gain, seed, monkeypatch):
+    """Its estimate is a mean of squares, whose variance is 2/n times the sum of all r(k)²."""
+    monkeypatch.setattr(long_record, "_SEED", seed)
+    model = sw.Wiener("b/(q - a)", "x", v=sw.Gaussian(filter=f"1/(1 - {pole}/q)"), var_e=0.01)
+    found = sw.accuracy(model, {"a": 0.5, "b": gain, "sigma_v": 0.1}, input=UNIT, method="pem")
+    power, lags = 1 / (1 - pole**2), np.arange(-999, 1000)
+    r = 0.01 * power * pole ** np.abs(lags) + 0.01 * (lags == 0)
+    exact = (2 * r.dot(r) / 1000) ** 0.5 / (0.2 * power)
+    assert found.stderr["sigma_v"] == pytest.approx(exact, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("method", "u"),
+    [
+        ("pem", np.sin(0.6 * np.arange(1000))),
+        ("oe", np.ones(1000)),
+        ("ii-conditional", np.ones(400)),
+    ],
+)
+def test_a_given_input_under_slow_noise_has_the_spread_of_least_squares(method, u):
+    model = sw.Wiener("b", "x", v=sw.Gaussian(var=1, filter=COLOUR), var_e=0)
+    times = np.arange(len(u))
+    exact = (u @ 0.8 ** np.abs(times[:, None] - times) @ u) ** 0.5 / u.dot(u)
+    found = sw.accuracy(model, {"b": 1}, input=u, method=method)
+    assert found.stderr["b"] == pytest.approx(exact, rel=0.03)
+
+
+def test_the_bound_where_v_dwarfs_e():
+    """log y is then m + v, but for the lowest outputs."""
+    model, at = sw.Wiener("b", "exp(x)"), {"b": 1, "sigma_v": 0.3, "sigma_e": 0.1}
+    found = sw.accuracy(model, at, input=sw.Gaussian(var=4, mean=25), n=100).stderr
+    exact = {"b": 0.03 / 629**0.5, "sigma_v": 0.3 / 200**0.5}
+    assert {name: found[name] for name in exact} == pytest.approx(exact, rel=1e-3)
+    assert found["sigma_e"] > 1e3
+
+
+@pytest.mark.parametrize("method", ["ml", "pem"])
+def test_a_huge_input_gives_no_false_accuracy(method):
+    """The sensor is then c·x³, which fixes only σᵥ/b and c·b³."""
+    model = sw.Wiener("b", "x + c*x**3", var_e=0.01)
+    at = {"b": 1, "c": 0.2, "sigma_v": 0.3}
+    found = sw.accuracy(model, at, input=sw.Gaussian(var=4e6), method=method)
+    assert found.stderr["sigma_v"] >= 0.3 * found.stderr["b"] > 0.01
+    for var in (1e12, 1e24):
+        with pytest.raises(sw.SymwienerError, match="smaller input"):
+            sw.accuracy(model, at, input=sw.Gaussian(var=var), method=method)
+
+
+def test_a_bound_that_rounding_would_decide_is_refused():
+    with pytest.raises(sw.SymwienerError, match="lost in rounding"):
+        sw.accuracy(CUBIC, THETA, input=sw.Gaussian(var=1e24))
 
 
 def test_a_biased_method_where_the_variance_of_y_vanishes():

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import cast
 
 import numpy as np
@@ -16,18 +17,22 @@ from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Experiment, Record
 from symwiener.estimators.simulation import Simulator
 from symwiener.estimators.space import Coordinates, Space
-from symwiener.estimators.summed import MAX_SCORES, Summed, total_spread
+from symwiener.estimators.summed import Summed, total_spread
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import Spread, long_run_covariance, measured_bread
+from symwiener.numeric.sandwich import Spread, invert, long_run_covariance, measured_bread
 from symwiener.numeric.solver import Evaluation, Solution
 from symwiener.studies.accuracy.expected import Expected
+from symwiener.studies.accuracy.serial import reach_of, serial_meat
 from symwiener.symbolic.pieces import split
 
 LENGTH = 2**15
 _SEED = (2015, 2018)  # with a user's own, the noise would repeat a given input
 _SLOW = 500  # samples to settle, past which a record is longer
-_MOST_REPEATS = 500
+_LONGEST = 128  # times the length
+_MANY_REPEATS, _MOST_REPEATS = 500, 3000
 _SECANT_SAMPLES = 1000
+
+Control = tuple[Spread, Spread]  # of a like figure: exactly, and as the record has it
 
 
 class LongRecord:
@@ -44,47 +49,61 @@ class LongRecord:
         self.method = method_named(name)
         self.theta, self.rng = view.to_working(truth.theta), np.random.default_rng(_SEED)
         self.space = Space.of(view, None).above(1e-8 * np.maximum(self.theta, 1e-8))
-        length *= 1 + self.system.has_coloured_noise
-        sources = (truth, truth.input, truth.v, truth.e)
-        is_slow = sum(getattr(one, "warm_up", 0) for one in sources) > _SLOW
-        if is_slow or name.startswith("ii"):  # indirect inference has no control
-            length *= 8
-        self.u, self.m = truth.drive(self.rng, length)
-        length *= 2 if truth.n <= MAX_SCORES else 16  # past which scores are pooled
-        self.repeats = 1 if truth.law else np.clip(length // truth.n, 2, _MOST_REPEATS)
+        self.reach = max(map(reach_of, (truth.v, truth.e)))
+        is_slow = truth.warm_up + getattr(truth.input, "warm_up", 0) > _SLOW
+        times = 8 if is_slow or name.startswith("ii") else 1  # indirect inference has no control
+        if self.system.has_coloured_noise:  # enough windows, however wide, and more for heavy tails
+            is_unweighted = name in ("oe", "pem-unweighted")
+            times = max(2 * times, max(self.reach // 2, 4) * (4 if is_unweighted else 1))
+        samples = min(times, _LONGEST) * length
+        self.u, self.m = truth.drive(self.rng, samples)
+        self.repeats = 1 if truth.law else min(-(-samples // truth.n), _MOST_REPEATS)
+        if name.startswith("ii") and self.repeats >= _MANY_REPEATS:  # each is a single draw then
+            self.repeats = _MOST_REPEATS
+        if truth.law and self.system.order:  # from the state that the criteria will assume
+            problem = Problem(self.system, Record((Experiment(self.u, self.m),)))
+            self.m[problem.skipped :] = np.concatenate([b.m for b in problem.blocks(self.theta)])
 
     def limit(self, plan: Plan) -> tuple[Array, Uncertainty]:
         """Where the estimates converge, and their covariance at the length of the plan."""
         size = self.system.size
-        point, spread, control = (self._biased if self.method.is_biased else self._consistent)(plan)
+        find = self._biased if self.method.is_biased else self._consistent
+        point, spread, controls = find(plan)
         cov, confounded = uncertainty(spread, size)
-        if control:
-            exact, sampled = (uncertainty(one, size).cov for one in control)
-            cov = _scaled(cov, exact * plan.n / len(self.u), sampled)
+        for control in controls:
+            cov = _scaled(cov, *(uncertainty(one, size).cov for one in control))
         return point[:size], Uncertainty(cov * len(self.u) / plan.n, confounded)
 
-    def _consistent(self, plan: Plan) -> tuple[Array, Spread, list[Spread]]:
+    def _consistent(self, plan: Plan) -> tuple[Array, Spread, list[Control]]:
         """The control is the covariance that the method would have under white noise."""
-        breads, parts = [], []
-        for criterion, first in self._noisy():
-            if (here := criterion(at := first[: criterion.size])) is None:
-                raise FitError(f"The criterion of {self.method.title} is not finite here.")
-            breads.append(here.information)
-            if isinstance(criterion, Summed):
-                parts.append(criterion.scores(at))
-            else:
-                parts.append(criterion.measured_meat(at, here, is_wrong=False))
-        bread = np.mean(breads, 0)
-        if not isinstance(criterion, Summed):
-            return self.theta, Spread(bread, np.mean(parts, 0)), []
-        white = criterion.spread(at, Evaluation(None, 0 * at, bread))
-        spread = Spread(bread, _serial_meat(parts, white.meat, criterion.problem.n))
-        if not plan.law:
-            return self.theta, spread, []
-        exact = self.method.asymptotics(self.system, self.theta, plan, self.options)
-        return self.theta, spread, [exact, white]
+        runs, seen = self._noisy(), list[Evaluation]()
+        criterion = next(runs)
+        at = np.pad(self.space.clip(self.theta), (0, criterion.size - self.system.size))
 
-    def _biased(self, plan: Plan) -> tuple[Array, Spread, list[Spread]]:
+        def evaluated() -> Iterator[Criterion]:
+            for one in chain([criterion], runs):
+                if (here := one(at)) is None:
+                    raise FitError(f"The criterion of {self.method.title} is not finite here.")
+                seen.append(here)
+                yield one
+
+        if not isinstance(criterion, Summed):
+            meats = [one.measured_meat(at, seen[-1], is_wrong=False) for one in evaluated()]
+            bread, meat = np.mean([here.information for here in seen], 0), np.mean(meats, 0)
+            if self.repeats >= _MANY_REPEATS:  # their own spread, which no window cuts short
+                errors = [invert(here.information).matrix @ here.score for here in seen]
+                meat = np.atleast_2d(np.cov(bread @ np.transpose(errors)))
+            return self.theta, Spread(bread, meat), []
+        meat, squares = serial_meat((_scores(one, at) for one in evaluated()), self.reach)
+        bread = np.mean([here.information for here in seen], 0)
+        if plan.law:
+            exact = self.method.asymptotics(self.system, self.theta, plan, self.options)
+            exact = self._for_record(exact, plan)
+        else:
+            exact = criterion.spread(at, Evaluation(None, 0 * at, bread))
+        return self.theta, Spread(bread, meat), [(exact, Spread(bread, squares))]
+
+    def _biased(self, plan: Plan) -> tuple[Array, Spread, list[Control]]:
         """The control is the covariance that the noise alone would give at the truth."""
         system, mean = self.system, moments_of(self.system).mean
         own, start = self._criterion(mean(self.m, *self.theta)[0] + np.zeros_like(self.m))
@@ -94,20 +113,28 @@ class LongRecord:
         limit = self.space.solve(criterion := Summed(problem, rule, start), start, tolerance=0.01)
         if limit is None or not has_settled(limit, self.method):
             raise FitError(f"The estimates of {self.method.title} do not settle at any value here.")
-        point, drift = limit.point, criterion.scores(limit.last_tried)
-        meat = total_spread(rule, point[: system.size], problem.blocks(point)).meat
+        point, bread, controls = limit.point, self._bread(criterion, limit), []
+        # What a random input puts in the scores varies from one record to the next.
+        drift = long_run_covariance(criterion.scores(limit.last_tried)) if plan.law else 0
+        meat = total_spread(rule, point[: system.size], problem.blocks(point)).meat + drift
         if system.has_coloured_noise:
-            runs = [cast(Summed, one).scores(point) for one, _ in self._noisy()]
-            meat = _serial_meat(runs, meat + drift.dot(drift.T), problem.n)
-        elif plan.law:  # what the input puts in the scores varies from one record to the next
-            meat = meat + long_run_covariance(drift)
-        spread = Spread(self._bread(criterion, limit), meat)
-        if not plan.law:
-            return point, spread, []
-        (points,) = plan.blocks()
-        points = points._replace(y=mean(points.m, *self.theta)[0])
-        exact = Expected(own.rule, self.theta, [points.m]).expected(theta, points)
-        return point, spread, [exact, total_spread(rule, theta, problem.blocks(theta))]
+            runs = (
+                map(np.subtract, _scores(one, point), _scores(criterion, point))
+                for one in self._noisy()
+            )
+            serial, squares = serial_meat(runs, self.reach)
+            controls.append((Spread(bread, meat), Spread(bread, squares + drift)))
+            meat = serial + drift
+        if plan.law:
+            (points,) = plan.blocks()
+            points = points._replace(y=mean(points.m, *self.theta)[0])
+            exact = Expected(own.rule, self.theta, [points.m]).expected(theta, points)
+            sampled = total_spread(rule, theta, problem.blocks(theta))
+            controls.append((self._for_record(exact, plan), sampled))
+        return point, Spread(bread, meat), controls
+
+    def _for_record(self, spread: Spread, plan: Plan) -> Spread:
+        return Spread(spread.bread, spread.meat * plan.n / len(self.u))
 
     def _bread(self, criterion: Summed, at: Solution) -> Array:
         """Steps are two-sided where they are long: on a short input, or to cross a kink often."""
@@ -129,8 +156,9 @@ class LongRecord:
         ]
         return unit * scale * np.mean(breads, 0)
 
-    def _noisy(self) -> Iterator[tuple[Criterion, Array]]:
-        return (self._criterion(self.truth.measure(self.rng, self.m)) for _ in range(self.repeats))
+    def _noisy(self) -> Iterator[Criterion]:
+        for _ in range(self.repeats):
+            yield self._criterion(self.truth.measure(self.rng, self.m))[0]
 
     def _criterion(self, y: Array) -> tuple[Criterion, Array]:
         """With its weights fixed at the truth, so that all criteria have the same scale."""
@@ -140,15 +168,11 @@ class LongRecord:
         return self.method.criterion(problem, first, self.options), first
 
 
-def _serial_meat(runs: list[Array], squares: Array, n: int) -> Array:
-    """From the scores of runs of n samples, whose sum of `squares` has a known mean."""
-    scores = np.hstack(runs)
-    if len(runs) == 1:
-        meat = long_run_covariance(scores)
-    else:  # End to end they need no short windows, and what the input puts in each does not vary.
-        meat = long_run_covariance(scores - np.tile(np.mean(runs, 0), len(runs))) / (len(runs) - 1)
-    is_pooled = runs[0].shape[1] < n
-    return meat if is_pooled else _scaled(meat, squares, scores.dot(scores.T) / len(runs))
+def _scores(criterion: Criterion, point: Array) -> Iterator[Array]:
+    """Those of each sample, a block at a time."""
+    rule, problem = cast(Summed, criterion).rule, cast(Summed, criterion).problem
+    for block in problem.blocks(point):
+        yield block.sums(problem.system.static, rule(point[: problem.system.size], block).scores, 1)
 
 
 def _scaled(matrix: Array, exact: Array, sampled: Array) -> Array:
