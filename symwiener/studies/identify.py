@@ -22,6 +22,11 @@ MIN_SAMPLES = 30
 _GROWTH = 8  # times as many samples settle the orders
 _GLITCHES = 4
 _WORST_RMSE = 1.2  # of a candidate, relative to the least
+_NO_MISS = 1e-3  # of the spread of y
+_SEPARATED = (
+    "y takes two values and the model misses none of them, as a whole range of parameters would. "
+    "The standard errors do not measure that range, and a longer record narrows it."
+)
 
 
 def identify(
@@ -41,7 +46,8 @@ def identify(
     check_validation(validation)
 
     workers, level = Workers.of(workers), operating_level(excerpt)
-    short = shortlist(centred(excerpt, level), workers, Switch.of(record.joined().y))
+    switch = Switch.of(record.joined().y)
+    short = shortlist(centred(excerpt, level), workers, switch)
     if excerpt is not record and not short.is_coloured:
         excerpt = record.excerpt(_GROWTH * SEARCH_SAMPLES)
         short = grown(short, centred(excerpt, level), workers)
@@ -55,6 +61,8 @@ def identify(
     if excerpt is not record:
         best = refit(best.model, record, best.params)
     best = replace(best, faults=(*glitches, *best.faults))
+    if switch and best.diagnosis.training.rmse < _NO_MISS * best.training.problem.output_scale:
+        best = replace(best, faults=(*best.faults, _SEPARATED))
     for fault in best.faults:
         warnings.warn(fault, FitWarning, stacklevel=2)
     return replace(

@@ -138,3 +138,10 @@ def test_an_on_off_output_gives_a_relay_with_no_measurement_noise():
     assert fit.model == sw.Wiener("b1/q/(1 + a1/q)", relay, var_v=1, var_e=0, offset="d")
     for name, value in {"a1": -0.5, "b1": 2.5, "d": -1}.items():
         assert abs(fit.params[name] - value) < 3 * fit.stderr[name] < abs(value)
+
+
+def test_an_on_off_output_that_is_never_missed_does_not_pass_for_exact():
+    u = np.random.default_rng(3).standard_normal(400)
+    with pytest.warns(sw.FitWarning) as said:
+        sw.identify(u, 1.0 * (lfilter([0, 1], [1, -0.5], u) > 0.4), workers=1)
+    assert "range of parameters" in str(said[-1].message)
