@@ -21,6 +21,7 @@ from symwiener.estimators.misfit import gross_misfits
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record, check_validation
 from symwiener.estimators.residuals import judge, prediction_errors
+from symwiener.estimators.resolution import spread_between_crossings
 from symwiener.estimators.result import Fit
 from symwiener.estimators.space import Space, checked_bounds, coordinates
 from symwiener.estimators.start import Start, find_start
@@ -142,6 +143,8 @@ class Fitter:
         theta = point[: system.size].copy()
         if system.noise and self.problem.size - system.size > self.problem.n / 30:
             remarks.append(notes.MANY_STATES)
+        if system.may_jump:
+            cov = cov + spread_between_crossings(self.problem, point)
         if (spread := spread_over_weak_poles(self.problem, theta, cov)) is not None:
             cov = cov + spread
             remarks.append(notes.WEAK_POLES)

@@ -323,6 +323,15 @@ def test_a_step_that_the_mean_hardly_shows_is_not_reported_wrong(method, seed):
     assert fit.faults or abs(fit.params["w"] - 0.5) < 4 * fit.stderr["w"]
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_quantiser_with_no_noise_leaves_a_region_of_doubt(seed):
+    u = np.random.default_rng(seed).normal(size=1500)
+    y = np.round(4 * lfilter([0, 0.5], [1, -0.8], u)) / 4
+    fit = sw.fit(sw.Wiener("b/(q - a)", "quantize(x, 0.25)", var_e=0), u, y)
+    for name, truth in {"a": 0.8, "b": 0.5}.items():
+        assert abs(fit.params[name] - truth) < 2 * fit.stderr[name] < 2e-3
+
+
 def test_a_start_that_leads_to_a_misfit_gives_way_to_the_search():
     model = sw.Wiener("b/(q - a)", "x + c*x**3")
     truth = {"a": 0.8, "b": 0.6, "c": 0.2, "sigma_v": 0.3, "sigma_e": 0.1}
