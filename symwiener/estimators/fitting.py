@@ -25,7 +25,7 @@ from symwiener.estimators.resolution import spread_between_crossings
 from symwiener.estimators.result import Fit
 from symwiener.estimators.space import Space, checked_bounds, coordinates
 from symwiener.estimators.start import Start, find_start
-from symwiener.estimators.symmetry import mirror
+from symwiener.estimators.symmetry import has_vertex, mirror, on_near_side
 from symwiener.estimators.system import parameter_values, system_of
 from symwiener.estimators.weak_modes import spread_over_weak_poles
 from symwiener.model.wiener import Wiener
@@ -92,6 +92,8 @@ class Fitter:
         self.start = find_start(self._centred, self.space, given)
         if self._signed and (better := self._better_start()):
             self.start, self._signed = better, []
+        if has_vertex(self.view.working) and not (self._signed or self.bounds):
+            self.start = self.start.moved(self._centred, on_near_side)
         self._basis = Basis.of(self._centred, self.space, self.start.first)
         if basis := self._basis:
             self._centred = Problem(basis.system, self._centred.record)
@@ -140,6 +142,8 @@ class Fitter:
                 point[: system.size] *= signs
                 point[system.size :] *= -1
                 cov = signs[:, None] * cov * signs
+        elif has_vertex(self.view.working):
+            remarks.append(notes.REFLECTED)
         theta = point[: system.size].copy()
         if system.noise and self.problem.size - system.size > self.problem.n / 30:
             remarks.append(notes.MANY_STATES)

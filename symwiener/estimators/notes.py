@@ -23,6 +23,10 @@ WEAK_POLES = (
     "The data do not pin down every pole: one could cancel with a zero, or lie far from here. The "
     "standard errors allow for that. A lower order would make them small."
 )
+REFLECTED = (
+    "Reflecting m about the vertex of the sensor fits as well. Unless a start or bounds say "
+    "otherwise, the fit keeps m on the side of zero."
+)
 UNCONVERGED = (
     "The fit did not converge, so these values are only the best that it reached. Check the "
     "model against the data, or give start= or bounds=."

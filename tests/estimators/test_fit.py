@@ -332,6 +332,19 @@ def test_a_quantiser_with_no_noise_leaves_a_region_of_doubt(seed):
         assert abs(fit.params[name] - truth) < 2 * fit.stderr[name] < 2e-3
 
 
+@pytest.mark.parametrize(("method", "level"), [("ml", 0), ("pem", 0.5)])
+def test_a_parabola_with_a_free_offset_keeps_to_the_side_of_zero(method, level):
+    model = sw.Wiener("b/(q - a)", "x + c*x**2", offset="d")
+    truth = {"b": 0.5, "a": 0.8, "c": 0.15, "d": 0.5, "sigma_v": 0.3, "sigma_e": 0.2}
+    for seed in range(6):
+        u, y = sw.simulate(model, truth, input=sw.Gaussian(var=1, mean=level), n=600, rng=seed)
+        fit = sw.fit(model, u, y, method=method)
+        assert all(abs(fit.params[k] - truth[k]) < 4 * fit.stderr[k] for k in "abcd")
+    far = sw.fit(model, u, y, method=method, start={"a": 0.8, "b": -0.5, "c": 0.15, "d": -7})
+    assert far.params["b"] == pytest.approx(-fit.params["b"], rel=0.01)
+    assert any("vertex" in note for note in far.notes)
+
+
 def test_a_start_that_leads_to_a_misfit_gives_way_to_the_search():
     model = sw.Wiener("b/(q - a)", "x + c*x**3")
     truth = {"a": 0.8, "b": 0.6, "c": 0.2, "sigma_v": 0.3, "sigma_e": 0.1}

@@ -35,6 +35,16 @@ class Start:
     is_exact: bool = False  # the data have no noise, so every method ends here
     verdict: Verdict | None = None  # on the errors at `first`, if that has been needed
 
+    def moved(self, problem: Problem, move: Callable[[Problem, Array], Array]) -> "Start":
+        """With each point moved to one that fits alike."""
+        searched, spare = partial(move, self.excerpt), self.spare
+        return replace(
+            self,
+            first=move(problem, self.first),
+            rivals=tuple(map(searched, self.rivals)),
+            spare=spare and (lambda: searched(spare())),
+        )
+
 
 def find_start(problem: Problem, space: Space, given: Mapping[int, float]) -> Start:
     """`given` holds the user's starting values by position."""
