@@ -48,8 +48,9 @@ def fit_poles(curve, u, y):
 def rows() -> Iterator[Row]:
     for taps in (1, 5, 20):
         model, truth = free_taps(taps)
+        case = f"{taps} tap{'s' * (taps > 1)}"
         for method in METHODS:
-            yield row(f"{taps} taps", model, truth, method, partial(fit_taps, taps, method))
+            yield row(case, model, truth, method, partial(fit_taps, taps, method))
     white, truth = free_taps(5)
     model = sw.Wiener(white.dynamics, white.sensor, v=COLOURED, e=white.e)
     for method in ("ml", "pem", "qml", "ii", "oe"):
