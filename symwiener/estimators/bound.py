@@ -12,7 +12,7 @@ from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.likelihood.binning import Bins
 from symwiener.numeric.likelihood.sampling import interpolated
-from symwiener.numeric.sandwich import sharpened
+from symwiener.numeric.sandwich import sharpened, unit_scale
 
 _BLURRED = 1e-5  # relative information that could be all quadrature error
 _DWARFED = 1e6  # v beside e at the output. The information on e's size falls as the fourth power
@@ -56,10 +56,10 @@ def fisher_information(
 
 def in_two_moments(system: System, theta: Array, block: Block) -> Array:
     """A lesser information, which needs no integral over y."""
-    _, variance, d_mean, d_variance = moments_of(system).gradients(theta, block)
+    _, variance, d_mean, d_variance = moments_of(system).jets(theta, block.m)
     deviation = np.sqrt(variance + 1e-6 * variance.mean())
-    first, second = d_mean / deviation, d_variance / deviation**2
-    return (first * block.weight) @ first.T + (second * block.weight) @ second.T
+    jets = d_mean / deviation, d_variance / deviation**2
+    return block.gram(system.static, [(jet * block.weight, jet) for jet in jets])
 
 
 def _resolved_information(system: System, theta: Array, m: Array, known: Collection[int]) -> Array:
@@ -104,6 +104,6 @@ def _trend(blocks: Sequence[Block], weights: Sequence[Array]) -> tuple[float, Ar
 
 
 def _may_be_blind(information: Array) -> bool:
-    scale = np.maximum(information.diagonal(), 1e-280) ** -0.5
+    scale = unit_scale(information)
     scaled = scale[:, None] * information * scale
     return not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < _BLURRED

@@ -12,7 +12,7 @@ from symwiener.estimators.matching import LeastSquares
 from symwiener.estimators.methods import METHODS, Method
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
-from symwiener.estimators.residuals import Verdict, judge, prediction_errors
+from symwiener.estimators.residuals import Verdict, verdict_on
 from symwiener.estimators.restricted import restricted_optimum
 from symwiener.estimators.start import Start
 from symwiener.numeric.arrays import Array
@@ -63,9 +63,9 @@ def _verdict(problem: Problem, start: Start, point: Array, method: Method) -> tu
     if start.verdict:
         return start.verdict, False
     likelier, other = (start.first, point) if method.is_biased else (point, start.first)
-    verdict = judge(prediction_errors(problem, likelier))
+    verdict = verdict_on(problem, likelier)
     if not verdict.has_right_size:
-        second = judge(prediction_errors(problem, other))
+        second = verdict_on(problem, other)
         if second.has_right_size:
             return second, not method.is_biased
         # A first estimate from an excerpt may itself be too rough for a long record.
@@ -93,7 +93,8 @@ def _uncertainty(
         return modelled
     robust = measured_spread(criterion, at, start.space, is_wrong=method.is_biased)
     measured = uncertainty(robust, size, visible)
-    return measured if method.has_own_floor else no_narrower(measured, modelled)
+    # An indirect method's measured meat has a floor of its own, which may be below the model's.
+    return measured if method.is_indirect else no_narrower(measured, modelled)
 
 
 def _exact(problem: Problem, point: Array) -> Estimate:
@@ -103,7 +104,7 @@ def _exact(problem: Problem, point: Array) -> Estimate:
     bread = problem.assemble(rule.visible(point[: system.size], b) for b in problem.blocks(point))
     bread = bread + np.diag(np.isin(np.arange(problem.size), system.noise) * 1.0)
     found = uncertainty(Spread(bread, np.zeros_like(bread)), system.size)
-    return Estimate(point, found, True, judge(prediction_errors(problem, point)))
+    return Estimate(point, found, True, verdict_on(problem, point))
 
 
 def has_settled(solution: Solution, method: Method) -> bool:

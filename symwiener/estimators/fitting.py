@@ -20,7 +20,7 @@ from symwiener.estimators.methods import method_named
 from symwiener.estimators.misfit import gross_misfits
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.record import Record, check_validation
-from symwiener.estimators.residuals import judge, prediction_errors
+from symwiener.estimators.residuals import verdict_on
 from symwiener.estimators.resolution import spread_between_crossings
 from symwiener.estimators.result import Fit
 from symwiener.estimators.space import Space, checked_bounds, coordinates
@@ -75,7 +75,7 @@ class Fitter:
         start: Mapping[str, float] | None = None,
         bounds: Mapping[str, Any] | None = None,
         *,
-        start_sets_sign: bool = True,
+        is_users_start: bool = True,
     ) -> None:
         self.system = system_of(model)
         self.view = coordinates(self.system)
@@ -83,7 +83,7 @@ class Fitter:
         self.bounds = checked_bounds(self.system, bounds)
         self.space = Space.of(self.view, self.bounds)
         given = self._given(start) if start is not None else {}
-        self._signed = list(given) if start_sets_sign else []
+        self._signed = list(given) if is_users_start else []
         self._check_data()
         self._centring = Centring.of(self.space, record)
         if self._centring:
@@ -175,11 +175,11 @@ class Fitter:
 
     def _better_start(self) -> Start | None:
         """The search's own, if the user's start leads to errors that belie the model."""
-        verdict = judge(prediction_errors(self._centred, self.start.first))
+        verdict = verdict_on(self._centred, self.start.first)
         if verdict.has_right_size:
             return None
         found = find_start(self._centred, self.space, {})
-        other = judge(prediction_errors(self._centred, found.first))
+        other = verdict_on(self._centred, found.first)
         return found if other.beats(verdict) else None
 
     def _is_sign_open(self, point: Array, signs: Array) -> bool:

@@ -34,7 +34,7 @@ class Method:
     asymptotics: Callable[[System, Array, Plan, Options], Spread]  # given the truth
     approximation: Approximation = "exact"  # any other biases the estimate
     via: str | None = None  # a cheaper method that ends nearer than the first estimate
-    has_own_floor: bool = False  # under its measured meat, which then may be below the modelled one
+    is_indirect: bool = False
 
     @property
     def is_biased(self) -> bool:
@@ -111,7 +111,7 @@ def _slack(scale: float) -> float:
 
 
 def _indirect(title: str, method: Indirect) -> Method:
-    return Method(title, method.criterion, method.asymptotics, has_own_floor=True)
+    return Method(title, method.criterion, method.asymptotics, is_indirect=True)
 
 
 METHODS = {

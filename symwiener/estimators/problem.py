@@ -1,8 +1,7 @@
 """A system driven by a record's input: m and ∂m/∂θ, a block of samples at a time."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial, reduce
-from operator import add
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from symwiener.estimators.block import Block
 from symwiener.estimators.record import Record
 from symwiener.estimators.spans import Batch, batches_of, spans_of
 from symwiener.estimators.system import System
-from symwiener.numeric.arrays import Array, Indices, average
+from symwiener.numeric.arrays import Array, Indices, average, total
 from symwiener.numeric.filtering import all_pole, decay, delayed
 
 MAX_STATES = 2000  # the solver's matrices grow with their square
@@ -70,12 +69,12 @@ class Problem:
     def assemble(self, parts: Iterable[Array]) -> Array:
         """The sum of a vector, or a matrix, from each block in turn."""
         if self.size == self.system.size + self.system.order:
-            return reduce(add, parts)
+            return total(parts)
         parts = list(parts)
-        total = np.zeros((self.size,) * parts[0].ndim)
+        whole = np.zeros((self.size,) * parts[0].ndim)
         for number, part in enumerate(parts):
-            total[np.ix_(*[self.rows(number)] * part.ndim)] += part
-        return total
+            whole[np.ix_(*[self.rows(number)] * part.ndim)] += part
+        return whole
 
     def blocks(self, point: Array) -> Iterator[Block]:
         """m and its gradient for each batch. A point that stops after θ has its states at zero."""

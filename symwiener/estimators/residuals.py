@@ -103,3 +103,7 @@ def judge(errors: Errors) -> Verdict:
     return Verdict(
         *total.level(errors.absorbed), total.whiteness(errors.absorbed), worst, share, errors.power
     )
+
+
+def verdict_on(problem: Problem, point: Array) -> Verdict:
+    return judge(prediction_errors(problem, point))

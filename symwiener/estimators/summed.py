@@ -1,9 +1,7 @@
 """A criterion that works sample by sample, summed over a record."""
 
-from collections.abc import Iterable, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterable, Sequence
 from itertools import starmap
-from operator import add
 
 import numpy as np
 
@@ -11,7 +9,7 @@ from symwiener.display.progress import track
 from symwiener.estimators.block import Block
 from symwiener.estimators.criterion import Rule, Terms, Test
 from symwiener.estimators.problem import Problem
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, total
 from symwiener.numeric.sandwich import Spread, is_regular, long_run_covariance, profiled
 from symwiener.numeric.solver import Evaluation
 
@@ -30,10 +28,10 @@ class Summed:
 
     def __call__(self, point: Array) -> Evaluation | None:
         parts = starmap(self._evaluate, self._terms(point))
-        total = next(parts) if self.problem.is_one_block else self._joined(list(parts))
+        whole = next(parts) if self.problem.is_one_block else self._joined(list(parts))
         if self._prior is None:
-            return total
-        cost, score, information, unit = total
+            return whole
+        cost, score, information, unit = whole
         pull = (prior := self._prior * unit) * point
         information.flat[:: self.size + 1] += prior
         cost = None if cost is None else cost + pull.dot(point) / 2
@@ -42,8 +40,8 @@ class Summed:
     def score(self, point: Array, unit: float) -> Array:
         """Without the work of the information."""
         static = self.problem.system.static
-        total = self.problem.assemble(b.total(static, t.scores) for b, t in self._terms(point))
-        return total - (0.0 if self._prior is None else self._prior * unit) * point
+        score = self.problem.assemble(b.total(static, t.scores) for b, t in self._terms(point))
+        return score - (0.0 if self._prior is None else self._prior * unit) * point
 
     def scores(self, point: Array, onto: Array | None = None) -> Array:
         """That of each sample, or of each few on a long record, or its image under a matrix."""
@@ -86,8 +84,7 @@ class Summed:
         if self.efficient:
             return Spread(evaluation.information, evaluation.information)
         theta = point[: self.problem.system.size]
-        parts = [self.rule.expected(theta, block) for block in self.problem.blocks(point)]
-        spread = Spread(*map(self.problem.assemble, zip(*parts, strict=True)))
+        spread = total_spread(self.rule, theta, self.problem.blocks(point), self.problem.assemble)
         return spread if self._prior is None else with_prior(spread, self._prior, evaluation.unit)
 
     def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
@@ -110,9 +107,13 @@ class Summed:
         return ()
 
 
-def total_spread(rule: Rule, theta: Array, blocks: Iterable[Block]) -> Spread:
-    breads, meats = zip(*(rule.expected(theta, block) for block in blocks), strict=True)
-    return Spread(reduce(add, breads), reduce(add, meats))
+def total_spread(
+    rule: Rule,
+    theta: Array,
+    blocks: Iterable[Block],
+    add_up: Callable[[Iterable[Array]], Array] = total,
+) -> Spread:
+    return Spread(*map(add_up, zip(*(rule.expected(theta, b) for b in blocks), strict=True)))
 
 
 def state_prior(problem: Problem, first: Array) -> Array:

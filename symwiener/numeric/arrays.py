@@ -1,6 +1,7 @@
 """The array types that all numerics share, and small helpers without NumPy's cost per call."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -26,9 +27,14 @@ def median(values: Array) -> float:
     return np.partition(values, len(values) // 2).item(len(values) // 2)
 
 
-def cancelled(total: Array, terms: Array) -> Array:
+def total(parts: Iterable[Array]) -> Array:
+    """Unlike `sum`, it takes a lone part as it is."""
+    return reduce(np.add, parts)
+
+
+def cancelled(sums: Array, terms: Array) -> Array:
     """Exactly zero where symmetry has left only the round-off of terms of that size."""
-    return total * (np.abs(total) > 1e-11 * terms)
+    return sums * (np.abs(sums) > 1e-11 * terms)
 
 
 def counted(counts: Indices) -> tuple[Indices, Indices]:

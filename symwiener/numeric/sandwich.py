@@ -94,9 +94,14 @@ def long_run_covariance(scores: Array) -> Array:
     running[:, width : width + n] = centred
     running[:, width + 1 : width + n] -= pole * centred[:, :-1]
     np.cumsum(running, 1, out=running)
-    windows = running[:, width:] - running[:, :-width]
     # Centring takes one window's worth of power out of the sum.
-    return windows.dot(windows.T) * (n / (n - width) / width) / ((1 - pole) * (1 - pole.T))
+    return bartlett(running, width) * (n / (n - width)) / ((1 - pole) * (1 - pole.T))
+
+
+def bartlett(running: Array, width: int) -> Array:
+    """The products of scores under Bartlett's window, from their padded running sums."""
+    windows = running[:, width:] - running[:, :-width]
+    return windows.dot(windows.T) / width
 
 
 def profiled(bread: Array, size: int) -> Array:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.indirect.passes import Passes, passes, total
+from symwiener.estimators.indirect.passes import Passes, passes
 from symwiener.estimators.indirect.samples import Samples, Stretch
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.system import System
 from symwiener.model.symbols import x
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, total
 from symwiener.numeric.sandwich import invert
 from symwiener.numeric.solver import Evaluation, minimise
 

@@ -8,11 +8,10 @@ import numpy as np
 
 from symwiener.estimators.indirect.auxiliary import Auxiliary
 from symwiener.estimators.indirect.law_bla import LawBla
-from symwiener.estimators.indirect.passes import total
 from symwiener.estimators.indirect.samples import Measured
 from symwiener.estimators.indirect.simulated import SimulatedMean
 from symwiener.estimators.moments import moments_of
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, total
 
 
 class Gap(NamedTuple):

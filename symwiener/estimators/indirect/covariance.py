@@ -7,13 +7,12 @@ import numpy as np
 from symwiener.estimators.indirect.auxiliary import Auxiliary
 from symwiener.estimators.indirect.binding import Binding
 from symwiener.estimators.indirect.law_bla import LawBla
-from symwiener.estimators.indirect.passes import total
 from symwiener.estimators.indirect.samples import Measured
 from symwiener.estimators.matching import ROUNDING
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.summed import MAX_SCORES
 from symwiener.estimators.system import System
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, total
 from symwiener.numeric.lagged_products import autocovariance
 from symwiener.numeric.sandwich import long_run_covariance
 

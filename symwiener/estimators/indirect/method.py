@@ -24,13 +24,12 @@ from symwiener.estimators.indirect.matching import (
     optimal_weights,
     spread_of,
 )
-from symwiener.estimators.indirect.passes import total
 from symwiener.estimators.indirect.samples import Measured, Samples, Stationary
 from symwiener.estimators.indirect.simulated import SimulatedMean
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.system import System
-from symwiener.numeric.arrays import Array, cancelled
+from symwiener.numeric.arrays import Array, cancelled, total
 from symwiener.numeric.filtering import impulse_response
 from symwiener.numeric.sandwich import Spread
 

@@ -1,21 +1,12 @@
 """Passes over a record, a stretch at a time."""
 
 from collections.abc import Callable, Iterable
-from functools import reduce
 from typing import TypeVar
-
-import numpy as np
-
-from symwiener.numeric.arrays import Array
 
 MAX_KEPT = 2**23  # numbers; any more are computed again at every pass, and memory stays flat
 
 Item = TypeVar("Item")
 Passes = Callable[[], Iterable[Item]]
-
-
-def total(parts: Iterable[Array]) -> Array:
-    return reduce(np.add, parts)
 
 
 def passes(make: Passes[Item], size: int) -> Passes[Item]:

@@ -7,13 +7,13 @@ import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.estimators.block import Block
-from symwiener.estimators.indirect.passes import passes, total
+from symwiener.estimators.indirect.passes import passes
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
 from symwiener.estimators.response import law_filter, responses
 from symwiener.estimators.system import System
 from symwiener.model.laws import Law
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, total
 from symwiener.numeric.filtering import delayed, impulse_response
 from symwiener.numeric.input_average import InputAverage
 from symwiener.numeric.lagged_products import STRETCH, regression_products

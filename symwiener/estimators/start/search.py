@@ -10,7 +10,13 @@ from symwiener.errors import FitError
 from symwiener.estimators.matching import ROUNDING, GaussianCost, LeastSquares
 from symwiener.estimators.moments import moments_of
 from symwiener.estimators.problem import Problem
-from symwiener.estimators.residuals import Verdict, explains_output, judge, prediction_errors
+from symwiener.estimators.residuals import (
+    Verdict,
+    explains_output,
+    judge,
+    prediction_errors,
+    verdict_on,
+)
 from symwiener.estimators.space import Space
 from symwiener.estimators.start.guesses import Guesses, with_likeliest_states, with_noise
 from symwiener.estimators.start.lattice import visible_step
@@ -126,7 +132,7 @@ class _Search:
     def _borne_out(self, guesses: Guesses, found: list[Solution]) -> Start | None:
         again = self._rescanned(guesses, distinct(found)) if self.system.may_jump else []
         start = self._settle(found, *again)
-        verdict = judge(prediction_errors(self.problem, start.first))
+        verdict = verdict_on(self.problem, start.first)
         return start if verdict.has_right_size and verdict.is_white else None
 
     def _explore(self, guesses: Iterable[Array]) -> list[Solution]:
@@ -195,7 +201,7 @@ class _Search:
         return Start(polished.point if polished else best, space, problem, tuple(rivals), spare)
 
     def _has_right_size(self, point: Array) -> bool:
-        return judge(prediction_errors(self.problem, point)).has_right_size
+        return verdict_on(self.problem, point).has_right_size
 
     def _contenders(self, found: list[Solution]) -> list[Array]:
         """The best few, with a guess at the noise. A held σᵥ can give several the same mean."""

@@ -51,14 +51,14 @@ class LongRecord:
         self.space = Space.of(view, None).above(1e-8 * np.maximum(self.theta, 1e-8))
         self.reach = max(map(reach_of, (truth.v, truth.e)))
         is_slow = truth.warm_up + getattr(truth.input, "warm_up", 0) > _SLOW
-        times = 8 if is_slow or name.startswith("ii") else 1  # indirect inference has no control
+        times = 8 if is_slow or self.method.is_indirect else 1  # which has no control
         if self.system.has_coloured_noise:  # enough windows, however wide, and more for heavy tails
             is_unweighted = name in ("oe", "pem-unweighted")
             times = max(2 * times, max(self.reach // 2, 4) * (4 if is_unweighted else 1))
         samples = min(times, _LONGEST) * length
         self.u, self.m = truth.drive(self.rng, samples)
         self.repeats = 1 if truth.law else min(-(-samples // truth.n), _MOST_REPEATS)
-        if name.startswith("ii") and self.repeats >= _MANY_REPEATS:  # each is a single draw then
+        if self.method.is_indirect and self.repeats >= _MANY_REPEATS:  # each is a single draw
             self.repeats = _MOST_REPEATS
         if truth.law and self.system.order:  # from the state that the criteria will assume
             problem = Problem(self.system, Record((Experiment(self.u, self.m),)))

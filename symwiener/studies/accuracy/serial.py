@@ -7,7 +7,7 @@ import numpy as np
 from symwiener.estimators.simulation import Source
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import impulse_response
-from symwiener.numeric.sandwich import invert
+from symwiener.numeric.sandwich import bartlett, invert
 
 _TAIL = 0.03  # of an impulse response, which lies beyond its reach
 _GROUPS = 8  # of samples in one reach: finer sums would add only work
@@ -34,14 +34,9 @@ def serial_meat(runs: Iterable[Iterable[Array]], reach: int) -> tuple[Array, Arr
             sums.append(np.add.reduceat(scores, np.arange(0, scores.shape[1], group), 1))
             squares = squares + scores.dot(scores.T)
         running = np.pad(np.hstack(sums), ((0, 0), (2 * width, 2 * width))).cumsum(1)
-        totals = np.add(totals, [_bartlett(running, width), _bartlett(running, 2 * width), squares])
+        totals = np.add(totals, [bartlett(running, width), bartlett(running, 2 * width), squares])
         count += 1
     narrow, wide, squares = totals / count
     rise = wide - narrow
     # The last term is of second order, and keeps every variance positive.
     return wide + rise + rise @ invert(narrow).matrix @ rise, squares
-
-
-def _bartlett(running: Array, width: int) -> Array:
-    windows = running[:, width:] - running[:, :-width]
-    return windows.dot(windows.T) / width

@@ -35,10 +35,9 @@ class Trials:
         self._input_names = self.input.parameters if isinstance(self.input, Law) else ()
         # The forms with the symbols left in serve every trial, unless the estimator itself depends
         # on which parameters are unknown, as an auxiliary model and a biased method's limit do.
+        method = method_named(self.method)
         self._keeps_symbols = not (
-            method_named(self.method).is_biased
-            or self.method.startswith("ii")
-            or self._system.has_coloured_noise
+            method.is_biased or method.is_indirect or self._system.has_coloured_noise
         )
 
     def __call__(self, values: dict[str, float]) -> Accuracy:

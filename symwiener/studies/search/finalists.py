@@ -89,7 +89,7 @@ class Final:
 
 def refit(model: Wiener, record: Record, values: dict[str, float]) -> Fit:
     start = {name: values[name] for name in model.parameters if name in values}
-    return Fitter(model, record, start, start_sets_sign=False).fit("ml", Options())
+    return Fitter(model, record, start, is_users_start=False).fit("ml", Options())
 
 
 def operating_level(record: Record) -> sp.Expr:
