@@ -10,7 +10,7 @@ import symwiener as sw
 from benchmarks import by_hand
 from benchmarks.estimators import LAW, free_taps
 from benchmarks.timing import Row, best_of, report
-from symwiener.estimators.methods import METHODS
+from symwiener.criteria.methods import METHODS
 
 COLOURED = sw.Gaussian(var=by_hand.VAR_V, filter="0.6/(1 - 0.8/q)")
 POLES = {"a1": -1.2, "a2": 0.6, "b1": 0.3, "b2": 0.15}

@@ -10,7 +10,7 @@ import numpy as np
 import symwiener as sw
 from benchmarks import by_hand
 from benchmarks.timing import Row, best_of, report
-from symwiener.estimators.methods import METHODS
+from symwiener.criteria.methods import METHODS
 
 LAW = sw.Gaussian(var=by_hand.VAR_U)
 SIZES = [(1, 100), (5, 1000), (20, 1000), (20, 10**5), (1, 10**7)]

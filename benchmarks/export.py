@@ -8,7 +8,7 @@ from sympy.core.cache import clear_cache
 
 import symwiener as sw
 from benchmarks.timing import Row, best_of, report
-from symwiener.forms import Forms
+from symwiener.forms.derivation import Forms
 from symwiener.symbolic.normal import elementary
 
 SENSORS = ("x**3", "poly(x, 5)", "sat(x, a)", "x + a*sin(3*x)")

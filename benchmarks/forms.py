@@ -18,7 +18,7 @@ import symwiener as sw
 from benchmarks import forms_by_hand as hand
 from benchmarks.caches import clear_caches
 from benchmarks.timing import Row, best_of, report
-from symwiener.forms import CONDITIONAL
+from symwiener.forms.derivation import CONDITIONAL
 from symwiener.model.symbols import m, x
 from symwiener.symbolic.calculus import pointwise
 

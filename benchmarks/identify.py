@@ -12,9 +12,9 @@ import numpy as np
 
 import symwiener as sw
 from benchmarks.systems import random_system
-from symwiener.estimators.prediction import conditional_mean
-from symwiener.estimators.response import response
-from symwiener.estimators.system import system_of
+from symwiener.system.compiled import system_of
+from symwiener.system.prediction import conditional_mean
+from symwiener.system.response import response
 
 SAMPLES, FRESH, SETTLING = 1000, 5000, 300
 

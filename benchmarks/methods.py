@@ -3,7 +3,7 @@
 import symwiener as sw
 from benchmarks.papers import CUBIC, LAWS
 from benchmarks.timing import best_of, duration
-from symwiener.estimators.methods import METHODS
+from symwiener.criteria.methods import METHODS
 
 TRUTH = {"theta": 0.5}
 

@@ -7,9 +7,9 @@ import numpy as np
 
 import symwiener as sw
 from benchmarks.systems import random_system
-from symwiener.estimators.symmetry import mirror
-from symwiener.estimators.system import system_of
+from symwiener.fitting.symmetry import mirror
 from symwiener.studies.parallel import parallel_map
+from symwiener.system.compiled import system_of
 
 UNIT, COLOUR = sw.Gaussian(var=1), "0.6/(1 - 0.8/q)"
 CUBIC = sw.Wiener("theta + q**-1", "x**3", var_v=0.2, var_e=0.1)

@@ -9,7 +9,7 @@ import symwiener as sw
 from symwiener.codegen.document import aligned, form_rows
 from symwiener.codegen.markdown import display
 from symwiener.display.equations import Sheet
-from symwiener.forms import Forms
+from symwiener.forms.derivation import Forms
 from symwiener.model.statement import model_lines
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener

@@ -7,7 +7,7 @@ from sympy import Float, ImmutableMatrix, S, Symbol
 
 from symwiener.codegen.selection import MEANINGS, checked_names
 from symwiener.errors import SymwienerError
-from symwiener.forms import AVERAGED, Forms, derive
+from symwiener.forms.derivation import AVERAGED, Forms, derive
 from symwiener.model.grammar import parse_values
 from symwiener.symbolic.program import outermost
 from symwiener.symbolic.size import WRITTEN, entries, written_size

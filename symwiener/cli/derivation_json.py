@@ -7,7 +7,7 @@ from symwiener.cli.derivation import Derivation
 from symwiener.codegen.selection import MEANINGS
 from symwiener.display.readable import to_readable
 from symwiener.errors import SymwienerError
-from symwiener.forms import AVERAGED, CONDITIONAL
+from symwiener.forms.derivation import AVERAGED, CONDITIONAL
 
 
 def as_dict(derivations: Sequence[Derivation], names: Sequence[str] | None) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from symwiener.display.ascii import to_ascii
 from symwiener.display.equations import Equation, Sheet, packed
 from symwiener.display.table import WIDTH
 from symwiener.errors import SymwienerError
-from symwiener.forms import AVERAGED, CONDITIONAL
+from symwiener.forms.derivation import AVERAGED, CONDITIONAL
 from symwiener.model.notation import DIGITS
 from symwiener.model.statement import law_line, model_lines
 

@@ -23,7 +23,7 @@ from symwiener.cli import options, output
 from symwiener.errors import SymwienerError
 
 if TYPE_CHECKING:
-    from symwiener.forms import Forms
+    from symwiener.forms.derivation import Forms
 
 INPUTS = ("gaussian", "uniform")
 

@@ -5,7 +5,7 @@ from importlib import import_module
 
 from symwiener.codegen.selection import select
 from symwiener.errors import SymwienerError
-from symwiener.forms import Forms
+from symwiener.forms.derivation import Forms
 
 FORMATS = ("latex", "markdown", "python", "c", "matlab")
 

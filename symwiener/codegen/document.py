@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from symwiener.codegen.selection import MEANINGS, Selection
 from symwiener.display.equations import Sheet
-from symwiener.forms import AVERAGED
+from symwiener.forms.derivation import AVERAGED
 from symwiener.model.statement import Line, law_line, model_lines
 
 TITLE = "Closed forms of a Wiener system"

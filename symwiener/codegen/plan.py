@@ -12,7 +12,7 @@ from sympy import Expr, Integral, Sum
 
 from symwiener.codegen.selection import MEANINGS, Item, Selection
 from symwiener.errors import SymwienerError
-from symwiener.forms import CONDITIONAL
+from symwiener.forms.derivation import CONDITIONAL
 from symwiener.model.symbols import t, u
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.program import Program, free_parts, outermost

@@ -6,7 +6,7 @@ from typing import Any
 
 from symwiener.display.ascii import to_ascii
 from symwiener.errors import SymwienerError
-from symwiener.forms import AVERAGED, CONDITIONAL, Forms
+from symwiener.forms.derivation import AVERAGED, CONDITIONAL, Forms
 from symwiener.symbolic.size import WRITTEN, entries, written_size
 
 MEANINGS = CONDITIONAL | AVERAGED

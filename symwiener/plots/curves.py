@@ -9,13 +9,13 @@ import numpy as np
 from symwiener.display.axes import GUIDE, annotate, legend, notation, panels
 from symwiener.display.text import subscript
 from symwiener.errors import SymwienerError
-from symwiener.estimators.figure import draw_sensor
-from symwiener.estimators.system import named, parameter_values, system_of
-from symwiener.forms import derive
+from symwiener.fitting.figure import draw_sensor
+from symwiener.forms.derivation import derive
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.studies.design import checked_interval
+from symwiener.system.compiled import named, parameter_values, system_of
 
 Values = Mapping[str, float] | None
 Range = Mapping[str, tuple[float, float]] | None

@@ -8,9 +8,9 @@ import numpy as np
 
 from symwiener.display.axes import MODEL, annotate, notation, panels
 from symwiener.errors import SymwienerError
-from symwiener.estimators.system import named
 from symwiener.numeric.arrays import Array
 from symwiener.studies.study import Outcome, Study
+from symwiener.system.compiled import named
 
 _COLUMNS = 4
 _PANEL = (2.6, 2.1)  # inches

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from symwiener.display import Report, Table
 from symwiener.display.progress import track
 from symwiener.errors import SymwienerError
-from symwiener.estimators.storage import json_ready
-from symwiener.estimators.system import parameter_values, system_of
+from symwiener.fitting.storage import json_ready
 from symwiener.model.grammar import Value, to_text
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.accuracy import Accuracy, accuracy
 from symwiener.studies.accuracy.merit import criterion_named, mean_square_error
+from symwiener.system.compiled import parameter_values, system_of
 
 
 class Entry(NamedTuple):

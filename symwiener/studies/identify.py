@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from symwiener.errors import FitError, FitWarning, SymwienerError
-from symwiener.estimators.misfit import SUSPECT, sample_text, wild_sample
-from symwiener.estimators.record import Experiment, Record, check_validation
-from symwiener.estimators.result import Fit
-from symwiener.estimators.storage import Candidate
+from symwiener.fitting.misfit import SUSPECT, sample_text, wild_sample
+from symwiener.fitting.result import Fit
+from symwiener.fitting.storage import Candidate
 from symwiener.studies.parallel import Workers, parallel_map
 from symwiener.studies.search.families import Switch
 from symwiener.studies.search.finalists import Final, Finalist, centred, operating_level, refit
 from symwiener.studies.search.ranking import RESOLUTION
 from symwiener.studies.search.stages import FINALISTS, NOTHING_FITS, grown, shortlist
+from symwiener.system.record import Experiment, Record, check_validation
 
 SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.estimators.storage import json_ready
 from symwiener.files.atomic import write_text
+from symwiener.fitting.storage import json_ready
 from symwiener.numeric.arrays import Array
 
 FORMAT = "symwiener-study"

@@ -9,20 +9,20 @@ from typing import Any
 
 import numpy as np
 
+from symwiener.criteria.criterion import Options
 from symwiener.display.progress import track
 from symwiener.errors import FitError, SymwienerError
-from symwiener.estimators.criterion import Options
-from symwiener.estimators.fitting import Fitter
-from symwiener.estimators.record import Experiment, Record
-from symwiener.estimators.simulation import Simulator, count, generator
-from symwiener.estimators.symmetry import mirror
-from symwiener.estimators.system import system_of
+from symwiener.fitting.fit import Fitter
+from symwiener.fitting.symmetry import mirror
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.studies.accuracy import Forecast
 from symwiener.studies.journal import Journal
 from symwiener.studies.parallel import Workers
 from symwiener.studies.study import Outcome, Study
+from symwiener.system.compiled import system_of
+from symwiener.system.record import Experiment, Record
+from symwiener.system.simulation import Simulator, count, generator
 
 MAX_RUNS = 10**7
 

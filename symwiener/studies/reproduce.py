@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symwiener.display import Report, Table
-from symwiener.estimators.simulation import count, generator, simulate
-from symwiener.estimators.storage import json_ready
-from symwiener.forms import derive
+from symwiener.fitting.storage import json_ready
+from symwiener.forms.derivation import derive
 from symwiener.model.laws import Gaussian, Uniform
 from symwiener.model.wiener import Wiener
 from symwiener.studies.monte_carlo import MAX_RUNS, monte_carlo
 from symwiener.studies.parallel import Workers
 from symwiener.studies.study import Study, with_error
+from symwiener.system.simulation import count, generator, simulate
 
 N = 1000
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symwiener.display import Report, Table
-from symwiener.estimators.storage import json_ready
+from symwiener.fitting.storage import json_ready
 from symwiener.numeric.arrays import Array
 from symwiener.studies.accuracy import Accuracy
 

@@ -25,8 +25,8 @@ def test_help_has_examples_and_fits_80_columns(cli, verb, monkeypatch):
 
 
 def test_help_names_every_form_and_method(cli):
-    from symwiener.estimators.methods import METHODS
-    from symwiener.forms import AVERAGED, CONDITIONAL
+    from symwiener.criteria.methods import METHODS
+    from symwiener.forms.derivation import AVERAGED, CONDITIONAL
 
     for verb, names in (("derive", CONDITIONAL | AVERAGED), ("accuracy", METHODS)):
         assert set(names) <= set(cli(f"{verb} --help").out.replace(",", " ").split())

@@ -1,7 +1,7 @@
 import pytest
 
 from symwiener.errors import SymwienerError
-from symwiener.forms import AVERAGED, CONDITIONAL, Forms, derive
+from symwiener.forms.derivation import AVERAGED, CONDITIONAL, Forms, derive
 from symwiener.model.laws import Binary, Gaussian, Laplace, Uniform
 from symwiener.model.wiener import Wiener
 from symwiener.studies.check import check

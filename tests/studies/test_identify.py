@@ -3,7 +3,7 @@ import pytest
 from scipy.signal import lfilter
 
 import symwiener as sw
-from symwiener.estimators.system import system_of
+from symwiener.system.compiled import system_of
 
 
 def pasted(model):

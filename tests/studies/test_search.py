@@ -3,11 +3,11 @@ import pytest
 from scipy.signal import lfilter
 
 import symwiener as sw
-from symwiener.estimators.record import Record
-from symwiener.estimators.system import system_of
 from symwiener.studies.search import families
 from symwiener.studies.search.ranking import Inflation
 from symwiener.studies.search.seeds import Hints
+from symwiener.system.compiled import system_of
+from symwiener.system.record import Record
 
 SIGNAL = np.random.default_rng(0).standard_normal(600)
 SIGNAL = (SIGNAL - SIGNAL.mean()) / SIGNAL.std()

@@ -10,8 +10,8 @@ import sympy as sp
 from scipy import integrate, ndimage, signal, special
 
 import symwiener as sw
-from symwiener.bla import bla_forms, numerical_form
-from symwiener.bla_numbers import BlaNumbers, BlaPoint
+from symwiener.forms.bla import bla_forms, numerical_form
+from symwiener.forms.bla_numbers import BlaNumbers, BlaPoint
 
 theta, sigma_u, sigma_v = sp.symbols("theta sigma_u sigma_v")
 EXAMPLE = sw.Wiener("theta + q**-1", "x**3")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from sympy import Symbol, symbols
 
-from symwiener.compile import compile_function
 from symwiener.errors import SymwienerError
+from symwiener.forms.compile import compile_function
 from symwiener.model.grammar import parse
 from symwiener.model.symbols import x
 from symwiener.symbolic.calculus import derivative, taylor_coefficients

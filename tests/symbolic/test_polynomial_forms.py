@@ -7,7 +7,7 @@ from moment_reference import moments
 from sympy import Rational, Symbol, cancel, factorial2, symbols
 
 from symwiener.errors import SymwienerError
-from symwiener.forms import derive
+from symwiener.forms.derivation import derive
 from symwiener.model.laws import LAWS, Binary, Gaussian, Laplace, Uniform
 from symwiener.model.symbols import m, t, u, x
 from symwiener.model.wiener import Wiener

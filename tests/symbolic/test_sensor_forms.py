@@ -6,10 +6,10 @@ import pytest
 import sympy
 from moment_reference import moments
 
-from symwiener.compile import compile_function
 from symwiener.display.readable import to_readable
 from symwiener.errors import SymwienerError
-from symwiener.forms import derive
+from symwiener.forms.compile import compile_function
+from symwiener.forms.derivation import derive
 from symwiener.model.laws import LAWS, Gaussian, Uniform
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener

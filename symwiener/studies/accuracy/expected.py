@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symwiener.estimators.block import Block
-from symwiener.estimators.criterion import Rule, Terms
-from symwiener.estimators.moments import moments_of
+from symwiener.criteria.criterion import Rule, Terms
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
+from symwiener.system.block import Block
+from symwiener.system.moments import moments_of
 
 
 class Expected(Rule):

@@ -6,22 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from symwiener.criteria.criterion import Options, Plan
+from symwiener.criteria.methods import method_named
+from symwiener.criteria.summed import state_prior, with_prior
 from symwiener.errors import FitError, SymwienerError
-from symwiener.estimators import notes
-from symwiener.estimators.covariance import Uncertainty, uncertainty
-from symwiener.estimators.criterion import Options, Plan
-from symwiener.estimators.methods import method_named
-from symwiener.estimators.moments import moments_of
-from symwiener.estimators.simulation import Simulator
-from symwiener.estimators.space import coordinates
-from symwiener.estimators.summed import state_prior, with_prior
-from symwiener.estimators.system import system_of
+from symwiener.fitting import notes
+from symwiener.fitting.covariance import Uncertainty, uncertainty
+from symwiener.fitting.space import coordinates
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
 from symwiener.studies.accuracy.long_record import LENGTH, LongRecord
 from symwiener.studies.accuracy.planning import Planner
 from symwiener.studies.accuracy.result import Accuracy
+from symwiener.system.compiled import system_of
+from symwiener.system.moments import moments_of
+from symwiener.system.simulation import Simulator
 
 _SIMULATED = "No formula covers this case, so these figures come from a simulation."
 _UNKNOWN_STATE = (

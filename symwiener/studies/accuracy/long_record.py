@@ -7,23 +7,23 @@ from typing import cast
 
 import numpy as np
 
+from symwiener.criteria.criterion import Criterion, Options, Plan
+from symwiener.criteria.methods import method_named
+from symwiener.criteria.summed import Summed, total_spread
 from symwiener.errors import FitError
-from symwiener.estimators.covariance import Uncertainty, measured_curvature, uncertainty
-from symwiener.estimators.criterion import Criterion, Options, Plan
-from symwiener.estimators.estimate import has_settled
-from symwiener.estimators.methods import method_named
-from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Problem
-from symwiener.estimators.record import Experiment, Record
-from symwiener.estimators.simulation import Simulator
-from symwiener.estimators.space import Coordinates, Space
-from symwiener.estimators.summed import Summed, total_spread
+from symwiener.fitting.covariance import Uncertainty, measured_curvature, uncertainty
+from symwiener.fitting.estimate import has_settled
+from symwiener.fitting.space import Coordinates, Space
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread, invert, long_run_covariance, measured_bread
 from symwiener.numeric.solver import Evaluation, Solution
 from symwiener.studies.accuracy.expected import Expected
 from symwiener.studies.accuracy.serial import reach_of, serial_meat
 from symwiener.symbolic.pieces import split
+from symwiener.system.moments import moments_of
+from symwiener.system.problem import Problem
+from symwiener.system.record import Experiment, Record
+from symwiener.system.simulation import Simulator
 
 LENGTH = 2**15
 _SEED = (2015, 2018)  # with a user's own, the noise would repeat a given input

@@ -4,19 +4,19 @@ from functools import cache, partial
 
 import numpy as np
 
+from symwiener.criteria.cramer_rao import in_two_moments
+from symwiener.criteria.criterion import Plan
 from symwiener.errors import SymwienerError
-from symwiener.estimators.block import Block
-from symwiener.estimators.bound import in_two_moments
-from symwiener.estimators.criterion import Plan
-from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Problem
-from symwiener.estimators.record import Experiment, Record
-from symwiener.estimators.response import responses
-from symwiener.estimators.simulation import Simulator
-from symwiener.estimators.system import System
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.input_average import InputAverage
 from symwiener.numeric.sandwich import invert
+from symwiener.system.block import Block
+from symwiener.system.compiled import System
+from symwiener.system.moments import moments_of
+from symwiener.system.problem import Problem
+from symwiener.system.record import Experiment, Record
+from symwiener.system.response import responses
+from symwiener.system.simulation import Simulator
 
 _FAINT = 1e-5  # v beside m
 

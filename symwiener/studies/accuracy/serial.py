@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from symwiener.estimators.simulation import Source
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import impulse_response
 from symwiener.numeric.sandwich import bartlett, invert
+from symwiener.system.simulation import Source
 
 _TAIL = 0.03  # of an impulse response, which lies beyond its reach
 _GROUPS = 8  # of samples in one reach: finer sums would add only work

@@ -8,18 +8,18 @@ from typing import Any
 import numpy as np
 from sympy import Expr, Symbol
 
-from symwiener.bla import numerical_form
-from symwiener.compile import compile_function
 from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
-from symwiener.estimators.simulation import Simulator, generator
-from symwiener.estimators.system import parameter_values
-from symwiener.forms import AVERAGED, Forms
+from symwiener.forms.bla import numerical_form
+from symwiener.forms.compile import compile_function
+from symwiener.forms.derivation import AVERAGED, Forms
 from symwiener.model.laws import Gaussian
 from symwiener.model.symbols import t, u
 from symwiener.numeric.arrays import Array
 from symwiener.studies.check.averaged import simulated_bla
 from symwiener.studies.check.conditional import Estimate, sample_estimates
+from symwiener.system.compiled import parameter_values
+from symwiener.system.simulation import Simulator, generator
 
 ERRORS = 6  # a form disagrees when it lies this many errors away
 PRECISION = 1e-8  # granted to the quadrature of one sample, relative to the value

@@ -6,10 +6,10 @@ from copy import deepcopy
 
 import numpy as np
 
-from symwiener.estimators.simulation import Simulator, Source
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter
 from symwiener.studies.check.conditional import Estimate
+from symwiener.system.simulation import Simulator, Source
 
 SAMPLES = 500_000
 LEAST_BATCH = 500  # samples; sums over batches stand in for independent draws

@@ -12,8 +12,7 @@ import numpy as np
 import sympy
 from numpy.polynomial.legendre import leggauss
 
-from symwiener.compile import compile_function
-from symwiener.estimators.simulation import Simulator, Source
+from symwiener.forms.compile import compile_function
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtered_noise import FilteredNoise
@@ -21,6 +20,7 @@ from symwiener.numeric.filtering import impulse_response
 from symwiener.numeric.laws import UNIT_LAWS
 from symwiener.symbolic.calculus import pointwise
 from symwiener.symbolic.pieces import split
+from symwiener.system.simulation import Simulator, Source
 
 DRAWS = 400_000
 TAIL_COST = 200.0  # the rules reach to where the density has fallen by exp(-TAIL_COST)

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from symwiener.criteria.criterion import Options
 from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
-from symwiener.estimators.criterion import Options
-from symwiener.estimators.notes import listed
-from symwiener.estimators.storage import json_ready
-from symwiener.estimators.system import named, parameter_values, system_of
+from symwiener.fitting.notes import listed
+from symwiener.fitting.storage import json_ready
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.accuracy import Accuracy
 from symwiener.studies.accuracy.merit import criterion_named, mean_square_error
 from symwiener.studies.design.box_search import GRIDS, Minimum, Point, global_minimum
 from symwiener.studies.design.trials import Trials
+from symwiener.system.compiled import named, parameter_values, system_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from symwiener.estimators.criterion import Options
-from symwiener.estimators.methods import method_named
-from symwiener.estimators.simulation import Simulator
-from symwiener.estimators.system import system_of
+from symwiener.criteria.criterion import Options
+from symwiener.criteria.methods import method_named
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.accuracy import Accuracy, Forecast
 from symwiener.studies.accuracy.long_record import LENGTH
 from symwiener.studies.design.box_search import Point
+from symwiener.system.compiled import system_of
+from symwiener.system.simulation import Simulator
 
 # Where no formula gives the accuracy, every trial sees the same draws of a shorter record. Their
 # error moves the optimum a little, which costs only its square.

@@ -10,15 +10,15 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from symwiener.compile import Compiled, compile_function
-from symwiener.estimators.moments import moments_of
-from symwiener.estimators.system import System, system_of
+from symwiener.forms.compile import Compiled, compile_function
 from symwiener.model.symbols import x
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.levels import level_spacing
 from symwiener.numeric.linear_fit import regress
 from symwiener.symbolic.calculus import pointwise
+from symwiener.system.compiled import System, system_of
+from symwiener.system.moments import moments_of
 
 _GROUPS = 100  # of samples with a like signal, whose means stand for them in a guess
 _SIZES = np.geomspace(0.25, 8, 11)

@@ -7,11 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import sympy as sp
 
+from symwiener.criteria.criterion import Options
 from symwiener.errors import SymwienerError
-from symwiener.estimators.criterion import Options
-from symwiener.estimators.fitting import Fitter
-from symwiener.estimators.record import Experiment, Record
-from symwiener.estimators.result import Fit
+from symwiener.fitting.fit import Fitter
+from symwiener.fitting.result import Fit
 from symwiener.model.symbols import q
 from symwiener.model.wiener import Wiener
 from symwiener.studies.search.families import FLEXIBLE, Polynomial, Spline
@@ -19,6 +18,7 @@ from symwiener.studies.search.folds import CrossValidation
 from symwiener.studies.search.launch import launches
 from symwiener.studies.search.ranking import Judge, Merit
 from symwiener.studies.search.screening import Trial
+from symwiener.system.record import Experiment, Record
 
 _TIE = 0.2  # by which a rigid sensor wins over a flexible one of the same shape
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from symwiener.estimators.problem import Problem
-from symwiener.estimators.record import Experiment, Record
-from symwiener.estimators.result import WARM_UP
+from symwiener.fitting.result import WARM_UP
 from symwiener.numeric.filtering import pole_radius
 from symwiener.studies.search.launch import gathered
 from symwiener.studies.search.ranking import Merit
 from symwiener.studies.search.screening import Screen, Trial
 from symwiener.studies.search.structure import working_system
+from symwiener.system.problem import Problem
+from symwiener.system.record import Experiment, Record
 
 FOLDS = 5
 

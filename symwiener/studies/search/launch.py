@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.estimators.problem import Problem
-from symwiener.estimators.record import Record
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import stabilised
 from symwiener.numeric.linear_fit import linear_fit, random_denominator, regress
 from symwiener.studies.search.families import Guess
 from symwiener.studies.search.structure import Orders, Structure, working_system
+from symwiener.system.problem import Problem
+from symwiener.system.record import Record
 
 
 class Lead(NamedTuple):

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.estimators.problem import Problem
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.lagged_products import autocovariance
 from symwiener.numeric.linear_fit import regress
+from symwiener.system.problem import Problem
 
 RESOLUTION = 1e-7  # errors this small, relative to the spread of y, count as none
 _AKAIKE = 2.0

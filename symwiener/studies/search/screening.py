@@ -6,14 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.estimators.criterion import Rule
-from symwiener.estimators.likelihood import Likelihood
-from symwiener.estimators.matching import LeastSquares
-from symwiener.estimators.moments import moments_of
-from symwiener.estimators.problem import Problem
-from symwiener.estimators.record import Record
-from symwiener.estimators.space import Space, coordinates
-from symwiener.estimators.summed import Summed
+from symwiener.criteria.criterion import Rule
+from symwiener.criteria.likelihood import Likelihood
+from symwiener.criteria.moment_matching import LeastSquares
+from symwiener.criteria.summed import Summed
+from symwiener.fitting.space import Space, coordinates
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Evaluation, Solution, damped_solve
 from symwiener.studies.search.families import FLEXIBLE, Guess, bare_system, has_many_pieces
@@ -21,6 +18,9 @@ from symwiener.studies.search.launch import Launch, Lead, gathered, launches
 from symwiener.studies.search.ranking import RESOLUTION, Inflation, Judge, Merit
 from symwiener.studies.search.structure import Structure, working_system
 from symwiener.symbolic.pieces import split
+from symwiener.system.moments import moments_of
+from symwiener.system.problem import Problem
+from symwiener.system.record import Record
 
 _TOLERANCE = 0.4  # standard errors
 _STARTS = 3  # those that follow the lead best

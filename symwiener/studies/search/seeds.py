@@ -3,17 +3,17 @@
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.problem import Problem
-from symwiener.estimators.record import Record
-from symwiener.estimators.space import Space
-from symwiener.estimators.start import find_start
-from symwiener.estimators.system import system_of
+from symwiener.fitting.space import Space
+from symwiener.fitting.start import find_start
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import ONE, apply_filter
 from symwiener.numeric.linear_fit import curved_signal, linear_fit, regress
 from symwiener.studies.search.launch import Lead
 from symwiener.studies.search.structure import MAX_DELAY, Orders
+from symwiener.system.compiled import system_of
+from symwiener.system.problem import Problem
+from symwiener.system.record import Record
 
 SIZES = ((3, 0), (3, 2), (4, 3), (5, 4))  # taps and poles
 _WINDOW = 6  # lags that are looked at behind each delay

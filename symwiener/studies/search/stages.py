@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.estimators.record import Record
 from symwiener.studies.parallel import Workers, parallel_map
 from symwiener.studies.search.climb import Search, within_reach
 from symwiener.studies.search.families import (
@@ -23,6 +22,7 @@ from symwiener.studies.search.ranking import RESOLUTION, Judge
 from symwiener.studies.search.screening import Screen, Trial
 from symwiener.studies.search.seeds import SIZES, Hints, cold_lead
 from symwiener.studies.search.structure import Orders
+from symwiener.system.record import Record
 
 FINALISTS = 3  # with process noise, and as many without
 NOTHING_FITS = "No structure could be fitted to these data. Give longer experiments, or a model."

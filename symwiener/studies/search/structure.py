@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from symwiener.estimators.system import System, system_of
 from symwiener.model.laws import Gaussian, Law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.search.families import Family
+from symwiener.system.compiled import System, system_of
 
 MAX_POLES = 8
 MAX_TAPS = 16

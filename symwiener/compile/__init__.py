@@ -1,6 +1,0 @@
-"""The bridge from expressions to NumPy."""
-
-from symwiener.compile.emit import Compiled, compile_function
-from symwiener.compile.moments import compile_jets, compile_moments
-
-__all__ = ["Compiled", "compile_function", "compile_jets", "compile_moments"]

@@ -1,0 +1,1 @@
+"""What each method minimises, and the table of methods."""

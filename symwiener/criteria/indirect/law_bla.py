@@ -1,0 +1,85 @@
+"""β(θ), G and Σ/n under the input's law: from closed forms if they are short, or from numbers.
+
+Numbers serve every model. A closed form, once derived, makes a short fit much quicker.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from sympy import S, Symbol
+
+from symwiener.criteria.indirect.auxiliary import Auxiliary
+from symwiener.criteria.indirect.input_law import StatedLaw
+from symwiener.forms.bla_numbers import BlaPoint, bla_numbers
+from symwiener.forms.compile import Compiled, compile_function
+from symwiener.model.laws import Law
+from symwiener.numeric.arrays import Array
+from symwiener.symbolic.bla.closed import ClosedBla
+from symwiener.symbolic.calculus import taylor_coefficients
+from symwiener.symbolic.sums import NoClosedForm
+from symwiener.system.compiled import System
+
+# Past these, deriving Σ takes longer than a hundred fits would save.
+_MAX_CLOSED_LAGS = 3
+_MAX_CLOSED_SIZE = 10  # the sensor's degree times the lags
+
+
+class LawBla:
+    def __init__(
+        self, system: System, stated: StatedLaw, variance: float, auxiliary: Auxiliary, n: float
+    ) -> None:
+        self._n, self._model, self._lags = n, system.model, auxiliary.lags
+        self._law = _template(system, stated)
+        self._values = (variance, stated.mean) if stated.mean else (variance,)
+        self._rows = slice(0 if auxiliary.has_level else 1, None)
+        self._closed = None if auxiliary.has_level else _closed(system, self._law, self._lags)
+        self._latest: tuple[list[float], BlaPoint] | None = None
+
+    def jet(self, theta: Array) -> Array:
+        """β, and then the columns of G."""
+        if self._closed:
+            return self._table(self._closed[0], theta)
+        return self._point(theta).jet[self._rows]
+
+    def covariance(self, theta: Array) -> Array:
+        if self._closed:
+            return self._table(self._closed[1], theta) / self._n
+        return self._point(theta).covariance[self._rows, self._rows] / self._n
+
+    def _table(self, form: Compiled, theta: Array) -> Array:
+        return np.array(form(*theta.tolist(), *self._values)).reshape(len(self._lags), -1)
+
+    def _point(self, theta: Array) -> BlaPoint:
+        """Σ is asked for where β and G are, so the last point is kept."""
+        point = [*theta.tolist(), *self._values]
+        if not self._latest or self._latest[0] != point:
+            # The grid's error, which only a kink has, stays far below the statistical one.
+            grid = 2 ** min(max(math.ceil(math.log2(32 * math.sqrt(self._n))), 10), 14)
+            numbers = bla_numbers(self._model, self._law)
+            self._latest = point, BlaPoint(numbers, point, self._lags, grid)
+        return self._latest[1]
+
+
+@lru_cache(maxsize=256)
+def _template(system: System, stated: StatedLaw) -> Law:
+    """The law with symbols for its variance and mean, so that one compilation serves them all."""
+    stem = max(system.names, key=len) + "_input"
+    mean = Symbol(f"{stem}2") if stated.mean else 0
+    return type(stated.law)(Symbol(f"{stem}1"), mean, stated.law.filter)
+
+
+@lru_cache(maxsize=256)
+def _closed(system: System, law: Law, lags: range) -> tuple[Compiled, Compiled] | None:
+    coefficients = taylor_coefficients(system.model.sensor, S.Zero)
+    size = (len(coefficients) - 1) * len(lags) if coefficients else math.inf
+    if len(lags) > _MAX_CLOSED_LAGS or size > _MAX_CLOSED_SIZE:
+        return None
+    forms, rows = ClosedBla(system.model, law, lags.stop), slice(lags.start, None)
+    try:
+        tables = forms.bla_cov[rows, rows], forms.bla.row_join(forms.bla_jacobian)[rows, :]
+    except NoClosedForm:
+        return None
+    symbols = (*system.symbols, *map(Symbol, law.parameters))
+    covariance, jet = (compile_function(symbols, tuple(table.flat())) for table in tables)
+    return jet, covariance

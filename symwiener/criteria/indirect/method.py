@@ -1,0 +1,147 @@
+"""The indirect methods: each chooses its lags, its auxiliary model and its binding function."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from symwiener.criteria.criterion import Options, Plan
+from symwiener.criteria.indirect.auxiliary import (
+    Auxiliary,
+    linear,
+    output_error,
+    refuse_even_sensor,
+    without_states,
+)
+from symwiener.criteria.indirect.binding import Binding
+from symwiener.criteria.indirect.covariance import Covariance
+from symwiener.criteria.indirect.input_law import stated_law
+from symwiener.criteria.indirect.law_bla import LawBla
+from symwiener.criteria.indirect.matching import (
+    Matching,
+    equal_weights,
+    optimal_weights,
+    spread_of,
+)
+from symwiener.criteria.indirect.samples import Measured, Samples, Stationary
+from symwiener.criteria.indirect.simulated import SimulatedMean
+from symwiener.errors import SymwienerError
+from symwiener.numeric.arrays import Array, cancelled, total
+from symwiener.numeric.filtering import impulse_response
+from symwiener.numeric.sandwich import Spread
+from symwiener.system.compiled import System
+from symwiener.system.moments import moments_of
+from symwiener.system.problem import Problem
+
+SIMULATIONS = 10
+MAX_DEFAULT_LAGS = 50
+
+
+@dataclass(frozen=True)
+class Indirect:
+    """One method: a binding function, an auxiliary model and a weighting."""
+
+    binding: Literal["law", "conditional", "simulated"]
+    auxiliary: Literal["bla", "shortest bla", "oe"] = "bla"
+    weighted: bool = True
+
+    def criterion(self, problem: Problem, first: Array, options: Options) -> Matching:
+        system, bla, mean = problem.system, None, None
+        law = stated_law(options.input) if self.binding == "law" else None
+        samples = Measured(problem, first, law.mean if law else None)
+        auxiliary = self._auxiliary(samples, options, measured=True)
+        if not law and self.auxiliary != "oe":
+            refuse_even_sensor(samples, auxiliary)
+        if law:
+            variance = law.checked_variance([u for u, _ in problem.record.experiments])
+            _check_count(auxiliary.used, auxiliary.lags)
+            bla = LawBla(system, law, variance, auxiliary, auxiliary.used)
+        elif self.binding == "simulated":
+            mean = SimulatedMean(samples, options.simulations or SIMULATIONS, options.rng)
+        return Matching(
+            Binding(samples, auxiliary, bla, mean),
+            Covariance(system, auxiliary, bla, self._inflation(options), samples.scale()),
+            weighted=self.weighted,
+            is_bounded=options.is_bounded,
+        )
+
+    def asymptotics(self, system: System, theta: Array, plan: Plan, options: Options) -> Spread:
+        samples: Samples
+        if plan.problem and self.binding != "law":
+            samples = Measured(plan.problem, plan.problem.point(theta))
+        else:
+            stated = stated_law(plan.law)
+            samples = Stationary(system, theta, stated.law, plan.n)
+        auxiliary, bla = self._auxiliary(samples, options, measured=False), None
+        if self.binding == "law":
+            bla = LawBla(system, stated, float(stated.law.var), auxiliary, plan.n)
+        jacobian = _expected_jacobian(system, theta, auxiliary, bla)
+        covariance = Covariance(system, auxiliary, bla, self._inflation(options), samples.scale())
+        sigma = covariance.modelled(theta)
+        weight = optimal_weights(sigma).matrix if self.weighted else equal_weights(sigma, auxiliary)
+        return spread_of(jacobian, weight, sigma)
+
+    def _auxiliary(self, samples: Samples, options: Options, *, measured: bool) -> Auxiliary:
+        system, lags = samples.system, self._lags(samples, options.lags)
+        _check_count(samples.n, lags)
+        if self.auxiliary == "oe":
+            auxiliary = output_error(samples, lags, measured=measured)
+        else:
+            auxiliary = linear(samples, lags)
+        if system.order and self.binding != "law":
+            return without_states(samples, auxiliary)
+        return auxiliary
+
+    def _lags(self, samples: Samples, stop: int | None) -> range:
+        """From the system's delay up to `stop`, which by default covers its memory."""
+        system = samples.system
+        delay = int(system.lags[0])
+        if stop is not None and stop <= delay:
+            raise SymwienerError(
+                f"lags={stop} ends before the system responds, at lag {delay}. Ask for more."
+            )
+        if stop is not None or self.auxiliary == "oe":
+            return range(delay, stop or delay)
+        if self.auxiliary == "shortest bla":
+            count = max(system.size - len(system.noise), 1)
+            count += bool(system.order and system.linear_part[0].is_number)  # it shows no pole
+            taps = system.lags[:count]
+            return range(delay, int(taps[-1]) + 1 + count - len(taps))
+        stop = system.memory + 1 + 2 * system.order
+        if system.order:
+            longest = delay + min(MAX_DEFAULT_LAGS, samples.n // 20 + 1)
+            energy = np.cumsum(impulse_response(*system.transfer(samples.theta)[:2], longest) ** 2)
+            stop = max(stop, 1 + int(np.searchsorted(energy, 0.999 * energy[-1])))
+        return range(delay, stop)
+
+    def _inflation(self, options: Options) -> float:
+        return 1 + (self.binding == "simulated") / (options.simulations or SIMULATIONS)
+
+
+def _expected_jacobian(
+    system: System, theta: Array, auxiliary: Auxiliary, bla: LawBla | None
+) -> Array:
+    """G at the truth, with exact zeros where the input's symmetry has them."""
+    if bla and not system.noise:
+        return bla.jet(theta)[:, 1:]
+    parts, sizes = [], []
+    for (block, _, _), signal, noise in auxiliary.instruments():
+        _, _, *gradients = moments_of(system).gradients(theta, block)
+        pairs = [
+            (instruments * block.weight, gradient[: system.size].T)
+            for instruments, gradient in zip((signal, noise), gradients, strict=True)
+        ]
+        parts.append(np.vstack([a @ b for a, b in pairs]))
+        sizes.append(np.vstack([np.abs(a) @ np.abs(b) for a, b in pairs]))
+    jacobian = cancelled(total(parts), 1e3 * total(sizes))
+    if bla:
+        jacobian[: -len(system.noise)] = bla.jet(theta)[:, 1:]
+    return jacobian
+
+
+def _check_count(n: float, lags: range) -> None:
+    if n < (needed := 2 * len(lags) + 2):
+        raise SymwienerError(
+            f"Too few samples: an auxiliary model of {len(lags)} lags needs at least {needed} "
+            f"usable ones, and there are {n:.0f}. Give a longer record or fewer lags."
+        )

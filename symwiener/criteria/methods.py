@@ -1,0 +1,143 @@
+"""The table of methods. A method is a criterion, and what it promises before any data."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from symwiener.criteria.cramer_rao import fisher_information
+from symwiener.criteria.criterion import Criterion, Options, Plan, Rule
+from symwiener.criteria.indirect.method import Indirect
+from symwiener.criteria.likelihood import Likelihood
+from symwiener.criteria.moment_matching import (
+    ROUNDING,
+    GaussianCost,
+    LeastSquares,
+    OptimalQuadratic,
+    StackedLeastSquares,
+    variances,
+)
+from symwiener.criteria.summed import Summed, total_spread
+from symwiener.errors import SymwienerError
+from symwiener.numeric.arrays import Array, median
+from symwiener.numeric.sandwich import Spread
+from symwiener.system.block import Block
+from symwiener.system.compiled import System
+from symwiener.system.moments import Approximation, Moments, moments_of
+from symwiener.system.problem import Problem
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    criterion: Callable[[Problem, Array, Options], Criterion]  # given a first estimate
+    asymptotics: Callable[[System, Array, Plan, Options], Spread]  # given the truth
+    approximation: Approximation = "exact"  # any other biases the estimate
+    via: str | None = None  # a cheaper method that ends nearer than the first estimate
+    is_indirect: bool = False
+
+    @property
+    def is_biased(self) -> bool:
+        return self.approximation != "exact"
+
+
+RuleMaker = Callable[[Moments, Array, Iterable[Block], float], Rule]
+
+
+def _per_sample(
+    title: str,
+    make: RuleMaker,
+    approximation: Approximation = "exact",
+    *,
+    efficient: bool = False,
+    via: str | None = None,
+) -> Method:
+    """A method from its rule. An `efficient` rule's information is its scores' covariance too."""
+
+    def criterion(problem: Problem, first: Array, options: Options) -> Criterion:
+        moments, theta = moments_of(problem.system, approximation), first[: problem.system.size]
+        rule = make(moments, theta, problem.blocks(first), problem.output_scale)
+        stacked = isinstance(rule, StackedLeastSquares)
+        return Summed(problem, rule, first, efficient=efficient and not stacked)
+
+    def asymptotics(system: System, theta: Array, plan: Plan, options: Options) -> Spread:
+        moments, blocks = moments_of(system, approximation), plan.blocks()
+        (variance,) = variances(moments_of(system), theta, blocks[:1])
+        scale = float(np.sqrt(median(np.ravel(variance)) or np.mean(variance)))
+        if not scale:
+            raise SymwienerError("With no noise every method is exact. Give v or e a variance.")
+        return total_spread(make(moments, theta, blocks, scale), theta, blocks)
+
+    return Method(title, criterion, asymptotics, approximation, via)
+
+
+def _likelihood(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    return Likelihood(moments.system)
+
+
+def _cramer_rao(system: System, theta: Array, plan: Plan, options: Options) -> Spread:
+    information = fisher_information(system, theta, plan.blocks(), plan.known)
+    return Spread(information, information)
+
+
+def _gaussian(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    return GaussianCost(moments, _slack(scale))
+
+
+def _quadratic(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    return OptimalQuadratic(moments, _slack(scale))
+
+
+def _weighted(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    weights = [1 / (variance + _slack(scale)) for variance in variances(moments, theta, blocks)]
+    return _squares(moments, scale, weights)
+
+
+def _unweighted(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
+    if not moments.system.noise:
+        return LeastSquares(moments, scale)
+    means = [np.mean(variance) for variance in variances(moments_of(moments.system), theta, blocks)]
+    return _squares(moments, scale, [1 / (np.mean(means) + _slack(scale))] * len(means))
+
+
+def _squares(moments: Moments, scale: float, weights: Sequence[Array]) -> Rule:
+    if moments.system.noise:
+        return StackedLeastSquares(moments, _slack(scale), weights)
+    return LeastSquares(moments, scale, weights)
+
+
+def _slack(scale: float) -> float:
+    return ROUNDING * scale**2
+
+
+def _indirect(title: str, method: Indirect) -> Method:
+    return Method(title, method.criterion, method.asymptotics, is_indirect=True)
+
+
+METHODS = {
+    "ml": replace(
+        _per_sample("exact maximum likelihood", _likelihood, efficient=True, via="pem"),
+        asymptotics=_cramer_rao,
+    ),
+    "qef": _per_sample("optimal quadratic estimating function", _quadratic, efficient=True),
+    "qml": _per_sample("Gaussian cost on the exact moments", _gaussian),
+    "qml-taylor1": _per_sample("Gaussian cost on first-order moments", _gaussian, "taylor1"),
+    "qml-taylor2": _per_sample("Gaussian cost on second-order moments", _gaussian, "taylor2"),
+    "pem": _per_sample("weighted prediction errors", _weighted, efficient=True),
+    "pem-unweighted": _per_sample("unweighted prediction errors", _unweighted),
+    "ii": _indirect("weighted indirect inference", Indirect("law")),
+    "ii-unweighted": _indirect("unweighted indirect inference", Indirect("law", weighted=False)),
+    "ii-zero": _indirect(
+        "indirect inference on the fewest lags", Indirect("law", "shortest bla", weighted=False)
+    ),
+    "ii-conditional": _indirect("indirect inference given the input", Indirect("conditional")),
+    "ii-simulated": _indirect("indirect inference by simulation", Indirect("simulated")),
+    "ii-oe": _indirect("indirect inference on the output error", Indirect("conditional", "oe")),
+    "oe": _per_sample("output error", _unweighted, "noise-free"),
+}
+
+
+def method_named(name: str) -> Method:
+    if not isinstance(name, str) or name not in METHODS:
+        raise SymwienerError(f"There is no method {name!r}. Choose from {', '.join(METHODS)}.")
+    return METHODS[name]

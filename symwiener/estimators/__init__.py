@@ -1,1 +1,0 @@
-"""Three criteria, the table of methods, and the Fit."""

@@ -1,0 +1,1 @@
+"""A fit: coordinates → start → solve → intervals → checks → `Fit`."""

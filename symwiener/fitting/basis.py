@@ -1,0 +1,73 @@
+"""Fitting in other coordinates, where the coefficients of slow dynamics are nearly collinear.
+
+The information squares their condition number. With a few poles near one it would lose all its
+digits, and take parameters that the data do determine for ones that they cannot.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import sympy as sp
+
+from symwiener.fitting.space import Space
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.sandwich import mapped
+from symwiener.system.compiled import System, system_of
+from symwiener.system.problem import Problem
+
+_COLLINEAR, _REDUNDANT = 1e-4, 1e-13  # singular values of gradients of unit length
+
+
+@dataclass(frozen=True)
+class Basis:
+    """θ = origin + matrix·φ. In φ the poles have orthogonal gradients, and so have the taps."""
+
+    system: System  # in φ, whose entries keep the names of those of θ
+    origin: Array
+    matrix: Array
+
+    @classmethod
+    def of(cls, problem: Problem, space: Space, point: Array) -> "Basis | None":
+        system = problem.system
+        if system.order < 2 or not system.is_affine:
+            return None
+        gradient, matrix = next(problem.blocks(point)).dm, np.eye(system.size)
+        origin = np.zeros(system.size)
+        for rows in _groups(space):
+            lengths = np.sqrt(np.vecdot(gradient[rows], gradient[rows])) + 1e-300
+            unit = np.nan_to_num(gradient[rows] / lengths[:, None])
+            if np.linalg.eigvalsh(unit.dot(unit.T))[0] > _COLLINEAR**2:
+                continue
+            axes, values, _ = np.linalg.svd(unit, full_matrices=False)
+            if len(values) == len(rows) and values[-1] > _REDUNDANT:
+                matrix[np.ix_(rows, rows)] = axes / values / lengths[:, None]
+                origin[rows] = point[rows]
+        if not origin.any():
+            return None
+        theta = sp.Matrix(origin) + sp.Matrix(matrix) * sp.Matrix(system.symbols)
+        changed = {system.names[row]: theta[row] for row in np.flatnonzero(origin).tolist()}
+        return cls(system_of(system.model.subs(changed)), origin, matrix)
+
+    def space(self, space: Space) -> Space:
+        return replace(space, system=self.system)
+
+    def start(self, point: Array) -> dict[int, float]:
+        """The point that the basis was made at, in φ."""
+        return dict(enumerate((point[: len(self.origin)] - self.origin).tolist()))
+
+    def undo(self, point: Array, cov: Array) -> tuple[Array, Array]:
+        size = len(self.origin)
+        theta = self.origin + self.matrix.dot(point[:size])
+        return np.concatenate((theta, point[size:])), mapped(self.matrix, cov)
+
+
+def _groups(space: Space) -> list[list[int]]:
+    """The unbounded parameters of the taps alone, and those of the poles alone."""
+    system, taps = space.system, len(space.system.lags)
+    parts = system.linear_part[:taps], system.linear_part[taps:-1], system.linear_part[-1:]
+    in_taps, in_poles, in_offset = (set(system.indices_in(part)) for part in parts)
+    held = in_offset.union(system.static, in_taps & in_poles)
+    if space.bounds is not None:
+        held.update(np.flatnonzero(np.isfinite(space.bounds).any(0)).tolist())
+    groups = sorted(in_taps - held), sorted(in_poles - held)
+    return [group for group in groups if len(group) > 1]

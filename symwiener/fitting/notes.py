@@ -1,0 +1,97 @@
+"""What a fit says about itself in words."""
+
+from collections.abc import Sequence
+
+from symwiener.criteria.methods import METHODS
+from symwiener.numeric.arrays import Array
+from symwiener.system.compiled import System
+
+_FLAWS = {
+    "taylor1": "uses first-order approximations of the mean and variance",
+    "taylor2": "uses second-order approximations of the mean and variance",
+    "noise-free": "ignores the process noise",
+}
+IRREGULAR = (
+    "With e absent or uniform, the likelihood of these data has no smooth maximum, so the fit "
+    "uses 'qef' in place of 'ml'."
+)
+MANY_STATES = (
+    "The initial states of such short experiments absorb part of the noise. The variances are "
+    "corrected for that to first order, and their standard errors allow for the rest."
+)
+WEAK_POLES = (
+    "The data do not pin down every pole: one could cancel with a zero, or lie far from here. The "
+    "standard errors allow for that. A lower order would make them small."
+)
+REFLECTED = (
+    "Reflecting m about the vertex of the sensor fits as well. Unless a start or bounds say "
+    "otherwise, the fit keeps m on the side of zero."
+)
+UNCONVERGED = (
+    "The fit did not converge, so these values are only the best that it reached. Check the "
+    "model against the data, or give start= or bounds=."
+)
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def ignored(system: System, method: str) -> list[int]:
+    """The variances of v, if the method leaves v out."""
+    if METHODS[method].approximation != "noise-free":
+        return []
+    factors = (*system.deviations, *system.variances)
+    return [index for index in factors if system.names[index] not in system.model.e.parameters]
+
+
+def unidentified(system: System, method: str, group: Sequence[int]) -> str:
+    names = [system.names[index] for index in group]
+    if list(group) == ignored(system, method):
+        return f"Method {method!r} does not estimate {names[0]}, and takes it as zero."
+    advice = "a known value, or change the input or the method."
+    if len(names) == 1:
+        return (
+            f"{names[0]} is not identifiable: with this input it has no effect on what method "
+            f"{method!r} matches. Fix it at {advice}"
+        )
+    return (
+        f"{listed(names)} are not identifiable: with this input, method {method!r} cannot tell "
+        f"them apart. Fix one of them at {advice}"
+    )
+
+
+def strayed(method: str) -> str:
+    cause = "What it matches says too little about these parameters: use 'ml', or fix some of them."
+    if method == "ml":
+        cause = "A few samples may be far from the noise laws: look for glitches in the residuals."
+    return f"The estimates of method {method!r} do not explain the data, though others do. {cause}"
+
+
+def on_method(system: System, method: str, is_robust: bool) -> list[str]:
+    said = []
+    if flaw := _FLAWS.get(METHODS[method].approximation):
+        said.append(
+            f"Method {method!r} {flaw}, so in general its estimates are biased. The intervals "
+            "cover their spread and not that bias, which `accuracy` gives."
+        )
+    elif is_robust:
+        said.append(
+            "The standard errors come from the residuals, and allow for serial correlation and for "
+            "a noise level other than the model's."
+        )
+    if system.has_coloured_noise:
+        said.append("The noise is coloured, so the likelihood is the marginal one of each sample.")
+    return said
+
+
+def mirrored(system: System, signs: Array, *, chosen: bool) -> str:
+    names = [name for name, sign in zip(system.names, signs, strict=True) if sign < 0]
+    choice = f"the positive root, {names[0]} ≥ 0" if chosen else "the sign of the start or bounds"
+    if len(names) == 1:
+        return f"Only {names[0]}² can be seen, and not its sign. The fit takes {choice}."
+    return f"Changing the signs of {listed(names)} together fits as well. The fit takes {choice}."
+
+
+def on_bound(name: str) -> str:
+    return f"{name} ended on its bound, where its interval is one-sided and approximate."

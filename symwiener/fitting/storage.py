@@ -1,0 +1,121 @@
+"""A fit as versioned JSON. Reading one runs no code: the model passes through the text grammar."""
+
+import json
+import math
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from symwiener.criteria.methods import method_named
+from symwiener.errors import SymwienerError
+from symwiener.fitting.diagnosis import Agreement, Check, Diagnosis
+from symwiener.fitting.space import checked_bounds
+from symwiener.model.wiener import Wiener
+from symwiener.system.compiled import system_of
+from symwiener.system.prediction import OperatingPoint
+
+FORMAT = "symwiener-fit"
+VERSION = 1
+MAX_BYTES = 50_000_000
+
+
+class Candidate(NamedTuple):
+    """A structure that a search tried. The lower its score, the better."""
+
+    model: Wiener
+    score: float
+
+
+def json_ready(value: Any) -> Any:
+    """Plain dicts, lists and numbers. JSON has no infinity or NaN, so they become null."""
+    match value:
+        case Wiener():
+            return value.to_dict()
+        case np.ndarray() | np.generic():
+            return json_ready(value.tolist())
+        case tuple() if hasattr(value, "_asdict"):
+            return json_ready(value._asdict())
+        case dict():
+            return {key: json_ready(item) for key, item in value.items()}
+        case list() | tuple():
+            return [json_ready(item) for item in value]
+        case float() if not math.isfinite(value):
+            return None
+    return value
+
+
+def read_fields(path: str | PathLike[str]) -> dict[str, Any]:
+    """The fields of the Fit saved at `path`."""
+    try:
+        with Path(path).open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise ValueError(f"it is over the limit of {MAX_BYTES:,} bytes")
+        return _fields(json.loads(content))
+    except OSError as error:
+        raise SymwienerError(f"Cannot read {path}: {error.strerror}.") from None
+    except KeyError as error:
+        raise SymwienerError(f"Cannot load {path} as a fit: it has no {error}.") from None
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
+        raise SymwienerError(f"Cannot load {path} as a fit: {error}") from None
+
+
+def _fields(data: Any) -> dict[str, Any]:
+    if not isinstance(data, dict) or data.get("format") != FORMAT:
+        raise ValueError("it was not written by Fit.save or by `fit --output`.")
+    if data["version"] != VERSION:
+        raise ValueError(
+            f"it has format version {data['version']}, and this release reads {VERSION}. "
+            "Upgrade symwiener."
+        )
+    model = Wiener.from_dict(data["model"])
+    method_named(data["method"])
+    theta = system_of(model).theta(data["params"])
+    cov = np.array(data["cov"], dtype=float).reshape(len(theta), len(theta))
+    if (cov.diagonal() < 0).any():
+        raise ValueError("its covariance has a negative variance.")
+    if converged := _typed(data["converged"], bool):
+        np.fill_diagonal(cov, np.nan_to_num(cov.diagonal(), nan=np.inf, posinf=np.inf))
+    diagnosis = data["diagnosis"]
+    operating = _record(OperatingPoint, diagnosis["operating"])
+    if not np.isfinite(operating).all():
+        raise ValueError("its operating point is not finite.")
+    return {
+        "model": model,
+        "method": data["method"],
+        "params": dict(zip(model.parameters, theta.tolist(), strict=True)),
+        "cov": cov,
+        "converged": converged,
+        "n": _typed(data["n"], int),
+        "missing": _typed(data["missing"], int),
+        "bounds": checked_bounds(system_of(model), data["bounds"]),
+        "faults": tuple(_typed(text, str) for text in _typed(data["faults"], list)),
+        "notes": tuple(_typed(text, str) for text in _typed(data["notes"], list)),
+        "evidence": Diagnosis(
+            _record(Agreement, diagnosis["training"]),
+            _typed(diagnosis["loglik"], float),
+            _typed(diagnosis["aic"], float),
+            _typed(diagnosis["bic"], float),
+            tuple(_record(Check, check) for check in diagnosis["checks"]),
+            operating,
+        ),
+        "held_out": None if data["held_out"] is None else _record(Agreement, data["held_out"]),
+        "candidates": tuple(
+            Candidate(Wiener.from_dict(one["model"]), _typed(one["score"], float))
+            for one in data["candidates"]
+        ),
+    }
+
+
+def _record(kind: Any, data: dict[str, Any]) -> Any:
+    return kind(*(_typed(data[name], field) for name, field in kind.__annotations__.items()))
+
+
+def _typed(value: Any, kind: type) -> Any:
+    if kind is float and (value is None or type(value) is int):
+        return math.nan if value is None else float(value)
+    if type(value) is not kind:
+        raise TypeError(f"{value!r:.40} is not of type {kind.__name__}.")
+    return value

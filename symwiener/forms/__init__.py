@@ -1,0 +1,1 @@
+"""The closed forms of a model, and the one bridge from expressions to numbers."""

@@ -1,0 +1,206 @@
+"""The BLA at given values of the symbols, for any sensor, dynamics and laws."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+from sympy import Dummy, Expr, S, Symbol
+
+from symwiener.errors import SymwienerError
+from symwiener.forms.compile import compile_function, compile_moments
+from symwiener.model.laws import Law
+from symwiener.model.symbols import m
+from symwiener.model.wiener import Wiener
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.bla.any_law import CUMULANTS, Regression
+from symwiener.numeric.bla.gaussian import GaussianRegression
+from symwiener.numeric.bla.signals import Noises, Regressors, Source, delays
+from symwiener.numeric.filtering import (
+    ONE,
+    apply_filter,
+    impulse_response,
+    is_stable,
+    settling_time,
+)
+from symwiener.symbolic.calculus import derivative
+from symwiener.symbolic.conditional import conditional_forms
+from symwiener.symbolic.expectation import expectation
+from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.pieces import split
+from symwiener.symbolic.sums import static_gain
+
+MAX_LENGTH = 20_000  # of an impulse response
+SETTLED = 1e-6  # later taps count only through their squares
+BLUR = Dummy("blur")
+
+Filter = tuple[float, tuple[float, ...], tuple[float, ...]]  # a variance, numerator and denominator
+
+
+class BlaNumbers:
+    """The compiled parts. A point holds the model's parameters, then those of the input's law."""
+
+    def __init__(self, model: Wiener, law: Law) -> None:
+        self.model, self.law, self.forms = model, law, conditional_forms(model)
+        self.symbols = tuple(map(Symbol, dict.fromkeys(model.parameters + law.parameters)))
+        laws, transfer = (law, model.v, model.e), model.transfer
+        self.cumulants = [
+            np.array([*map(one.unit_cumulant, range(CUMULANTS))], float) for one in laws
+        ]
+        self.is_gaussian = law.name == "gaussian" and self.forms.v.shape != "filtered"
+        self.centre = self._table([static_gain(transfer) * law.mean + model.offset])
+        self.numerator = self._table(transfer.numerator)
+        self.sections = [(self._table(a), n) for a, n in Counter(transfer.sections).items()]
+        parts = [((one.var,), one.transfer.numerator, one.transfer.denominator) for one in laws]
+        self._laws = [[compile_function(self.symbols, part) for part in one] for one in parts]
+        v = self.forms.v
+        self._smoothing = compile_function(self.symbols, (v.variance * int(v.shape == "gaussian"),))
+
+    def filters(self, point: Sequence[float]) -> list[Filter]:
+        """Those that make u, v and e out of white noise."""
+        found = [(var(*point)[0], b(*point), a(*point)) for var, b, a in self._laws]
+        if not (found[0][0] > 0 and any(found[0][1]) and found[1][0] >= 0 and found[2][0] >= 0):
+            raise SymwienerError("The BLA needs an input that varies, and no negative variance.")
+        return found
+
+    def smoothness(self, point: Sequence[float]) -> float:
+        """The least width of any feature of the moments, which only a Gaussian v guarantees."""
+        return math.inf if self.forms.route == "moments" else self._smoothing(*point)[0] ** 0.5
+
+    @cached_property
+    def means(self) -> Callable[..., Array]:
+        """μ, then ∂μ/∂θ at fixed m, with any jump rounded by a Gaussian of variance BLUR."""
+        model, v, mean = self.model, self.forms.v, self.forms.mean
+        is_sharp = v.is_zero or v.shape in ("gaussian", "binary")
+        if is_sharp and ((pieces := split(model.sensor)).edges or pieces.lattice):
+            variance, shift = (0, v.std) if v.shape == "binary" else (v.variance, 0)
+            blurred = expectation(model.sensor, Noise.gaussian(variance + BLUR))
+            sides = [blurred.xreplace({m: m + v.mean + side * shift}) for side in (1, -1)]
+            mean = sum(sides) / 2 + model.e.mean
+        return self._on_grid(self._jet(mean))
+
+    @cached_property
+    def moments(self) -> Callable[..., Array]:
+        return self._on_grid([self.forms.mean, self.forms.variance])
+
+    def _jet(self, form: Expr) -> list[Expr]:
+        unknowns, present = self.symbols[: len(self.model.parameters)], form.free_symbols
+        return [form, *(derivative(form, one) if one in present else S.Zero for one in unknowns)]
+
+    def _table(self, values: Sequence[Expr]) -> Callable[[Sequence[float]], Array]:
+        """The values, and below them ∂/∂θ."""
+        entries = np.array([self._jet(value) for value in values], object).T
+        varies = np.array([[not entry.is_Number for entry in row] for row in entries])
+        constants = np.where(varies, 0, entries).astype(float)
+        evaluate = compile_function(self.symbols, tuple(entries[varies]))
+
+        def table(point: Sequence[float]) -> Array:
+            numbers = constants.copy()
+            numbers[varies] = evaluate(*point)
+            return numbers
+
+        return table
+
+    def _on_grid(self, forms: Sequence[Expr]) -> Callable[..., Array]:
+        """A function of m, BLUR and the point, with a row for each form."""
+        rows = [row for row, form in enumerate(forms) if form != 0 or not row]
+        arguments = (m, BLUR, *self.symbols)
+        evaluate = compile_moments(self.forms, arguments, tuple(forms[row] for row in rows))
+
+        def on_grid(nodes: Array, *scalars: float) -> Array:
+            table = np.zeros((len(forms), len(nodes)))
+            for row, values in zip(rows, evaluate(nodes, *scalars), strict=True):
+                table[row] = values
+            return table
+
+        return on_grid
+
+
+class BlaPoint:
+    """The regression of y on the input at these lags. Row 0 is E y, and the other rows are β."""
+
+    def __init__(self, numbers: BlaNumbers, point: Sequence[float], lags: range, size: int) -> None:
+        colour, *self._noises = numbers.filters(point)
+        regressors = _regressors(colour, len(lags))
+        self._numbers, self._centre = numbers, numbers.centre(point)[:, 0]
+        # The regressors and the dynamics share a delay, which changes nothing.
+        numerator = numbers.numerator(point)[:, lags.start :]
+        sections = [(section(point), count) for section, count in numbers.sections]
+        self._taps = _responses(numerator, sections, regressors.responses[0])
+        taps, smooth = self._taps[0], numbers.smoothness(point)
+        self._regression: Regression | GaussianRegression = (
+            GaussianRegression(taps, regressors, size, smooth)
+            if numbers.is_gaussian and taps.dot(taps)
+            else Regression(
+                Source(taps, numbers.cumulants[0]), regressors, numbers.law.name, size, smooth
+            )
+        )
+        nodes = self._regression.nodes
+        blur = max((1.5 * (nodes[1] - nodes[0])) ** 2 - smooth * smooth, 0.0)
+        # Many forms divide by σᵥ.
+        self._arguments = (self._centre[0] + nodes, blur, *(value or 1e-30 for value in point))
+
+    @cached_property
+    def jet(self) -> Array:
+        """The coefficients, then a column of G, equation (10), for each parameter."""
+        means = self._numbers.means(*self._arguments)
+        return self._regression.jet(means, self._centre[1:], self._taps[1:])
+
+    @property
+    def gain(self) -> Array:
+        return self._regression.gain(self._numbers.means(*self._arguments)[0])
+
+    @cached_property
+    def covariance(self) -> Array:
+        noises = Noises(*map(Source, map(_response, self._noises), self._numbers.cumulants[1:]))
+        mean, variance = self._numbers.moments(*self._arguments)
+        return self._regression.covariance(mean, variance, noises)
+
+
+def _responses(numerator: Array, sections: list[tuple[Array, int]], colour: Array) -> Array:
+    """Those of m and each ∂m/∂θ = (∂B/A) u − Σ (∂Aᵢ/Aᵢ) m, where A is the product of the Aᵢ."""
+    tail = numerator.shape[1] - 1 + sum(count * _settling(a[0]) for a, count in sections)
+    signal = np.zeros(_checked(len(colour) + tail))
+    signal[: len(colour)] = colour
+    for a, count in sections:
+        for _ in range(count):
+            signal = apply_filter(ONE, a[0], signal)
+    responses = numerator.dot(delays(signal, numerator.shape[1]))
+    for a, count in sections:
+        responses[1:] -= count * a[1:].dot(
+            delays(apply_filter(ONE, a[0], responses[0]), a.shape[1])
+        )
+    return responses
+
+
+@lru_cache(maxsize=4)  # a fit meets the same one at every step
+def _regressors(colour: Filter, count: int) -> Regressors:
+    return Regressors(_response(colour), count)
+
+
+def _response(noise: Filter) -> Array:
+    variance, numerator, denominator = noise
+    taps = np.multiply(numerator, math.sqrt(variance))
+    if len(denominator) == 1:
+        return taps
+    poles = np.array(denominator, float)
+    return impulse_response(taps, poles, _checked(len(taps) + _settling(poles)))
+
+
+def _settling(denominator: Array) -> int:
+    if not is_stable(denominator):
+        raise SymwienerError("A pole lies on or outside the unit circle, so there is no BLA.")
+    return settling_time(denominator, SETTLED)
+
+
+def _checked(length: int) -> int:
+    if length > MAX_LENGTH:
+        raise SymwienerError(
+            f"The responses take {length:,} samples to settle, past the limit of "
+            f"{MAX_LENGTH:,} for the BLA. Sample more slowly, or use method='ii-conditional'."
+        )
+    return length
+
+
+bla_numbers = lru_cache(maxsize=64)(BlaNumbers)

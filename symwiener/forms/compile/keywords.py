@@ -1,0 +1,150 @@
+"""A form as a NumPy function for users: keywords, checks and broadcasting."""
+
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sympy import Symbol
+
+from symwiener.errors import SymwienerError
+from symwiener.forms.compile.emit import compile_function
+from symwiener.forms.compile.evaluate import ConditionalValue, Shape, Values, anywhere, symbols_of
+from symwiener.model.symbols import m
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.batches import common_shape
+from symwiener.numeric.filtering import is_stable
+from symwiener.symbolic.conditional import conditional_forms
+from symwiener.symbolic.size import entries
+
+if TYPE_CHECKING:
+    from symwiener.forms.derivation import Forms
+
+
+class FormFunction:
+    """Call with one keyword for each symbol. Arguments broadcast, and the result is float64.
+
+    A matrix adds its rows and columns as the last two axes. The predictor takes the input signal
+    as `u`, with time along the last axis, and starts from rest.
+    """
+
+    def __init__(self, forms: "Forms", name: str) -> None:
+        self._forms, self.__name__ = forms, name
+        needed = {symbol.name for symbol in symbols_of(getattr(forms, name))}
+        self.required = tuple(sorted({"u", *needed} - {"t"} if name == "predictor" else needed))
+        self._bound = lru_cache(maxsize=32)(self._bind)
+
+    @np.errstate(all="ignore")
+    def __call__(self, /, *positional: Any, **keywords: ArrayLike) -> Array:
+        if positional:
+            raise SymwienerError(f"{self._usage}, not by position")
+        function = self._bound(*keywords)
+        values = [*keywords.values()]
+        shape: Shape = ()
+        if {*map(type, values)} != {float}:
+            values = [v if type(v) is float else _real(k, v) for k, v in keywords.items()]
+            try:
+                shape = common_shape(values)
+            except ValueError:
+                listed = ", ".join(f"{key} {np.shape(value)}" for key, value in keywords.items())
+                raise SymwienerError(f"the arguments do not broadcast together: {listed}") from None
+        return function(values, shape)
+
+    def _bind(self, *keywords: str) -> "_Bound":
+        accepted = {"u" if self.__name__ == "predictor" else "m", *self._forms.symbols}
+        if unknown := [key for key in keywords if key not in accepted]:
+            raise SymwienerError(f"there is no symbol {', '.join(unknown)}; {self._usage}")
+        if missing := [key for key in self.required if key not in keywords]:
+            raise SymwienerError(f"there is no value for {', '.join(missing)}; {self._usage}")
+        symbols = tuple(m if key == "u" else Symbol(key) for key in keywords)
+        return _Bound(self._forms, self.__name__, symbols)
+
+    @property
+    def _usage(self) -> str:
+        return f"{self.__name__} takes {', '.join(self.required) or 'its arguments'} by keyword"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self._forms).lambdify, (self._forms, self.__name__)
+
+    def __repr__(self) -> str:
+        return f"<function {self.__name__}(*, {', '.join(self.required)})>"
+
+
+class _Bound:
+    """A form for one list of symbols. It refuses values at which the model does not exist."""
+
+    def __init__(self, forms: "Forms", name: str, symbols: tuple[Symbol, ...]) -> None:
+        model, given = forms.model, set(symbols)
+        conditional = conditional_forms(model)
+        filters = {"the filter of v": model.v.transfer, "the filter of e": model.e.transfer}
+        self._value: Callable[[Values, Shape], Array]
+        if name == "predictor":
+            self._value = ConditionalValue(conditional, "mean", symbols)
+            self._signal = symbols.index(m)
+        elif hasattr(type(conditional), name):
+            self._value = ConditionalValue(conditional, name, symbols)
+        else:
+            form = getattr(forms, name)
+            function = compile_function(symbols, tuple(entries(form)))
+            self._value = partial(_averaged, function, form.shape if form.is_Matrix else ())
+            filters |= {"G": model.transfer, "the input's filter": forms.averaged.law.transfer}
+        linear_part = (model.offset, *model.transfer.numerator)
+        self._taps = compile_function(symbols, linear_part) if name == "predictor" else None
+        self._conditions = [item for item in forms.conditions if symbols_of(item[0]) <= given]
+        self._signs = compile_function(symbols, tuple(item[0] for item in self._conditions))
+        self._poles = [
+            (owner, compile_function(symbols, transfer.denominator))
+            for owner, transfer in filters.items()
+            if set() < symbols_of(*transfer.denominator) <= given
+        ]
+
+    def __call__(self, values: list[Any], shape: Shape) -> Array:
+        for at, sign in enumerate(self._signs(*values)):
+            if (negative := sign < 0) is not False and anywhere(negative):
+                raise SymwienerError(
+                    "{} must not be negative: it is {}".format(*self._conditions[at])
+                )
+        for owner, denominator in self._poles:
+            if not _are_stable(denominator(*values)):
+                raise SymwienerError(f"{owner} has a pole on or outside the unit circle")
+        if self._taps:
+            output = _filtered(values[self._signal], *self._taps(*values))
+            values[self._signal] = np.broadcast_to(output, shape)
+        result = self._value(values, shape)
+        for value in values:
+            if (missing := value != value) is not False and anywhere(missing):
+                result[np.broadcast_to(missing, shape)] = np.nan
+        return result[()]
+
+
+def _averaged(function: Callable[..., Values], own: Shape, values: Values, shape: Shape) -> Array:
+    found = function(*values)
+    result = np.empty((*shape, len(found)))
+    for at, entry in enumerate(found):
+        result[..., at] = entry
+    return result.reshape(shape + own)
+
+
+def _real(name: str, value: Any) -> Any:
+    """A float, on which Python's own arithmetic is the quickest, or an array of them."""
+    try:
+        if value is not None and (array := np.asarray(value)).dtype.kind != "c":
+            return array.astype(float, copy=False) if array.ndim else float(array)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise SymwienerError(f"{name} must be a real number or an array of them")
+
+
+def _are_stable(denominator: Values) -> bool:
+    columns = np.broadcast_arrays(*denominator)
+    rows = np.unique(np.reshape(columns, (len(columns), -1)).T, axis=0)
+    return all(is_stable(row) or np.isnan(row).any() for row in rows)
+
+
+def _filtered(signal: Array, offset: Any, *taps: Any) -> Array:
+    if np.ndim(signal) == 0:
+        raise SymwienerError("u must be the whole input signal, an array over time")
+    padded = np.pad(signal, [(0, 0)] * (signal.ndim - 1) + [(len(taps), 0)])
+    delayed = (padded[..., len(taps) - lag :][..., : signal.shape[-1]] for lag in range(len(taps)))
+    return sum((tap * u for tap, u in zip(taps, delayed, strict=True) if np.any(tap)), offset)
