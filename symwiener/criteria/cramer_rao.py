@@ -8,13 +8,13 @@ from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.likelihood.binning import Bins
 from symwiener.numeric.likelihood.sampling import interpolated
-from symwiener.numeric.sandwich import sharpened, unit_scale
+from symwiener.numeric.sandwich import unit_scale, with_exact_null_space
 from symwiener.system.block import Block
 from symwiener.system.compiled import System
 from symwiener.system.density import density
 from symwiener.system.moments import moments_of
 
-_BLURRED = 1e-5  # relative information that could be all quadrature error
+_QUADRATURE_ERROR = 1e-5  # relative information that could be all quadrature error
 _DWARFED = 1e6  # v beside e at the output. The information on e's size falls as the fourth power
 _FINEST = 1e9  # m beside the width of a peak
 
@@ -48,18 +48,16 @@ def fisher_information(
     free = np.ix_(*2 * [[index for index in range(len(trend)) if index not in known]])
     result = np.zeros_like(information)
     result[free] = information[free]
-    if _may_be_blind(result[free]):
-        rough = sum(in_two_moments(system, theta, block)[free] for block in blocks)
-        result[free] = sharpened(result[free], np.asarray(rough))
+    if _may_be_singular(result[free]):
+        lesser = sum(in_two_moments(system, theta, block)[free] for block in blocks)
+        result[free] = with_exact_null_space(result[free], np.asarray(lesser))
     return result
 
 
 def in_two_moments(system: System, theta: Array, block: Block) -> Array:
     """A lesser information, which needs no integral over y."""
-    _, variance, d_mean, d_variance = moments_of(system).jets(theta, block.m)
-    deviation = np.sqrt(variance + 1e-6 * variance.mean())
-    jets = d_mean / deviation, d_variance / deviation**2
-    return block.gram(system.static, [(jet * block.weight, jet) for jet in jets])
+    pairs = moments_of(system).information(theta, block.m)
+    return block.gram(system.static, [(left * block.weight, right) for left, right in pairs])
 
 
 def _resolved_information(system: System, theta: Array, m: Array, known: Collection[int]) -> Array:
@@ -103,7 +101,7 @@ def _trend(blocks: Sequence[Block], weights: Sequence[Array]) -> tuple[float, Ar
     return centre, rise / (run or 1.0)
 
 
-def _may_be_blind(information: Array) -> bool:
+def _may_be_singular(information: Array) -> bool:
     scale = unit_scale(information)
     scaled = scale[:, None] * information * scale
-    return not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < _BLURRED
+    return not np.isfinite(scaled).all() or np.linalg.eigvalsh(scaled)[0] < _QUADRATURE_ERROR

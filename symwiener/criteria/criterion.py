@@ -1,14 +1,15 @@
 """What a criterion is, and what it is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.residual_tests import ChiSquare
 from symwiener.numeric.sandwich import Spread
 from symwiener.numeric.solver import Evaluation
-from symwiener.system.block import Block
+from symwiener.system.block import Block, Pairs
 from symwiener.system.compiled import System
 from symwiener.system.problem import Problem
 from symwiener.system.simulation import count
@@ -25,7 +26,6 @@ class Options:
     lags: int | None = None
     simulations: int | None = None
     rng: Any = 0
-    is_bounded: bool = False  # so that a gap may stay open however few the statistics
 
     @classmethod
     def of(cls, input: Any, lags: Any, simulations: Any, rng: Any) -> "Options":
@@ -38,34 +38,29 @@ class Options:
         )
 
 
-class Test(NamedTuple):
-    """A chi-square test of the model."""
-
-    name: str
-    statistic: float
-    freedom: int
+Test = tuple[str, ChiSquare]  # of the model, by name
 
 
-class Objective(Protocol):
+class Criterion(Protocol):
+    """A cost, or an estimating function, on one record."""
+
     size: int  # it moves point[:size]: θ alone, or θ and the initial states
 
     def __call__(self, point: Array) -> Evaluation | None: ...
 
-
-class Criterion(Objective, Protocol):
-    def score(self, point: Array, unit: float) -> Array | None:
-        """The score alone. `unit` is that of the evaluation nearby."""
-
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         """The bread and meat if the model is true."""
 
-    def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
-        """The meat for coloured noise, or for a model that `is_wrong` in more than that."""
+    def scores(self, point: Array, evaluation: Evaluation) -> Iterator[Array]:
+        """Each sample's, in time order, a block at a time."""
+
+    def loadings(self, point: Array, evaluation: Evaluation) -> Iterator[tuple[Array, Array]]:
+        """By block: the part of the scores that is linear in ε/√C, as its factor and ε/√C."""
 
     def visible(self, point: Array) -> Array | None:
         """The information in the data alone, if the evaluation's may show more than is there."""
 
-    def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]: ...
+    def tests(self, point: Array) -> Sequence[Test]: ...
 
 
 class Terms(NamedTuple):
@@ -73,24 +68,32 @@ class Terms(NamedTuple):
 
     cost: float | None
     scores: Array  # a jet
-    pairs: Sequence[tuple[Array, Array]]  # jets whose products add up to the information
+    pairs: Pairs  # of the information
     unit: float = 1.0
-    on_states: Array | None = None  # more information about m, for the initial states alone
 
 
 class Rule(Protocol):
     """A criterion for one block of samples."""
 
     system: System
+    is_efficient: bool = False  # so that its information is the covariance of its scores too
 
     def __call__(self, theta: Array, block: Block) -> Terms: ...
 
     def expected(self, theta: Array, block: Block) -> Spread:
         """The bread and meat if y follows the model at θ."""
 
-    def visible(self, theta: Array, block: Block) -> Array:
-        """An information that is singular along exactly the moves that change no score."""
-        return block.gram(self.system.static, self(theta, block).pairs)
+    def loading(self, theta: Array, block: Block) -> Array:
+        """The jet of the scores' regression on ε."""
+        return self(theta, block).pairs[0][0]
+
+    def curvature(self, theta: Array, block: Block, pairs: Pairs) -> Pairs:
+        """An information that holds for a few samples, given the rule's own `pairs` for them."""
+        return pairs
+
+    def exact_information(self, theta: Array, block: Block) -> Pairs:
+        """One with no quadrature error, whose null space holds every move that changes no score."""
+        return self(theta, block).pairs
 
 
 class Plan(NamedTuple):

@@ -2,37 +2,57 @@
 
 import numpy as np
 
-from symwiener.criteria.cramer_rao import fisher_information, in_two_moments
+from symwiener.criteria.cramer_rao import fisher_information
 from symwiener.criteria.criterion import Rule, Terms
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import Spread, is_regular, sharpened
-from symwiener.system.block import Block
+from symwiener.numeric.sandwich import Spread
+from symwiener.system.block import Block, Pairs
 from symwiener.system.compiled import System
 from symwiener.system.density import density
+from symwiener.system.moments import ROUNDING, moments_of
 
 _OUTLIER = 20.0  # nats below the likeliest sample
+_SLACK = 0.02  # of the mean variance, where a flat sensor makes the moments overstate the curvature
 
 
 class Likelihood(Rule):
+    is_efficient = True
+
     def __init__(self, system: System) -> None:
-        self.system, self.density = system, density(system.model)
+        self.system, self.density, self.moments = system, density(system.model), moments_of(system)
 
     def __call__(self, theta: Array, block: Block) -> Terms:
         """The outer product of the scores serves as the information."""
         log, scores = self.density.scores(theta, block.m, block.y)
         # An outlier's squared score grows with its cost, but its curvature does not.
         tamed = scores * np.sqrt(_OUTLIER / np.maximum(log.max() - log, _OUTLIER))
-        shortfall = None
-        if len(block.dm) > len(theta):
-            # An initial state rests on so few samples that it fits their scores away.
-            squares = tamed[0] * tamed[0]
-            shortfall = np.maximum(squares.mean() - squares, 0)
-        return Terms(-log.sum(), scores, [(tamed, tamed)], on_states=shortfall)
-
-    def visible(self, theta: Array, block: Block) -> Array:
-        rough = in_two_moments(self.system, theta, block)
-        return rough if is_regular(rough) else sharpened(super().visible(theta, block), rough)
+        cost = -log.sum()
+        if block.leverage:
+            samples, leverages = block.leverage
+            _, variance, _, d_variance = self.moments.jets(theta, block.m[samples])
+            variance = variance + 1e4 * ROUNDING * block.y.var() + 1e-300
+            cost -= leverages.dot(np.log(variance)) / 2
+            scores[:, samples] += d_variance * (leverages / variance / 2)
+        return Terms(cost, scores, [(tamed, tamed)])
 
     def expected(self, theta: Array, block: Block) -> Spread:
         information = fisher_information(self.system, theta, [block])
         return Spread(information, information)
+
+    def loading(self, theta: Array, block: Block) -> Array:
+        """The covariance of a score with y is μ′."""
+        _, variance, d_mean, _ = self.moments.jets(theta, block.m)
+        return d_mean / (variance + 1e-150)
+
+    def curvature(self, theta: Array, block: Block, pairs: Pairs) -> Pairs:
+        """A state fits the scores of its few samples away, so the moments give its information.
+
+        A law that is not Gaussian can hold more than they show, and then the scores set the scale.
+        """
+        moments = self.moments.information(theta, block.m, _SLACK)
+        observed, expected = (sum(a[0].dot(b[0]) for a, b in one) for one in (pairs, moments))
+        scale = max(observed / (expected + 1e-300), 1.0)
+        return [(scale * left, right) for left, right in moments]
+
+    def exact_information(self, theta: Array, block: Block) -> Pairs:
+        return self.moments.information(theta, block.m)

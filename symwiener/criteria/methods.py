@@ -1,6 +1,6 @@
 """The table of methods. A method is a criterion, and what it promises before any data."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,20 +10,19 @@ from symwiener.criteria.criterion import Criterion, Options, Plan, Rule
 from symwiener.criteria.indirect.method import Indirect
 from symwiener.criteria.likelihood import Likelihood
 from symwiener.criteria.moment_matching import (
-    ROUNDING,
     GaussianCost,
     LeastSquares,
     OptimalQuadratic,
     StackedLeastSquares,
     variances,
 )
-from symwiener.criteria.summed import Summed, total_spread
+from symwiener.criteria.summed import Marginal, total_spread
 from symwiener.errors import SymwienerError
-from symwiener.numeric.arrays import Array, median
+from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
 from symwiener.system.block import Block
 from symwiener.system.compiled import System
-from symwiener.system.moments import Approximation, Moments, moments_of
+from symwiener.system.moments import ROUNDING, Approximation, Moments, moments_of
 from symwiener.system.problem import Problem
 
 
@@ -49,21 +48,19 @@ def _per_sample(
     make: RuleMaker,
     approximation: Approximation = "exact",
     *,
-    efficient: bool = False,
     via: str | None = None,
 ) -> Method:
-    """A method from its rule. An `efficient` rule's information is its scores' covariance too."""
+    """A method from its rule."""
 
     def criterion(problem: Problem, first: Array, options: Options) -> Criterion:
         moments, theta = moments_of(problem.system, approximation), first[: problem.system.size]
-        rule = make(moments, theta, problem.blocks(first), problem.output_scale)
-        stacked = isinstance(rule, StackedLeastSquares)
-        return Summed(problem, rule, first, efficient=efficient and not stacked)
+        rule = make(moments, theta, problem.blocks(first), problem.record.output_scale)
+        return Marginal(problem, rule, first)
 
     def asymptotics(system: System, theta: Array, plan: Plan, options: Options) -> Spread:
         moments, blocks = moments_of(system, approximation), plan.blocks()
         (variance,) = variances(moments_of(system), theta, blocks[:1])
-        scale = float(np.sqrt(median(np.ravel(variance)) or np.mean(variance)))
+        scale = float(np.sqrt(np.median(variance) or np.mean(variance)))
         if not scale:
             raise SymwienerError("With no noise every method is exact. Give v or e a variance.")
         return total_spread(make(moments, theta, blocks, scale), theta, blocks)
@@ -90,20 +87,17 @@ def _quadratic(moments: Moments, theta: Array, blocks: Iterable[Block], scale: f
 
 def _weighted(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
     weights = [1 / (variance + _slack(scale)) for variance in variances(moments, theta, blocks)]
-    return _squares(moments, scale, weights)
+    if moments.system.noise:
+        return StackedLeastSquares(moments, _slack(scale), weights)
+    return LeastSquares(moments, scale, weights)
 
 
 def _unweighted(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
     if not moments.system.noise:
         return LeastSquares(moments, scale)
     means = [np.mean(variance) for variance in variances(moments_of(moments.system), theta, blocks)]
-    return _squares(moments, scale, [1 / (np.mean(means) + _slack(scale))] * len(means))
-
-
-def _squares(moments: Moments, scale: float, weights: Sequence[Array]) -> Rule:
-    if moments.system.noise:
-        return StackedLeastSquares(moments, _slack(scale), weights)
-    return LeastSquares(moments, scale, weights)
+    weight = 1 / (np.mean(means) + _slack(scale))
+    return StackedLeastSquares(moments, _slack(scale), [weight] * len(means))
 
 
 def _slack(scale: float) -> float:
@@ -116,14 +110,14 @@ def _indirect(title: str, method: Indirect) -> Method:
 
 METHODS = {
     "ml": replace(
-        _per_sample("exact maximum likelihood", _likelihood, efficient=True, via="pem"),
+        _per_sample("exact maximum likelihood", _likelihood, via="pem"),
         asymptotics=_cramer_rao,
     ),
-    "qef": _per_sample("optimal quadratic estimating function", _quadratic, efficient=True),
+    "qef": _per_sample("optimal quadratic estimating function", _quadratic),
     "qml": _per_sample("Gaussian cost on the exact moments", _gaussian),
     "qml-taylor1": _per_sample("Gaussian cost on first-order moments", _gaussian, "taylor1"),
     "qml-taylor2": _per_sample("Gaussian cost on second-order moments", _gaussian, "taylor2"),
-    "pem": _per_sample("weighted prediction errors", _weighted, efficient=True),
+    "pem": _per_sample("weighted prediction errors", _weighted),
     "pem-unweighted": _per_sample("unweighted prediction errors", _unweighted),
     "ii": _indirect("weighted indirect inference", Indirect("law")),
     "ii-unweighted": _indirect("unweighted indirect inference", Indirect("law", weighted=False)),

@@ -8,20 +8,19 @@ from symwiener.criteria.criterion import Rule, Terms
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
 from symwiener.system.block import Block, jet
-from symwiener.system.moments import Moments, moments_of
-
-ROUNDING = 1e-20  # a variance this small, relative to y², is rounding error
+from symwiener.system.moments import ROUNDING, Moments, moments_of
 
 
 class LeastSquares(Rule):
     """Equation (4) of the 2015 paper: a = wμ′ and b = 0, with the noise parameters held.
 
-    `weights` has an entry for each block. Without them the errors set their own scale.
+    `weights` has 1/C for each block. Without them the errors set their own scale.
     """
 
     def __init__(self, moments: Moments, scale: float, weights: Sequence[Array] | None = None):
         self.moments, self.system = moments, moments.system
         self.weights, self.floor = weights, ROUNDING * scale**2
+        self.is_efficient = weights is not None
 
     def __call__(self, theta: Array, block: Block) -> Terms:
         mean, d_mean, a = self._instruments(theta, block)
@@ -63,8 +62,11 @@ class GaussianCost(Rule):
         a, b = self.instruments(theta, block, variance, d_mean, d_variance)
         error = block.y - mean
         square = error * error
-        scores = a * error + b * (square - variance)
-        return Terms(self.cost(square, variance), scores, [(a, d_mean), (b, d_variance)])
+        kept = np.ones(len(error))  # of the variance, in the errors about the likeliest state
+        if block.leverage:
+            kept[block.leverage.samples] -= block.leverage.values
+        scores = a * error + b * (square - kept * variance)
+        return Terms(self.cost(square, variance, kept), scores, [(a, d_mean), (b, d_variance)])
 
     def expected(self, theta: Array, block: Block) -> Spread:
         """The FIM and J of the 2018 paper's (12) and (13), with the skew term that it omits."""
@@ -86,13 +88,15 @@ class GaussianCost(Rule):
         precision = 1 / (variance + self.slack)
         return d_mean * precision, d_variance * (precision * precision / 2)
 
-    def cost(self, square: Array, variance: Array) -> float | None:
+    def cost(self, square: Array, variance: Array, kept: Array) -> float | None:
         variance = variance + self.slack
-        return float(np.add.reduce((square + self.slack) / variance + np.log(variance))) / 2
+        return float(((square + kept * self.slack) / variance + kept * np.log(variance)).sum()) / 2
 
 
 class OptimalQuadratic(GaussianCost):
     """[a, b] = [μ′, C′] V⁻¹, where V = [[C, M₃], [M₃, D]] is the covariance of ε and ε² − C."""
+
+    is_efficient = True
 
     def instruments(
         self, theta: Array, block: Block, variance: Array, d_mean: Array, d_variance: Array
@@ -105,7 +109,7 @@ class OptimalQuadratic(GaussianCost):
         b = (d_variance - skew * d_mean) / left
         return d_mean / slackened - skew * b, b
 
-    def cost(self, square: Array, variance: Array) -> None:
+    def cost(self, square: Array, variance: Array, kept: Array) -> None:
         return None
 
 
@@ -126,7 +130,7 @@ class StackedLeastSquares(GaussianCost):
         )
         return a, b
 
-    def cost(self, square: Array, variance: Array) -> None:
+    def cost(self, square: Array, variance: Array, kept: Array) -> None:
         return None
 
 

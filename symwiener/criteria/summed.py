@@ -1,132 +1,142 @@
 """A criterion that works sample by sample, summed over a record."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import starmap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import add
 
 import numpy as np
 
-from symwiener.criteria.criterion import Rule, Terms, Test
+from symwiener.criteria.criterion import Rule, Test
+from symwiener.criteria.states import StateSums, StateVolume, following, on_head
 from symwiener.display.progress import track
-from symwiener.numeric.arrays import Array, total
-from symwiener.numeric.sandwich import Spread, is_regular, long_run_covariance, profiled
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.sandwich import Spread, is_regular, with_exact_null_space
 from symwiener.numeric.solver import Evaluation
-from symwiener.system.block import Block
+from symwiener.system.block import Block, Pairs
 from symwiener.system.problem import Problem
-
-MAX_SCORES = 65536  # longer records keep sums of neighbours, which have the same long-run variance
-_LEAST_GROUP = 32  # shorter sums are slow
+from symwiener.system.residuals import Errors
 
 
 class Summed:
-    """A rule summed over the blocks of a problem."""
+    """A rule summed over the blocks of a problem, at the likeliest initial states.
 
-    def __init__(self, problem: Problem, rule: Rule, first: Array, *, efficient: bool = False):
-        self.problem, self.rule, self.efficient = problem, rule, efficient
-        self.size = problem.size
-        self._prior = state_prior(problem, first) if problem.system.order else None
-        self._latest: tuple[bytes | None, list[tuple[Block, Terms]]] = None, []
+    Their prior lies about the point `first`, so that it steadies a hidden state and pulls on no
+    other. With no such point it is flat.
+    """
+
+    def __init__(self, problem: Problem, rule: Rule, first: Array | None) -> None:
+        self.problem, self.rule, self.size = problem, rule, problem.size
+        self._precision, self._centre = 0.0, np.zeros(problem.states)
+        if problem.states and first is not None:
+            self._precision = problem.state_deviation(first) ** -2
+            self._centre = first[problem.system.size :]
 
     def __call__(self, point: Array) -> Evaluation | None:
-        parts = starmap(self._evaluate, self._terms(point))
-        whole = next(parts) if self.problem.is_one_block else self._joined(list(parts))
-        if self._prior is None:
-            return whole
-        cost, score, information, unit = whole
-        pull = (prior := self._prior * unit) * point
-        information.flat[:: self.size + 1] += prior
-        cost = None if cost is None else cost + pull.dot(point) / 2
-        return Evaluation(cost, score - pull, information, unit)
-
-    def score(self, point: Array, unit: float) -> Array:
-        """Without the work of the information."""
-        static = self.problem.system.static
-        score = self.problem.assemble(b.total(static, t.scores) for b, t in self._terms(point))
-        return score - (0.0 if self._prior is None else self._prior * unit) * point
-
-    def scores(self, point: Array, onto: Array | None = None) -> Array:
-        """That of each sample, or of each few on a long record, or its image under a matrix."""
-        problem, parts = self.problem, []
-        group = max(-(-problem.n // MAX_SCORES), _LEAST_GROUP) if problem.n > MAX_SCORES else 1
-        onto = np.eye(self.size) if onto is None else onto
-        for block, terms in self._terms(point):
-            sums = block.sums(problem.system.static, terms.scores, group)
-            parts.append(onto[:, problem.rows(block.number)].dot(sums))
-        return np.concatenate(parts, 1)
-
-    def _terms(self, point: Array) -> Iterable[tuple[Block, Terms]]:
-        """A short record keeps those at the last point, where its covariance is then found."""
-        problem = self.problem
-        theta = point[: problem.system.size]
-        if len(problem.batches) > 1:
-            blocks = track(problem.blocks(point), len(problem.batches), "Fitting")
-            return ((block, self.rule(theta, block)) for block in blocks)
-        if (key := point.tobytes()) != self._latest[0]:
-            self._latest = key, [(block := next(problem.blocks(point)), self.rule(theta, block))]
-        return self._latest[1]
-
-    def _evaluate(self, block: Block, terms: Terms) -> Evaluation:
-        system = self.problem.system
-        information = block.gram(system.static, terms.pairs)
-        if terms.on_states is not None:
-            states = block.dm[system.size :]
-            information[system.size :, system.size :] += (states * terms.on_states).dot(states.T)
-        return Evaluation(
-            terms.cost, block.total(system.static, terms.scores), information, terms.unit
-        )
-
-    def _joined(self, parts: Sequence[Evaluation]) -> Evaluation:
-        costs, scores, informations, units = zip(*parts, strict=True)
-        problem, cost = self.problem, None if costs[0] is None else sum(costs)
-        unit = float(np.dot(units, [len(batch.y) for batch in problem.batches])) / problem.n
-        return Evaluation(cost, problem.assemble(scores), problem.assemble(informations), unit)
+        problem, rule, static = self.problem, self.rule, self.problem.system.static
+        theta, states = point[: problem.system.size], point[problem.system.size :] - self._centre
+        own, expected = (StateSums(problem), StateSums(problem)) if problem.states else (None, None)
+        parts, has_cost = [], True
+        for block in self._blocks(point):
+            terms = rule(theta, block)
+            has_cost, weighted_unit = terms.cost is not None, terms.unit * len(block.y)
+            score, information = block.total(static, terms.scores), block.gram(static, terms.pairs)
+            parts.append((terms.cost or 0.0, score, information, weighted_unit))
+            if block.head and own and expected:
+                pairs, samples = on_head(block, terms.pairs), block.head.samples
+                own.add(block, pairs)
+                curvature = rule.curvature(theta, block.part(samples), pairs)
+                expected.add(block, curvature, terms.scores[0, samples])
+        cost, score, information, unit = (reduce(add, part) for part in zip(*parts, strict=True))
+        unit, nuisance = unit / problem.n, None
+        if own and expected:
+            nuisance = expected.nuisance(states, precision := self._precision * unit)
+            cost += precision * states.dot(states) / 2
+            score += nuisance.score.dot(nuisance.follow)
+            information = own.reduced(information, nuisance.follow, precision)
+        return Evaluation(cost if has_cost else None, score, information, unit, nuisance)
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
-        if self.efficient:
+        if self.rule.is_efficient:
             return Spread(evaluation.information, evaluation.information)
         theta = point[: self.problem.system.size]
-        spread = total_spread(self.rule, theta, self.problem.blocks(point), self.problem.assemble)
-        return spread if self._prior is None else with_prior(spread, self._prior, evaluation.unit)
+        bread, meat = total_spread(self.rule, theta, self._following(point, evaluation))
+        if not (nuisance := evaluation.nuisance):
+            return Spread(bread, meat)
+        # The prior counts as one more measurement of each state, in the criterion's own units.
+        prior = self._precision * evaluation.unit * nuisance.follow.T.dot(nuisance.follow)
+        return Spread(bread + prior, meat + prior * evaluation.unit)
 
-    def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
-        size = self.problem.system.size
-        if size == self.size:
-            return long_run_covariance(self.scores(point))
-        # What the states leave of the scores of θ is all that the covariance of θ needs.
-        meat = long_run_covariance(self.scores(point, profiled(evaluation.information.T, size).T))
-        return np.pad(meat, (0, self.size - size))
+    def scores(self, point: Array, evaluation: Evaluation) -> Iterator[Array]:
+        system = self.problem.system
+        for block in self._following(point, evaluation):
+            jet = self.rule(point[: system.size], block).scores
+            yield block.chain(system.static, jet[0], jet[1:])
+
+    def loadings(self, point: Array, evaluation: Evaluation) -> Iterator[tuple[Array, Array]]:
+        system, theta = self.problem.system, point[: self.problem.system.size]
+        for block in self._following(point, evaluation):
+            errors, jet = Errors.of(self.problem, theta, block), self.rule.loading(theta, block)
+            jet = jet * np.sqrt(errors.variances)
+            yield block.chain(system.static, jet[0], jet[1:]), errors.scaled
 
     def visible(self, point: Array) -> Array | None:
-        system = self.problem.system
-        if not system.order and not system.static:
+        rule, system = self.rule, self.problem.system
+        if not self.problem.states and not system.static:
             return None
-        parts = (self.rule.visible(point[: system.size], b) for b in self.problem.blocks(point))
-        first = next(parts)
-        return None if is_regular(first) else self.problem.assemble((first, *parts))
+        theta = point[: system.size]
+        lesser = self._without_prior(point, lambda block: rule.exact_information(theta, block))
+        if is_regular(lesser):
+            return None
+        own = self._without_prior(point, lambda block: rule(theta, block).pairs)
+        return with_exact_null_space(own, lesser)
 
-    def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]:
+    def tests(self, point: Array) -> Sequence[Test]:
         return ()
 
+    def _without_prior(self, point: Array, pairs_of: Callable[[Block], Pairs]) -> Array:
+        problem, sums = self.problem, StateSums(self.problem)
+        information = np.zeros((problem.system.size,) * 2)
+        for block in self._blocks(point):
+            information += block.gram(problem.system.static, pairs := pairs_of(block))
+            if block.head:
+                sums.add(block, on_head(block, pairs))
+        if not problem.states:
+            return information
+        follow = sums.nuisance(point[problem.system.size :], 0.0).follow
+        reduced = sums.reduced(information, follow, 0.0)
+        is_left = reduced.diagonal() > 1e-12 * information.diagonal()  # or it is only rounding
+        return reduced * is_left * is_left[:, None]
 
-def total_spread(
-    rule: Rule,
-    theta: Array,
-    blocks: Iterable[Block],
-    add_up: Callable[[Iterable[Array]], Array] = total,
-) -> Spread:
-    return Spread(*map(add_up, zip(*(rule.expected(theta, b) for b in blocks), strict=True)))
+    def _following(self, point: Array, evaluation: Evaluation) -> Iterator[Block]:
+        return (following(block, evaluation) for block in self._blocks(point))
+
+    def _blocks(self, point: Array) -> Iterator[Block]:
+        blocks, count = self.problem.blocks(point), len(self.problem.windows)
+        return track(blocks, count, "Fitting") if count > 1 else blocks
 
 
-def state_prior(problem: Problem, first: Array) -> Array:
-    """A wide prior on the initial states, which a saturated sensor may hide from the data."""
-    swing = next(problem.blocks(first)).m
-    if problem.system.has_offset:
-        swing = swing - problem.system.transfer(first[: problem.system.size])[2]
-    precision = np.full(problem.size, 0.1 * len(swing) / (swing.dot(swing) or 1.0))
-    precision[: problem.system.size] = 0
-    return precision
+class Marginal(Summed):
+    """The same with the states integrated out."""
+
+    def __init__(self, problem: Problem, rule: Rule, first: Array) -> None:
+        super().__init__(problem, rule, first)
+        self._volume = StateVolume(0.0, {}, 0.0)
+        if problem.states:
+            self._volume = StateVolume.of(problem, first, self._precision**-0.5)
+
+    def __call__(self, point: Array) -> Evaluation | None:
+        here = super().__call__(point)
+        if here is None or here.cost is None or not self._volume.constant:
+            return here
+        return here._replace(cost=here.cost + self._volume.constant)
+
+    def _blocks(self, point: Array) -> Iterator[Block]:
+        blocks, leverages = super()._blocks(point), self._volume.leverages
+        return (
+            (b._replace(leverage=leverages.get(b.number)) for b in blocks) if leverages else blocks
+        )
 
 
-def with_prior(spread: Spread, precision: Array, unit: float) -> Spread:
-    """The prior counts as one more measurement of each state, in the criterion's own units."""
-    prior = np.diag(precision * unit)
-    return Spread(spread.bread + prior, spread.meat + prior * unit)
+def total_spread(rule: Rule, theta: Array, blocks: Iterable[Block]) -> Spread:
+    parts = zip(*(rule.expected(theta, block) for block in blocks), strict=True)
+    return Spread(*(reduce(add, part) for part in parts))

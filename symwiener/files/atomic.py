@@ -15,16 +15,20 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
 
 def write_chunks(path: str | os.PathLike[str], chunks: Iterable[bytes]) -> None:
     """Write bytes atomically, through a symbolic link if `path` is one."""
-    # A pipe, or whatever standard output leads to, must not be replaced by a new file.
-    is_open = os.fspath(path).startswith(("/dev/std", "/dev/fd/"))
     try:
-        if is_open or (os.path.exists(path) and not os.path.isfile(path)):
+        if is_stream(path):
             with open(path, "ab") as stream:
                 stream.writelines(chunks)
         else:
             _replace(Path(os.path.realpath(path)), chunks)
     except OSError as error:
         raise SymwienerError(f"Cannot write {os.fspath(path)}: {error.strerror}.") from None
+
+
+def is_stream(path: str | os.PathLike[str]) -> bool:
+    """A pipe, or whatever standard output leads to, which is added to and never replaced."""
+    is_open = os.fspath(path).startswith(("/dev/std", "/dev/fd/"))
+    return is_open or (os.path.exists(path) and not os.path.isfile(path))
 
 
 def _replace(target: Path, chunks: Iterable[bytes]) -> None:

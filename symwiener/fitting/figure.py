@@ -1,13 +1,14 @@
 """The picture of a fit: the output, the sensor, the frequency response and the residuals."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from symwiener.display.axes import BAND, DATA, GUIDE, MODEL, annotate, legend, panels
 from symwiener.errors import SymwienerError
-from symwiener.fitting.diagnosis import Training
+from symwiener.fitting.checks.training import Training
 from symwiener.numeric.arrays import Array
 from symwiener.system.compiled import System, system_of
 from symwiener.system.moments import moments_of
@@ -27,11 +28,10 @@ def draw_fit(fit: "Fit", axes: Any = None) -> Any:
     """Draw on four axes, by default new ones, and return them as an array."""
     training = fit.training
     axes = panels(axes, [[0, 0, 0], [1, 2, 3]], (10.5, 6.0))
-    with np.errstate(all="ignore"):
-        _draw_output(axes[0], training)
-        _draw_cloud(axes[1], training)
-        _draw_response(axes[2], system_of(fit.model), fit.theta, fit.cov)
-        _draw_residuals(axes[3], training)
+    _draw_output(axes[0], training)
+    _draw_cloud(axes[1], training)
+    _draw_response(axes[2], system_of(fit.model), fit.theta, fit.spread.cov)
+    _draw_residuals(axes[3], training)
     return np.array(axes)
 
 
@@ -55,17 +55,20 @@ def _band(system: System, theta: Array, m: Array) -> tuple[Array, Array]:
 def _draw_output(axes: Any, training: Training) -> None:
     """The start of each experiment, as far as single samples can be told apart."""
     problem, theta = training.problem, training.theta
-    firsts = {span.experiment: span for span in reversed(problem.spans)}
-    shown = sorted(firsts)[:_EXPERIMENTS]
-    m = training.signals[shown[0]][: 100 * _WINDOW[1]]
-    slowness = np.nan_to_num(np.sqrt(2 * m.var() / np.mean(np.diff(m, prepend=m[0]) ** 2)))
+    outputs, signals = [y for _, y in problem.record.experiments], problem.record.split(training.m)
+    used = (
+        number for number, y in enumerate(outputs) if not np.isnan(y[problem.in_transit :]).all()
+    )
+    shown = list(islice(used, _EXPERIMENTS))
+    m = signals[shown[0]][: 100 * _WINDOW[1]]
+    slowness = np.sqrt(2 * m.var() / (np.mean(np.diff(m, prepend=m[0]) ** 2) + 1e-300))
     length = 50 * round(np.clip(_WINDOW[0] * slowness, *_WINDOW) / 50) // len(shown)
     parts = []
     for number in shown:
-        y = problem.record.experiments[number].y
-        start = firsts[number].start + int(np.isnan(y[firsts[number].start :]).argmin())
+        y = outputs[number]
+        start = problem.in_transit + int(np.isnan(y[problem.in_transit :]).argmin())
         times = np.arange(start, min(start + length, len(y)))
-        parts.append((times, training.signals[number][times], y[times]))
+        parts.append((times, signals[number][times], y[times]))
     times, m, y = map(np.concatenate, zip(*parts, strict=True))
     lengths = [len(part[0]) for part in parts]
     if len(problem.record.experiments) > 1:
@@ -100,18 +103,18 @@ def _draw_cloud(axes: Any, training: Training) -> None:
 
 def _draw_response(axes: Any, system: System, theta: Array, cov: Array) -> None:
     """|G| with the delta method's band, where the dynamics' parameters have finite errors."""
-    radii = np.abs(np.roots(system.transfer(theta)[1]))
-    corner = min(1 - radii.max(initial=0), np.pi / (system.memory + 1))
+    dynamics = system.dynamics
+    corner = min(1 - dynamics.pole_radius(theta), np.pi / (dynamics.memory + 1))
     omega = np.geomspace(max(corner / 20, 1e-7), np.pi, 500)
-    table, taps = system.coefficients(theta), len(system.lags)
-    b = table[:, :taps] @ np.exp(-1j * np.outer(system.lags, omega))
-    a = table[:, taps:-1] @ np.exp(-1j * np.outer(np.arange(1, system.order + 1), omega))
-    gain = b[0] / (1 + a[0])
-    rows = list(system.indices_in([system.model.dynamics]))
-    slopes = np.abs(gain) * (b[1:] / b[0] - a[1:] / (1 + a[0])).real[rows]
-    spread = _Z * np.sqrt(np.einsum("in,ij,jn->n", slopes, cov[np.ix_(rows, rows)], slopes))
+    response, rows = (
+        dynamics.frequency_response(theta, omega),
+        list(system.indices_in([system.model.dynamics])),
+    )
+    gain = response[0]
+    slopes = (response[1:][rows] * np.exp(-1j * np.angle(gain))).real
+    spread = _Z * np.sqrt(np.abs(np.einsum("in,ij,jn->n", slopes, cov[np.ix_(rows, rows)], slopes)))
 
-    floor = max(np.abs(gain).min() / 3, np.abs(gain).max() * _DEPTH)
+    floor = max(np.abs(gain).min() / 3, np.abs(gain).max() * _DEPTH, 1e-300)
 
     def decibels(size: Array) -> Array:
         return 20 * np.log10(np.maximum(size, floor))
@@ -123,7 +126,10 @@ def _draw_response(axes: Any, system: System, theta: Array, cov: Array) -> None:
     annotate(axes, "frequency (rad/sample)", "gain (dB)", "Frequency response")
     axes.margins(x=0)
     twin = axes.twinx()
-    twin.plot(omega[:-1], np.degrees(np.unwrap(np.angle(gain[:-1]))), "--", color="0.45", lw=1.1)
+    # The delay turns too fast to unwrap, and its phase is known.
+    delay = dynamics.lags[0] * omega[:-1]
+    phase = np.unwrap(np.angle(gain[:-1] * np.exp(1j * delay))) - delay
+    twin.plot(omega[:-1], np.degrees(phase), "--", color="0.45", lw=1.1)
     twin.set_ylabel("phase (degrees, dashed)", color="0.35")
     twin.tick_params(axis="y", colors="0.35")
     twin.spines[["top", "left", "bottom"]].set_visible(False)
@@ -131,15 +137,15 @@ def _draw_response(axes: Any, system: System, theta: Array, cov: Array) -> None:
 
 def _draw_residuals(axes: Any, training: Training) -> None:
     times, m, y = _fitted_samples(training)
-    kept = _thinned(np.concatenate(training.residuals)[times])
+    kept = _thinned(training.residuals[times])
     mean, variance = moments_of(training.problem.system).values(m[kept], *training.theta)
     errors = y[kept] - mean
     has_noise = bool(np.all(variance > 0))
     axes.plot(times[kept], errors / np.sqrt(variance if has_noise else 1), **_cloud(len(kept)))
     for level in (-2, 0, 2) if has_noise else (0,):
         axes.axhline(level, color="C0", linewidth=1, linestyle="--" if level else "-")
-    if len(training.signals) > 1:
-        _mark_experiments(axes, list(map(len, training.signals)), range(len(training.signals)))
+    if len(lengths := [len(u) for u, _ in training.problem.record.experiments]) > 1:
+        _mark_experiments(axes, lengths, range(len(lengths)))
     else:
         axes.locator_params(axis="x", nbins=4)
     label = "standardised y − mean" if has_noise else "y − mean"
@@ -150,7 +156,7 @@ def _fitted_samples(training: Training) -> tuple[np.ndarray, Array, Array]:
     """The position, m and y of each sample that the fit used, with the experiments end to end."""
     problem = training.problem
     times, y = problem.times(), problem.outputs()
-    return times, np.concatenate(training.signals)[times], y
+    return times, training.m[times], y
 
 
 def _thinned(*signals: Array) -> np.ndarray:
@@ -175,4 +181,4 @@ def _mark_experiments(axes: Any, lengths: Sequence[int], numbers: Sequence[int])
 
 
 def _time_label(training: Training) -> str:
-    return "experiment" if len(training.signals) > 1 else "sample"
+    return "experiment" if len(training.problem.record.experiments) > 1 else "sample"

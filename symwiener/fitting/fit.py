@@ -5,31 +5,36 @@ import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from symwiener.criteria.criterion import Options
-from symwiener.criteria.methods import method_named
+from symwiener.criteria.methods import Method, method_named
 from symwiener.errors import FitError, FitWarning, SymwienerError
 from symwiener.fitting import notes
-from symwiener.fitting.basis import Basis
-from symwiener.fitting.centring import Centring
-from symwiener.fitting.diagnosis import Training
-from symwiener.fitting.estimate import Estimate, estimate
-from symwiener.fitting.misfit import gross_misfits
-from symwiener.fitting.residuals import verdict_on
-from symwiener.fitting.resolution import spread_between_crossings
+from symwiener.fitting.checks.faults import drifts, outliers
+from symwiener.fitting.checks.training import Training
+from symwiener.fitting.coordinates.basis import Basis
+from symwiener.fitting.coordinates.frame import Coordinates
+from symwiener.fitting.coordinates.space import checked_bounds
+from symwiener.fitting.coordinates.symmetry import reflection
+from symwiener.fitting.intervals.profile import Profiler
+from symwiener.fitting.intervals.sandwich import Sandwich, covariance
+from symwiener.fitting.intervals.uncertainty import Uncertainty
 from symwiener.fitting.result import Fit
-from symwiener.fitting.space import Space, checked_bounds, coordinates
-from symwiener.fitting.start import Start, find_start
-from symwiener.fitting.symmetry import has_vertex, mirror, on_near_side
-from symwiener.fitting.weak_modes import spread_over_weak_poles
+from symwiener.fitting.solve import Optimum, solve
+from symwiener.fitting.start.initial import with_known_state
+from symwiener.fitting.start.search import Start, search
 from symwiener.model.wiener import Wiener
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.system.compiled import parameter_values, system_of
-from symwiener.system.problem import Problem
+from symwiener.system.problem import Initial, Problem
 from symwiener.system.record import Record, check_validation
+from symwiener.system.residuals import ErrorTests, error_tests
+
+INITIALS = ("auto", *get_args(Initial))
+_STRAYED = 5.0  # standard errors from the first estimate
 
 
 def fit(
@@ -38,6 +43,7 @@ def fit(
     y: Any,
     *,
     method: str = "ml",
+    initial: str = "auto",
     input: Any = None,
     start: Mapping[str, float] | None = None,
     bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
@@ -48,7 +54,8 @@ def fit(
 ) -> Fit:
     """Estimate every parameter of `model` from the input `u` and the output `y`.
 
-    `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. `start` and
+    `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. `initial` is
+    the state before each: "steady" at the first input, "rest", "unknown", or "auto". `start` and
     `bounds` are dicts by name, and may cover only some parameters. The indirect methods take the
     law of the `input` and the `lags` of the auxiliary model, and `ii-simulated` its `simulations`
     and their `rng`. `validation` is a held-out `(u, y)` to score in the summary.
@@ -56,49 +63,36 @@ def fit(
     method_named(method)
     check_validation(validation)
     options = Options.of(input, lags, simulations, rng)
-    result = Fitter(model, Record.of(u, y), start, bounds).fit(method, options)
+    result = Fitter(model, Record.of(u, y), start, bounds, initial).fit(method, options)
+    return announced(result, validation)
+
+
+def announced(result: Fit, validation: tuple[Any, Any] | None) -> Fit:
+    """Scored on any held-out data, with a warning to the user's own code for each fault."""
+    result = result if validation is None else result.validated(*validation)
     for fault in result.faults:
-        warnings.warn(fault, FitWarning, stacklevel=2)
-    if validation is None:
-        return result
-    return replace(result, held_out=result.validate(*validation))
+        warnings.warn(fault, FitWarning, stacklevel=3)
+    return result
 
 
 class Fitter:
     """One model on one record. Every method sets out from the same first estimate."""
 
-    @np.errstate(all="ignore")
     def __init__(
         self,
         model: Wiener,
         record: Record,
         start: Mapping[str, float] | None = None,
         bounds: Mapping[str, Any] | None = None,
-        *,
-        is_users_start: bool = True,
+        initial: str = "auto",
     ) -> None:
-        self.system = system_of(model)
-        self.view = coordinates(self.system)
-        self.problem = self._centred = Problem(self.view.working, record)
+        if not isinstance(initial, str) or initial not in INITIALS:
+            raise SymwienerError(f"initial must be one of {', '.join(INITIALS)}, not {initial!r}.")
+        self.system, self.record, self.is_auto = system_of(model), record, initial == "auto"
         self.bounds = checked_bounds(self.system, bounds)
-        self.space = Space.of(self.view, self.bounds)
-        given = self._given(start) if start is not None else {}
-        self._signed = list(given) if is_users_start else []
-        self._check_data()
-        self._centring = Centring.of(self.space, record)
-        if self._centring:
-            self._centred = Problem(self.view.working, self._centring.record(record))
-            given = self._centring.given(given)
-        self.start = find_start(self._centred, self.space, given)
-        if self._signed and (better := self._better_start()):
-            self.start, self._signed = better, []
-        if has_vertex(self.view.working) and not (self._signed or self.bounds):
-            self.start = self.start.moved(self._centred, on_near_side)
-        self._basis = Basis.of(self._centred, self.space, self.start.first)
-        if basis := self._basis:
-            self._centred = Problem(basis.system, self._centred.record)
-            given = basis.start(self.start.first)
-            self.start = find_start(self._centred, basis.space(self.space), given)
+        self.coordinates = Coordinates.of(self.system, record, self.bounds)
+        self.given = self._given(start) if start else {}
+        self.start = self._find_start("unknown" if self.is_auto else initial)  # type: ignore[arg-type]
 
     def fit(self, method: str, options: Options) -> Fit:
         if method != "ml" or not self.system.has_sharp_noise:
@@ -113,109 +107,149 @@ class Fitter:
             return exact
         return replace(smooth, notes=(notes.IRREGULAR, *smooth.notes))
 
-    @np.errstate(all="ignore")
-    def _fit(self, method: str, options: Options) -> Fit:
-        options = self._centring.options(options) if self._centring else options
-        found = estimate(self._centred, self.start, method_named(method), options)
-        return self._result(method, found)
+    @at_trial_points
+    def _find_start(self, initial: Initial) -> Start:
+        space, record = self.coordinates.space, self.coordinates.record
+        self._check_data(problem := Problem(space.system, record, initial))
+        start = search(problem, space, self.given)
+        start = with_known_state(start, self.given) if self.is_auto else start
+        # Only a first estimate can show that slow poles need a basis of their own.
+        if basis := Basis.of(start.problem, space, start.first):
+            self.coordinates = self.coordinates.in_basis(basis)
+            theta, states = np.split(start.first, [self.system.size])
+            phi, problem = (
+                basis.inverse(theta),
+                Problem(basis.system, record, start.problem.initial),
+            )
+            given = dict(enumerate(phi.tolist()))
+            start = search(problem, self.coordinates.space, given, [np.append(phi, states)])
+        return start
 
-    def _result(self, method: str, found: Estimate) -> Fit:
-        system, (cov, confounded) = self.system, found.uncertainty
-        unseen = {group: notes.unidentified(system, method, group) for group in confounded}
-        if sum(map(len, unseen)) == system.size:
-            raise FitError(" ".join(unseen.values()))
-        remarks = notes.on_method(system, method, found.is_robust)
-        if (ignored := tuple(notes.ignored(system, method))) in unseen:
-            remarks.append(unseen.pop(ignored))
-        faults = [*unseen.values(), *[notes.strayed(method)] * found.has_strayed]
-        point, converged = found.point.copy(), found.converged
-        if self._basis:
-            point, cov = self._basis.undo(point, cov)
-        if self._centring:
-            point, cov = self._centring.undo(point, cov)
-        if self.start.verdict is None:  # otherwise the search has already found the errors in order
-            in_doubt = found.has_strayed or not (converged and found.verdict.has_right_size)
-            faults += gross_misfits(self.problem, point, found.verdict, in_doubt=in_doubt)
-        if (signs := mirror(self.view.working)) is not None:
-            remarks.append(notes.mirrored(system, signs, chosen=self._is_sign_open(point, signs)))
-            if self._is_sign_open(point, signs) and point[signs.argmin()] < 0:
-                point[: system.size] *= signs
-                point[system.size :] *= -1
-                cov = signs[:, None] * cov * signs
-        elif has_vertex(self.view.working):
-            remarks.append(notes.REFLECTED)
-        theta = point[: system.size].copy()
-        if system.noise and self.problem.size - system.size > self.problem.n / 30:
-            remarks.append(notes.MANY_STATES)
-        if system.may_jump:
-            cov = cov + spread_between_crossings(self.problem, point)
-        if (spread := spread_over_weak_poles(self.problem, theta, cov)) is not None:
-            cov = cov + spread
-            remarks.append(notes.WEAK_POLES)
-        if self.space.bounds is not None:
-            remarks += self._settle_bounds(theta, list(ignored))
-        if not converged or math.isnan(sum(cov.diagonal().tolist())):
-            faults.append(notes.UNCONVERGED)
-            cov, converged = np.full_like(cov, np.nan), False
-        theta, cov = self.view.from_working(theta, cov)
-        record = self.problem.record
+    @at_trial_points
+    def _fit(self, name: str, options: Options) -> Fit:
+        method, problem, coordinates = method_named(name), self.start.problem, self.coordinates
+        optimum = solve(self.start, method, coordinates.options(options), self._canonical)
+        tests, fits_worse = self._error_tests(optimum.point, method)
+        jacobian = coordinates.chain.jacobian(optimum.point[: self.system.size])
+        sandwich = covariance(problem, optimum, jacobian, tests, is_biased=method.is_biased)
+        ignored = notes.ignored(self.system, name)
+        theta, on_bounds = self._reported(optimum, ignored)
+        converged = optimum.converged and not math.isnan(sandwich.cov.trace())
+        faults = self._faults(name, optimum, sandwich, tests, fits_worse, converged)
+        unknown = Uncertainty(np.full_like(sandwich.cov, np.nan), {})
         return Fit(
-            model=system.model,
-            method=method,
-            params=dict(zip(system.names, theta.tolist(), strict=True)),
-            cov=cov,
+            model=self.system.model,
+            method=name,
+            params=dict(zip(self.system.names, theta.tolist(), strict=True)),
+            spread=Profiler(coordinates, optimum, sandwich, theta, ignored)
+            if converged
+            else unknown,
             converged=converged,
-            n=record.length - record.missing,
-            missing=record.missing,
+            n=self.record.length - self.record.missing,
+            missing=self.record.missing,
+            initial=problem.initial,
             bounds=self.bounds,
             faults=tuple(faults),
-            notes=tuple(remarks),
-            evidence=Training(self.problem, point, found.tests),
+            notes=(*self._notes(name, theta, sandwich), *map(notes.on_bound, on_bounds)),
+            evidence=Training(
+                problem,
+                optimum.point,
+                tuple(optimum.criterion.tests(optimum.solution.last_tried)),
+                self.is_auto,
+            ),
         )
 
-    def _better_start(self) -> Start | None:
-        """The search's own, if the user's start leads to errors that belie the model."""
-        verdict = verdict_on(self._centred, self.start.first)
-        if verdict.has_right_size:
-            return None
-        found = find_start(self._centred, self.space, {})
-        other = verdict_on(self._centred, found.first)
-        return found if other.beats(verdict) else None
+    def _canonical(self, problem: Problem, point: Array) -> Array:
+        if found := reflection(self.coordinates.variances.system):
+            return found.preferred(self.coordinates, problem, point, self.given)
+        return point
 
-    def _is_sign_open(self, point: Array, signs: Array) -> bool:
-        """Whether the user's start and bounds leave the choice between m and −m to us."""
-        if any(signs[index] < 0 for index in self._signed):
-            return False
-        mirrored = point[: len(signs)] * signs
-        return bool((self.space.clip(mirrored) == mirrored).all())
+    def _error_tests(self, point: Array, method: Method) -> tuple[ErrorTests, bool]:
+        """Of the model, and whether a consistent estimate fits worse than the first one.
 
-    def _settle_bounds(self, theta: Array, ignored: list[int]) -> list[str]:
-        """Put a variance that the solver kept just off zero at zero, and say what is on a bound."""
-        assert self.space.bounds is not None and self.start.space.bounds is not None
-        (lower, upper), floors = self.space.bounds, self.start.space.bounds[0]
-        on_floor = theta <= floors
-        zeroed = [index for index in self.view.working.variances if on_floor[index]]
-        theta[zeroed + ignored] = lower[zeroed + ignored]
-        bounded = np.flatnonzero(on_floor | (theta >= upper))
-        return [notes.on_bound(self.system.names[i]) for i in bounded if i not in ignored]
+        The model is not to blame if it is only this method's estimate that fits badly.
+        """
+        start = self.start
+        if start.tests:
+            return start.tests, False
+        likelier, other = (start.first, point) if method.is_biased else (point, start.first)
+        if (tests := error_tests(start.problem, likelier)).have_right_size:
+            return tests, False
+        if (second := error_tests(start.problem, other)).have_right_size:
+            return second, not method.is_biased
+        # A first estimate from an excerpt may itself be too rough for a long record.
+        return tests, not (method.is_biased or method.via) and second.beat(tests)
+
+    def _reported(self, optimum: Optimum, ignored: list[int]) -> tuple[Array, list[str]]:
+        """The user's θ, with zero for a variance on its floor, and the names of all on a bound."""
+        space, phi = optimum.space, optimum.point[: self.system.size].copy()
+        if space.bounds is None or space.limits is None:
+            return self.coordinates.forward(phi), []
+        on_floor = phi <= space.bounds[0]
+        bounded = np.flatnonzero(on_floor | (phi >= space.bounds[1]))
+        zeroed = [index for index in space.system.variances if on_floor[index]] + ignored
+        phi[zeroed] = space.limits[0][zeroed]
+        names = [self.system.names[index] for index in bounded if index not in ignored]
+        return self.coordinates.forward(phi), names
+
+    def _faults(
+        self,
+        name: str,
+        optimum: Optimum,
+        sandwich: Sandwich,
+        tests: ErrorTests,
+        fits_worse: bool,
+        converged: bool,
+    ) -> list[str]:
+        system, start, point = self.system, self.start, optimum.point
+        groups = [one for one in sandwich.confounded if list(one) != notes.ignored(system, name)]
+        faults = [notes.unidentified(system, name, group) for group in groups]
+        if sum(map(len, sandwich.confounded)) == system.size:
+            raise FitError(
+                " ".join(notes.unidentified(system, name, g) for g in sandwich.confounded)
+            )
+        if fits_worse:
+            first, last = (
+                self.coordinates.chain.forward(p[: system.size]) for p in (start.first, point)
+            )
+            gaps = (first - last) ** 2 > _STRAYED**2 * sandwich.cov.diagonal()
+            faults += [notes.strayed(name)] * (fits_worse := bool(gaps.any()))
+        if not start.tests:  # otherwise the search has already found the errors in order
+            in_doubt = fits_worse or not (converged and tests.have_right_size)
+            faults += outliers(self.record, start.problem, point, start.space, tests, in_doubt)
+        return faults + drifts(start.problem, point, tests) + [notes.UNCONVERGED] * (not converged)
+
+    def _notes(self, name: str, theta: Array, sandwich: Sandwich) -> list[str]:
+        system, initial = self.system, self.start.problem.initial
+        said = notes.on_method(system, name, sandwich.is_robust)
+        if (ignored := tuple(notes.ignored(system, name))) in sandwich.confounded:
+            said.append(notes.unidentified(system, name, ignored))
+        if found := reflection(self.coordinates.variances.system):
+            said.append(notes.reflected(system, found, theta))
+        return (
+            [*said, notes.ASSUMED[initial]] if self.is_auto and initial in notes.ASSUMED else said
+        )
 
     def _given(self, start: Mapping[str, float]) -> dict[int, float]:
-        names = self.system.names
-        values = parameter_values(names, start, complete=False)
-        theta = np.array([values.get(name, 1.0) for name in names])
-        if len(values) == len(names):
-            self.system.theta(values)
-        working = self.view.to_working(theta)
-        is_outside = (self.space.clip(working) != working) | (np.sign(working) != np.sign(theta))
-        for index in np.flatnonzero(is_outside):
-            if names[index] in values:
-                raise SymwienerError(
-                    f"The start {names[index]}={theta[index]:g} is outside its bounds. Move it in."
-                )
-        return {index: working[index] for index, name in enumerate(names) if name in values}
+        """The user's starting values by position, in the solver's coordinates."""
+        system, coordinates = self.system, self.coordinates
+        values = parameter_values(system.names, start, complete=False)
+        theta = np.array([values.get(name, 0.5) for name in system.names])
+        if len(values) == system.size:
+            system.theta(values)
+        given = [index for index, name in enumerate(system.names) if name in values]
+        phi = coordinates.variances.inverse(theta)
+        is_outside = (coordinates.space.clip(phi) != phi) | (np.sign(phi) != np.sign(theta))
+        for index in filter(is_outside.item, given):
+            raise SymwienerError(
+                f"The start {system.names[index]}={theta[index]:g} is outside its bounds. Move it in."
+            )
+        moved = at_trial_points(coordinates.chain.inverse)(phi)
+        # A starting offset means nothing without the dynamics that go with it.
+        is_whole = set(given) >= set(system.dynamic)
+        return {index: moved[index] for index in given if is_whole or moved[index] == phi[index]}
 
-    def _check_data(self) -> None:
-        problem = self.problem
+    def _check_data(self, problem: Problem) -> None:
         if not self.system.size:
             raise SymwienerError(
                 "The model has no parameter to estimate. Write the unknowns as symbols, as in "
@@ -224,10 +258,12 @@ class Fitter:
         if problem.n < (needed := problem.size + self.system.size + 3):
             raise SymwienerError(
                 f"Too few samples: this model needs at least {needed} usable ones, and the data "
-                f"have {problem.n}. Give a longer record or fix some parameters."
+                f"have {problem.n}. Give a longer record, fix some parameters, or give the "
+                "initial state."
             )
-        if not problem.output_scale:
+        centre, scale = self.record.output_range
+        if not scale:
             raise SymwienerError(
-                f"y is constant at {problem.output_centre:g}, so it says nothing about the system. "
+                f"y is constant at {centre:g}, so it says nothing about the system. "
                 "Check that this is the right column, and that the sensor is not stuck."
             )

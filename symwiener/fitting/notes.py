@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from symwiener.criteria.methods import METHODS
+from symwiener.fitting.coordinates.symmetry import Reflection
 from symwiener.numeric.arrays import Array
 from symwiener.system.compiled import System
 
@@ -15,15 +16,13 @@ IRREGULAR = (
     "With e absent or uniform, the likelihood of these data has no smooth maximum, so the fit "
     "uses 'qef' in place of 'ml'."
 )
-MANY_STATES = (
-    "The initial states of such short experiments absorb part of the noise. The variances are "
-    "corrected for that to first order, and their standard errors allow for the rest."
-)
-WEAK_POLES = (
-    "The data do not pin down every pole: one could cancel with a zero, or lie far from here. The "
-    "standard errors allow for that. A lower order would make them small."
-)
-REFLECTED = (
+ASSUMED = {
+    "steady": "The data agree with a start in steady state at the first input, so the fit assumes "
+    'one. If the plant was in motion, give initial="unknown".',
+    "rest": "The data agree with a start from rest, at u = 0, so the fit assumes one. If the plant "
+    'was in motion, give initial="unknown".',
+}
+_REFLECTED = (
     "Reflecting m about the vertex of the sensor fits as well. Unless a start or bounds say "
     "otherwise, the fit keeps m on the side of zero."
 )
@@ -85,7 +84,10 @@ def on_method(system: System, method: str, is_robust: bool) -> list[str]:
     return said
 
 
-def mirrored(system: System, signs: Array, *, chosen: bool) -> str:
+def reflected(system: System, reflection: Reflection, theta: Array) -> str:
+    if reflection.vertex:
+        return _REFLECTED
+    signs, chosen = reflection.signs, theta[reflection.signs.argmin()] >= 0
     names = [name for name, sign in zip(system.names, signs, strict=True) if sign < 0]
     choice = f"the positive root, {names[0]} ≥ 0" if chosen else "the sign of the start or bounds"
     if len(names) == 1:
@@ -94,4 +96,4 @@ def mirrored(system: System, signs: Array, *, chosen: bool) -> str:
 
 
 def on_bound(name: str) -> str:
-    return f"{name} ended on its bound, where its interval is one-sided and approximate."
+    return f"{name} ended on its bound, where its interval is one-sided."

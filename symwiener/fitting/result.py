@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from os import PathLike
 from statistics import NormalDist
@@ -13,19 +13,18 @@ import numpy as np
 
 from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
-from symwiener.extras import require
-from symwiener.files.atomic import write_text
-from symwiener.fitting import storage
-from symwiener.fitting.diagnosis import Agreement, Diagnosis, Training
+from symwiener.fitting import linear_systems, storage
+from symwiener.fitting.checks.held_out import Validation, validate
+from symwiener.fitting.checks.diagnosis import Agreement, Diagnosis
+from symwiener.fitting.checks.training import Training
+from symwiener.fitting.intervals.profile import Profiler
+from symwiener.fitting.intervals.uncertainty import Uncertainty
 from symwiener.fitting.summary import fit_tables
 from symwiener.model.wiener import Wiener
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.system import prediction
 from symwiener.system.compiled import system_of
 from symwiener.system.record import Record, is_experiment_list, signals
-from symwiener.system.response import response
-
-WARM_UP = 10  # held-out outputs that set the state, and more behind a long delay
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -35,10 +34,11 @@ class Fit(Report):
     model: Wiener
     method: str
     params: dict[str, float]
-    cov: Array  # in the order of `params`
+    spread: Profiler | Uncertainty  # the way to it, or what a saved fit remembers
     converged: bool
     n: int  # measured outputs
     missing: int
+    initial: str  # the state before the record: "steady", "rest" or "unknown"
     bounds: dict[str, tuple[float, float]]  # as the user gave them
     faults: tuple[str, ...]  # why some or all of the estimates cannot be trusted
     notes: tuple[str, ...]
@@ -46,9 +46,22 @@ class Fit(Report):
     held_out: Agreement | None = None
     candidates: tuple[storage.Candidate, ...] = ()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A criterion holds compiled functions, which do not pickle."""
+        return vars(self) | {"spread": self.uncertainty}
+
+    @property
+    def uncertainty(self) -> Uncertainty:
+        return self.spread.uncertainty if isinstance(self.spread, Profiler) else self.spread
+
+    @property
+    def cov(self) -> Array:
+        """In the order of `params`."""
+        return self.uncertainty.cov
+
     @property
     def stderr(self) -> dict[str, float]:
-        """Infinite for what is not identifiable, and NaN if the fit did not converge."""
+        """Infinite where an interval is open, and NaN if the fit did not converge."""
         return dict(zip(self.params, np.sqrt(self.cov.diagonal()).tolist(), strict=True))
 
     @property
@@ -64,21 +77,17 @@ class Fit(Report):
     @property
     def residuals(self) -> Any:
         """y less its conditional mean, NaN where y is missing: a list for several experiments."""
-        residuals = self.training.residuals
+        residuals = self.training.problem.record.split(self.training.residuals)
         return residuals[0] if len(residuals) == 1 else residuals
 
     def conf_int(self, level: float = 0.95) -> dict[str, tuple[float, float]]:
         z, system = NormalDist().inv_cdf((1 + _level(level)) / 2), system_of(self.model)
         intervals = {}
-        for index, (name, error) in enumerate(self.stderr.items()):
-            value = self.params[name]
-            low = value - z * error
-            if index in system.deviations and value < 4 * z * error:
-                # Near zero it is σ² whose estimate is normal.
-                low = math.sqrt(max(value * (value - 2 * z * error), 0)) if value else 0.0
+        for index, (name, value) in enumerate(self.params.items()):
+            low, high = self.uncertainty.interval(index, value, z)
             least, most = self.bounds.get(name, (-math.inf, math.inf))
             least = max(least, 0.0) if index in system.nonnegative else least
-            intervals[name] = max(low, least), min(value + z * error, most)
+            intervals[name] = max(low, least), min(high, most)
         return intervals
 
     def predict(self, u: Any, y0: Any = None) -> Any:
@@ -94,25 +103,22 @@ class Fit(Report):
 
     def validate(self, u: Any, y: Any) -> Agreement:
         """The fit on other data. The first outputs set the state, and are not scored."""
-        experiments, system = Record.of(u, y).experiments, system_of(self.model)
-        first = WARM_UP + max(system.memory - max(system.order, WARM_UP // 2), 0)
-        measured = np.concatenate([y[first:] for _, y in experiments])
-        predicted = np.concatenate([self.predict(u, y[:first])[first:] for u, y in experiments])
-        if not (kept := ~np.isnan(measured)).any():
-            raise SymwienerError(
-                f"Held-out data need more than the {first} samples that set the state."
-            )
-        return Agreement.of((measured - predicted)[kept], measured[kept])
+        return self._validation(u, y).agreement
+
+    def validated(self, u: Any, y: Any) -> "Fit":
+        """The fit with its score on held-out data, and a fault if it fails on them."""
+        found = self._validation(u, y)
+        faults = (*self.faults, *found.faults(self.evidence.training))
+        evidence = replace(self.training, held_out=(found.check,))
+        return replace(self, held_out=found.agreement, faults=faults, evidence=evidence)
 
     def to_scipy(self, dt: float | bool = True) -> Any:
         """The fitted dynamics as a `scipy.signal.dlti`."""
-        from scipy.signal import dlti
-
-        return dlti(*self._polynomials(), dt=dt)
+        return linear_systems.to_scipy(system_of(self.model).dynamics, self.theta, dt)
 
     def to_control(self, dt: float | bool = True) -> Any:
-        """The fitted dynamics as a python-control `TransferFunction`."""
-        return require("control", extra="control").tf(*self._polynomials(), dt)
+        """The fitted dynamics as a python-control system."""
+        return linear_systems.to_control(system_of(self.model).dynamics, self.theta, dt)
 
     def plot(self, axes: Any = None) -> Any:
         """The output and its band, the sensor, the frequency response and the residuals."""
@@ -124,41 +130,40 @@ class Fit(Report):
         return fit_tables(self)
 
     def to_dict(self) -> dict[str, Any]:
-        fields = "model method params stderr cov converged n missing bounds faults notes diagnosis"
-        content = {name: getattr(self, name) for name in f"{fields} held_out candidates".split()}
+        fields = "model method params stderr cov converged n missing initial bounds faults notes"
+        names = f"{fields} diagnosis held_out candidates".split()
+        profiles = {list(self.params)[k]: one for k, one in self.uncertainty.profiles.items()}
+        content = {name: getattr(self, name) for name in names} | {"profiles": profiles}
         return storage.json_ready({"format": storage.FORMAT, "version": storage.VERSION} | content)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the fit, without its data, as JSON that `load` reads back."""
-        write_text(path, json.dumps(self.to_dict(), indent=2) + "\n")
+        storage.write(path, json.dumps(self.to_dict(), indent=2) + "\n")
 
     @property
     def theta(self) -> Array:
         return np.array(list(self.params.values()))
 
-    def _polynomials(self) -> tuple[Array, Array]:
-        """In falling powers of q."""
-        parts = system_of(self.model).transfer(self.theta)[:2]
-        numerator, denominator = (np.pad(p, (0, max(map(len, parts)) - len(p))) for p in parts)
-        return np.trim_zeros(numerator, "f"), denominator
+    @at_trial_points
+    def _validation(self, u: Any, y: Any) -> Validation:
+        system, operating = system_of(self.model), self.evidence.operating
+        return validate(system, self.theta, Record.of(u, y), operating, self.evidence.training)
 
+    @at_trial_points
     def _on_input(self, u: Any, y0: Any, evaluate: Callable[..., Any]) -> Any:
         system, inputs = system_of(self.model), signals(u, "u")
-        with np.errstate(all="ignore"):
-            if y0 is None or (isinstance(y0, Sized) and not len(y0)):
-                drives = [
-                    prediction.Drive(response(system, self.theta, one), np.zeros(0))
-                    for one in inputs
-                ]
-            else:
-                firsts = signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)
-                if len(firsts) != len(inputs):
-                    raise SymwienerError("Give one y0 for each experiment in u.")
-                drives = [
-                    prediction.signal_after(system, self.theta, *pair, self.diagnosis.operating)
-                    for pair in zip(inputs, firsts, strict=True)
-                ]
-            results = [evaluate(drive) for drive in drives]
+        if y0 is None or (isinstance(y0, Sized) and not len(y0)):
+            respond = partial(system.dynamics.response, self.theta)
+            drives = [prediction.Drive(respond(one), np.zeros(0)) for one in inputs]
+        else:
+            firsts = signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)
+            if len(firsts) != len(inputs):
+                raise SymwienerError("Give one y0 for each experiment in u.")
+            drives = [
+                prediction.signal_after(system, self.theta, *pair, self.evidence.operating)
+                for pair in zip(inputs, firsts, strict=True)
+            ]
+        results = [evaluate(drive) for drive in drives]
         return results if is_experiment_list(u) else results[0]
 
 

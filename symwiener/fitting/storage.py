@@ -2,23 +2,29 @@
 
 import json
 import math
+import re
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from symwiener.criteria.methods import method_named
 from symwiener.errors import SymwienerError
-from symwiener.fitting.diagnosis import Agreement, Check, Diagnosis
-from symwiener.fitting.space import checked_bounds
+from symwiener.files.atomic import is_stream, write_text
+from symwiener.fitting.checks.diagnosis import Agreement, Check, Diagnosis
+from symwiener.fitting.coordinates.space import checked_bounds
+from symwiener.fitting.intervals.uncertainty import Profile, Uncertainty
 from symwiener.model.wiener import Wiener
 from symwiener.system.compiled import system_of
 from symwiener.system.prediction import OperatingPoint
 
 FORMAT = "symwiener-fit"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 50_000_000
+_LEVELS = (0.5, 0.68, 0.6827, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 0.9999)
 
 
 class Candidate(NamedTuple):
@@ -46,6 +52,24 @@ def json_ready(value: Any) -> Any:
     return value
 
 
+def write(path: str | PathLike[str], text: str) -> None:
+    check_replaceable(path)
+    write_text(path, text)
+
+
+def check_replaceable(path: str | PathLike[str]) -> None:
+    """A slip of the shell can put a data file where the fit is to go."""
+    if not (file := Path(path)).is_file() or is_stream(path):
+        return
+    with suppress(OSError), file.open("rb") as stream:  # if it cannot be read, writing will say so
+        head = stream.read(MAX_BYTES)
+        if head.strip() and not re.search(rb'"format":\s*"%b"' % FORMAT.encode(), head):
+            raise SymwienerError(
+                f"{file} exists and is not a saved fit, so it would be lost. Name another file, or "
+                "delete that one first."
+            )
+
+
 def read_fields(path: str | PathLike[str]) -> dict[str, Any]:
     """The fields of the Fit saved at `path`."""
     try:
@@ -65,9 +89,11 @@ def read_fields(path: str | PathLike[str]) -> dict[str, Any]:
 def _fields(data: Any) -> dict[str, Any]:
     if not isinstance(data, dict) or data.get("format") != FORMAT:
         raise ValueError("it was not written by Fit.save or by `fit --output`.")
+    if data["version"] == 1:
+        data = _from_version_1(data)
     if data["version"] != VERSION:
         raise ValueError(
-            f"it has format version {data['version']}, and this release reads {VERSION}. "
+            f"it has format version {data['version']}, and this release reads up to {VERSION}. "
             "Upgrade symwiener."
         )
     model = Wiener.from_dict(data["model"])
@@ -78,7 +104,7 @@ def _fields(data: Any) -> dict[str, Any]:
         raise ValueError("its covariance has a negative variance.")
     if converged := _typed(data["converged"], bool):
         np.fill_diagonal(cov, np.nan_to_num(cov.diagonal(), nan=np.inf, posinf=np.inf))
-    diagnosis = data["diagnosis"]
+    diagnosis, profiles, names = data["diagnosis"], data["profiles"], model.parameters
     operating = _record(OperatingPoint, diagnosis["operating"])
     if not np.isfinite(operating).all():
         raise ValueError("its operating point is not finite.")
@@ -86,7 +112,8 @@ def _fields(data: Any) -> dict[str, Any]:
         "model": model,
         "method": data["method"],
         "params": dict(zip(model.parameters, theta.tolist(), strict=True)),
-        "cov": cov,
+        "spread": Uncertainty(cov, {names.index(k): _profile(one) for k, one in profiles.items()}),
+        "initial": _typed(data["initial"], str),
         "converged": converged,
         "n": _typed(data["n"], int),
         "missing": _typed(data["missing"], int),
@@ -107,6 +134,40 @@ def _fields(data: Any) -> dict[str, Any]:
             for one in data["candidates"]
         ),
     }
+
+
+def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
+    """Its intervals were symmetric, but for the lower end of a σ near zero, where σ² was normal."""
+    system, profiles = system_of(Wiener.from_dict(data["model"])), {}
+    deviates = [NormalDist().inv_cdf((1 + level) / 2) for level in reversed(_LEVELS)]
+    for name in (system.names[index] for index in system.deviations):
+        value, error = (_typed(data[key][name], float) for key in ("params", "stderr"))
+        if value < 4 * deviates[0] * error:
+            lows = [
+                math.sqrt(max(value * (value - 2 * z * error), 0))
+                if value < 4 * z * error
+                else value - z * error
+                for z in deviates
+            ]
+            profiles[name] = {
+                "values": [*lows, value, value + error],
+                "deviates": [*(-z for z in deviates), 0.0, 1.0],
+            }
+    for check in data["diagnosis"]["checks"]:
+        check["applied"] = (
+            check["rejects"] or check["name"] != "whiteness" or not system.has_coloured_noise
+        )
+    return data | {"version": 2, "initial": "unknown", "profiles": profiles}
+
+
+def _profile(data: dict[str, Any]) -> Profile:
+    """A value of null is the open end on its side."""
+    deviates = [_typed(one, float) for one in _typed(data["deviates"], list)]
+    pairs = zip(_typed(data["values"], list), deviates, strict=True)
+    values = [math.inf * z if one is None else _typed(one, float) for one, z in pairs]
+    if len(values) < 2 or not (np.diff(deviates) >= 0).all():
+        raise ValueError("a profile needs two or more deviates, in rising order.")
+    return Profile(values, deviates)
 
 
 def _record(kind: Any, data: dict[str, Any]) -> Any:

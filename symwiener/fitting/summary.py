@@ -5,17 +5,15 @@ from typing import TYPE_CHECKING
 
 from symwiener.criteria.methods import METHODS
 from symwiener.display import Table
+from symwiener.fitting.checks.diagnosis import Check
+from symwiener.fitting.checks.verdict import verdict
+from symwiener.fitting.notes import listed
 from symwiener.model.wiener import Wiener
 
 if TYPE_CHECKING:
     from symwiener.fitting.result import Fit
 
 _SHOWN_CANDIDATES = 5
-_REJECTIONS = {
-    "variance ratio": "the errors are not of the size that the noise variances predict",
-    "whiteness": "the errors are serially correlated, so dynamics or noise colour are missing",
-    "input correlation": "the errors depend on the input, so the dynamics are incomplete",
-}
 
 
 def fit_tables(fit: "Fit") -> list[Table]:
@@ -30,8 +28,22 @@ def _estimates(fit: "Fit") -> Table:
         f"Fit by {METHODS[fit.method].title} ({fit.method}), N = {fit.n}{gaps}",
         ["parameter", "estimate", "std error", "95% from", "to"],
         [[name, value, errors[name], *intervals[name]] for name, value in fit.params.items()],
-        [_source(fit.model, 78), *fit.faults, *fit.notes],
+        [_source(fit.model, 78), *fit.faults, *fit.notes, *_lopsided(fit)],
     )
+
+
+def _lopsided(fit: "Fit") -> list[str]:
+    """A remark on intervals whose two sides differ by more than a third."""
+    sides = {
+        k: (fit.params[k] - low, high - fit.params[k]) for k, (low, high) in fit.conf_int().items()
+    }
+    names = [name for name, pair in sides.items() if 0 < min(pair) < max(pair) * 2 / 3]
+    if not names:
+        return []
+    return [
+        f"The criterion is not quadratic in {listed(names)}, so read the interval, which follows "
+        "it. The standard error is that of the longer side."
+    ]
 
 
 def _source(model: Wiener, width: int) -> str:
@@ -61,15 +73,19 @@ def _agreement(fit: "Fit") -> Table:
 
 
 def _checks(fit: "Fit") -> Table:
-    checks = fit.diagnosis.checks
-    reasons = [_REJECTIONS.get(c.name, f"it fails the {c.name} test") for c in checks if c.rejects]
-    verdict = f"The data reject this model: {'; '.join(reasons)}."
+    checks, training = fit.diagnosis.checks, fit.diagnosis.training
     return Table(
         "Checks of the standardised residuals",
         ["check", "statistic", "p-value", "result"],
-        [[c.name, c.value, f"{c.p_value:.2g}", "fails" if c.rejects else "passes"] for c in checks],
-        [verdict if reasons else "No check rejects this model."],
+        list(map(_row, checks)),
+        verdict(checks, training, fit.held_out, has_faults=bool(fit.faults)),
     )
+
+
+def _row(check: Check) -> list[str | float]:
+    if not check.applied:
+        return [check.name, "", "", "not applied"]
+    return [check.name, check.value, f"{check.p_value:.2g}", "fails" if check.rejects else "passes"]
 
 
 def _candidates(fit: "Fit") -> Table:

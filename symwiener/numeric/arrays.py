@@ -1,7 +1,6 @@
-"""The array types that all numerics share, and small helpers without NumPy's cost per call."""
+"""The array types that all numerics share, and helpers that NumPy lacks."""
 
-from collections.abc import Iterable, Sequence
-from functools import reduce
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,24 +11,8 @@ Indices = NDArray[np.intp]
 
 EPSILON = float(np.finfo(float).eps)
 
-
-def average(values: Array) -> float:
-    return float(np.add.reduce(values)) / len(values)
-
-
-def variance(values: Array) -> float:
-    centred = values - average(values)
-    return float(centred.dot(centred)) / len(values)
-
-
-def median(values: Array) -> float:
-    """The upper one, if there are two."""
-    return np.partition(values, len(values) // 2).item(len(values) // 2)
-
-
-def total(parts: Iterable[Array]) -> Array:
-    """Unlike `sum`, it takes a lone part as it is."""
-    return reduce(np.add, parts)
+# A search tries points at which a model overflows. They give a cost that is not finite, and lose.
+at_trial_points = np.errstate(over="ignore", invalid="ignore", divide="ignore")
 
 
 def cancelled(sums: Array, terms: Array) -> Array:

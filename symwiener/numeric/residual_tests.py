@@ -7,12 +7,23 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads `special` on first use
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.lagged_products import autocovariance
+from symwiener.numeric.filtering import autocovariance
 
+REJECTION = 1e-3  # several tests are run, and a true model should rarely fail any
 LAGS = 10
 _ONES = np.ones(LAGS)
+
+
+class ChiSquare(NamedTuple):
+    statistic: float
+    freedom: int
+
+    @property
+    def p_value(self) -> float:
+        return float(scipy.special.chdtrc(self.freedom, self.statistic)) if self.freedom else 1.0
 
 
 class Tally(NamedTuple):
@@ -31,29 +42,28 @@ class Tally(NamedTuple):
         sums = errors[len(errors) % LAGS :].reshape(-1, LAGS).dot(_ONES)
         return cls(
             len(errors),
-            float(np.add.reduce(variances)),
-            float(np.add.reduce(excess)),
+            float(variances.sum()),
+            float(excess.sum()),
             float(excess.dot(excess)),
             lag_sums(errors, errors, LAGS),
             lag_sums(sums, sums, LAGS // 2),
         )
 
-    def level(self, absorbed: float) -> tuple[float, float]:
+    def level(self, leverage: float) -> tuple[float, float]:
         """How many times larger the squared errors are than expected, and that as a deviate.
 
-        Fitted initial states may have `absorbed` that share of the noise, which is no misfit.
+        A fit with this mean `leverage` takes up to that share of the noise out of its residuals.
         """
         total = self.expected + 1e-9
         # The cap keeps one wild error from hiding behind the spread that it causes.
         spread = min(math.sqrt(self.scatter), 5 * total / math.sqrt(self.samples))
-        return 1 + self.surplus / total, _excused(self.surplus, absorbed * total) / (
-            spread + 0.002 * total
-        )
+        deviate = _beyond(self.surplus, leverage * total) / (spread + 0.002 * total)
+        return 1 + self.surplus / total, deviate
 
-    def whiteness(self, absorbed: float) -> tuple[float, int]:
-        """Box and Pierce's chi-square statistic, near and far, and its degrees of freedom."""
+    def whiteness(self, leverage: float) -> ChiSquare:
+        """Box and Pierce's statistic, near and far."""
         products = np.concatenate((self.near[:, 1:], self.far[:, 1:]), 1)
-        return chi_square(products, absorbed * self.expected), products.shape[1]
+        return chi_square(products, leverage * self.expected)
 
 
 def lag_sums(later: Array, earlier: Array, lags: int) -> Array:
@@ -65,14 +75,16 @@ def lag_sums(later: Array, earlier: Array, lags: int) -> Array:
     return np.array((np.correlate(later, earlier[:-lags]), np.correlate(squares, before[:-lags])))
 
 
-def chi_square(products: Array, excuse: float = 0.0) -> float:
+def chi_square(products: Array, shortfall: float = 0.0) -> ChiSquare:
+    """Of `lag_sums`, whose means may lie anywhere from −shortfall to zero."""
     sums, variances = products.tolist()
-    sums = [_excused(one, excuse) for one in sums] if excuse else sums
-    return sum([s * s / (v + 1e-300) for s, v in zip(sums, variances, strict=True)])
+    sums = [_beyond(one, shortfall) for one in sums] if shortfall else sums
+    terms = [s * s / (v + 1e-300) for s, v in zip(sums, variances, strict=True)]
+    return ChiSquare(sum(terms), len(terms))
 
 
-def _excused(value: float, excuse: float) -> float:
-    return value if value > 0 else min(value + excuse, 0.0)
+def _beyond(value: float, shortfall: float) -> float:
+    return value if value > 0 else min(value + shortfall, 0.0)
 
 
 def innovations(signal: Array) -> Array:
@@ -82,17 +94,3 @@ def innovations(signal: Array) -> Array:
     lags = np.abs(np.arange(LAGS)[:, None] - np.arange(LAGS))
     weights = np.linalg.lstsq(products[lags], products[1:])[0]
     return np.convolve(signal, [1, *-weights])[: len(signal)]
-
-
-def chi_square_deviate(statistic: float, freedom: int) -> float:
-    """The normal deviate with the same tail, by Wilson and Hilferty's cube root."""
-    variance = 2 / (9 * freedom)
-    return ((statistic / freedom) ** (1 / 3) - 1 + variance) / math.sqrt(variance)
-
-
-def chi_square_tail(statistic: float, freedom: int) -> float:
-    """The chance of a larger value: a Poisson sum, which spares every summary SciPy's import."""
-    half, odd = max(statistic / 2, 1e-300), freedom % 2
-    powers = (k + odd / 2 for k in range(freedom // 2))
-    terms = (math.exp(p * math.log(half) - half - math.lgamma(p + 1)) for p in powers)
-    return min(odd * math.erfc(math.sqrt(half)) + sum(terms), 1.0)

@@ -1,16 +1,17 @@
 """Covariances of estimates that set a sum of scores to zero."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.solver import damped_solve
 
-_UNSEEN = 1e-10  # relative information below which rounding, not data, would set the error
+_NULL = 1e-10  # relative information below which rounding, not data, would set the error
+_QUADRATURE_ERROR = 1e-6  # the same for an information that is an integral
+
+Groups = tuple[tuple[int, ...], ...]
 
 
 class Spread(NamedTuple):
@@ -19,43 +20,54 @@ class Spread(NamedTuple):
 
 
 class Inverse(NamedTuple):
-    matrix: Array  # a generalised inverse of the bread
-    unseen: Array  # (directions, parameters): the moves that change no score, on a common scale
+    matrix: Array  # a generalised inverse
+    null_space: Array  # (directions, parameters), with every parameter on a common scale
 
 
 def invert(bread: Array) -> Inverse:
-    scale = np.array(
-        [abs(d) ** -0.5 if abs(d) > 1e-280 else 0.0 for d in bread.diagonal().tolist()]
-    )
+    """A matrix that is not finite has NaN for its inverse."""
+    scale = unit_scale(bread)
     scales = scale[:, None] * scale
-    left, values, right, _ = scipy.linalg.lapack.dgesdd(scales * bread)
-    rank = sum(value > _UNSEEN for value in values.tolist())
+    if not np.isfinite(bread).all():
+        return Inverse(np.full_like(bread, np.nan), bread[:0])
+    left, values, right = np.linalg.svd(scales * bread)
+    rank = np.count_nonzero(values > _NULL)
     return Inverse(scales * (right[:rank].T / values[:rank]).dot(left.T[:rank]), right[rank:])
 
 
 def unit_scale(matrix: Array) -> Array:
     """The factor on each row and column that leaves ones on the diagonal."""
-    return np.maximum(matrix.diagonal(), 1e-280) ** -0.5
+    return (np.abs(matrix.diagonal()) + 1e-280) ** -0.5
 
 
 def is_regular(information: Array) -> bool:
-    return bool(np.isfinite(information).all()) and not len(invert(information).unseen)
+    return bool(np.isfinite(information).all()) and not len(invert(information).null_space)
 
 
-def sharpened(information: Array, rough: Array) -> Array:
-    """Make exact the blind directions that quadrature error has blurred.
+def with_exact_null_space(information: Array, lesser: Array) -> Array:
+    """Zero the directions that hold only quadrature error.
 
-    They are among those of `rough`, a lesser information that is known exactly.
+    They lie in the null space of a `lesser` information, which is known exactly.
     """
-    scale, rough_scale = unit_scale(information), unit_scale(rough)
-    if not np.isfinite(rough).all() or not len(blind := invert(rough).unseen):
+    if not len(null_space := invert(lesser).null_space):
         return information
-    basis = np.linalg.qr((blind * rough_scale / scale).T)[0]
+    scale = unit_scale(information)
+    basis = np.linalg.qr((null_space * unit_scale(lesser) / scale).T)[0]
     scaled = scale[:, None] * information * scale
     values, axes = np.linalg.eigh(basis.T @ scaled @ basis)
-    blurred = basis @ axes[:, values < 1e-6]
-    keep = np.eye(len(scale)) - blurred @ blurred.T
+    null = basis @ axes[:, values < _QUADRATURE_ERROR]
+    keep = np.eye(len(scale)) - null @ null.T
     return keep @ scaled @ keep / scale[:, None] / scale
+
+
+def confounded_groups(null_space: Array) -> Groups:
+    """The parameters that a null space touches, in groups that cannot be told apart."""
+    if not len(null_space):
+        return ()
+    linked = np.abs(null_space.T @ null_space) > 1e-11
+    for _ in range(len(linked).bit_length()):
+        linked = linked @ linked
+    return tuple(sorted({tuple(np.flatnonzero(row).tolist()) for row in linked if row.any()}))
 
 
 def sandwich(inverse: Array, meat: Array) -> Array:
@@ -63,74 +75,46 @@ def sandwich(inverse: Array, meat: Array) -> Array:
     return inverse.dot(meat).dot(inverse.T)
 
 
-def with_unseen(cov: Array, unseen: np.ndarray) -> Array:
-    """Give these parameters an infinite variance, and no covariance."""
-    cov[unseen], cov[:, unseen] = np.nan, np.nan
-    cov[unseen, unseen] = np.inf
+def with_infinite(cov: Array, rows: Sequence[int]) -> Array:
+    """A copy in which these parameters have an infinite variance, and no covariance."""
+    if not len(rows):
+        return cov
+    cov, rows = cov.copy(), list(rows)
+    cov[rows], cov[:, rows] = np.nan, np.nan
+    cov[rows, rows] = np.inf
     return cov
 
 
-def mapped(jacobian: Array, cov: Array) -> Array:
-    """The delta method. What depends on an infinite variance has one too."""
-    unseen = np.isinf(cov.diagonal())
-    finite = sandwich(jacobian, np.where(unseen | unseen[:, None], 0, cov))
-    return with_unseen(finite, np.flatnonzero(jacobian[:, unseen].any(1)))
+def stretched(cov: Array, variances: Array) -> Array:
+    """The same correlations with these variances."""
+    scale = unit_scale(cov) * np.sqrt(variances)
+    result = scale[:, None] * cov * scale
+    np.fill_diagonal(result, variances)
+    return result
 
 
-def long_run_covariance(scores: Array) -> Array:
-    """The covariance of the sum of serially correlated scores, (parameters, samples).
+def positive_part(matrix: Array, scale: Array) -> Array:
+    """Without its negative eigenvalues, which are taken after scaling by `scale`."""
+    scales = scale[:, None] * scale
+    values, axes = np.linalg.eigh(scales * matrix)
+    return (axes * np.maximum(values, 0)).dot(axes.T) / scales
 
-    Each row is prewhitened by its own AR(1) fit, which takes out the slow correlation that
-    Bartlett's window alone would cut short, and the result is coloured again.
+
+def measured_bread(score: Callable[[Array], Array | None], centre: Array, expected: Array) -> Array:
+    """The bread by differences, for when its expected value cannot be trusted.
+
+    `score` takes a step from the point where the score is `centre`. The steps follow the principal
+    axes, so that correlated parameters lose no digits. They span half a standard error, to average
+    over the kinks of a sensor. An axis along which there is no score keeps its expected value.
     """
-    n = scores.shape[1]
-    if n < 4:
-        return scores @ scores.T
-    centred = scores - np.add.reduce(scores, 1, keepdims=True) / n
-    power = np.vecdot(centred, centred) + 1e-300
-    pole = (np.vecdot(centred[:, 1:], centred[:, :-1]) / power).clip(0, 0.97)[:, None]
-    width = round(1.5 * n ** (1 / 3))
-    running = np.zeros((len(scores), n + 2 * width - 1))
-    running[:, width : width + n] = centred
-    running[:, width + 1 : width + n] -= pole * centred[:, :-1]
-    np.cumsum(running, 1, out=running)
-    # Centring takes one window's worth of power out of the sum.
-    return bartlett(running, width) * (n / (n - width)) / ((1 - pole) * (1 - pole.T))
-
-
-def bartlett(running: Array, width: int) -> Array:
-    """The products of scores under Bartlett's window, from their padded running sums."""
-    windows = running[:, width:] - running[:, :-width]
-    return windows.dot(windows.T) / width
-
-
-def profiled(bread: Array, size: int) -> Array:
-    """As columns, a move of each of the first parameters in which the rest keep their scores."""
-    return np.vstack((np.eye(size), -damped_solve(bread[size:, size:], bread[size:, :size])))
-
-
-def measured_bread(
-    score: Callable[[Array], Array | None], point: Array, centre: Array, expected: Array, size: int
-) -> Array:
-    """The bread by differences of the score, for when its expected value cannot be trusted.
-
-    `centre` is the score at the point, and only the first `size` parameters are of interest. The
-    differences follow their principal axes, so that correlated parameters lose no digits. They span
-    half a standard error, to average over the kinks of a sensor. An axis along which there is no
-    score keeps its expected value.
-    """
-    moves = profiled(expected, size)
-    own = expected[:size].dot(moves)
-    scale = unit_scale(own)
-    _, values, axes, _ = scipy.linalg.lapack.dgesdd(scale[:, None] * own * scale)
-    steps = (axes * scale).dot(moves.T)
+    scale = unit_scale(expected)
+    _, values, axes = np.linalg.svd(scale[:, None] * expected * scale)
+    steps = axes * scale
     surprises = np.zeros_like(steps)
-    for index, value in enumerate(values[values >= _UNSEEN].tolist()):
+    for index, value in enumerate(values[values >= _NULL].tolist()):
         for share in (0.5, -0.5, 1e-2, -1e-2):
-            moved = score(point + (length := share / math.sqrt(value)) * steps[index])
-            if moved is not None and math.isfinite(sum(moved.tolist())):
+            moved = score((length := share / math.sqrt(value)) * steps[index])
+            if moved is not None and np.isfinite(moved).all():
                 surprises[index] = (centre - moved) / length - expected.dot(steps[index])
                 break
-    bread = expected.copy()
-    bread[:, :size] += surprises.T.dot(axes / scale)
-    return bread
+    return expected + surprises.T.dot(axes / scale)

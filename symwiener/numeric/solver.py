@@ -6,25 +6,53 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import scipy
+import scipy  # which loads `optimize` on first use
 
 from symwiener.numeric.arrays import Array
 
 _RIDGE = 1e-12  # keeps the step finite along directions that the data cannot see
 _NOTHING = 1e-280
-_SHORT = 0.9
+_SHORT = 0.9  # of the way to a bound, where a variance of zero would make the cost explode
 _LAST_STEP, _SHRINK = 0.3, 0.02  # in standard errors, and as a share of the step before
 _MEMORY = 6  # secants
 _LOCAL = 25.0  # a step of under five standard errors measures the curvature at the optimum
+
+
+class Nuisance(NamedTuple):
+    """The unknowns that follow θ in a point, eliminated from its score and information."""
+
+    score: Array
+    step: Array  # Newton's, with θ held
+    follow: Array  # ∂(their optimum)/∂θ
 
 
 class Evaluation(NamedTuple):
     """A criterion at one point."""
 
     cost: float | None  # None for an estimating function that is the gradient of no cost
-    score: Array  # minus the gradient of the cost
-    information: Array  # the expected Hessian of the cost
+    score: Array  # minus the gradient of the cost in θ
+    information: Array  # the expected Hessian of the cost in θ
     unit: float = 1.0  # twice the rise in cost one standard error from the optimum
+    nuisance: Nuisance | None = None
+
+    def move(self, step: Array, share: float = 0.0) -> Array:
+        """A step in θ as a move of the whole point, with this share of the nuisance's own step."""
+        if self.nuisance is None:
+            return step
+        return np.concatenate((step, self.nuisance.follow @ step + share * self.nuisance.step))
+
+    def fall(self, move: Array) -> float:
+        """The fall of the cost along a move of the whole point, to first order."""
+        if self.nuisance is None:
+            return float(move.dot(self.score))
+        step, others = move[: len(self.score)], move[len(self.score) :]
+        own = others - self.nuisance.follow @ step
+        return float(step.dot(self.score) + own.dot(self.nuisance.score))
+
+    @property
+    def unsettled(self) -> float:
+        """Twice the fall in cost that the nuisance's own step promises."""
+        return 0.0 if self.nuisance is None else float(self.nuisance.step.dot(self.nuisance.score))
 
 
 class Solution(NamedTuple):
@@ -41,12 +69,12 @@ class Solution(NamedTuple):
     @property
     def cov(self) -> Array:
         """The inverse of the information, which is huge along what the data cannot see."""
-        _, score, information, unit = self.evaluation
-        return damped_solve(information, unit * np.eye(len(score)))
+        here = self.evaluation
+        return damped_solve(here.information, here.unit * np.eye(len(here.score)))
 
 
 Objective = Callable[[Array], Evaluation | None]
-Bounds = tuple[Array, Array]
+Bounds = tuple[Array, Array]  # on θ
 Secant = tuple[Array, float, Array]  # a step, the curvature met along it, and the score's fall
 
 
@@ -67,45 +95,48 @@ def minimise(
     point, here = start, objective(start)
     if here is None or not _is_finite(here):
         return None
-    secants: list[Secant] = []
-    damping, stride, before = 0.0, 1.0, 0.0
+    size, secants = len(here.score), list[Secant]()
+    damping, stride, share, before = 0.0, 1.0, 1.0, 0.0
     for evaluations in range(max_evaluations):
-        _, score, information, unit = here
+        _, score, information, unit, nuisance = here
         curvature = _corrected(information, secants) if secants else information
-        room = bounds and (bounds[0] - point, bounds[1] - point)
+        room = bounds and (bounds[0] - point[:size], bounds[1] - point[:size])
         step = _step(curvature, score, room, 0.0)
         distance = abs(slope := float(step.dot(score))) / unit
+        if nuisance:  # an error in it moves θ only to second order, so its mean square serves
+            distance += here.unsettled / unit / len(nuisance.step)
         # On a long record the steps shrink so fast that a longer one can be the last.
         if distance < tolerance**2 or distance < min(_LAST_STEP**2, before * _SHRINK**2):
-            if len(step) > 1 and slope < 1e-3 * curvature.diagonal().dot(step * step):
+            if size > 1 and slope < 1e-3 * curvature.diagonal().dot(step * step):
                 # This step is never tried, so it must not stray along a flat direction.
                 step = _step(curvature, score, room, 1e-3)
-            return Solution(_land(point, step, bounds), point, here, True)
+            return Solution(_land(point, here.move(step), bounds), point, here, True)
         if beat and _is_beaten(point, here, beat, distance, evaluations):
             break
         if room or damping or stride > 1:
-            # Stop short of the bounds, where a variance of zero would make the cost explode.
             room = room and (_SHORT * room[0], _SHORT * room[1])
             step = _step(curvature, stride * score, room, damping)
             slope = float(step.dot(score))
-        there = objective(trial := point + step)
-        if there is None or not _is_finite(there) or not _better(here, there, step):
-            if stride == 1:  # enough damping to cut this step to a quarter
+        there = objective(trial := point + (move := here.move(step, share)))
+        if there is None or not _is_finite(there) or not _is_better(here, there, move):
+            if share**2 * here.unsettled > information.diagonal().dot(step * step):
+                share /= 4  # the longer part of the move is the likelier to have overshot
+            elif stride == 1:  # enough damping to cut this step to a quarter
                 damping = 4 * damping + 3 * max(_stiffness(information, step), _RIDGE)
             secants, stride, before = [], 1.0, 0.0
-            if not damping < 1e6:
+            if not (damping < 1e6 and share > 1e-6):
                 # No step helps: a kink or rounding, harmless if the optimum is this close.
                 return Solution(point, point, here, bool(distance < 0.25), is_stuck=True)
             continue
         new_slope = float(step.dot(there.score))
         if tolerance < 1 and abs(slope) < _LOCAL * unit and new_slope < 0.8 * slope:
             secants.append((step, slope - new_slope, score - there.score))
-            secants, stride = secants[-min(len(step), _MEMORY) :], 1.0
+            secants, stride = secants[-min(size, _MEMORY) :], 1.0
         else:
             # Far off, a cost that still falls steeply shows that the steps are too short.
             is_short = new_slope > 0.5 * slope > 0 and not damping
             secants, stride = [], 2.5 * stride if is_short else 1.0
-        point, here, before = trial, there, abs(slope) / unit
+        point, here, before, share = trial, there, abs(slope) / unit, min(2 * share, 1.0)
         damping = damping / 4 if damping and damping > _stiffness(curvature, step) / 8 else 0.0
     return Solution(point, point, here, False)
 
@@ -119,8 +150,25 @@ def distinct(solutions: Iterable[Solution]) -> list[Solution]:
     return kept
 
 
+def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
+    """Solve with the diagonal raised by the share `damping`, and by enough to keep it regular."""
+    identity, ridge, nothing = _diagonals(matrix.shape[-1])
+    matrix = matrix * (ridge + damping * identity if damping else ridge) + nothing
+    try:
+        return np.linalg.solve(matrix, vector)
+    except np.linalg.LinAlgError:
+        return np.full_like(vector, np.nan)
+
+
+@lru_cache(maxsize=16)
+def _diagonals(size: int) -> tuple[Array, Array, Array]:
+    identity = np.eye(size)
+    return identity, 1 + _RIDGE * identity, _NOTHING * identity
+
+
 def _is_near(point: Array, solution: Solution) -> bool:
-    gap, there = point - solution.point, solution.evaluation
+    there = solution.evaluation
+    gap = (point - solution.point)[: len(there.score)]
     return bool(gap.dot(there.information).dot(gap) < len(gap) * there.unit)
 
 
@@ -138,14 +186,15 @@ def _is_finite(here: Evaluation) -> bool:
     )
 
 
-def _better(here: Evaluation, there: Evaluation, step: Array) -> bool:
+def _is_better(here: Evaluation, there: Evaluation, move: Array) -> bool:
     if here.cost is not None and there.cost is not None:
         return there.cost < here.cost
-    # Without a cost, integrate the score along the step, or see that it has shrunk.
-    if (here.score + there.score).dot(step) > 0:
+    # Without a cost, integrate the score along the move, or see that it has shrunk.
+    if here.fall(move) + there.fall(move) > 0:
         return True
-    weight = 1 / (here.information.diagonal() + _NOTHING)
-    return bool(weight.dot(there.score**2) < 0.25 * weight.dot(here.score**2))
+    weight = 1 / (np.abs(here.information.diagonal()) + _NOTHING)
+    before, after = (weight.dot(one.score**2) + one.unsettled for one in (here, there))
+    return bool(after < 0.25 * before)
 
 
 def _stiffness(curvature: Array, step: Array) -> float:
@@ -165,53 +214,27 @@ def _corrected(information: Array, secants: list[Secant]) -> Array:
 
 
 def _step(curvature: Array, score: Array, room: Bounds | None, damping: float) -> Array:
-    """Marquardt's step, which no choice of units changes, and the best one within the room."""
+    """Marquardt's step, which no choice of units changes, or the nearest one within the room."""
     step = damped_solve(curvature, score, damping)
     if room is None or not np.count_nonzero((step < room[0]) | (step > room[1])):
         return step
-    matrix = curvature + np.diag(damping * curvature.diagonal())
-    step, free = np.zeros(len(score)), np.ones(len(score), bool)
-    for _ in range(3 * len(score)):
-        move = np.zeros(len(score))
-        move[free] = damped_solve(matrix[free][:, free], (score - matrix.dot(step))[free])
-        limit = (step + move).clip(*room)
-        if (blocked := limit != step + move).any():
-            # Go as far as the first bound, and hold that one.
-            shares = np.divide(limit - step, move, out=np.full(len(score), np.inf), where=blocked)
-            first = shares.argmin()
-            step = (step + shares[first] * move).clip(*room)
-            step[first], free[first] = limit[first], False
-            continue
-        step = limit
-        pull = score - matrix.dot(step)
-        inward = ~free & np.where(step <= room[0], pull > 0, pull < 0)
-        if not inward.any():
-            break
-        free[inward.argmax()] = True
-    return step
+    if not len(seen := np.flatnonzero(np.abs(curvature.diagonal()) > _NOTHING)):
+        return step.clip(*room)
+    scale, curvature = np.sqrt(np.abs(curvature.diagonal()[seen])), curvature[np.ix_(seen, seen)]
+    values, axes = np.linalg.eigh((curvature + curvature.T) / (2 * scale[:, None] * scale))
+    root = (axes * np.sqrt(np.abs(values) + damping + _RIDGE)).T
+    lower, upper = room[0][seen], room[1][seen]
+    box = lower * scale, np.nextafter(upper * scale, np.inf)
+    found = scipy.optimize.lsq_linear(root, root.dot(step[seen] * scale), box, "bvls")
+    step[seen] = np.choose(found.active_mask.astype(int) + 1, (lower, found.x / scale, upper))
+    return step.clip(*room)
 
 
-def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
-    """Solve with the diagonal raised by the share `damping`, and by enough to keep it regular."""
-    if not len(vector):
-        return vector
-    ridge, nothing = _diagonals(len(matrix))
-    matrix = matrix * (ridge + damping * np.eye(len(matrix)) if damping else ridge)
-    matrix += nothing
-    _, _, solution, singular = scipy.linalg.lapack.dgesv(matrix, vector)  # NumPy takes 4× as long
-    return (vector.T / matrix.diagonal()).T if singular else solution
-
-
-@lru_cache(maxsize=8)
-def _diagonals(size: int) -> tuple[Array, Array]:
-    return 1 + _RIDGE * np.eye(size), _NOTHING * np.eye(size)
-
-
-def _land(point: Array, step: Array, bounds: Bounds | None) -> Array:
-    """The sum, exactly on any bound that the step runs to."""
-    if bounds is None:
-        return point + step
-    lower, upper = bounds
-    return np.where(
-        step <= lower - point, lower, np.where(step >= upper - point, upper, point + step)
-    )
+def _land(point: Array, move: Array, bounds: Bounds | None) -> Array:
+    """The sum, exactly on any bound that the move runs to."""
+    landed = point + move
+    if bounds is not None:
+        theta = slice(len(bounds[0]))
+        np.copyto(landed[theta], bounds[0], where=move[theta] <= bounds[0] - point[theta])
+        np.copyto(landed[theta], bounds[1], where=move[theta] >= bounds[1] - point[theta])
+    return landed

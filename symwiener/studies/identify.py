@@ -1,21 +1,21 @@
 """`identify`: from data alone to the Fit of the best structure."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from symwiener.errors import FitError, FitWarning, SymwienerError
-from symwiener.fitting.misfit import SUSPECT, sample_text, wild_sample
+from symwiener.errors import FitError, SymwienerError
+from symwiener.fitting.checks.faults import SUSPECT, wild_sample
+from symwiener.fitting.fit import announced
 from symwiener.fitting.result import Fit
 from symwiener.fitting.storage import Candidate
 from symwiener.studies.parallel import Workers, parallel_map
 from symwiener.studies.search.families import Switch
-from symwiener.studies.search.finalists import Final, Finalist, centred, operating_level, refit
+from symwiener.studies.search.finalists import Final, Finalist, operating_level, refit
 from symwiener.studies.search.ranking import RESOLUTION
 from symwiener.studies.search.stages import FINALISTS, NOTHING_FITS, grown, shortlist
-from symwiener.system.record import Experiment, Record, check_validation
+from symwiener.system.record import Record, check_validation
 
 SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30
@@ -46,44 +46,36 @@ def identify(
     check_validation(validation)
 
     workers, level = Workers.of(workers), operating_level(excerpt)
-    switch = Switch.of(record.joined().y)
-    short = shortlist(centred(excerpt, level), workers, switch)
+    switch = Switch.of(record.joined.y)
+    short = shortlist(excerpt.centred(float(level)), workers, switch)
     if excerpt is not record and not short.is_coloured:
         excerpt = record.excerpt(_GROWTH * SEARCH_SAMPLES)
-        short = grown(short, centred(excerpt, level), workers)
+        short = grown(short, excerpt.centred(float(level)), workers)
     final = Final(excerpt, level, short.judge, short.is_coloured)
     groups = parallel_map(final, short.trials, workers, "Fitting the finalists")
     ranked = _ranked([finalist for group in groups for finalist in group])
     if short.is_coloured:
         groups = parallel_map(final.with_process_noise, ranked[:FINALISTS], workers, "Adding v")
         ranked = _ranked(ranked + [finalist for group in groups for finalist in group])
-    best = ranked[0].fit
-    if excerpt is not record:
-        best = refit(best.model, record, best.params)
+    best = refit(ranked[0].fit.model, record, ranked[0].fit.params)
     best = replace(best, faults=(*glitches, *best.faults))
-    if switch and best.diagnosis.training.rmse < _NO_MISS * best.training.problem.output_scale:
+    if switch and best.evidence.training.rmse < _NO_MISS * record.output_scale:
         best = replace(best, faults=(*best.faults, _SEPARATED))
-    for fault in best.faults:
-        warnings.warn(fault, FitWarning, stacklevel=2)
-    return replace(
-        best,
-        candidates=tuple(Candidate(fit.model, score) for fit, score in ranked),
-        held_out=None if validation is None else best.validate(*validation),
-    )
+    candidates = tuple(Candidate(fit.model, score) for fit, score in ranked)
+    return announced(replace(best, candidates=candidates), validation)
 
 
 def _without_glitches(record: Record) -> tuple[Record, list[str]]:
     """One wild output would decide a search by least squares, so it is left out, and named."""
     said: list[str] = []
-    while len(said) < _GLITCHES and (index := wild_sample(record, 1, SUSPECT)) is not None:
+    while len(said) < _GLITCHES and (index := wild_sample(record.joined.y, SUSPECT)) is not None:
         said.append(
-            f"{sample_text(record, 1, index)} is far outside the rest of the output, and was taken "
+            f"{record.sample_text('y', index)} is far outside the rest of the output, and was taken "
             "as missing. If it is real, paste the model into a fit of all the data."
         )
-        u, y = record.joined()
-        y = np.where(np.arange(len(y)) == index, np.nan, y)
-        cuts = np.cumsum([len(one.u) for one in record.experiments])[:-1]
-        record = Record(tuple(map(Experiment, np.split(u, cuts), np.split(y, cuts))))
+        record = record.replaced(
+            y=np.where(np.arange(record.length) == index, np.nan, record.joined.y)
+        )
     return record, said
 
 
@@ -93,14 +85,14 @@ def _ranked(finalists: list[Finalist]) -> list[Finalist]:
         raise FitError(NOTHING_FITS)
     sound = [one for one in finalists if not one.fit.faults] or finalists
     # The likelihood rewards a sharp law, as of a logger's rounding, even if the mean is wrong.
-    limit = _WORST_RMSE * min(fit.diagnosis.training.rmse for fit, _ in sound)
-    limit += RESOLUTION * sound[0].fit.training.problem.output_scale
-    close = {one.fit.model: one for one in sound if one.fit.diagnosis.training.rmse <= limit}
+    limit = _WORST_RMSE * min(fit.evidence.training.rmse for fit, _ in sound)
+    limit += RESOLUTION * sound[0].fit.training.problem.record.output_scale
+    close = {one.fit.model: one for one in sound if one.fit.evidence.training.rmse <= limit}
     return sorted(close.values(), key=lambda one: one.score)
 
 
 def _check(record: Record) -> None:
-    u, y = record.joined()
+    u, y = record.joined
     if len(y := y[~np.isnan(y)]) < MIN_SAMPLES:
         raise SymwienerError(
             f"Too few samples: a search needs at least {MIN_SAMPLES} measured outputs, and the "

@@ -12,8 +12,8 @@ import numpy as np
 from symwiener.criteria.criterion import Options
 from symwiener.display.progress import track
 from symwiener.errors import FitError, SymwienerError
+from symwiener.fitting.coordinates.symmetry import mirror
 from symwiener.fitting.fit import Fitter
-from symwiener.fitting.symmetry import mirror
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.studies.accuracy import Forecast
@@ -116,11 +116,11 @@ class Run:
         }
 
     def fitter(self, rng: np.random.Generator) -> Fitter:
-        return Fitter(self.truth.model, Record((Experiment(*self.truth.draw(rng)),)))
+        record = Record((Experiment(*self.truth.draw(rng)),))
+        return Fitter(self.truth.model, record, initial="auto" if self.truth.law else "rest")
 
 
 def _visible_truth(truth: Simulator) -> Array:
     """The truth, or its mirror image if that is the one of the two which a fit reports."""
-    with np.errstate(all="ignore"):
-        signs = mirror(system_of(truth.model))
+    signs = mirror(system_of(truth.model))
     return truth.theta if signs is None or truth.theta[signs.argmin()] >= 0 else truth.theta * signs

@@ -10,36 +10,33 @@ import sympy as sp
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.compile import Compiled, compile_function
+from symwiener.model.names import spell
 from symwiener.model.sensors import quantize
 from symwiener.model.symbols import m, x
 from symwiener.model.wiener import Wiener
-from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import is_stable
-from symwiener.symbolic.calculus import derivative, pointwise
+from symwiener.numeric.arrays import Array, at_trial_points
+from symwiener.symbolic.calculus import pointwise
+from symwiener.system.dynamics import Dynamics
 
 
 class System:
-    """Everything splits at m: `coefficients` gives the filter, and `compile` functions of m."""
+    """Everything splits at m: `dynamics` gives it, and `compile` functions of m."""
 
     def __init__(self, model: Wiener) -> None:
         self.model = model
         self.names: tuple[str, ...] = model.parameters
         self.symbols = tuple(map(sp.Symbol, self.names))
         self.size = len(self.names)
-        numerator, denominator = model.transfer.numerator, model.transfer.denominator
-        self.lags = np.array([lag for lag, tap in enumerate(numerator) if tap != 0] or [0])
-        self.memory = int(self.lags[-1])
-        self.order = len(denominator) - 1
-        self.linear_part = (*(numerator[lag] for lag in self.lags), *denominator[1:], model.offset)
+        self.dynamics = Dynamics(model, self.symbols)
+        linear_part = (*self.dynamics.taps, *self.dynamics.feedback, model.offset)
         noises = [part for law in (model.v, model.e) for part in (law.var, law.mean, law.filter)]
-        self.dynamic = list(self.indices_in(self.linear_part))
+        self.dynamic = list(self.indices_in(linear_part))
         self.static = self.indices_in([model.sensor, *noises])
-        signal = self.indices_in([*self.linear_part, model.sensor, model.v.mean, model.e.mean])
+        signal = self.indices_in([*linear_part, model.sensor, model.v.mean, model.e.mean])
         self.noise = tuple(index for index in self.static if index not in signal)
         self.noise_rows = [1 + self.static.index(index) for index in self.noise]  # in a jet
         self.in_v = self.indices_in([model.v.var])
         self.may_jump = model.sensor.has(quantize, sp.sign, sp.Piecewise)
-        self.has_offset = model.offset != 0
         self.has_sharp_noise = model.e.var == 0 or model.e.name == "uniform"
         self.has_coloured_noise = not (model.v.is_white and model.e.is_white)
 
@@ -54,10 +51,9 @@ class System:
         """The checked values of the parameters. `at` must give the names in `also` as well."""
         values = parameter_values([*self.names, *also], at)
         theta = np.array([values[name] for name in self.names])
-        with np.errstate(all="ignore"):
-            if fault := self.fault(theta):
-                point = ", ".join(f"{name}={values[name]:g}" for name in self.names)
-                raise SymwienerError(f"At {point}, {fault}. Choose other values.")
+        if fault := at_trial_points(self.fault)(theta):
+            point = ", ".join(f"{name}={values[name]:g}" for name in self.names)
+            raise SymwienerError(f"At {point}, {fault}. Choose other values.")
         return theta
 
     def fault(self, theta: Array) -> str | None:
@@ -66,30 +62,11 @@ class System:
         for condition, value in zip(conditions, evaluate(*theta), strict=True):
             if not value >= 0:
                 return f"{condition} is {value:g}, but it cannot be negative"
-        table = self.coefficients(theta)
-        if not math.isfinite(sum(table[0].tolist())):
+        if not np.isfinite(self.dynamics.coefficients(theta)[0]).all():
             return "the dynamics are not finite"
-        if self.order and not is_stable(self.polynomials(table)[1]):
+        if not self.dynamics.is_stable(theta):
             return "the dynamics are unstable: a pole lies on or outside the unit circle"
         return None
-
-    def coefficients(self, theta: Array) -> Array:
-        """The taps at `lags`, the denominator after its 1, and the offset; below them, ∂/∂θ."""
-        constants, places, evaluate = self._coefficient_plan
-        table = constants.copy()
-        table.put(places, evaluate(*theta))
-        return table
-
-    def polynomials(self, table: Array) -> tuple[Array, Array]:
-        """The numerator and denominator in q⁻¹."""
-        numerator, denominator = np.zeros(self.memory + 1), table[0, len(self.lags) - 1 : -1].copy()
-        numerator[self.lags], denominator[0] = table[0, : len(self.lags)], 1
-        return numerator, denominator
-
-    def transfer(self, theta: Array) -> tuple[Array, Array, float]:
-        """The numerator and denominator, and the offset."""
-        table = self.coefficients(theta)
-        return *self.polynomials(table), table.item(0, -1)
 
     def compile(self, *forms: sp.Expr) -> Compiled:
         """Forms in m as one function of (m, *θ)."""
@@ -100,17 +77,9 @@ class System:
         return self.compile(pointwise(self.model.sensor).xreplace({x: m}))
 
     @cached_property
-    def is_affine(self) -> bool:
-        """Whether the coefficients are linear in θ, so that only their top row varies."""
-        return bool((self._coefficient_plan[1] < len(self.linear_part)).all())
-
-    @cached_property
-    def coefficients_at_zero(self) -> Array:
-        return self.coefficients(np.zeros(self.size))
-
-    @cached_property
     def is_constrained(self) -> bool:
-        return bool(self.order or self._conditions[0] or not self.is_affine)
+        dynamics = self.dynamics
+        return bool(dynamics.order or self._conditions[0] or not dynamics.coefficients.is_affine)
 
     @cached_property
     def deviations(self) -> list[int]:
@@ -147,22 +116,6 @@ class System:
         conditions = tuple(sorted((c for c in found if c.free_symbols), key=str))
         return conditions, compile_function(self.symbols, conditions)
 
-    @cached_property
-    def _coefficient_plan(self) -> tuple[Array, np.ndarray, Compiled]:
-        row = {symbol: index for index, symbol in enumerate(self.symbols, 1)}
-        constants = np.zeros((1 + self.size, len(self.linear_part)))
-        varying = {}
-        for column, value in enumerate(self.linear_part):
-            slopes = {row[symbol]: derivative(value, symbol) for symbol in value.free_symbols}
-            for place, entry in {0: value, **slopes}.items():
-                if entry.is_number:
-                    constants[place, column] = entry
-                else:
-                    varying[place * constants.shape[1] + column] = entry
-        places = sorted(varying)
-        evaluate = compile_function(self.symbols, tuple(varying[place] for place in places))
-        return constants, np.array(places, dtype=int), evaluate
-
 
 @lru_cache(maxsize=256)
 def _compiled(model: Wiener) -> System:
@@ -176,6 +129,11 @@ def system_of(model: Wiener) -> System:
             f"not a {type(model).__name__}."
         )
     return _compiled(model)
+
+
+def probe(size: int) -> Array:
+    """Parameter values with no special relation between them."""
+    return np.random.default_rng(0).uniform(0.3, 0.9, size)
 
 
 def parameter_values(
@@ -203,7 +161,9 @@ def named(names: Sequence[str], items: Mapping[Any, Any] | None) -> dict[str, An
     """A dict keyed by names or symbols, checked against the names that exist."""
     if items is not None and not isinstance(items, Mapping):
         raise SymwienerError(f"Give values as a dict by name, like {{'theta': …}}, not {items!r}.")
-    given = {str(name): value for name, value in (items or {}).items()}
+    given = {spell(str(name)): value for name, value in (items or {}).items()}
+    if len(given) < len(items or {}):
+        raise SymwienerError("One parameter is given twice, under two spellings. Keep one.")
     if unknown := [name for name in given if name not in names]:
         known = (
             f"Its parameters are {', '.join(dict.fromkeys(names))}." if names else "It has none."

@@ -27,7 +27,6 @@ from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.sums import power_sum
 from symwiener.system.compiled import system_of
 from symwiener.system.record import Record, is_experiment_list
-from symwiener.system.response import response
 from symwiener.system.sensor_curve import SensorCurve
 
 _CHUNK = 8192  # samples that `log` takes together
@@ -182,7 +181,7 @@ def loglik(model: Wiener, at: Mapping[str, Any] | None, u: Any, y: Any) -> Array
     results = []
     for inputs, measured in Record.of(u, y).experiments:
         is_present = ~np.isnan(measured)
-        m = response(system, theta, inputs)[is_present]
+        m = system.dynamics.response(theta, inputs)[is_present]
         log_p = density(model).log(theta, m, measured[is_present])
         if np.isnan(log_p).any():
             raise SymwienerError(density(model).why_undefined(theta))

@@ -3,6 +3,7 @@
 from functools import cached_property, lru_cache
 from typing import Literal
 
+import numpy as np
 from sympy import Symbol
 
 from symwiener.forms.compile import Compiled, compile_function, compile_jets
@@ -12,8 +13,10 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
-from symwiener.system.block import Block, jet
+from symwiener.system.block import Block, Pairs, jet
 from symwiener.system.compiled import System
+
+ROUNDING = 1e-20  # a variance this small, relative to y², is rounding error
 
 Approximation = Literal["exact", "taylor1", "taylor2", "noise-free"]
 _TAYLOR_ORDERS = {"taylor1": 1, "taylor2": 2}
@@ -62,6 +65,16 @@ class Moments:
         mean, variance, *jets = self.jets(theta, block.m)
         d_mean, d_variance = (block.chain(self.system.static, one[0], one[1:]) for one in jets)
         return mean, variance, d_mean, d_variance
+
+    def information(self, theta: Array, m: Array, slack: float = 1e-6) -> Pairs:
+        """What the mean and the variance of y hold, μ′²/C + C′²/(2C²), which needs no integral.
+
+        C is raised by the share `slack` of its mean, since it may vanish.
+        """
+        _, variance, d_mean, d_variance = self.jets(theta, m)
+        variance = variance + (slack * variance.mean() + 1e-150)
+        jets = d_mean / np.sqrt(variance), d_variance / (np.sqrt(2) * variance)
+        return [(one, one) for one in jets]
 
     @cached_property
     def _jets(self) -> Compiled:

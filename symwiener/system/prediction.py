@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import impulse_response, settling_time
+from symwiener.numeric.arrays import Array, at_trial_points
+from symwiener.numeric.filtering import decay_time
 from symwiener.numeric.solver import Evaluation, minimise
 from symwiener.system.compiled import System
 from symwiener.system.density import density
+from symwiener.system.dynamics import Dynamics
 from symwiener.system.moments import moments_of
-from symwiener.system.response import response
 
 _STARTS = 8
 _LONGEST_PAST = 4000
@@ -23,6 +23,13 @@ class OperatingPoint(NamedTuple):
 
     input_mean: float
     signal_std: float  # of m
+
+    @classmethod
+    def of(cls, dynamics: Dynamics, theta: Array, u: Array, m: Array) -> "OperatingPoint":
+        """A plant that never settled has, for its mean input, the one that would hold its mean m."""
+        gain, level = dynamics.gain(theta)[0], m.mean() - dynamics.offset(theta)
+        has_settled = abs(gain * u.mean() - level) <= m.std() or not gain
+        return cls(float(u.mean() if has_settled else level / gain), float(m.std()))
 
 
 class Drive(NamedTuple):
@@ -75,10 +82,8 @@ def signal_after(
     """
     if len(y0) > len(u):
         raise SymwienerError(f"y0 has {len(y0)} samples, but u has only {len(u)}. Give fewer.")
-    numerator, denominator, _ = system.transfer(theta)
-    steady = operating.input_mean * numerator.sum() / denominator.sum()
-    m = response(system, theta, u - operating.input_mean) + steady
-    modes = _free_responses(numerator, denominator, len(u)) * 2 * operating.signal_std
+    m = system.dynamics.response(theta, u, operating.input_mean)
+    modes = _past_responses(system.dynamics, theta, len(u)) * 2 * operating.signal_std
     measured = np.flatnonzero(~np.isnan(y0[: modes.shape[1]]))
     if not len(modes):
         return Drive(m, np.zeros(0))
@@ -94,12 +99,12 @@ def signal_after(
     return Drive(m, doubt)
 
 
-def _free_responses(numerator: Array, denominator: Array, n: int) -> Array:
+def _past_responses(dynamics: Dynamics, theta: Array, n: int) -> Array:
     """What independent parts of a white past do to m, if that input gives m unit variance."""
-    order = max(len(numerator), len(denominator)) - 1
-    settled = len(numerator) + settling_time(denominator, 1e-6)
-    past, future = min(settled, _LONGEST_PAST), min(2 * settled, n)
-    taps = impulse_response(numerator, denominator, past + max(future, order) + 1)
+    order = max(dynamics.memory, dynamics.order)
+    settled = dynamics.memory + 1 + decay_time(dynamics.pole_radius(theta), dynamics.order, 1e-6)
+    past, future = int(min(settled, _LONGEST_PAST)), int(min(2 * settled, n))
+    taps = dynamics.jet(theta, np.eye(1, past + max(future, order) + 1)[0])[0]
     hankel = np.lib.stride_tricks.sliding_window_view(taps[1:], past)
     # The first `order` outputs fix the state, so their row space holds all that the past can do.
     directions = np.linalg.svd(hankel[:order], full_matrices=False)[2]
@@ -107,6 +112,7 @@ def _free_responses(numerator: Array, denominator: Array, n: int) -> Array:
     return np.reshape(modes, (len(modes), future)) / (np.linalg.norm(taps) or 1.0)
 
 
+@at_trial_points
 def likeliest_state(system: System, theta: Array, m: Array, modes: Array, y: Array) -> Array:
     """The multiples of `modes`, each a standard normal beforehand, that best explain y."""
     moments = moments_of(system)

@@ -1,11 +1,12 @@
 """Measured data, checked once and held as float64."""
 
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.numeric.arrays import Array, variance
+from symwiener.numeric.arrays import Array
 
 MAX_MAGNITUDE = 1e60  # fourth moments must stay within float64
 
@@ -16,9 +17,10 @@ class Experiment(NamedTuple):
 
 
 class Record:
-    def __init__(self, experiments: tuple[Experiment, ...]) -> None:
-        self.experiments = experiments
-        self.length = sum([len(u) for u, _ in experiments])
+    def __init__(self, experiments: tuple[Experiment, ...], rest: float = 0.0) -> None:
+        self.experiments, self.rest = experiments, rest  # the value of u at rest
+        lengths = [len(u) for u, _ in experiments]
+        self.length, self.longest = sum(lengths), max(lengths)
         self.missing = self.length - sum([_measured(y) for _, y in experiments])
 
     @classmethod
@@ -36,16 +38,52 @@ class Record:
                     f"u has {len(one_u)} samples and y has {len(one_y)}{where}. "
                     "They must have the same length: mark a missing output with NaN."
                 )
+        for pair in zip(
+            *(one if is_experiment_list(one) else [one] for one in (u, y)), strict=True
+        ):
+            _check_indexes(*pair)
         return cls(tuple(map(Experiment, inputs, outputs)))
 
+    @cached_property
     def joined(self) -> Experiment:
         """The experiments end to end."""
         if len(self.experiments) == 1:
             return self.experiments[0]
         return Experiment(*map(np.concatenate, zip(*self.experiments, strict=True)))
 
-    def without_gaps(self) -> "Record":
-        return Record(tuple(Experiment(u, np.nan_to_num(y)) for u, y in self.experiments))
+    @cached_property
+    def output_range(self) -> tuple[float, float]:
+        """The median of y and its typical distance from there, which no outlier can move."""
+        measured = self.joined.y[~np.isnan(self.joined.y)] if self.missing else self.joined.y
+        if not len(y := np.sort(measured[:: 1 + len(measured) // 400])):
+            return 0.0, 0.0
+        centre, tail = y.item(len(y) // 2), len(y) // 10
+        return centre, (y.item(~tail) - y.item(tail)) / 2 or float(np.abs(measured - centre).max())
+
+    @property
+    def output_scale(self) -> float:
+        return self.output_range[1]
+
+    def centred(self, level: float) -> "Record":
+        """With u measured from this level."""
+        shifted = tuple(Experiment(u - level, y) for u, y in self.experiments)
+        return Record(shifted, self.rest - level)
+
+    def replaced(self, u: Array | None = None, y: Array | None = None) -> "Record":
+        """With other signals, given end to end."""
+        u, y = self.joined.u if u is None else u, self.joined.y if y is None else y
+        return Record(tuple(map(Experiment, self.split(u), self.split(y))), self.rest)
+
+    def split(self, joined: Array) -> list[Array]:
+        return np.split(joined, np.cumsum([len(u) for u, _ in self.experiments])[:-1])
+
+    def sample_text(self, signal: str, index: int) -> str:
+        """As in y[7] = 0.5, from a place in the experiments laid end to end."""
+        number = 0
+        while index >= len(values := getattr(self.experiments[number], signal)):
+            index, number = index - len(values), number + 1
+        where = f"[{number}]" if len(self.experiments) > 1 else ""
+        return f"{signal}{where}[{index}] = {values[index]:g}"
 
     def excerpt(self, length: int, parts: int = 4) -> "Record":
         """About `length` samples: the liveliest stretch of each part of the record."""
@@ -58,7 +96,7 @@ class Record:
             for start in range(0, max(len(u) - size // 2, 1), size)
         ]
         lengths = np.array([len(u) for u, _ in stretches])
-        liveliness = np.array([(variance(u) + 1e-300) * _measured(y) for u, y in stretches])
+        liveliness = np.array([(u.var() + 1e-300) * _measured(y) for u, y in stretches])
         count = min(len(stretches), max(parts, round(length / lengths.mean())))
         groups = np.array_split(np.arange(len(stretches)), count)
         return Record(tuple(stretches[group[liveliness[group].argmax()]] for group in groups))
@@ -66,6 +104,16 @@ class Record:
 
 def _measured(y: Array) -> int:
     return len(y) - int(np.count_nonzero(np.isnan(y)))
+
+
+def _check_indexes(u: Any, y: Any) -> None:
+    """pandas pairs samples by their labels and we by position, so the two must agree."""
+    indexes = [getattr(one, "index", None) for one in (u, y)]
+    if all(hasattr(one, "equals") for one in indexes) and not indexes[0].equals(indexes[1]):  # type: ignore[union-attr]
+        raise SymwienerError(
+            "u and y have different indexes, so it is not clear which samples belong together. "
+            "Align them, as in y.reindex(u.index), or give u.to_numpy() to pair them by position."
+        )
 
 
 def check_validation(validation: Any) -> None:

@@ -10,11 +10,9 @@ from symwiener.errors import SymwienerError
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import apply_filter, settling_time
-from symwiener.numeric.laws import UNIT_LAWS
 from symwiener.system.compiled import parameter_values, system_of
+from symwiener.system.noise import Noise
 from symwiener.system.record import signal
-from symwiener.system.response import law_filter
 
 DEFAULT_SAMPLES = 1000
 MAX_SAMPLES = 10**8
@@ -36,19 +34,6 @@ def simulate(
     return Simulator(model, at, input, n).draw(generator(rng))
 
 
-class Source:
-    """Stationary samples of a law with no symbols."""
-
-    def __init__(self, law: Law) -> None:
-        self.law, self.mean = law, float(law.mean)
-        self.numerator, self.denominator = law_filter(law)
-        self.warm_up = len(self.numerator) - 1 + settling_time(self.denominator)
-
-    def draw(self, rng: np.random.Generator, n: int) -> Array:
-        white = UNIT_LAWS[self.law.name].draw(rng, self.warm_up + n)
-        return apply_filter(self.numerator, self.denominator, white)[self.warm_up :] + self.mean
-
-
 class Simulator:
     """A model, its true values and an input, checked once and ready to be drawn many times."""
 
@@ -58,9 +43,8 @@ class Simulator:
         input_names = () if law is None else law.parameters
         self.theta = system.theta(at, also=input_names)
         self.values = parameter_values([*system.names, *input_names], at)
-        self.v, self.e = self._source(model.v), self._source(model.e)
-        self.numerator, self.denominator, self.offset = system.transfer(self.theta)
-        self.input: Source | Array
+        self.v, self.e = self._noise(model.v), self._noise(model.e)
+        self.input: Noise | Array
         if law is None:
             if isinstance(input, str | type | None):
                 raise SymwienerError(
@@ -71,25 +55,25 @@ class Simulator:
             if n is not None and n != self.n:
                 raise SymwienerError(f"n is {n}, but the input has {self.n} samples. Leave n out.")
         else:
-            self.input = self._source(law)
+            self.input = self._noise(law)
             self.n = count(DEFAULT_SAMPLES if n is None else n, "n", MAX_SAMPLES)
-            self.warm_up = system.memory + settling_time(self.denominator)
+            self.warm_up = system.dynamics.settling_time(self.theta)
 
     @property
     def law(self) -> Law | None:
-        return self.input.law if isinstance(self.input, Source) else None
+        return self.input.law if isinstance(self.input, Noise) else None
 
     def drive(self, rng: np.random.Generator, n: int) -> tuple[Array, Array]:
         """u and m. An input that was given as an array keeps its own length."""
-        if isinstance(self.input, Source):
+        if isinstance(self.input, Noise):
             u = self.input.draw(rng, self.warm_up + n)
         else:
             u = self.input.copy()
-        m = apply_filter(self.numerator, self.denominator, u) + self.offset
+        m = system_of(self.model).dynamics.response(self.theta, u)
         return u[self.warm_up :], m[self.warm_up :]
 
     def measure(self, rng: np.random.Generator, m: Array) -> Array:
-        with np.errstate(all="ignore"):
+        with np.errstate(over="ignore", invalid="ignore"):
             (sensed,) = system_of(self.model).sensor(m + self.v.draw(rng, len(m)), *self.theta)
             y = sensed + self.e.draw(rng, len(m))
         if not np.isfinite(y).all():
@@ -103,9 +87,9 @@ class Simulator:
         u, m = self.drive(rng, self.n)
         return u, self.measure(rng, m)
 
-    def _source(self, law: Law) -> Source:
+    def _noise(self, law: Law) -> Noise:
         fixed = {name: self.values[name] for name in law.parameters}
-        return Source(law.subs(**fixed) if fixed else law)
+        return Noise(law.subs(**fixed) if fixed else law)
 
 
 def generator(rng: Any) -> np.random.Generator:

@@ -6,7 +6,7 @@ import symwiener as sw
 from symwiener.criteria.indirect.input_law import stated_law
 from symwiener.errors import FitError, FitWarning
 from symwiener.numeric.laws import UNIT_LAWS
-from symwiener.system.response import law_filter
+from symwiener.system.noise import Noise
 
 EXAMPLE = sw.Wiener("theta + q**-1", "x**3", var_v=0.2, var_e=0.1)
 TRUTH = {"theta": 0.5}
@@ -262,7 +262,7 @@ def test_an_input_that_follows_its_law_is_never_refused(kind, colour):
     law, rng = kind(0.7, 0.3, colour), np.random.default_rng(0)
     for n, runs in ((40, 300), (1000, 300), (50_000, 2)):
         white = UNIT_LAWS[law.name].draw(rng, (runs, n + 300))
-        for u in signal.lfilter(*law_filter(law), white)[:, 300:] + 0.3:
+        for u in signal.lfilter(Noise(law).numerator, Noise(law).denominator, white)[:, 300:] + 0.3:
             assert stated_law(law).checked_variance([u]) == 0.7
 
 

@@ -8,14 +8,13 @@ import numpy as np
 
 from symwiener.criteria.indirect.passes import Passes, passes
 from symwiener.criteria.indirect.samples import Samples, Stretch
-from symwiener.criteria.moment_matching import ROUNDING
 from symwiener.errors import FitError
 from symwiener.model.symbols import x
-from symwiener.numeric.arrays import Array, total
+from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import invert
-from symwiener.numeric.solver import Evaluation, minimise
+from symwiener.numeric.solver import Evaluation, damped_solve, minimise
 from symwiener.system.compiled import System
-from symwiener.system.moments import moments_of
+from symwiener.system.moments import ROUNDING, moments_of
 
 _CHANCE = 4.5  # standard errors
 
@@ -50,7 +49,7 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     has_level = system.size > len(system.noise) and (
         len(system.static) > len(system.noise)
         or not system.model.offset.is_number
-        or len(gram.unseen) > 0
+        or len(gram.null_space) > 0
     )
     matched = slice(0 if has_level else 1, None)
     projector = gram.matrix[matched]
@@ -75,25 +74,21 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     moving = [index for index in range(system.size) if index not in system.noise]
     size = _size(samples, lags)
 
-    @lru_cache(maxsize=1)  # each stage starts where the one before it stopped
-    def stretches(key: bytes) -> Passes[Stretch]:
-        return passes(lambda: samples(lags, np.frombuffer(key)), size)
-
     mean_jet = moments_of(system, "noise-free").mean_jet
-    opening = next(iter(stretches(samples.theta.tobytes())()))
+    opening = next(samples(lags))
     if not np.any(mean_jet(opening.block.m, *samples.theta)[1]):
         mean_jet = moments_of(system).mean_jet  # a staircase has a slope only once v smooths it
 
     def output(beta: Array, stretch: Stretch) -> tuple[Array, Array, Array]:
         block = stretch.moved
         value, slope, *direct = mean_jet(block.m, *beta)
-        return value, slope, block.chain(system.static, slope, direct)[: system.size]
+        return value, slope, block.chain(system.static, slope, direct)
 
     def squares(beta: Array) -> Evaluation | None:
         if system.is_constrained and system.fault(beta):
             return None
         cost, score, information = 0.0, np.zeros(system.size), np.zeros((system.size,) * 2)
-        for stretch in stretches(beta.tobytes())():
+        for stretch in samples(lags, beta):
             block, (value, _, gradient) = stretch.block, output(beta, stretch)
             y = block.y if measured else moments_of(system).mean(block.m, *samples.theta)[0]
             error, counted = y - value, gradient * block.weight
@@ -106,7 +101,7 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     beta = solution.last_tried if solution else samples.theta
 
     def instruments() -> Iterator[Instruments]:
-        for stretch in stretches(beta.tobytes())():
+        for stretch in samples(lags, beta):
             _, slope, gradient = output(beta, stretch)
             taps = slope * stretch.regressors[: 1 + len(lags) if lags else 0]
             yield _with_noise(samples, stretch, np.vstack((gradient[moving], taps)))
@@ -135,9 +130,9 @@ def refuse_even_sensor(samples: Samples, auxiliary: Auxiliary) -> None:
         gradient = block.dm[list(rows)] * moments_of(system).mean_jet(block.m, *theta)[1]
         lags = signal[auxiliary.has_level :]
         parts.append(np.array([gradient @ lags.T, gradient**2 @ lags.T**2]))
-    jacobian, variance = total(parts)
-    unseen = np.all(jacobian**2 < _CHANCE**2 * variance, axis=1)
-    if names := [system.names[row] for row, hidden in zip(rows, unseen, strict=True) if hidden]:
+    jacobian, variance = np.sum(parts, 0)
+    is_chance = np.all(jacobian**2 < _CHANCE**2 * variance, axis=1)
+    if names := [system.names[row] for row, hidden in zip(rows, is_chance, strict=True) if hidden]:
         raise FitError(
             f"The BLA of an even sensor is zero under a symmetric input, so it leaves "
             f"{', '.join(names)} not identifiable. Give the input a mean, or use method='pem'."
@@ -150,17 +145,18 @@ def _is_even(system: System) -> bool:
 
 
 def without_states(samples: Samples, auxiliary: Auxiliary) -> Auxiliary:
-    """Make the statistics blind to the initial states, which are then no longer unknowns."""
+    """Make the statistics orthogonal to the initial states, which are then no longer unknowns."""
     system, theta = samples.system, samples.theta
 
     def instruments() -> Iterator[Instruments]:
         for one in auxiliary.instruments():
-            block = one.stretch.block
-            states = block.dm[system.size :]
-            states = states[states.any(axis=1)] * moments_of(system).mean_jet(block.m, *theta)[1]
-            if len(states):
-                overlap = one.signal.dot(states.T).dot(invert(states.dot(states.T)).matrix)
-                one = one._replace(signal=one.signal - overlap.dot(states))
+            if head := one.stretch.block.head:
+                m, signal = one.stretch.block.m[head.samples], one.signal.copy()
+                slope, order = moments_of(system).mean_jet(m, *theta)[1] + 0 * m, len(head.modes)
+                sums = head.products(np.vstack((slope, signal[:, head.samples])) * slope)
+                overlap = damped_solve(sums[..., :order], sums[..., order:])
+                signal[:, head.samples] -= head.by_sample(overlap.mT @ head.modes) * slope
+                one = one._replace(signal=signal)
             yield one
 
     return auxiliary._replace(instruments=passes(instruments, _size(samples, auxiliary.lags)))

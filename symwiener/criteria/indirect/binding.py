@@ -10,8 +10,9 @@ from symwiener.criteria.indirect.auxiliary import Auxiliary
 from symwiener.criteria.indirect.law_bla import LawBla
 from symwiener.criteria.indirect.samples import Measured
 from symwiener.criteria.indirect.simulated import SimulatedMean
-from symwiener.numeric.arrays import Array, total
+from symwiener.numeric.arrays import Array
 from symwiener.system.moments import moments_of
+from symwiener.system.residuals import Errors
 
 
 class Gap(NamedTuple):
@@ -38,9 +39,8 @@ class Binding:
             averaged = Gap(self.auxiliary.fitted[-len(jet) :] - jet[:, 0], jet[:, 1:])
             if not self.samples.system.noise:
                 return averaged
-        table = total(
-            np.concatenate([z.dot(rows.T) for z, rows in terms]) for terms in self._terms(theta)
-        )
+        parts = [np.concatenate([z.dot(rows.T) for z, rows in one]) for one in self._terms(theta)]
+        table = np.sum(parts, 0)
         if self.bla:
             table[: len(jet)] = np.column_stack(averaged)
         return Gap(table[:, 0], table[:, 1:])
@@ -49,6 +49,15 @@ class Binding:
         """Each sample's share of the gap, but for a constant."""
         for terms in self._terms(theta):
             yield np.concatenate([z * rows[0] for z, rows in terms])
+
+    def loadings(self, theta: Array) -> Iterator[tuple[Array, Array]]:
+        """The part of those shares that is linear in ε/√C, as its factor and ε/√C."""
+        samples = self.samples
+        if self.bla and samples.system.has_coloured_noise:  # its Σ has the colour already
+            return
+        for block, one in zip(samples.blocks(theta), self.auxiliary.instruments(), strict=True):
+            errors = Errors.of(samples.problem, theta, block)
+            yield np.vstack((one.signal * np.sqrt(errors.variances), 0 * one.noise)), errors.scaled
 
     def _terms(self, theta: Array) -> Iterator[list[tuple[Array, Array]]]:
         """By stretch: instruments, and the errors that they weigh above the model's gradient."""
@@ -60,12 +69,11 @@ class Binding:
                 mean = self.auxiliary.fitted.dot(stretch.regressors)
             elif self.simulated:
                 mean = self.simulated(theta, block)
-            gradient = block.chain(system.static, slope, direct)[: system.size]
+            gradient = block.chain(system.static, slope, direct)
             terms = [(signal, np.concatenate(((block.y - mean)[None], gradient)))]
             if system.noise:
                 error = block.y - moments.mean(stretch.block.m, *samples.theta)[0]
                 _, variance, _, gradient = moments.gradients(theta, block)
-                terms.append(
-                    (noise, np.vstack((error * error - variance, gradient[: system.size])))
-                )
+                squares = error * error / (1 - samples.problem.states / samples.n)
+                terms.append((noise, np.vstack((squares - variance, gradient))))
             yield terms

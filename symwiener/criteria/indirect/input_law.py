@@ -10,9 +10,8 @@ from symwiener.errors import SymwienerError
 from symwiener.model.laws import Law
 from symwiener.model.symbols import q
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import impulse_response, settling_time
-from symwiener.numeric.lagged_products import autocorrelation
-from symwiener.system.response import law_filter
+from symwiener.numeric.filtering import autocovariance
+from symwiener.system.noise import Noise
 
 ADVICE = "use method='ii-conditional', which needs no law"
 DEVIATE = 6.0  # standard errors: a true law is refused less than once in a million records
@@ -39,11 +38,9 @@ class StatedLaw:
     def __init__(self, law: Law) -> None:
         self.law, self.mean = law, float(law.mean)
         self.variance = None if law.var.free_symbols else float(law.var)
-        numerator, denominator = law_filter(type(law)(1, 0, law.filter))
-        is_all_pole = np.count_nonzero(numerator) == 1
-        order = len(denominator) - 1 if is_all_pole else PREDICTOR_ORDER
-        length = len(numerator) + settling_time(denominator)
-        response = impulse_response(numerator, denominator, length)
+        unit = Noise(type(law)(1, 0, law.filter))
+        is_all_pole, response = np.count_nonzero(unit.numerator) == 1, unit.impulse_response()
+        order = len(unit.denominator) - 1 if is_all_pole else PREDICTOR_ORDER
         covariances, lags = _autocovariance(response), np.arange(order + 1)
         matrix = np.pad(covariances, (0, order))[np.abs(lags[:, None] - lags)]
         taps = np.linalg.lstsq(matrix, 1.0 * (lags == 0))[0]
@@ -82,11 +79,11 @@ class StatedLaw:
             yield f"its mean is about {self.mean + level / self._taps.sum():.3g}"
 
         if n > 4 * COLOUR_LAGS:
-            products = autocorrelation(white, COLOUR_LAGS)
+            products = autocovariance(white, COLOUR_LAGS)
             excess = (products[1:] - products[0] * self._correlations) ** 2 / self._inflation
             if max(excess.tolist()) > (DEVIATE / 2 * power) ** 2 * n:
                 # Scaled by their own squares, the products have light tails under every law.
-                wrong = excess > DEVIATE**2 * autocorrelation(white * white, COLOUR_LAGS)[1:]
+                wrong = excess > DEVIATE**2 * autocovariance(white * white, COLOUR_LAGS)[1:]
                 for lag in 1 + wrong.nonzero()[0]:
                     yield f"its samples {lag} apart are not correlated as the filter says"
 

@@ -34,31 +34,27 @@ class LawBla:
         self._values = (variance, stated.mean) if stated.mean else (variance,)
         self._rows = slice(0 if auxiliary.has_level else 1, None)
         self._closed = None if auxiliary.has_level else _closed(system, self._law, self._lags)
-        self._latest: tuple[list[float], BlaPoint] | None = None
+        self._numbers = lru_cache(maxsize=1)(self._numbers_at)  # Σ is asked for where β and G are
 
     def jet(self, theta: Array) -> Array:
         """β, and then the columns of G."""
         if self._closed:
             return self._table(self._closed[0], theta)
-        return self._point(theta).jet[self._rows]
+        return self._numbers(*theta.tolist()).jet[self._rows]
 
     def covariance(self, theta: Array) -> Array:
         if self._closed:
             return self._table(self._closed[1], theta) / self._n
-        return self._point(theta).covariance[self._rows, self._rows] / self._n
+        return self._numbers(*theta.tolist()).covariance[self._rows, self._rows] / self._n
 
     def _table(self, form: Compiled, theta: Array) -> Array:
         return np.array(form(*theta.tolist(), *self._values)).reshape(len(self._lags), -1)
 
-    def _point(self, theta: Array) -> BlaPoint:
-        """Σ is asked for where β and G are, so the last point is kept."""
-        point = [*theta.tolist(), *self._values]
-        if not self._latest or self._latest[0] != point:
-            # The grid's error, which only a kink has, stays far below the statistical one.
-            grid = 2 ** min(max(math.ceil(math.log2(32 * math.sqrt(self._n))), 10), 14)
-            numbers = bla_numbers(self._model, self._law)
-            self._latest = point, BlaPoint(numbers, point, self._lags, grid)
-        return self._latest[1]
+    def _numbers_at(self, *theta: float) -> BlaPoint:
+        # The grid's error, which only a kink has, stays far below the statistical one.
+        grid = 2 ** min(max(math.ceil(math.log2(32 * math.sqrt(self._n))), 10), 14)
+        numbers = bla_numbers(self._model, self._law)
+        return BlaPoint(numbers, [*theta, *self._values], self._lags, grid)
 
 
 @lru_cache(maxsize=256)

@@ -1,44 +1,35 @@
 """The criterion of indirect inference."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from symwiener.criteria.criterion import Test
 from symwiener.criteria.indirect.auxiliary import Auxiliary
-from symwiener.criteria.indirect.binding import Binding, Gap
+from symwiener.criteria.indirect.binding import Binding
 from symwiener.criteria.indirect.covariance import Covariance
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import Inverse, Spread, invert
+from symwiener.numeric.long_run import with_colour
+from symwiener.numeric.residual_tests import ChiSquare
+from symwiener.numeric.sandwich import Spread, invert
 from symwiener.numeric.solver import Evaluation
 
 
 class Matching:
     """Equation (7) of the 2015 paper: the least (β̂ − β(θ))ᵀ W (β̂ − β(θ))/2."""
 
-    def __init__(
-        self, binding: Binding, covariance: Covariance, *, weighted: bool, is_bounded: bool
-    ) -> None:
+    def __init__(self, binding: Binding, covariance: Covariance, *, weighted: bool) -> None:
         self._binding, self._covariance = binding, covariance
-        first, system, auxiliary = binding.samples.theta, covariance.system, binding.auxiliary
-        self.size, self._latest = len(first), (first.tobytes(), binding(first))
-        count, self._optimal = len(self._latest[1].value), None
-        if count <= self.size and binding.bla and not (system.noise or is_bounded):
-            # Any W closes the gap, so it only has to tell the solver the size of the errors.
-            sigma = auxiliary.unexplained / auxiliary.used * auxiliary.leverage
-            self._weight = equal_weights(sigma, auxiliary)
-            return
-        if system.has_coloured_noise:
-            sigma = covariance.serial(first, binding, np.eye(count))
-        else:
-            sigma = covariance.modelled(first)
-        self._optimal = optimal_weights(sigma)
-        self._weight = self._optimal.matrix if weighted else equal_weights(sigma, auxiliary)
+        first = binding.samples.theta
+        self.size, self._sigma = len(first), covariance.modelled(first)
+        if covariance.system.has_coloured_noise:
+            self._sigma = with_colour(self._sigma, binding.loadings(first))
+        self._weight = weights(self._sigma, binding.auxiliary, weighted=weighted)
 
     def __call__(self, point: Array) -> Evaluation | None:
         try:
-            gap, jacobian = self._gap(point)
+            gap, jacobian = self._binding(point)
         except SymwienerError:  # a pole so slow that β(θ) is past its limits
             return None
         weighted = jacobian.T.dot(self._weight)
@@ -48,46 +39,38 @@ class Matching:
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         sigma = self._covariance.modelled(point, self._binding.samples)
-        return spread_of(self._gap(point).jacobian, self._weight, sigma)
+        return spread_of(self._binding(point).jacobian, self._weight, sigma)
 
     def visible(self, point: Array) -> None:
         return None
 
-    def score(self, point: Array, unit: float) -> Array | None:
-        return None if (here := self(point)) is None else here.score
+    def scores(self, point: Array, evaluation: Evaluation) -> Iterator[Array]:
+        weighted = self._binding(point).jacobian.T.dot(self._weight)
+        return map(weighted.dot, self._binding.shares(point))
 
-    def measured_meat(self, point: Array, evaluation: Evaluation, *, is_wrong: bool) -> Array:
-        """GᵀWΣWG for coloured noise, or for a model that `is_wrong` in more than that."""
-        measure = self._covariance.empirical if is_wrong else self._covariance.serial
-        return measure(point, self._binding, self._gap(point).jacobian.T.dot(self._weight))
+    def loadings(self, point: Array, evaluation: Evaluation) -> Iterator[tuple[Array, Array]]:
+        weighted = self._binding(point).jacobian.T.dot(self._weight)
+        return ((weighted.dot(rows), errors) for rows, errors in self._binding.loadings(point))
 
-    def tests(self, point: Array, evaluation: Evaluation) -> Sequence[Test]:
+    def tests(self, point: Array) -> Sequence[Test]:
         """Hansen's statistic: the part of the gap that no change of θ would close."""
-        gap, jacobian = self._gap(point)
-        if not self._optimal or len(gap) <= self.size:
-            return []
-        weight, void = self._optimal
+        gap, jacobian = self._binding(point)
+        weight, void = invert(self._sigma)
         weighted = jacobian.T.dot(weight)
         inverse, score = invert(weighted.dot(jacobian)), weighted.dot(gap)
-        freedom = len(gap) - len(void) - self.size + len(inverse.unseen)
+        freedom = len(gap) - len(void) - self.size + len(inverse.null_space)
         statistic = float(gap.dot(weight).dot(gap) - score.dot(inverse.matrix).dot(score))
-        return [Test("over-identification", max(statistic, 0.0), freedom)] if freedom > 0 else []
-
-    def _gap(self, point: Array) -> Gap:
-        if self._latest[0] != (key := point.tobytes()):
-            self._latest = key, self._binding(point)
-        return self._latest[1]
+        test = ChiSquare(max(statistic, 0.0), freedom)
+        return [("over-identification", test)] if freedom > 0 else []
 
 
-def optimal_weights(sigma: Array) -> Inverse:
-    return invert(np.where(np.isfinite(sigma), sigma, 0))
-
-
-def equal_weights(sigma: Array, auxiliary: Auxiliary) -> Array:
-    """A multiple of I on the lags, in their own units."""
+def weights(sigma: Array, auxiliary: Auxiliary, *, weighted: bool) -> Array:
+    """Σ⁻¹, or else a multiple of I on the lags, in their own units."""
+    if weighted:
+        return invert(np.where(np.isfinite(sigma), sigma, 0)).matrix
     variances = np.maximum(sigma.diagonal(), 1e-280)
     lags = variances[auxiliary.has_level :][: len(auxiliary.lags)]
-    lags[:] = np.add.reduce(lags) / len(lags)
+    lags[:] = lags.mean()
     return np.diag(1 / variances)
 
 

@@ -17,17 +17,11 @@ from symwiener.criteria.indirect.binding import Binding
 from symwiener.criteria.indirect.covariance import Covariance
 from symwiener.criteria.indirect.input_law import stated_law
 from symwiener.criteria.indirect.law_bla import LawBla
-from symwiener.criteria.indirect.matching import (
-    Matching,
-    equal_weights,
-    optimal_weights,
-    spread_of,
-)
+from symwiener.criteria.indirect.matching import Matching, spread_of, weights
 from symwiener.criteria.indirect.samples import Measured, Samples, Stationary
 from symwiener.criteria.indirect.simulated import SimulatedMean
 from symwiener.errors import SymwienerError
-from symwiener.numeric.arrays import Array, cancelled, total
-from symwiener.numeric.filtering import impulse_response
+from symwiener.numeric.arrays import Array, cancelled
 from symwiener.numeric.sandwich import Spread
 from symwiener.system.compiled import System
 from symwiener.system.moments import moments_of
@@ -62,13 +56,12 @@ class Indirect:
             Binding(samples, auxiliary, bla, mean),
             Covariance(system, auxiliary, bla, self._inflation(options), samples.scale()),
             weighted=self.weighted,
-            is_bounded=options.is_bounded,
         )
 
     def asymptotics(self, system: System, theta: Array, plan: Plan, options: Options) -> Spread:
         samples: Samples
         if plan.problem and self.binding != "law":
-            samples = Measured(plan.problem, plan.problem.point(theta))
+            samples = Measured(plan.problem, theta)
         else:
             stated = stated_law(plan.law)
             samples = Stationary(system, theta, stated.law, plan.n)
@@ -78,24 +71,23 @@ class Indirect:
         jacobian = _expected_jacobian(system, theta, auxiliary, bla)
         covariance = Covariance(system, auxiliary, bla, self._inflation(options), samples.scale())
         sigma = covariance.modelled(theta)
-        weight = optimal_weights(sigma).matrix if self.weighted else equal_weights(sigma, auxiliary)
-        return spread_of(jacobian, weight, sigma)
+        return spread_of(jacobian, weights(sigma, auxiliary, weighted=self.weighted), sigma)
 
     def _auxiliary(self, samples: Samples, options: Options, *, measured: bool) -> Auxiliary:
-        system, lags = samples.system, self._lags(samples, options.lags)
+        lags = self._lags(samples, options.lags)
         _check_count(samples.n, lags)
         if self.auxiliary == "oe":
             auxiliary = output_error(samples, lags, measured=measured)
         else:
             auxiliary = linear(samples, lags)
-        if system.order and self.binding != "law":
+        if isinstance(samples, Measured) and samples.problem.states and self.binding != "law":
             return without_states(samples, auxiliary)
         return auxiliary
 
     def _lags(self, samples: Samples, stop: int | None) -> range:
         """From the system's delay up to `stop`, which by default covers its memory."""
-        system = samples.system
-        delay = int(system.lags[0])
+        system, dynamics = samples.system, samples.system.dynamics
+        delay = int(dynamics.lags[0])
         if stop is not None and stop <= delay:
             raise SymwienerError(
                 f"lags={stop} ends before the system responds, at lag {delay}. Ask for more."
@@ -104,13 +96,13 @@ class Indirect:
             return range(delay, stop or delay)
         if self.auxiliary == "shortest bla":
             count = max(system.size - len(system.noise), 1)
-            count += bool(system.order and system.linear_part[0].is_number)  # it shows no pole
-            taps = system.lags[:count]
+            count += bool(dynamics.order and dynamics.taps[0].is_number)  # it shows no pole
+            taps = dynamics.lags[:count]
             return range(delay, int(taps[-1]) + 1 + count - len(taps))
-        stop = system.memory + 1 + 2 * system.order
-        if system.order:
+        stop = dynamics.memory + 1 + 2 * dynamics.order
+        if dynamics.order:
             longest = delay + min(MAX_DEFAULT_LAGS, samples.n // 20 + 1)
-            energy = np.cumsum(impulse_response(*system.transfer(samples.theta)[:2], longest) ** 2)
+            energy = np.cumsum(dynamics.jet(samples.theta, np.eye(1, longest)[0])[0] ** 2)
             stop = max(stop, 1 + int(np.searchsorted(energy, 0.999 * energy[-1])))
         return range(delay, stop)
 
@@ -128,12 +120,12 @@ def _expected_jacobian(
     for (block, _, _), signal, noise in auxiliary.instruments():
         _, _, *gradients = moments_of(system).gradients(theta, block)
         pairs = [
-            (instruments * block.weight, gradient[: system.size].T)
+            (instruments * block.weight, gradient.T)
             for instruments, gradient in zip((signal, noise), gradients, strict=True)
         ]
         parts.append(np.vstack([a @ b for a, b in pairs]))
         sizes.append(np.vstack([np.abs(a) @ np.abs(b) for a, b in pairs]))
-    jacobian = cancelled(total(parts), 1e3 * total(sizes))
+    jacobian = cancelled(np.sum(parts, 0), 1e3 * np.sum(sizes, 0))
     if bla:
         jacobian[: -len(system.noise)] = bla.jet(theta)[:, 1:]
     return jacobian

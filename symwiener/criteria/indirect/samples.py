@@ -8,15 +8,15 @@ import numpy as np
 from symwiener.criteria.indirect.passes import passes
 from symwiener.errors import SymwienerError
 from symwiener.model.laws import Law
-from symwiener.numeric.arrays import Array, total
-from symwiener.numeric.filtering import delayed, impulse_response
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.filtering import delayed
 from symwiener.numeric.input_average import InputAverage
-from symwiener.numeric.lagged_products import STRETCH, regression_products
 from symwiener.system.block import Block
 from symwiener.system.compiled import System
 from symwiener.system.moments import moments_of
+from symwiener.system.noise import Noise
 from symwiener.system.problem import Problem
-from symwiener.system.response import law_filter, responses
+from symwiener.system.stationary import responses
 
 MAX_SIGNALS = 160
 
@@ -33,57 +33,46 @@ class Measured:
     def __init__(self, problem: Problem, point: Array, mean: float | None = None) -> None:
         self.problem, self.point, self.mean = problem, point, mean
         self.system, self.theta, self.n = problem.system, point[: problem.system.size], problem.n
-        self._first = passes(
-            lambda: problem.pieces(point), problem.n * (len(self.theta) + problem.system.order)
-        )
-        sums = (float(np.add.reduce(u)) for u, _ in problem.record.experiments)
-        self._centre = sum(sums) / problem.record.length if mean is None else mean
+        self._first = passes(lambda: problem.blocks(point), problem.n * (1 + len(self.theta)))
+        self._centre = problem.record.joined.u.mean() if mean is None else mean
 
     def blocks(self, theta: Array) -> Iterable[Block]:
         """At θ, with the initial states held where they were first estimated."""
         if theta.tobytes() == self.theta.tobytes():
             return self._first()
-        return self.problem.pieces(np.concatenate((theta, self.point[len(theta) :])))
+        return self.problem.blocks(np.concatenate((theta, self.point[len(theta) :])))
 
     def __call__(self, lags: range, moved: Array | None = None) -> Iterator[Stretch]:
         others = None if moved is None else iter(self.blocks(moved))
-        for block, regressors in zip(self._first(), self._regressors(lags), strict=True):
-            yield Stretch(block, next(others) if others else block, regressors)
+        for block in self._first():
+            yield Stretch(block, next(others) if others else block, self._regressors(block, lags))
 
     def products(self, lags: range) -> Array:
         """XᵀX for the regressors and then y."""
-        problem, parts = self.problem, []
-        first = problem.skipped if self.mean is None else max(problem.skipped, lags.stop - 1)
-        for u, outputs in problem.record.experiments:
-            for start in range(first, len(u), STRETCH):
-                y = outputs[start : start + STRETCH]
-                gaps = np.isnan(y if problem.record.missing else y[:0]).nonzero()[0]
-                parts.append(regression_products(self._window(u, start, len(y), lags), y, gaps))
-        return total(parts) if parts else np.zeros((len(lags) + 2,) * 2)
+        products = np.zeros((len(lags) + 2,) * 2)
+        for block, _, regressors in self(lags):
+            rows = np.vstack((regressors, block.y * regressors[0]))
+            products += rows.dot(rows.T)
+        return products
 
     def scale(self) -> float:
         """That of y."""
-        return self.problem.output_scale or _typical_mean(self, next(iter(self._first())).m)
+        return self.problem.record.output_scale or _typical_mean(self, next(iter(self._first())).m)
 
-    def _regressors(self, lags: range) -> Iterator[Array]:
-        for span in self.problem.spans:
-            u, count = self.problem.record.experiments[span.experiment].u, span.stop - span.start
-            regressors = np.empty((1 + len(lags), count))
-            regressors[0] = 1
-            if lags:
-                regressors[1:] = delayed(self._window(u, span.start, count, lags), len(lags) - 1)
-            if self.mean is not None:
-                regressors[:, : max(lags.stop - 1 - span.start, 0)] = 0
-            yield regressors[:, span.keep]
-
-    def _window(self, u: Array, start: int, count: int, lags: range) -> Array:
-        """The centred input that `count` samples from `start` see at these lags, or else zero."""
-        first, stop = start - (lags.stop - 1), max(start + count - lags.start, 0)
-        known = u[max(first, 0) : stop]
-        known = known - self._centre if self._centre else known
-        if first >= 0:
-            return known
-        return np.concatenate((np.zeros(count + len(lags) - 1 - len(known)), known))
+    def _regressors(self, block: Block, lags: range) -> Array:
+        """An input before its experiment counts as zero."""
+        window, history = self.problem.windows[block.number], max(lags.stop - 1, 0)
+        inputs = [u for u, _ in self.problem.record.experiments[window.experiments]]
+        first = window.start - history
+        padded = np.zeros((len(inputs), window.stop - first))
+        for row, u in zip(padded, inputs, strict=True):
+            known = u[max(first, 0) : window.stop]
+            row[max(-first, 0) :][: len(known)] = known - self._centre
+        regressors = np.ones((1 + len(lags), len(inputs), window.stop - window.start))
+        regressors[1:] = delayed(padded, history)[:, lags.start : lags.stop].swapaxes(0, 1)
+        if self.mean is not None:
+            regressors[..., : max(-first, 0)] = 0
+        return regressors.reshape(1 + len(lags), -1)[:, window.keep]
 
 
 class Stationary:
@@ -127,7 +116,7 @@ class Stationary:
 
     def _inputs(self, lags: range, length: int) -> Array:
         """The impulse response of the input at each lag."""
-        u = np.concatenate((np.zeros(lags.stop), impulse_response(*law_filter(self.law), length)))
+        u = np.concatenate((np.zeros(lags.stop), Noise(self.law).impulse_response(length)))
         return delayed(u, lags.stop)[lags.start : lags.stop].copy()
 
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from symwiener.fitting.space import Space
+from symwiener.fitting.coordinates.space import Space
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.linear_fit import Shape, regress
 from symwiener.numeric.solver import Evaluation, minimise
-from symwiener.system.compiled import System
+from symwiener.system.compiled import System, probe
 
 _SEEDS = 300
 
@@ -21,7 +21,9 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
     target = np.concatenate((shape.taps, shape.denominator[1:], (offset,)))
     size = math.sqrt(shape.taps.dot(shape.taps)) or 1.0
     # The weights put the taps, the poles and the offset on one scale.
-    weights = np.array([1 / size] * taps + [1] * system.order + [1e-3 / (abs(offset) or 1)])
+    weights = np.array(
+        [1 / size] * taps + [1] * system.dynamics.order + [1e-3 / (abs(offset) or 1)]
+    )
     target *= weights
 
     def mismatch(table: Array) -> tuple[Array, Array]:
@@ -31,8 +33,8 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
             rows[:, :taps] -= rows[:, :taps].dot(target[:taps, None]) * target[:taps]
         return rows[1:], -rows[0]
 
-    if system.is_affine:
-        return regress(*mismatch(system.coefficients_at_zero))[0]
+    if system.dynamics.expanded.is_affine:
+        return regress(*mismatch(system.dynamics.expanded(np.zeros(system.size))))[0]
 
     def descend(seed: Array, logarithmic: bool) -> tuple[float, Array]:
         """On a logarithmic scale, a parameter can cross many decades but not zero."""
@@ -41,7 +43,7 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
             return seed * np.exp(point) if logarithmic else seed + point
 
         def objective(point: Array) -> Evaluation:
-            jacobian, error = mismatch(system.coefficients(theta := theta_at(point)))
+            jacobian, error = mismatch(system.dynamics.expanded(theta := theta_at(point)))
             jacobian = jacobian * theta[:, None] if logarithmic else jacobian
             return Evaluation(error.dot(error) / 2, jacobian @ error, jacobian @ jacobian.T, 1e-4)
 
@@ -49,7 +51,7 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
         if found is None:
             return np.inf, seed
         theta = space.clip(theta_at(found.last_tried))
-        return float(np.sum(mismatch(system.coefficients(theta))[1] ** 2)), theta
+        return float(np.sum(mismatch(system.dynamics.expanded(theta))[1] ** 2)), theta
 
     best = np.inf, np.ones(system.size)
     for seed, logarithmic in _seeds(space, shape):
@@ -62,15 +64,10 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
 @lru_cache(maxsize=256)
 def has_free_gain(system: System) -> bool:
     """Whether some change of θ scales G and does nothing else."""
-    table = system.coefficients(probe(system.size))
-    scaling = np.zeros(table.shape[1])
-    scaling[: len(system.lags)] = table[0, : len(system.lags)]
+    table = system.dynamics.coefficients(probe(system.size))
+    scaling, taps = np.zeros(table.shape[1]), len(system.dynamics.lags)
+    scaling[:taps] = table[0, :taps]
     return regress(table[1:], scaling)[1] > 1 - 1e-7
-
-
-def probe(size: int) -> Array:
-    """Parameter values with no special relation between them."""
-    return np.random.default_rng(0).uniform(0.3, 0.9, size)
 
 
 def _seeds(space: Space, shape: Shape) -> Iterator[tuple[Array, bool]]:
@@ -82,7 +79,7 @@ def _seeds(space: Space, shape: Shape) -> Iterator[tuple[Array, bool]]:
     for sign in signs[:4]:
         yield space.clip(sign * 10 ** rng.uniform(-1, 1, system.size)), False
     seeds = space.clip(signs * 10 ** rng.triangular(-15, 0, 15, signs.shape))
-    rows = np.array([system.coefficients(seed)[0] for seed in seeds])
+    rows = np.array([system.dynamics.expanded(seed)[0] for seed in seeds])
     gaps = np.abs(rows[:, taps:-1] - shape.denominator[1:]).sum(1)
     gaps += rows[:, :taps] @ shape.taps <= 0
     for seed in seeds[gaps.argsort()[:4]]:

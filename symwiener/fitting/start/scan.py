@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import sympy as sp
 
-from symwiener.fitting.space import Space
+from symwiener.fitting.coordinates.space import Space
 from symwiener.forms.compile import Compiled
 from symwiener.model.symbols import m, x
 from symwiener.numeric.arrays import Array
@@ -82,7 +82,7 @@ def scan(
     sensor = sensor_of(space.system)
     stride = max(len(y) // (_SAMPLES * (1 + len(sensor.linear + sensor.nonlinear) // 2)), 1)
     signal, y = signal[::stride], y[::stride]
-    centre = np.add.reduce(signal) / len(signal)
+    centre = signal.sum() / len(signal)
     centred = signal - centre
     size = math.sqrt(centred.dot(centred) / len(signal))
     size = size if size > 1e-9 * abs(centre) else abs(centre) or 1.0

@@ -8,14 +8,12 @@ import numpy as np
 
 from symwiener.criteria.criterion import Options, Plan
 from symwiener.criteria.methods import method_named
-from symwiener.criteria.summed import state_prior, with_prior
 from symwiener.errors import FitError, SymwienerError
 from symwiener.fitting import notes
-from symwiener.fitting.covariance import Uncertainty, uncertainty
-from symwiener.fitting.space import coordinates
+from symwiener.fitting.coordinates.variances import in_variances
 from symwiener.model.wiener import Wiener
-from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import Spread
+from symwiener.numeric.arrays import Array, at_trial_points
+from symwiener.numeric.sandwich import Spread, confounded_groups, invert, sandwich, with_infinite
 from symwiener.studies.accuracy.long_record import LENGTH, LongRecord
 from symwiener.studies.accuracy.planning import Planner
 from symwiener.studies.accuracy.result import Accuracy
@@ -24,9 +22,8 @@ from symwiener.system.moments import moments_of
 from symwiener.system.simulation import Simulator
 
 _SIMULATED = "No formula covers this case, so these figures come from a simulation."
-_UNKNOWN_STATE = (
-    "Like a fit, these figures take the state before the input as unknown. If the start matters, "
-    "as for a step or an impulse, begin the input with a stretch of zeros."
+_FROM_REST = (
+    'These figures are for a plant that is known to start from rest: initial="rest" in a fit.'
 )
 
 
@@ -68,47 +65,44 @@ class Forecast:
         if not self.system.size:
             raise SymwienerError("The model has no parameter to estimate. Write one as a symbol.")
         self.known = [index for index, one in enumerate(self.system.names) if one in known]
-        self.view = coordinates(self.system)
-        self.planner = Planner(self.view.working, truth)
+        self.variances = in_variances(self.system)
+        self.planner = Planner(self.variances.system, truth)
 
+    @at_trial_points
     def __call__(self, values: Array) -> Accuracy:
-        system, view, remarks = self.system, self.view, []
-        theta = limit = view.to_working(values)
-        with np.errstate(all="ignore"):
-            plan = self.planner(theta)
-            if self._needs_record(theta, plan):
-                record = LongRecord(view, self.truth, self.name, self.options, self.length)
-                limit, found = record.limit(plan)
-                limit[notes.ignored(system, self.name)] = 0
-                if plan.law or system.has_coloured_noise:
-                    remarks.append(_SIMULATED)
-            else:
-                found = self._from_forms(theta, plan)
-            if math.isnan(found.cov.trace()):
-                raise FitError(
-                    f"The information of method {self.name!r} is not finite here: the sensor "
-                    "overflows, or there is no noise. Check the values and the variances."
-                )
-            limit, cov = view.from_working(limit, found.cov)
-            bias = limit - view.from_working(theta, found.cov)[0]
-        if plan.problem and (system.order or system.memory):
-            remarks.append(_UNKNOWN_STATE)
-        remarks += [notes.unidentified(system, self.name, group) for group in found.confounded]
+        system, variances, remarks = self.system, self.variances, []
+        theta = limit = variances.inverse(values)
+        plan = self.planner(theta)
+        if self._needs_record(theta, plan):
+            record = LongRecord(variances, self.truth, self.name, self.options, self.length)
+            limit, (bread, meat) = record.limit(plan)
+            limit[notes.ignored(system, self.name)] = 0
+            if plan.law or system.has_coloured_noise:
+                remarks.append(_SIMULATED)
+        else:
+            bread, meat = self._from_forms(theta, plan)
+        inverse = invert(bread)
+        if not math.isfinite((cov := sandwich(inverse.matrix, meat)).trace()):
+            raise FitError(
+                f"The information of method {self.name!r} is not finite here: the sensor "
+                "overflows, or there is no noise. Check the values and the variances."
+            )
+        groups = confounded_groups(inverse.null_space)
+        cov = with_infinite(variances.covariance(limit, cov), [k for one in groups for k in one])
+        bias = variances.forward(limit) - variances.forward(theta)
+        if plan.problem and (system.dynamics.order or system.dynamics.memory):
+            remarks.append(_FROM_REST)
+        remarks += [notes.unidentified(system, self.name, group) for group in groups]
         at, biases = (dict(zip(system.names, one.tolist(), strict=True)) for one in (values, bias))
         return Accuracy(system.model, self.name, plan.n, at, cov, biases, tuple(remarks))
 
-    def _from_forms(self, theta: Array, plan: Plan) -> Uncertainty:
-        system, plan = self.view.working, plan._replace(known=self.known)
+    def _from_forms(self, theta: Array, plan: Plan) -> Spread:
+        system, plan = self.variances.system, plan._replace(known=self.known)
         bread, meat = map(np.copy, self.method.asymptotics(system, theta, plan, self.options))
         for index in self.known:  # its score gives way to one that has no noise and sees it alone
             bread[index] = bread[:, index] = meat[index] = meat[:, index] = 0
             bread[index, index] = 1
-        spread, states = Spread(bread, meat), slice(system.size, None)
-        if not plan.problem or len(bread) == system.size:
-            return uncertainty(spread, system.size)
-        unit = np.trace(meat[states, states]) / (np.trace(bread[states, states]) or 1.0)
-        spread = with_prior(spread, state_prior(plan.problem, theta), unit or 1.0)
-        return uncertainty(spread, system.size, visible=bread)
+        return Spread(bread, meat)
 
     def _needs_record(self, theta: Array, plan: Plan) -> bool:
         if self.system.has_coloured_noise:  # which only the covariance of the BLA allows for
@@ -117,5 +111,5 @@ class Forecast:
             return False
         # An approximation that happens to be exact, as second order is for x², has no bias.
         m, kinds = np.unique(plan.blocks()[0].m), ("exact", self.method.approximation)
-        exact, rough = (moments_of(self.view.working, kind).values(m, *theta) for kind in kinds)
+        exact, rough = (moments_of(self.variances.system, kind).values(m, *theta) for kind in kinds)
         return not all(np.allclose(a, b, 1e-11, 0) for a, b in zip(exact, rough, strict=True))

@@ -1,12 +1,13 @@
 """Where m will fall in an experiment that has not been run."""
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
 from symwiener.criteria.cramer_rao import in_two_moments
 from symwiener.criteria.criterion import Plan
 from symwiener.errors import SymwienerError
+from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.input_average import InputAverage
 from symwiener.numeric.sandwich import invert
@@ -15,22 +16,21 @@ from symwiener.system.compiled import System
 from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
 from symwiener.system.record import Experiment, Record
-from symwiener.system.response import responses
 from symwiener.system.simulation import Simulator
+from symwiener.system.stationary import responses
 
 _FAINT = 1e-5  # v beside m
 
 
 class Planner:
-    """Plans for one input, at any θ. A change of the sensor alone reuses the average over a law."""
+    """Plans for one input, at any θ."""
 
     def __init__(self, system: System, truth: Simulator) -> None:
         self.system, self.n, self.law, self.problem = system, truth.n, truth.law, None
-        self._latest: tuple[list[float], InputAverage, Array] | None = None
         if isinstance(truth.input, np.ndarray):
             record = Record((Experiment(truth.input, np.zeros(truth.n)),))
-            self.problem = Problem(system, record, from_rest=True)
-            if not self.problem.n:
+            self.problem = Problem(system, record, "rest")
+            if truth.n <= system.dynamics.in_transit:
                 raise SymwienerError(
                     f"The input has {truth.n} samples, which is within the memory of the dynamics. "
                     "Give a longer one."
@@ -40,14 +40,14 @@ class Planner:
         return Plan(self.n, self.law, self.problem, cache(partial(self._checked, theta)))
 
     def _checked(self, theta: Array) -> list[Block]:
-        """A gain that is blind takes the size of v with it, which rounding hides if v is faint."""
+        """σᵥ is confounded with any gain that is, which rounding hides if v is faint."""
         system, blocks = self.system, self._blocks(theta)
         if system.in_v and system.dynamic:
             reach = max(np.abs(block.m).max() for block in blocks)
             if 0 < system.compile(system.model.v.var)(0.0, *theta)[0] < (_FAINT * reach) ** 2:
-                size = system.size
-                rough = sum(in_two_moments(system, theta, block)[:size, :size] for block in blocks)
-                if (np.abs(invert(np.nan_to_num(rough)).unseen[:, system.dynamic]) > 0.01).any():
+                lesser = sum(in_two_moments(system, theta, block) for block in blocks)
+                null_space = invert(np.nan_to_num(lesser)).null_space
+                if (np.abs(null_space[:, system.dynamic]) > 0.01).any():
                     raise SymwienerError(
                         f"m reaches {reach:.3g}, and v is under {_FAINT:g} of that: too little to "
                         "tell which parameters are lost with the gain, which cannot be identified "
@@ -57,14 +57,19 @@ class Planner:
 
     def _blocks(self, theta: Array) -> list[Block]:
         if self.problem is not None:
-            return list(self.problem.blocks(self.problem.point(theta)))
+            return list(self.problem.blocks(theta))
         assert self.law is not None
-        dynamic = theta[self.system.dynamic].tolist()
-        if self._latest is None or self._latest[0] != dynamic:
-            impulse, mean = responses(self.system, theta, self.law)
-            self._latest = dynamic, InputAverage(impulse, self.law.name), mean
-        _, average, mean = self._latest
+        average, mean = _average(self.system, self.law, tuple(theta[self.system.dynamic].tolist()))
         mean_jet = moments_of(self.system).mean_jet
         values, weights = average.points(lambda m: mean_jet(m + mean[0], *theta.tolist())[:2])
         values = values + mean[:, None]
         return [Block(0, values[0], values[1:], np.zeros(len(weights)), self.n * weights)]
+
+
+@lru_cache(maxsize=1)
+def _average(system: System, law: Law, dynamic: tuple[float, ...]) -> tuple[InputAverage, Array]:
+    """A design that changes only the sensor asks for the same one again and again."""
+    theta = np.ones(system.size)
+    theta[system.dynamic] = dynamic
+    impulse, mean = responses(system, theta, law)
+    return InputAverage(impulse, law.name), mean

@@ -7,9 +7,10 @@ from copy import deepcopy
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import apply_filter
+from symwiener.system.compiled import system_of
 from symwiener.studies.check.conditional import Estimate
-from symwiener.system.simulation import Simulator, Source
+from symwiener.system.noise import Noise
+from symwiener.system.simulation import Simulator
 
 SAMPLES = 500_000
 LEAST_BATCH = 500  # samples; sums over batches stand in for independent draws
@@ -27,7 +28,7 @@ def simulated_bla(
     """Each averaged form with its standard error. `covariance` is `bla_cov`, as derived."""
     base, lags = simulator_at(at), len(covariance)
     source = base.input
-    assert isinstance(source, Source)
+    assert isinstance(source, Noise)
     batch = max(LEAST_BATCH, 5 * (base.warm_up + lags))
     batches = max(SAMPLES // batch, LEAST_BATCHES)
     for_input, for_noise = rng.spawn(2)
@@ -36,8 +37,7 @@ def simulated_bla(
 
     def record(simulator: Simulator, shift: float = 0.0) -> tuple[Array, Array]:
         """m and y. Every record has the same input and white noises, so differences are quiet."""
-        m = apply_filter(simulator.numerator, simulator.denominator, drive) + simulator.offset
-        m = m[base.warm_up :]
+        m = system_of(simulator.model).dynamics.response(simulator.theta, drive)[base.warm_up :]
         return m, simulator.measure(deepcopy(for_noise), m + shift)
 
     m, y = record(base)

@@ -20,7 +20,8 @@ from symwiener.numeric.filtering import impulse_response
 from symwiener.numeric.laws import UNIT_LAWS
 from symwiener.symbolic.calculus import pointwise
 from symwiener.symbolic.pieces import split
-from symwiener.system.simulation import Simulator, Source
+from symwiener.system.noise import Noise
+from symwiener.system.simulation import Simulator
 
 DRAWS = 400_000
 TAIL_COST = 200.0  # the rules reach to where the density has fallen by exp(-TAIL_COST)
@@ -142,11 +143,11 @@ def _taylor_series(f: Callable[..., mpmath.mpf], at: float, order: int) -> list[
         return [float(c) for c in mpmath.taylor(f, mpmath.mpf(at), order, direction=1, chop=False)]
 
 
-def _taps(source: Source) -> Array:
+def _taps(source: Noise) -> Array:
     return impulse_response(source.numerator, source.denominator, source.warm_up + 1)
 
 
-def _nodes(source: Source, panels: int, edges: Array) -> tuple[Array, Array]:
+def _nodes(source: Noise, panels: int, edges: Array) -> tuple[Array, Array]:
     """Points and weights for one sample of a noise, with panels that end at the given edges."""
     taps, name = _taps(source), source.law.name
     std, law = np.linalg.norm(taps), UNIT_LAWS[name]

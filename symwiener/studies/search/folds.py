@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from symwiener.fitting.result import WARM_UP
+from symwiener.fitting.checks.held_out import WARM_UP
 from symwiener.numeric.filtering import pole_radius
-from symwiener.studies.search.launch import gathered
+from symwiener.studies.search.launch import signal_at
 from symwiener.studies.search.ranking import Merit
 from symwiener.studies.search.screening import Screen, Trial
 from symwiener.studies.search.structure import working_system
@@ -43,7 +43,7 @@ class CrossValidation:
         system = working_system(trial.structure.orders, refitted.sensor.text, 0)
         if not (problem := Problem(system, left_out)).n:
             return 0.0
-        m, _, y = gathered(problem, refitted.point)
+        m, y = signal_at(problem, refitted.point), problem.outputs()
         errors = y - system.sensor(m, *refitted.point[: system.size])[0]
         return Merit.of_squares(problem, float(np.mean(errors**2))).deviance
 

@@ -6,11 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symwiener.criteria.moment_matching import LeastSquares
+from symwiener.criteria.summed import Summed
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import stabilised
-from symwiener.numeric.linear_fit import linear_fit, random_denominator, regress
+from symwiener.numeric.linear_fit import linear_fit, random_denominator
+from symwiener.numeric.solver import damped_solve
 from symwiener.studies.search.families import Guess
 from symwiener.studies.search.structure import Orders, Structure, working_system
+from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
 from symwiener.system.record import Record
 
@@ -26,12 +30,11 @@ class Lead(NamedTuple):
 
     @classmethod
     def of(cls, orders: Orders, problem: Problem, point: Array, change: Array | float) -> "Lead":
-        m = gathered(problem, point)[0]
+        m = signal_at(problem, point)
         signal = np.full(problem.record.length, np.nan)
         signal[problem.times()] = m + change
-        return cls(
-            orders, problem.system.transfer(point[: problem.system.size])[1], signal, m.std()
-        )
+        denominator = problem.system.dynamics.denominator(point[: problem.system.size])
+        return cls(orders, denominator, signal, m.std())
 
 
 class Launch(NamedTuple):
@@ -47,16 +50,22 @@ def launches(record: Record, structure: Structure, lead: Lead) -> Iterator[Launc
     problem = Problem(system, record)
     if problem.n < 3 * problem.size:
         return
-    # The lead may have skipped the first samples, and without them an initial state runs wild.
+    # The lead has no m in transit or in a gap, and without it an initial state runs wild.
     known = np.flatnonzero(~np.isnan(lead.signal))
-    target, offset = np.interp(problem.times(), known, lead.signal[known]), system.names.index("d")
+    target = np.interp(np.arange(record.length), known, lead.signal[known])
+    linear = Problem(system, record.replaced(y=np.where(np.isnan(record.joined.y), np.nan, target)))
+    rule, offset = LeastSquares(moments_of(system), 0.0), system.names.index("d")
+    y = problem.outputs()
     for denominator in _denominators(record, structure.orders, lead):
         feedback = {f"a{k}": value for k, value in enumerate(denominator[1:], 1)}
-        point = problem.point(np.array([feedback.get(name, 0.0) for name in system.names]))
-        _, gradient, y = gathered(problem, point)
-        weights, _ = regress(gradient, target)
+        point = np.array(
+            [*(feedback.get(name, 0.0) for name in system.names), *[0] * problem.states]
+        )
+        if (here := Summed(linear, rule, None)(point)) is None:
+            continue
+        weights = here.move(damped_solve(here.information, here.score), 1.0)
         level, weights[offset] = weights[offset], 0
-        signal = weights @ gradient
+        signal = signal_at(problem, point + weights)
         centre, spread = signal.mean(), signal.std()
         if not 1e-9 * abs(centre) < spread < math.inf:
             continue
@@ -68,15 +77,9 @@ def launches(record: Record, structure: Structure, lead: Lead) -> Iterator[Launc
             yield Launch(guess, values, point[system.size :], spread)
 
 
-def gathered(problem: Problem, point: Array) -> tuple[Array, Array, Array]:
-    """m, its gradient and y over the whole of a short record."""
-    blocks = list(problem.blocks(point))
-    if problem.is_one_block:
-        return blocks[0].m, blocks[0].dm, blocks[0].y
-    gradient, stop = np.zeros((problem.size, problem.n)), 0
-    for block in blocks:
-        gradient[problem.rows(block.number), stop : (stop := stop + len(block.y))] = block.dm
-    return np.hstack([block.m for block in blocks]), gradient, problem.outputs()
+def signal_at(problem: Problem, point: Array) -> Array:
+    """m at the samples in use."""
+    return problem.signals(point)[problem.times()]
 
 
 def _denominators(record: Record, orders: Orders, lead: Lead) -> Iterator[Array]:
@@ -86,7 +89,7 @@ def _denominators(record: Record, orders: Orders, lead: Lead) -> Iterator[Array]
     yield kept
     if not orders.poles or orders == lead.orders:
         return
-    u = record.joined().u
+    u = record.joined.u
     target = np.nan_to_num(lead.signal - np.nanmean(lead.signal))
     yield linear_fit(u - u.mean(), target, np.array(orders.lags), kept, 6).denominator
     rng = np.random.default_rng(orders)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.lagged_products import autocovariance
+from symwiener.numeric.filtering import autocovariance
 from symwiener.numeric.linear_fit import regress
 from symwiener.system.problem import Problem
 
@@ -25,14 +25,14 @@ class Merit(NamedTuple):
     def of(cls, problem: Problem, deviance: float) -> "Merit":
         system = problem.system
         if system.model.e.var == 0:  # a level's probability, spread to compare with densities
-            deviance += 2 * math.log(RESOLUTION * problem.output_scale)
-        absent = max(system.order - len(system.lags), 0)
-        return cls(deviance, system.size, problem.size - system.size, absent)
+            deviance += 2 * math.log(RESOLUTION * problem.record.output_scale)
+        absent = max(system.dynamics.order - len(system.dynamics.lags), 0)
+        return cls(deviance, system.size, problem.states, absent)
 
     @classmethod
     def of_squares(cls, problem: Problem, mean_square: float) -> "Merit":
         """For Gaussian errors that are all of one size."""
-        variance = max(mean_square, 0) + (RESOLUTION * problem.output_scale) ** 2
+        variance = max(mean_square, 0) + (RESOLUTION * problem.record.output_scale) ** 2
         return cls.of(problem, math.log(2 * math.pi * math.e * variance))
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from symwiener.errors import FitError
-from symwiener.fitting.space import Space
-from symwiener.fitting.start import find_start
+from symwiener.fitting.coordinates.space import Space
+from symwiener.fitting.start.search import search
 from symwiener.model.wiener import Wiener
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.numeric.filtering import ONE, apply_filter
 from symwiener.numeric.linear_fit import curved_signal, linear_fit, regress
 from symwiener.studies.search.launch import Lead
@@ -23,7 +23,7 @@ class Hints:
     """What the slope and the curvature of y in the lags of u say about m."""
 
     def __init__(self, record: Record) -> None:
-        u, y = record.joined()
+        u, y = record.joined
         self.u, self.measured = u - u.mean(), ~np.isnan(y)
         self.ranks = np.zeros(len(y))  # which no heavy tail can sway
         self.ranks[self.measured] = y[self.measured].argsort().argsort()
@@ -59,15 +59,14 @@ class Hints:
         return regress(powers, self.ranks[self.measured])[1]
 
 
+@at_trial_points
 def cold_lead(record: Record, orders: Orders) -> Lead | None:
     """By the whole search for a start that a fit makes."""
     system = system_of(Wiener(orders.dynamics(), "poly(x, 4)", var_v=0, var_e=1))
     problem = Problem(system, record)
     if problem.n < 2 * problem.size:
         return None
-    with np.errstate(all="ignore"):
-        try:
-            point = find_start(problem, Space(system, None), {}).first
-        except FitError:
-            return None
-        return Lead.of(orders, problem, point, 0.0)
+    try:
+        return Lead.of(orders, problem, search(problem, Space(system, None, None), {}).first, 0.0)
+    except FitError:
+        return None

@@ -49,7 +49,7 @@ def shortlist(record: Record, workers: Workers, switch: Switch | None) -> Shortl
         plain.seed(zip(seeds, leads, strict=True))
     if not (ranked := plain.ranked()):
         raise FitError(NOTHING_FITS)
-    spread = np.nanstd(record.joined().y)
+    spread = np.nanstd(record.joined.y)
     if ranked[0].merit.deviance < 2 * np.log(_EXACT * spread):
         return Shortlist(ranked[:FINALISTS], plain.judge)
     if plain.inflation.is_coloured and not switch:

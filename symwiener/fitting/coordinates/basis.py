@@ -4,14 +4,13 @@ The information squares their condition number. With a few poles near one it wou
 digits, and take parameters that the data do determine for ones that they cannot.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import sympy as sp
 
-from symwiener.fitting.space import Space
+from symwiener.fitting.coordinates.space import Space
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import mapped
 from symwiener.system.compiled import System, system_of
 from symwiener.system.problem import Problem
 
@@ -29,7 +28,7 @@ class Basis:
     @classmethod
     def of(cls, problem: Problem, space: Space, point: Array) -> "Basis | None":
         system = problem.system
-        if system.order < 2 or not system.is_affine:
+        if system.dynamics.order < 2 or not system.dynamics.coefficients.is_affine:
             return None
         gradient, matrix = next(problem.blocks(point)).dm, np.eye(system.size)
         origin = np.zeros(system.size)
@@ -48,23 +47,20 @@ class Basis:
         changed = {system.names[row]: theta[row] for row in np.flatnonzero(origin).tolist()}
         return cls(system_of(system.model.subs(changed)), origin, matrix)
 
-    def space(self, space: Space) -> Space:
-        return replace(space, system=self.system)
+    def forward(self, phi: Array) -> Array:
+        return self.origin + self.matrix.dot(phi)
 
-    def start(self, point: Array) -> dict[int, float]:
-        """The point that the basis was made at, in φ."""
-        return dict(enumerate((point[: len(self.origin)] - self.origin).tolist()))
+    def inverse(self, theta: Array) -> Array:
+        return np.linalg.solve(self.matrix, theta - self.origin)
 
-    def undo(self, point: Array, cov: Array) -> tuple[Array, Array]:
-        size = len(self.origin)
-        theta = self.origin + self.matrix.dot(point[:size])
-        return np.concatenate((theta, point[size:])), mapped(self.matrix, cov)
+    def jacobian(self, phi: Array) -> Array:
+        return self.matrix
 
 
 def _groups(space: Space) -> list[list[int]]:
     """The unbounded parameters of the taps alone, and those of the poles alone."""
-    system, taps = space.system, len(space.system.lags)
-    parts = system.linear_part[:taps], system.linear_part[taps:-1], system.linear_part[-1:]
+    system = space.system
+    parts = system.dynamics.taps, system.dynamics.feedback, [system.model.offset]
     in_taps, in_poles, in_offset = (set(system.indices_in(part)) for part in parts)
     held = in_offset.union(system.static, in_taps & in_poles)
     if space.bounds is not None:

@@ -1,4 +1,4 @@
-"""Where the solver may go, and in which coordinates."""
+"""Where the solver may go."""
 
 import math
 from collections.abc import Mapping
@@ -7,70 +7,41 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-import sympy as sp
 
-from symwiener.criteria.criterion import Objective
 from symwiener.errors import SymwienerError
+from symwiener.fitting.coordinates.variances import Variances
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.solver import Bounds, Evaluation, Solution, minimise
-from symwiener.system.compiled import System, named, system_of
+from symwiener.numeric.solver import Bounds, Evaluation, Objective, Solution, minimise
+from symwiener.system.compiled import System, named
 
-
-@dataclass(frozen=True)
-class Coordinates:
-    """The solver's view of a model, in which each unknown σ stands for its variance.
-
-    The information about σ vanishes at zero, where that about σ² does not, so only a variance
-    can reach zero and leave it again.
-    """
-
-    working: System
-    squared: list[int]
-
-    def to_working(self, theta: Array) -> Array:
-        if self.squared:
-            theta = theta.copy()
-            theta[self.squared] = np.maximum(theta[self.squared], 0) ** 2
-        return theta
-
-    def from_working(self, theta: Array, cov: Array) -> tuple[Array, Array]:
-        """The delta method, except that near zero the error of σ is the root of that of σ²."""
-        if not self.squared:
-            return theta, cov
-        theta, slope = theta.copy(), np.ones(len(theta))
-        theta[self.squared] = deviations = np.sqrt(theta[self.squared])
-        errors = np.nan_to_num(cov.diagonal()[self.squared], nan=1.0, posinf=1.0) ** 0.25
-        slope[self.squared] = 1 / np.maximum(np.maximum(2 * deviations, errors), 1e-150)
-        return theta, slope[:, None] * cov * slope
-
-
-@lru_cache(maxsize=256)
-def coordinates(system: System) -> Coordinates:
-    roots = {system.names[index]: sp.sqrt(system.symbols[index]) for index in system.deviations}
-    return Coordinates(
-        system_of(system.model.subs(**roots)) if roots else system, system.deviations
-    )
+_STABLE = 1 - 1e-9
 
 
 @dataclass(frozen=True)
 class Space:
     system: System
-    bounds: Bounds | None  # on θ
+    limits: Bounds | None  # on θ: the user's, zero for what cannot be negative, and ±1 for a pole
+    bounds: Bounds | None  # those of the solver, which may stop a little short
 
     @classmethod
-    def of(cls, view: Coordinates, bounds: Mapping[str, tuple[float, float]] | None) -> "Space":
-        system = view.working
-        if not bounds and not system.nonnegative:
-            return cls(system, None)
+    def of(cls, variances: Variances, bounds: Mapping[str, tuple[float, float]] | None) -> "Space":
+        system = variances.system
+        if not (bounds or system.nonnegative or _poles(system)):
+            return cls(system, None, None)
         lower, upper = np.full(system.size, -np.inf), np.full(system.size, np.inf)
+        lower[_poles(system)], upper[_poles(system)] = -1, 1
         lower[system.nonnegative] = 0
-        for name, pair in (bounds or {}).items():
+        for name, (low, high) in (bounds or {}).items():
             index = system.names.index(name)
-            low, upper[index] = pair
-            if upper[index] <= lower[index]:
-                raise SymwienerError(f"{name} cannot be negative, so its bounds leave no room.")
-            lower[index] = max(lower[index], low)
-        return cls(system, (view.to_working(lower), view.to_working(upper)))
+            if high <= lower[index] or low >= upper[index]:
+                rule = "is a pole, within ±1" if index in _poles(system) else "cannot be negative"
+                raise SymwienerError(f"{name} {rule}, so its bounds leave no room.")
+            lower[index], upper[index] = max(lower[index], low), min(upper[index], high)
+        limits = variances.inverse(lower), variances.inverse(upper)
+        lower, upper = map(np.copy, limits)
+        for side in (lower, upper):
+            side[_poles(system)] = side[_poles(system)].clip(-_STABLE, _STABLE)
+        return cls(system, limits, (lower, upper))
 
     def above(self, floors: Array) -> "Space":
         """The same space, with the variances kept off zero, where densities degenerate."""
@@ -111,18 +82,21 @@ class Space:
         def objective(point: Array) -> Evaluation | None:
             return criterion(point) if self.holds(point) else None
 
-        start, bounds = point[: criterion.size], self.bounds
-        if bounds is not None:
-            free = np.full(criterion.size - self.system.size, np.inf)
-            bounds = np.concatenate((bounds[0], -free)), np.concatenate((bounds[1], free))
-            start = np.clip(start, *bounds)
-        solution = minimise(
-            objective if self.system.is_constrained else criterion, start, bounds, **settings
-        )
+        if self.bounds is not None:
+            size = self.system.size
+            point = np.concatenate((self.clip(point[:size]), point[size:]))
+        solution = minimise(objective, point, self.bounds, **settings)
         if solution is None or self.holds(solution.point):
             return solution
         # The last step, which is never tried, has left the stable region.
         return solution._replace(point=solution.last_tried, converged=False)
+
+
+@lru_cache(maxsize=256)
+def _poles(system: System) -> list[int]:
+    """The parameters that are a pole, or minus one."""
+    own = {section[1] for section in system.model.transfer.sections if len(section) == 2}
+    return [index for index, symbol in enumerate(system.symbols) if own & {symbol, -symbol}]
 
 
 def checked_bounds(system: System, bounds: Any) -> dict[str, tuple[float, float]]:

@@ -1,0 +1,65 @@
+"""Checks of the errors against the input: before them for missing dynamics, after for feedback."""
+
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from symwiener.fitting.checks.diagnosis import Check
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.residual_tests import LAGS, chi_square, innovations, lag_sums
+from symwiener.system.moments import moments_of
+from symwiener.system.problem import Problem
+from symwiener.system.residuals import Errors, ErrorTests
+
+_BLOCKS = 128  # a million samples
+
+
+class InputChecks(NamedTuple):
+    correlation: Check
+    feedback: Check
+
+
+def input_checks(problem: Problem, point: Array, tests: ErrorTests) -> InputChecks:
+    """On the innovations of u, whose lags are uncorrelated with each other.
+
+    Feedback biases a fit only through coloured errors, so under white ones it is no misfit.
+    """
+    system, theta, parts = problem.system, point[: problem.system.size], []
+    for block in islice(problem.blocks(point), _BLOCKS):
+        errors, slope = (
+            Errors.of(problem, theta, block),
+            moments_of(system).mean_jet(block.m, *theta)[1],
+        )
+        rows = errors.scaled, block.y - errors.values, slope + 0 * block.m
+        parts.append(np.vstack((problem.times_of(block.number), *rows)))
+    times, scaled, mean, slope = np.hstack(parts)
+    times = times.astype(int)
+    u, errors_at = problem.record.joined.u[: times[-1] + 1], np.zeros(times[-1] + 1)
+    errors_at[times] = scaled if tests.are_white else innovations(scaled)
+    news, dynamics = innovations(u), system.dynamics
+    before = lag_sums(errors_at, news, dynamics.memory + 2 * LAGS)
+    after = lag_sums(news, errors_at, LAGS)
+    # An error in step with its input comes from negative feedback, or from a missing direct term.
+    together, response = (
+        news.dot(errors_at),
+        dynamics.numerator(theta)[dynamics.lags[0]] * slope.mean(),
+    )
+    may_be_feedback = bool(dynamics.lags[0]) and together * response < 0
+    if may_be_feedback and _follows(u[times], mean, np.sign(together)):
+        before = before[:, 1:]
+    applied = bool(np.ptp(u)) and not tests.are_rounding
+    return InputChecks(
+        Check.chi_square("input correlation", chi_square(before), applied=applied),
+        Check.chi_square(
+            "feedback",
+            chi_square(after[:, 0 if may_be_feedback else 1 :]),
+            applied=applied and not tests.are_white,
+        ),
+    )
+
+
+def _follows(u: Array, mean: Array, sign: float) -> bool:
+    """Whether u answers the predicted part of y too, as a controller would."""
+    products = (u - u.mean()) * (mean - mean.mean())
+    return bool(sign * products.sum() > 3 * np.linalg.norm(products))

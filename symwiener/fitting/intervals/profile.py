@@ -1,0 +1,207 @@
+"""The profile of a criterion: its least value with one parameter held, as a normal deviate.
+
+One evaluation on each side shows whether the sandwich already has it right. If not, the profile is
+followed outwards from the estimate, after Bates and Watts (1988).
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from symwiener.fitting.coordinates.frame import Coordinates
+from symwiener.fitting.intervals.sandwich import Sandwich
+from symwiener.fitting.intervals.uncertainty import EDGE, Profile, Uncertainty, Z
+from symwiener.fitting.solve import Optimum
+from symwiener.numeric.arrays import Array, at_trial_points
+from symwiener.numeric.sandwich import with_infinite
+from symwiener.numeric.solver import Evaluation
+
+FAR = NormalDist().inv_cdf(0.9995)
+_QUADRATIC = 0.15  # error of the deviate at FAR, which is under a tenth at the 95% level
+_AIMS = ((1.0, Z + 0.2), (Z, Z + 0.3), (FAR, FAR + 1.5))  # for a node, and the most that will do
+_STIFFNESS = 300.0  # of the spring that holds the parameter: it then yields by 1% of a step
+_OPEN = 1e3  # times the estimate and its error, past which an interval has no end
+_FINEST = 1e-3  # step, as a share of the distance from the estimate
+_STEPS = 40
+_HOPELESS = 1e3  # a rise in cost from which it is quicker to take a shorter step
+_FLAT = 1 / 3  # of the slope up to the 95% level
+
+
+class Node(NamedTuple):
+    distance: float  # from the estimate, in the user's units
+    deviate: float
+    point: Array
+    held: float  # the parameter, with σ as σ²
+    rise: float = 0.0  # in cost
+    force: float = 0.0  # the slope of that against `held`
+
+
+@dataclass(frozen=True)
+class Profiler:
+    """The uncertainty of an estimate, which is worked out when it is first asked for."""
+
+    coordinates: Coordinates
+    optimum: Optimum
+    sandwich: Sandwich
+    theta: Array  # as the user sees it
+    ignored: Sequence[int] = ()  # by the criterion
+
+    @cached_property
+    def cov(self) -> Array:
+        """That of the sandwich alone."""
+        variances = self.coordinates.variances
+        cov = variances.covariance(variances.inverse(self.theta), self.sandwich.cov)
+        return with_infinite(cov, [index for group in self.sandwich.confounded for index in group])
+
+    @cached_property
+    @at_trial_points
+    def uncertainty(self) -> Uncertainty:
+        # A parameter with no effect where it stands may have one further off.
+        shared = [index for group in self.sandwich.confounded if len(group) > 1 for index in group]
+        profiles = {}
+        for index, variance in enumerate(self.cov.diagonal().tolist()):
+            if variance > 0 and index not in (*shared, *self.ignored):
+                sides = [_Side(self, index, sign) for sign in (-1, 1)]
+                if any(nodes := [side.nodes() for side in sides]):
+                    profiles[index] = _joined(self.theta[index], math.sqrt(variance), *nodes)
+        return Uncertainty.of(self.theta, self.cov, profiles)
+
+
+def _joined(value: float, error: float, *sides: list[tuple[float, float]]) -> Profile:
+    below, above = (nodes or [(FAR * error, FAR)] for nodes in sides)
+    nodes = [*((-distance, -z) for distance, z in reversed(below)), (0.0, 0.0), *above]
+    return Profile([float(value + distance) for distance, _ in nodes], [float(z) for _, z in nodes])
+
+
+class _Side:
+    """One parameter's profile, on one side of its estimate."""
+
+    def __init__(self, profiler: Profiler, index: int, sign: int) -> None:
+        self.index, self.sign, self.optimum = index, sign, profiler.optimum
+        self.chain, self.value = profiler.coordinates.chain, profiler.theta.item(index)
+        self.power = 1 + (index in profiler.coordinates.variances.squared)
+        self.size, solution = len(profiler.theta), profiler.optimum.solution
+        self.error, self.unit = (
+            math.sqrt(profiler.cov[index, index]),
+            profiler.sandwich.units[index],
+        )
+        tangent, self.is_seen = profiler.sandwich.tangents[index], self.error < math.inf
+        if not self.is_seen:
+            self.error, self.unit = abs(self.value) / 10 or 1.0, solution.evaluation.unit
+            tangent = np.eye(self.size)[index]
+        self.tangent = solution.evaluation.move(tangent)
+        self.origin = Node(0.0, 0.0, solution.point, self._held(solution.point))
+        limits, self.room = profiler.optimum.space.limits, math.inf
+        if limits is not None:
+            self.room = abs(limits[sign > 0].item(index) ** (1 / self.power) - self.value)
+
+    def nodes(self) -> list[tuple[float, float]]:
+        """Distances and deviates, or none if the sandwich has them."""
+        if self.room <= 1e-8 * min(self.error, 1):
+            return [(self.room, EDGE)]
+        reach = min(FAR * self.error, self.room)
+        probe = self._node([self.origin], reach, 0.7) if self.is_seen else None
+        if probe and abs(probe.deviate - probe.distance / self.error) < _QUADRATIC * probe.deviate:
+            return [] if reach < self.room else [(reach, reach / self.error), (reach, EDGE)]
+        nodes, end = self._followed()
+        distances = np.array([node.distance for node in nodes])
+        # A second valley further out belongs to the interval, and so does all that lies between.
+        deviates = np.minimum.accumulate([node.deviate for node in reversed(nodes)])[::-1]
+        if deviates[-1] > Z:
+            moves = np.abs([node.held - self.origin.held for node in nodes])
+            inner = np.interp(Z, deviates, moves)
+            if (deviates[-1] - Z) * inner < _FLAT * Z * (moves[-1] - inner):
+                # Along a flat ridge the estimate is the best of many chance optima, and the ratio
+                # to it exceeds χ² (Davies 1977). The 99.9% level then serves for 95%.
+                deviates *= Z / FAR
+        found = list(zip(distances.tolist(), deviates.tolist(), strict=True))[1:]
+        return found if end is None else [*found, (end, EDGE)]
+
+    def _followed(self) -> tuple[list[Node], float | None]:
+        """Nodes out to the FAR deviate, or else with the distance at which the range ends."""
+        nodes, step = [self.origin], self.error
+        for _ in range(_STEPS):
+            last = nodes[-1]
+            aim, most = _aim(last.deviate)
+            step = min(step, self.room - last.distance)
+            node = self._node(nodes, distance := last.distance + step, 0.15)
+            if not node or node.deviate > most:
+                if step > _FINEST * distance:
+                    share = (aim - last.deviate) / (node.deviate - last.deviate) if node else 0.3
+                    step *= min(max(share, 0.1), 0.7)
+                    continue
+                if not node:  # the model does not exist beyond this
+                    return nodes, distance
+            nodes.append(node)
+            if node.deviate > FAR - 0.3:
+                return nodes, None
+            if distance >= self.room * (1 - 1e-9):
+                return [*nodes[:-1], node._replace(distance=self.room)], self.room
+            if distance > _OPEN * (abs(self.value) + self.error):
+                break
+            slope = (node.deviate - last.deviate) / (node.distance - last.distance)
+            step = min((_aim(node.deviate)[0] - node.deviate) / max(slope, 1e-300), 3 * distance)
+        return nodes, self.room
+
+    def _node(self, before: Sequence[Node], distance: float, tolerance: float) -> Node | None:
+        """The optimum with a spring that pulls the parameter to this distance.
+
+        Wherever the spring leaves it, the others are at their best, so the point is on the profile.
+        """
+        last, (criterion, origin, _, space, _) = before[-1], self.optimum
+        target = (self.value + self.sign * distance) ** self.power
+        if target == last.held:
+            return None
+        stiffness = _STIFFNESS * self.unit / (target - last.held) ** 2
+
+        def sprung(point: Array) -> Evaluation | None:
+            here = criterion(point)
+            if here is None or (here.cost or 0.0) - origin.cost > _HOPELESS * self.unit:
+                return None
+            gap, row = (
+                target - self._held(point),
+                self.chain.jacobian(point[: self.size])[self.index],
+            )
+            cost = None if here.cost is None else here.cost + stiffness * gap * gap / 2
+            information = here.information + stiffness * row[:, None] * row
+            score = here.score + stiffness * gap * row
+            return Evaluation(cost, score, information, self.unit, here.nuisance)
+
+        tangent = self.tangent
+        if len(before) > 1:
+            tangent = (last.point - before[-2].point) / (last.held - before[-2].held)
+        move = tangent * (target - last.held)
+        # Nine tenths of the way to any bound, on which a criterion is slow and often singular.
+        theta, step = last.point[: self.size], move[: self.size]
+        step[:] = 0.9 * (space.clip(theta + step / 0.9) - theta)
+        guess = last.point + move
+        starts = (guess, last.point) if len(before) > 1 or tolerance < 0.5 else (guess,)
+        solutions = (
+            space.solve(sprung, one, tolerance=tolerance, max_evaluations=25) for one in starts
+        )
+        if not (found := next(filter(None, solutions), None)):
+            return None
+        held, here = self._held(found.last_tried), found.evaluation
+        if not (held - last.held) / (target - last.held) > 0.5:
+            return None
+        force = stiffness * (target - self._held(found.point))
+        if here.cost is None:  # an estimating function is integrated along the way
+            rise = last.rise + (last.force + force) * (held - last.held) / 2
+        else:
+            rise = here.cost - stiffness * (target - held) ** 2 / 2 - origin.cost
+            rise -= (here.unsettled - origin.evaluation.unsettled) / 2
+        reached = abs(held ** (1 / self.power) - self.value)
+        deviate = math.sqrt(max(2 * rise / self.unit, 0))
+        return Node(reached, deviate, found.last_tried, held, rise, force)
+
+    def _held(self, point: Array) -> float:
+        return self.chain.forward(point[: self.size]).item(self.index)
+
+
+def _aim(deviate: float) -> tuple[float, float]:
+    return next(pair for pair in _AIMS if deviate < pair[0] - 0.1)

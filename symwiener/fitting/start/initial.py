@@ -1,0 +1,112 @@
+"""`initial="auto"`: whether the data show that the plant started in steady state, or at rest."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from symwiener.criteria.states import StateVolume
+from symwiener.fitting.start.descent import least_squares
+from symwiener.fitting.start.proposals import Proposals
+from symwiener.fitting.start.search import SEARCH_SAMPLES, Multistart, Start, search
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.long_run import long_run_covariance
+from symwiener.numeric.residual_tests import REJECTION, ChiSquare
+from symwiener.numeric.solver import damped_solve
+from symwiener.system.block import jet
+from symwiener.system.moments import moments_of
+from symwiener.system.problem import Initial, Problem
+from symwiener.system.record import Record
+from symwiener.system.residuals import Errors, errors_by_block
+
+_WORTH = 0.05  # the least share of a variance that an assumption must save, to be made at all
+_DECISIVE = 100  # Jeffreys's Bayes factor
+_HELD = 0.02  # a typical move of a held input, beside its largest
+
+
+def known_states(record: Record) -> list[Initial]:
+    is_same = all(u[0] == record.rest for u, _ in record.experiments)
+    return ["steady"] if is_same else ["steady", "rest"]
+
+
+def with_known_state(start: Start, given: Mapping[int, float]) -> Start:
+    """The start from a known state, if that would help and the data accept one."""
+    system, record = start.problem.system, start.problem.record
+    if not (system.dynamics.memory or system.dynamics.order) or not _is_worth_knowing(start):
+        return start
+    for initial in known_states(record):
+        problem = Problem(system, record, initial)
+        if (point := _accepted(start, problem)) is not None:
+            return search(problem, start.space, given, [point])
+    return start
+
+
+def _is_worth_knowing(start: Start) -> bool:
+    """Whether the unknown state costs some parameter a noticeable share of its information."""
+    system, theta = start.problem.system, start.first[: start.problem.system.size]
+    known = Problem(system, start.problem.record, "steady")
+    pairs = (start.problem, start.first), (known, theta)
+    without, given = (least_squares(problem, start.space, point, 0) for problem, point in pairs)
+    if not (without and given):
+        return False
+    less = without.evaluation.information
+    return not abs(damped_solve(less, given.evaluation.information - less).trace()) < _WORTH
+
+
+def _accepted(start: Start, known: Problem) -> Array | None:
+    """θ from the known state, if it passes a likelihood-ratio test against the unknown one.
+
+    Both are fitted by least squares, under the same weights.
+    """
+    unknown, space, theta = start.problem, start.space, start.first[: known.system.size]
+    weights = _weights(start, known.signals(theta))
+
+    def fitted(problem: Problem, point: Array) -> tuple[float, Array]:
+        own = [weights[problem.times_of(window.number)] for window in problem.windows]
+        found = least_squares(problem, space, point, weights=own)
+        return (found.cost, found.point) if found else (math.inf, point)
+
+    least, free = fitted(unknown, start.first)
+    # Coloured errors mimic a transient, so the ratio is scaled by their long-run variance.
+    series = (errors.scaled[None] for errors in errors_by_block(unknown, free))
+    inflation = max(long_run_covariance(series, unknown.n).item() / unknown.n, 1.0)
+    freedom, evidence = unknown.states + known.n - unknown.n, _evidence(start, known, weights)
+
+    def passes(cost: float) -> bool:
+        rise = max(cost - least, 0) / inflation
+        return ChiSquare(2 * rise, freedom).p_value > REJECTION and rise < evidence
+
+    cost, point = fitted(known, theta)
+    if not passes(cost) and evidence == math.inf and known.record.length <= SEARCH_SAMPLES:
+        # In a step test an unknown state may have left the gain anywhere.
+        proposals = map(Multistart(known, space, {}).point, Proposals(known, space).transients())
+        for other in proposals:
+            other[list(known.system.noise)] = theta[list(known.system.noise)]
+            cost, point = min((cost, point), fitted(known, other), key=lambda pair: pair[0])
+    return point if passes(cost) else None
+
+
+def _weights(start: Start, m: Array) -> Array:
+    """1/C at every time. `m` serves where the unknown past is in transit."""
+    problem, theta = start.problem, start.first[: start.problem.system.size]
+    times = problem.times()
+    m[times] = problem.signals(start.first)[times]
+    variances = jet(moments_of(problem.system).variance(m, *theta), len(m))[0]
+    return 1 / Errors(m, variances, next(errors_by_block(problem, start.first)).floor).tempered
+
+
+def _evidence(start: Start, known: Problem, weights: Array) -> float:
+    """The most that the cost may rise, if the odds on the known state are to be decisive.
+
+    An input that is held between steps needs no such evidence: such a test is run from a steady
+    state, and one step cannot always show that it was.
+    """
+    unknown, moves = start.problem, np.abs(np.diff(known.record.joined.u))
+    if np.median(moves) <= _HELD * moves.max():
+        return math.inf
+    odds = (known.n - unknown.n) * math.log1p(unknown.outputs().var() * weights.mean()) / 2
+    if unknown.states:
+        odds += StateVolume.of(
+            unknown, start.first, unknown.state_deviation(start.first)
+        ).log_volume
+    return odds - math.log(_DECISIVE)
