@@ -28,6 +28,7 @@ from symwiener.fitting.start.initial import with_known_state
 from symwiener.fitting.start.search import Start, search
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
+from symwiener.numeric.solver import Solution
 from symwiener.system.compiled import parameter_values, system_of
 from symwiener.system.problem import Initial, Problem
 from symwiener.system.record import Record, check_validation
@@ -113,6 +114,7 @@ class Fitter:
         self._check_data(problem := Problem(space.system, record, initial))
         start = search(problem, space, self.given)
         start = with_known_state(start, self.given) if self.is_auto else start
+        self.rivals = [self._in_users_terms(start.excerpt, one) for one in start.rivals]
         # Only a first estimate can show that slow poles need a basis of their own.
         if basis := Basis.of(start.problem, space, start.first):
             self.coordinates = self.coordinates.in_basis(basis)
@@ -141,7 +143,7 @@ class Fitter:
             model=self.system.model,
             method=name,
             params=dict(zip(self.system.names, theta.tolist(), strict=True)),
-            spread=Profiler(coordinates, optimum, sandwich, theta, ignored)
+            spread=Profiler(coordinates, optimum, sandwich, theta, ignored, self.rivals)
             if converged
             else unknown,
             converged=converged,
@@ -158,6 +160,16 @@ class Fitter:
                 self.is_auto,
             ),
         )
+
+    def _in_users_terms(self, problem: Problem, solution: Solution) -> tuple[Array, Array]:
+        """θ and its standard errors. Least squares says nothing of the noise, which is NaN."""
+        size, point = self.system.size, self._canonical(problem, solution.last_tried)
+        theta, jacobian = (
+            self.coordinates.forward(point),
+            self.coordinates.chain.jacobian(solution.last_tried[:size]),
+        )
+        theta[list(self.system.noise)] = np.nan
+        return theta, np.sqrt(np.abs(np.vecdot(jacobian.dot(solution.cov), jacobian)))
 
     def _canonical(self, problem: Problem, point: Array) -> Array:
         if found := reflection(self.coordinates.variances.system):

@@ -18,7 +18,7 @@ from symwiener.numeric.solver import Solution, damped_solve, distinct
 from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
 
-_NEAR_A_JUMP = 5.0  # standard errors
+_NEAR = 5.0  # standard errors, which the profile then makes good
 
 Canonical = Callable[[Problem, Array], Array]  # the point to report, of those that fit alike
 
@@ -50,13 +50,12 @@ def solve(start: Start, method: Method, options: Options, canonical: Canonical) 
     return _descend(problem, space, method, options, image)
 
 
-def has_settled(solution: Solution, method: Method) -> bool:
-    """An approximation that takes f′ at a kink has a cost with jumps, and stops at one of them."""
-    if solution.converged or not method.is_biased:
-        return solution.converged
+def has_settled(solution: Solution) -> bool:
+    """A cost may be least at a jump or at the edge of stability, where no step lowers it."""
     here = solution.evaluation
-    distance = float(here.score @ damped_solve(here.information, here.score)) / here.unit
-    return solution.is_stuck and distance < _NEAR_A_JUMP**2
+    if solution.converged or not solution.is_stuck:
+        return solution.converged
+    return bool(here.score @ damped_solve(here.information, here.score) < _NEAR**2 * here.unit)
 
 
 def _descend(
@@ -70,7 +69,7 @@ def _descend(
             + (", or use method 'pem'." if method.via else ".")
         )
     point = np.concatenate((solution.point, point[criterion.size :]))
-    return Optimum(criterion, solution, point, space, has_settled(solution, method))
+    return Optimum(criterion, solution, point, space, has_settled(solution))
 
 
 def _likeliest(start: Start, method: Method, options: Options) -> Array:

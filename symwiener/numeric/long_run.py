@@ -37,7 +37,7 @@ class Autoregression(NamedTuple):
         means = -np.diff(sums, axis=0) / widths[:, None]
         gram, moment = means.dot(means.T), means.dot(series)
         fits = [damped_solve(gram[:k, :k], moment[:k]) for k in range(len(ends) + 1)]
-        weights = min(fits, key=lambda w: _hannan_quinn(power - w.dot(moment[: len(w)]), len(w), n))
+        weights = min(fits, key=lambda w: _akaike(power - w.dot(moment[: len(w)]), len(w), n))
         if not (terms := len(weights)):
             return cls(np.ones(1), series)
         innovations = series - weights.dot(means[:terms])
@@ -99,5 +99,5 @@ def _filtered_covariance(loadings: Array, series: Array) -> Array:
     return (transform * weights).dot(transform.conj().T).real
 
 
-def _hannan_quinn(squares: float, terms: int, n: int) -> float:
-    return n * math.log(max(squares, 1e-300)) + 2 * terms * math.log(math.log(n))
+def _akaike(squares: float, terms: int, n: int) -> float:
+    return n * math.log(max(squares, 1e-300)) + 2 * terms

@@ -49,21 +49,21 @@ class Tally(NamedTuple):
             lag_sums(sums, sums, LAGS // 2),
         )
 
-    def level(self, leverage: float) -> tuple[float, float]:
+    def level(self, fitted: int) -> tuple[float, float]:
         """How many times larger the squared errors are than expected, and that as a deviate.
 
-        A fit with this mean `leverage` takes up to that share of the noise out of its residuals.
+        Each `fitted` state takes up to one sample's variance out of the residuals.
         """
         total = self.expected + 1e-9
         # The cap keeps one wild error from hiding behind the spread that it causes.
         spread = min(math.sqrt(self.scatter), 5 * total / math.sqrt(self.samples))
-        deviate = _beyond(self.surplus, leverage * total) / (spread + 0.002 * total)
+        deviate = _beyond(self.surplus, fitted) / (spread + 0.002 * total)
         return 1 + self.surplus / total, deviate
 
-    def whiteness(self, leverage: float) -> ChiSquare:
+    def whiteness(self, fitted: int) -> ChiSquare:
         """Box and Pierce's statistic, near and far."""
         products = np.concatenate((self.near[:, 1:], self.far[:, 1:]), 1)
-        return chi_square(products, leverage * self.expected)
+        return chi_square(products, fitted)
 
 
 def lag_sums(later: Array, earlier: Array, lags: int) -> Array:
@@ -87,10 +87,10 @@ def _beyond(value: float, shortfall: float) -> float:
     return value if value > 0 else min(value + shortfall, 0.0)
 
 
-def innovations(signal: Array) -> Array:
-    """What an autoregression on the signal's own past cannot predict."""
-    signal = signal - signal.mean()
-    products = autocovariance(signal, LAGS)
+def whitened(rows: Array) -> Array:
+    """Each row through the filter that leaves of the first only what its past cannot predict."""
+    rows = rows - rows.mean(1, keepdims=True)
+    products = autocovariance(rows[0], LAGS)
     lags = np.abs(np.arange(LAGS)[:, None] - np.arange(LAGS))
-    weights = np.linalg.lstsq(products[lags], products[1:])[0]
-    return np.convolve(signal, [1, *-weights])[: len(signal)]
+    taps = np.append(1, -np.linalg.lstsq(products[lags], products[1:])[0])
+    return np.array([np.convolve(row, taps)[: len(row)] for row in rows])

@@ -64,7 +64,10 @@ def confounded_groups(null_space: Array) -> Groups:
     """The parameters that a null space touches, in groups that cannot be told apart."""
     if not len(null_space):
         return ()
-    linked = np.abs(null_space.T @ null_space) > 1e-11
+    projector = np.abs(null_space.T @ null_space)
+    # A direction that is only nearly null leaks into the other parameters by its own size.
+    is_touched = projector.diagonal() > 100 * _NULL
+    linked = (projector > _NULL) & is_touched & is_touched[:, None]
     for _ in range(len(linked).bit_length()):
         linked = linked @ linked
     return tuple(sorted({tuple(np.flatnonzero(row).tolist()) for row in linked if row.any()}))

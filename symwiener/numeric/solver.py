@@ -14,6 +14,7 @@ _RIDGE = 1e-12  # keeps the step finite along directions that the data cannot se
 _NOTHING = 1e-280
 _SHORT = 0.9  # of the way to a bound, where a variance of zero would make the cost explode
 _LAST_STEP, _SHRINK = 0.3, 0.02  # in standard errors, and as a share of the step before
+_GROWTH = 4.0
 _MEMORY = 6  # secants
 _LOCAL = 25.0  # a step of under five standard errors measures the curvature at the optimum
 
@@ -83,6 +84,7 @@ def minimise(
     start: Array,
     bounds: Bounds | None = None,
     *,
+    sizes: Array | None = None,
     tolerance: float = 0.04,
     max_evaluations: int = 300,
     beat: Solution | None = None,
@@ -91,6 +93,8 @@ def minimise(
 
     The objective returns None outside its domain, and so does this function if `start` is there.
     It gives up early if it is heading for the solution to `beat`, or cannot catch up with it.
+    A positive parameter with a finite entry in `sizes` grows by a few times that, or itself, at most:
+    where its effect fades, Newton's step has no limit.
     """
     point, here = start, objective(start)
     if here is None or not _is_finite(here):
@@ -105,18 +109,24 @@ def minimise(
         distance = abs(slope := float(step.dot(score))) / unit
         if nuisance:  # an error in it moves θ only to second order, so its mean square serves
             distance += here.unsettled / unit / len(nuisance.step)
+        if room and sizes is not None:
+            growth = _GROWTH * np.maximum(point[:size], sizes)
+            room = room[0], np.minimum(room[1], np.where(growth > 0, growth, np.inf))
+            step = _step(curvature, score, room, 0.0) if (step > room[1]).any() else step
         # On a long record the steps shrink so fast that a longer one can be the last.
         if distance < tolerance**2 or distance < min(_LAST_STEP**2, before * _SHRINK**2):
+            # This step is never tried, so it must not stray along a flat direction.
             if size > 1 and slope < 1e-3 * curvature.diagonal().dot(step * step):
-                # This step is never tried, so it must not stray along a flat direction.
                 step = _step(curvature, score, room, 1e-3)
+            if sizes is not None and (np.abs(step) > np.maximum(point[:size] / 2, sizes)).any():
+                return Solution(point, point, here, True)
             return Solution(_land(point, here.move(step), bounds), point, here, True)
         if beat and _is_beaten(point, here, beat, distance, evaluations):
             break
-        if room or damping or stride > 1:
-            room = room and (_SHORT * room[0], _SHORT * room[1])
+        room = room and (_SHORT * room[0], _SHORT * room[1])
+        if damping or stride > 1 or (room and ((step < room[0]) | (step > room[1])).any()):
             step = _step(curvature, stride * score, room, damping)
-            slope = float(step.dot(score))
+        slope = float(step.dot(score))
         there = objective(trial := point + (move := here.move(step, share)))
         if there is None or not _is_finite(there) or not _is_better(here, there, move):
             if share**2 * here.unsettled > information.diagonal().dot(step * step):

@@ -92,7 +92,9 @@ class System:
 
     @cached_property
     def nonnegative(self) -> list[int]:
-        found = {*self._conditions[0], *(self.symbols[index] for index in self.variances)}
+        terms = (condition.as_coeff_Mul() for condition in self._conditions[0])
+        found = {term for factor, term in terms if factor > 0}
+        found.update(self.symbols[index] for index in self.variances)
         return [index for index, symbol in enumerate(self.symbols) if symbol in found]
 
     def _noise_factors(self, power: int) -> list[int]:

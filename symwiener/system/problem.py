@@ -113,6 +113,10 @@ class Problem:
         offset = self.system.dynamics.offset(point[: self.system.size])
         return 2 * float(np.abs(next(self.blocks(point)).m - offset).max()) or 1.0
 
+    def level_before(self, u: Array) -> float:
+        """The input before an experiment. An unknown state is measured from zero."""
+        return {"steady": u.item(0), "rest": self.record.rest, "unknown": 0.0}[self.initial]
+
     def outputs(self) -> Array:
         """The samples of y that are in use, end to end."""
         return np.concatenate([window.y for window in self.windows])
@@ -131,8 +135,7 @@ class Problem:
 
     def _batch(self, experiments: slice) -> Batch:
         inputs, outputs = zip(*self.record.experiments[experiments], strict=True)
-        before = {"unknown": 0.0, "rest": self.record.rest}
-        levels = np.array([before.get(self.initial, u[0]) for u in inputs])
+        levels = np.array([self.level_before(u) for u in inputs])
         y = outputs[0][None]
         if len(outputs) > 1:
             y = np.full((len(outputs), max(map(len, outputs))), np.nan)

@@ -2,19 +2,22 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import islice
 from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, Indices, joined
 from symwiener.numeric.residual_tests import ChiSquare, Tally
+from symwiener.numeric.sandwich import invert
 from symwiener.system.block import Block, jet
 from symwiener.system.moments import ROUNDING, moments_of
 from symwiener.system.problem import Problem
 
 LEVEL_DEVIATE = 4.0  # squares are skewed, so this is passed more often than a normal law suggests
 WHITENESS_LEVEL = 0.01
+_CHECKED_BLOCKS = 64  # half a million samples show any pattern that matters
 _TEMPER = 0.02  # of the mean variance
 
 
@@ -71,6 +74,36 @@ def prediction_errors(problem: Problem, point: Array) -> Errors:
     return Errors(np.concatenate(values), np.concatenate(variances), floors[0])
 
 
+class Linearised(NamedTuple):
+    """The first samples of a fit, as a regression of ε/√C on the gradient of the mean."""
+
+    times: Indices
+    m: Array
+    mean: Array
+    slope: Array
+    deviation: Array  # √C, tempered
+    share: Array  # the variance of `scaled`, which is under one where C was tempered
+    scaled: Array
+    gradient: Array
+
+    @classmethod
+    def of(cls, problem: Problem, point: Array) -> "Linearised":
+        system, theta, parts = problem.system, point[: problem.system.size], []
+        for block in islice(problem.blocks(point), _CHECKED_BLOCKS):
+            errors = Errors.of(problem, theta, block)
+            mean, *slopes = jet(moments_of(system).mean_jet(block.m, *theta), len(block.m))
+            deviation = np.sqrt(errors.tempered)
+            gradient = block.chain(system.static, slopes[0], slopes[1:]) / deviation
+            own = block.m, mean, slopes[0], deviation, errors.variances / errors.tempered
+            parts.append(cls(problem.times_of(block.number), *own, errors.scaled, gradient))
+        return joined(parts)
+
+
+def unexplained(rows: Array, gradient: Array) -> Array:
+    """What no change of θ can account for."""
+    return rows - rows.dot(gradient.T).dot(invert(gradient.dot(gradient.T)).matrix).dot(gradient)
+
+
 def error_tests(problem: Problem, point: Array) -> ErrorTests:
     tallies, power = [], 0.0
     for errors in errors_by_block(problem, point):
@@ -80,8 +113,7 @@ def error_tests(problem: Problem, point: Array) -> ErrorTests:
     if power < errors.floor * problem.n:
         return ErrorTests(1.0, 0.0, ChiSquare(0.0, 0), power, are_rounding=True)
     total = reduce(lambda one, other: Tally(*map(add, one, other)), tallies)
-    leverage = problem.states / problem.n
-    return ErrorTests(*total.level(leverage), total.whiteness(leverage), power)
+    return ErrorTests(*total.level(problem.states), total.whiteness(problem.states), power)
 
 
 def explains_output(problem: Problem, point: Array) -> bool:

@@ -8,7 +8,7 @@ from symwiener.fitting.start.descent import least_squares
 from symwiener.numeric.arrays import Array
 from symwiener.system.problem import Problem
 from symwiener.system.record import Record
-from symwiener.system.residuals import ErrorTests, errors_by_block, explains_output
+from symwiener.system.residuals import ErrorTests, Linearised, errors_by_block, explains_output
 
 _GROSS_RATIO = 10
 _LONE_SHARE = 0.9
@@ -55,8 +55,10 @@ def drifts(problem: Problem, point: Array, tests: ErrorTests) -> list[str]:
     """What makes coloured errors worse than a wider interval."""
     if tests.are_white:
         return []
-    said = [FEEDBACK] if input_checks(problem, point, tests).feedback.rejects else []
-    radius = problem.system.dynamics.pole_radius(point[: problem.system.size])
+    theta = point[: problem.system.size]
+    checks = input_checks(problem, theta, Linearised.of(problem, point), tests)
+    said = [FEEDBACK] if checks.feedback.rejects else []
+    radius = problem.system.dynamics.pole_radius(theta)
     if radius**problem.record.longest > 0.99:
         said.append(
             "A pole is at the edge of stability, too slow to settle within the record, and the "

@@ -1,18 +1,14 @@
 """Checks of the errors against the input: before them for missing dynamics, after for feedback."""
 
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.fitting.checks.diagnosis import Check
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.residual_tests import LAGS, chi_square, innovations, lag_sums
-from symwiener.system.moments import moments_of
+from symwiener.numeric.residual_tests import LAGS, chi_square, lag_sums, whitened
 from symwiener.system.problem import Problem
-from symwiener.system.residuals import Errors, ErrorTests
-
-_BLOCKS = 128  # a million samples
+from symwiener.system.residuals import ErrorTests, Linearised, unexplained
 
 
 class InputChecks(NamedTuple):
@@ -20,24 +16,16 @@ class InputChecks(NamedTuple):
     feedback: Check
 
 
-def input_checks(problem: Problem, point: Array, tests: ErrorTests) -> InputChecks:
+def input_checks(problem: Problem, theta: Array, fit: Linearised, tests: ErrorTests) -> InputChecks:
     """On the innovations of u, whose lags are uncorrelated with each other.
 
     Feedback biases a fit only through coloured errors, so under white ones it is no misfit.
     """
-    system, theta, parts = problem.system, point[: problem.system.size], []
-    for block in islice(problem.blocks(point), _BLOCKS):
-        errors, slope = (
-            Errors.of(problem, theta, block),
-            moments_of(system).mean_jet(block.m, *theta)[1],
-        )
-        rows = errors.scaled, block.y - errors.values, slope + 0 * block.m
-        parts.append(np.vstack((problem.times_of(block.number), *rows)))
-    times, scaled, mean, slope = np.hstack(parts)
-    times = times.astype(int)
+    times, mean, slope, rows = fit.times, fit.mean, fit.slope, np.vstack((fit.scaled, fit.gradient))
+    rows = rows if tests.are_white else whitened(rows)
     u, errors_at = problem.record.joined.u[: times[-1] + 1], np.zeros(times[-1] + 1)
-    errors_at[times] = scaled if tests.are_white else innovations(scaled)
-    news, dynamics = innovations(u), system.dynamics
+    errors_at[times] = unexplained(rows[0], rows[1:])
+    news, dynamics = whitened(u[None])[0], problem.system.dynamics
     before = lag_sums(errors_at, news, dynamics.memory + 2 * LAGS)
     after = lag_sums(news, errors_at, LAGS)
     # An error in step with its input comes from negative feedback, or from a missing direct term.

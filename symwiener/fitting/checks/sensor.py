@@ -1,7 +1,5 @@
 """Checks on the way from m to y: the sensor's shape, a converter's rails, and what went missing."""
 
-from itertools import islice
-
 import numpy as np
 import scipy  # which loads `special` on first use
 
@@ -13,39 +11,26 @@ from symwiener.numeric.sandwich import invert
 from symwiener.system.block import jet
 from symwiener.system.compiled import System
 from symwiener.system.moments import moments_of
-from symwiener.system.problem import Problem
-from symwiener.system.residuals import Errors, ErrorTests
+from symwiener.system.residuals import ErrorTests, Linearised, unexplained
 
-_BLOCKS = 32  # a quarter of a million samples show any shape that matters
 _KNOTS = np.array([0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98])  # quantiles of m
 _LEAST = 10  # samples beyond the outer ones
 _SPANNED = 0.01  # of a direction, which the model's own parameters then stand for
 _LEVELS = 8  # of y, next to an extreme
 
 
-def sensor_shape(problem: Problem, point: Array, tests: ErrorTests) -> Check:
+def sensor_shape(fit: Linearised, tests: ErrorTests) -> Check:
     """Neyman's C(α) test for a linear spline in m, added to the mean of y."""
-    system, theta, parts = problem.system, point[: problem.system.size], []
-    for block in islice(problem.blocks(point), _BLOCKS):
-        errors, (_, slope, *direct) = (
-            Errors.of(problem, theta, block),
-            moments_of(system).mean_jet(block.m, *theta),
-        )
-        gradient = block.chain(system.static, slope, direct)
-        parts.append(
-            np.vstack((block.m, errors.tempered, errors.variances, errors.values, gradient))
-        )
-    m, tempered, variances, values, *rows = np.hstack(parts)
-    scaled, gradient = values / np.sqrt(tempered), np.array(rows) / np.sqrt(tempered)
+    m, scaled = fit.m, fit.scaled
     share = min(_LEAST / len(m), 0.5)
     knots = np.unique(np.quantile(m, [0, *_KNOTS.clip(share, 1 - share), 1]))
-    hats = np.array([np.interp(m, knots, one) for one in np.eye(len(knots))]) / np.sqrt(tempered)
+    hats = np.array([np.interp(m, knots, one) for one in np.eye(len(knots))]) / fit.deviation
     hats /= np.linalg.norm(hats, axis=1, keepdims=True) + 1e-300
-    hats -= hats.dot(gradient.T).dot(invert(gradient.dot(gradient.T)).matrix).dot(gradient)
+    hats = unexplained(hats, fit.gradient)
     _, sizes, directions = np.linalg.svd(np.nan_to_num(hats), full_matrices=False)
     directions = directions[sizes > _SPANNED]
     # Skewed errors fool their own squares on one side, and the model's variance on the other.
-    loadings = directions * np.sqrt((scaled**2 + tests.ratio * variances / tempered) / 2)
+    loadings = directions * np.sqrt((scaled**2 + tests.ratio * fit.share) / 2)
     meat = loadings.dot(loadings.T)
     if not tests.are_white:
         meat = with_colour(meat, [(loadings, scaled)])

@@ -17,7 +17,7 @@ from symwiener.system.block import jet
 from symwiener.system.moments import moments_of
 from symwiener.system.prediction import OperatingPoint, conditional_mean
 from symwiener.system.problem import Problem
-from symwiener.system.residuals import error_tests
+from symwiener.system.residuals import Linearised, error_tests
 
 
 @dataclass(frozen=True)
@@ -84,13 +84,14 @@ class Training:
         problem, system, y = self.problem, self.problem.system, self.problem.record.joined.y
         tests = error_tests(problem, self.point)
         level_p = math.erfc(abs(tests.level_deviate) / math.sqrt(2))
-        correlation, feedback = input_checks(problem, self.point, tests)
+        linearised = Linearised.of(problem, self.point)
+        correlation, feedback = input_checks(problem, self.theta, linearised, tests)
         checks = [
             Check("variance ratio", tests.ratio, level_p, not tests.have_right_size),
             Check.chi_square("whiteness", tests.whiteness, applied=not system.has_coloured_noise),
             correlation,
             feedback,
-            sensor_shape(problem, self.point, tests),
+            sensor_shape(linearised, tests),
             rails(system, self.theta, self.m[measured], y[measured]),
             *(Check.chi_square(*test) for test in self.tests),
         ]

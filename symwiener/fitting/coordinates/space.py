@@ -22,6 +22,7 @@ class Space:
     system: System
     limits: Bounds | None  # on θ: the user's, zero for what cannot be negative, and ±1 for a pole
     bounds: Bounds | None  # those of the solver, which may stop a little short
+    sizes: Array | None = None  # typical of what cannot be negative, and infinite for the rest
 
     @classmethod
     def of(cls, variances: Variances, bounds: Mapping[str, tuple[float, float]] | None) -> "Space":
@@ -41,15 +42,18 @@ class Space:
         lower, upper = map(np.copy, limits)
         for side in (lower, upper):
             side[_poles(system)] = side[_poles(system)].clip(-_STABLE, _STABLE)
-        return cls(system, limits, (lower, upper))
+        sizes = np.full(system.size, np.inf)
+        sizes[system.nonnegative] = 0
+        return cls(system, limits, (lower, upper), sizes)
 
-    def above(self, floors: Array) -> "Space":
-        """The same space, with the variances kept off zero, where densities degenerate."""
-        if self.bounds is None or not (rows := self.system.variances):
+    def above(self, guess: Array, share: float) -> "Space":
+        """With the variances kept above this share of a guess, since densities degenerate at zero."""
+        if self.bounds is None or self.sizes is None or not (rows := self.system.variances):
             return self
-        lower, upper = self.bounds[0].copy(), self.bounds[1]
-        lower[rows] = np.maximum(lower[rows], np.minimum(floors[rows], upper[rows] / 2))
-        return replace(self, bounds=(lower, upper))
+        lower, upper, sizes = self.bounds[0].copy(), self.bounds[1], self.sizes.copy()
+        lower[rows] = np.maximum(lower[rows], np.minimum(share * guess[rows], upper[rows] / 2))
+        sizes[rows] = guess[rows]
+        return replace(self, bounds=(lower, upper), sizes=sizes)
 
     def near(self, values: Mapping[int, float]) -> "Space":
         """The same space, with some positive parameters held within 1% of these values."""
@@ -79,13 +83,14 @@ class Space:
         return not (self.system.is_constrained and self.system.fault(point[: self.system.size]))
 
     def solve(self, criterion: Objective, point: Array, **settings: Any) -> Solution | None:
-        def objective(point: Array) -> Evaluation | None:
-            return criterion(point) if self.holds(point) else None
-
         if self.bounds is not None:
             size = self.system.size
             point = np.concatenate((self.clip(point[:size]), point[size:]))
-        solution = minimise(objective, point, self.bounds, **settings)
+
+        def objective(point: Array) -> Evaluation | None:
+            return criterion(point) if self.holds(point) else None
+
+        solution = minimise(objective, point, self.bounds, sizes=self.sizes, **settings)
         if solution is None or self.holds(solution.point):
             return solution
         # The last step, which is never tried, has left the stable region.

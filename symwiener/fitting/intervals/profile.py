@@ -23,13 +23,14 @@ from symwiener.numeric.solver import Evaluation
 
 FAR = NormalDist().inv_cdf(0.9995)
 _QUADRATIC = 0.15  # error of the deviate at FAR, which is under a tenth at the 95% level
-_AIMS = ((1.0, Z + 0.2), (Z, Z + 0.3), (FAR, FAR + 1.5))  # for a node, and the most that will do
 _STIFFNESS = 300.0  # of the spring that holds the parameter: it then yields by 1% of a step
 _OPEN = 1e3  # times the estimate and its error, past which an interval has no end
-_FINEST = 1e-3  # step, as a share of the distance from the estimate
-_STEPS = 40
+_FINEST = 3e-4  # step, as a share of the distance from the estimate
+_STEPS = 60
 _HOPELESS = 1e3  # a rise in cost from which it is quicker to take a shorter step
 _FLAT = 1 / 3  # of the slope up to the 95% level
+
+Nodes = list[tuple[float, float]]  # values and deviates, outwards from the estimate
 
 
 class Node(NamedTuple):
@@ -50,6 +51,7 @@ class Profiler:
     sandwich: Sandwich
     theta: Array  # as the user sees it
     ignored: Sequence[int] = ()  # by the criterion
+    rivals: Sequence[tuple[Array, Array]] = ()  # other optima of θ, with their standard errors
 
     @cached_property
     def cov(self) -> Array:
@@ -67,15 +69,27 @@ class Profiler:
         for index, variance in enumerate(self.cov.diagonal().tolist()):
             if variance > 0 and index not in (*shared, *self.ignored):
                 sides = [_Side(self, index, sign) for sign in (-1, 1)]
-                if any(nodes := [side.nodes() for side in sides]):
+                nodes = [self._with_rivals(index, side.sign, side.nodes()) for side in sides]
+                if any(nodes):
                     profiles[index] = _joined(self.theta[index], math.sqrt(variance), *nodes)
         return Uncertainty.of(self.theta, self.cov, profiles)
 
+    def _with_rivals(self, index: int, sign: int, nodes: Nodes) -> Nodes:
+        """The profile is the least over all valleys, and following it sees only one."""
+        value, error = self.theta[index], math.sqrt(self.cov[index, index])
+        sides = (nodes, []) if sign < 0 else ([], nodes)
+        own = abs(_joined(value, error, *sides).at(sign * Z) - value)
+        gaps = [(sign * (theta[index] - value), errors[index]) for theta, errors in self.rivals]
+        reach = max((gap + min(Z * spread, gap) for gap, spread in gaps if gap > own), default=0)
+        return [(value + sign * reach, Z)] if reach else nodes
 
-def _joined(value: float, error: float, *sides: list[tuple[float, float]]) -> Profile:
-    below, above = (nodes or [(FAR * error, FAR)] for nodes in sides)
-    nodes = [*((-distance, -z) for distance, z in reversed(below)), (0.0, 0.0), *above]
-    return Profile([float(value + distance) for distance, _ in nodes], [float(z) for _, z in nodes])
+
+def _joined(value: float, error: float, *sides: Nodes) -> Profile:
+    below, above = (
+        one or [(value + sign * FAR * error, FAR)] for sign, one in zip((-1, 1), sides, strict=True)
+    )
+    nodes = [*((one, -z) for one, z in reversed(below)), (value, 0.0), *above]
+    return Profile(*np.transpose(nodes).tolist())
 
 
 class _Side:
@@ -96,20 +110,26 @@ class _Side:
             tangent = np.eye(self.size)[index]
         self.tangent = solution.evaluation.move(tangent)
         self.origin = Node(0.0, 0.0, solution.point, self._held(solution.point))
-        limits, self.room = profiler.optimum.space.limits, math.inf
-        if limits is not None:
-            self.room = abs(limits[sign > 0].item(index) ** (1 / self.power) - self.value)
+        space, self.room, self.limit = profiler.optimum.space, math.inf, sign * math.inf
+        if space.limits and space.bounds:
+            ends = (
+                one[sign > 0].item(index) ** (1 / self.power)
+                for one in (space.bounds, space.limits)
+            )
+            bound, self.limit = ends
+            self.room = max(sign * (bound - self.value), 0.0)
 
-    def nodes(self) -> list[tuple[float, float]]:
-        """Distances and deviates, or none if the sandwich has them."""
-        if self.room <= 1e-8 * min(self.error, 1):
-            return [(self.room, EDGE)]
+    def nodes(self) -> Nodes:
+        """None if the sandwich has them."""
+        if self.room <= 1e-6 * self.error:
+            return [(self.limit, 0.0), (self.limit, EDGE)]
         reach = min(FAR * self.error, self.room)
-        probe = self._node([self.origin], reach, 0.7) if self.is_seen else None
+        probe = self._node([self.origin], reach, 0.7, 1) if self.is_seen else None
         if probe and abs(probe.deviate - probe.distance / self.error) < _QUADRATIC * probe.deviate:
-            return [] if reach < self.room else [(reach, reach / self.error), (reach, EDGE)]
+            return (
+                [] if reach < self.room else [(self.limit, reach / self.error), (self.limit, EDGE)]
+            )
         nodes, end = self._followed()
-        distances = np.array([node.distance for node in nodes])
         # A second valley further out belongs to the interval, and so does all that lies between.
         deviates = np.minimum.accumulate([node.deviate for node in reversed(nodes)])[::-1]
         if deviates[-1] > Z:
@@ -117,38 +137,50 @@ class _Side:
             inner = np.interp(Z, deviates, moves)
             if (deviates[-1] - Z) * inner < _FLAT * Z * (moves[-1] - inner):
                 # Along a flat ridge the estimate is the best of many chance optima, and the ratio
-                # to it exceeds χ² (Davies 1977). The 99.9% level then serves for 95%.
+                # to it exceeds χ² (Davies 1977). The far level then serves for 95%.
                 deviates *= Z / FAR
-        found = list(zip(distances.tolist(), deviates.tolist(), strict=True))[1:]
-        return found if end is None else [*found, (end, EDGE)]
+        values = [self._value(node.distance) for node in nodes]
+        found = list(zip(values, deviates.tolist(), strict=True))[1:]
+        return found if end is None else [*found, (self._value(end), EDGE)]
+
+    def _value(self, distance: float) -> float:
+        return self.limit if distance >= self.room else self.value + self.sign * distance
 
     def _followed(self) -> tuple[list[Node], float | None]:
-        """Nodes out to the FAR deviate, or else with the distance at which the range ends."""
-        nodes, step = [self.origin], self.error
+        """Nodes out to the far deviate, or else with the distance at which the range ends."""
+        nodes, step, growth = [self.origin], self.error, 3.0
         for _ in range(_STEPS):
             last = nodes[-1]
-            aim, most = _aim(last.deviate)
-            step = min(step, self.room - last.distance)
-            node = self._node(nodes, distance := last.distance + step, 0.15)
+            aim, most = self._aim(last.deviate)
+            left = self.room - last.distance
+            distance = min(last.distance + min(step, max(left / 2, self.error)), self.room)
+            node, step = self._node(nodes, distance, 0.15, 2), distance - last.distance
             if not node or node.deviate > most:
                 if step > _FINEST * distance:
                     share = (aim - last.deviate) / (node.deviate - last.deviate) if node else 0.3
-                    step *= min(max(share, 0.1), 0.7)
+                    step, growth = step * min(max(share, 0.2), 0.7), 1.0
                     continue
                 if not node:  # the model does not exist beyond this
                     return nodes, distance
-            nodes.append(node)
+            nodes.append(node if distance < self.room else node._replace(distance=distance))
             if node.deviate > FAR - 0.3:
                 return nodes, None
-            if distance >= self.room * (1 - 1e-9):
-                return [*nodes[:-1], node._replace(distance=self.room)], self.room
-            if distance > _OPEN * (abs(self.value) + self.error):
+            if distance == self.room or distance > _OPEN * (abs(self.value) + self.error):
                 break
             slope = (node.deviate - last.deviate) / (node.distance - last.distance)
-            step = min((_aim(node.deviate)[0] - node.deviate) / max(slope, 1e-300), 3 * distance)
+            wanted = (self._aim(node.deviate)[0] - node.deviate) / max(slope, 1e-300)
+            step, growth = min(wanted, growth * step), min(2 * growth, 4.0)
         return nodes, self.room
 
-    def _node(self, before: Sequence[Node], distance: float, tolerance: float) -> Node | None:
+    def _aim(self, deviate: float) -> tuple[float, float]:
+        """The deviate to try for next, and the most that will do. That at 95% must be close."""
+        if deviate < Z - 0.1:
+            return (1.0 if deviate < 0.5 else Z), Z + 0.25
+        return min(deviate + 1.4, FAR), deviate + 2.8
+
+    def _node(
+        self, before: Sequence[Node], distance: float, tolerance: float, tries: int
+    ) -> Node | None:
         """The optimum with a spring that pulls the parameter to this distance.
 
         Wherever the spring leaves it, the others are at their best, so the point is on the profile.
@@ -175,19 +207,17 @@ class _Side:
         tangent = self.tangent
         if len(before) > 1:
             tangent = (last.point - before[-2].point) / (last.held - before[-2].held)
-        move = tangent * (target - last.held)
-        # Nine tenths of the way to any bound, on which a criterion is slow and often singular.
-        theta, step = last.point[: self.size], move[: self.size]
-        step[:] = 0.9 * (space.clip(theta + step / 0.9) - theta)
-        guess = last.point + move
-        starts = (guess, last.point) if len(before) > 1 or tolerance < 0.5 else (guess,)
+        # Along the profile so far, and failing that with this parameter alone.
+        row = self.chain.jacobian(last.point[: self.size])[self.index]
+        directions = [tangent, np.pad(row / row.dot(row), (0, len(tangent) - self.size))]
+        starts = [self._moved(last.point, one * (target - last.held)) for one in directions[:tries]]
         solutions = (
             space.solve(sprung, one, tolerance=tolerance, max_evaluations=25) for one in starts
         )
         if not (found := next(filter(None, solutions), None)):
             return None
         held, here = self._held(found.last_tried), found.evaluation
-        if not (held - last.held) / (target - last.held) > 0.5:
+        if not (held - last.held) / (target - last.held) > 0.9:
             return None
         force = stiffness * (target - self._held(found.point))
         if here.cost is None:  # an estimating function is integrated along the way
@@ -199,9 +229,13 @@ class _Side:
         deviate = math.sqrt(max(2 * rise / self.unit, 0))
         return Node(reached, deviate, found.last_tried, held, rise, force)
 
+    def _moved(self, point: Array, move: Array) -> Array:
+        """At most nine tenths of the way to a bound, on which a criterion is often singular."""
+        theta, moved = point[: self.size], point + move
+        moved[: self.size] = theta + 0.9 * (
+            self.optimum.space.clip(theta + move[: self.size] / 0.9) - theta
+        )
+        return moved
+
     def _held(self, point: Array) -> float:
         return self.chain.forward(point[: self.size]).item(self.index)
-
-
-def _aim(deviate: float) -> tuple[float, float]:
-    return next(pair for pair in _AIMS if deviate < pair[0] - 0.1)

@@ -32,7 +32,8 @@ def gaussian_cost(
     problem: Problem, space: Space, point: Array, slack: float, limit: int
 ) -> Solution | None:
     criterion = Marginal(problem, GaussianCost(moments_of(problem.system), slack), point)
-    return space.solve(criterion, point, tolerance=_ROUGH, max_evaluations=limit)
+    found = space.solve(criterion, point, tolerance=_ROUGH, max_evaluations=limit)
+    return found and found._replace(point=found.last_tried)
 
 
 def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:

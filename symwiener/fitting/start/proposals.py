@@ -40,8 +40,11 @@ class Proposals:
         self.problem, self.space, self.system = problem, space, problem.system
         self.dynamics = problem.system.dynamics
         u, self.y = problem.record.joined
-        self.level = u.sum() / len(u)
-        self.u = u - self.level
+        mean = u.sum() / len(u)
+        self.u, self.level = (
+            u - mean,
+            problem.level_before(u) if problem.initial != "unknown" else mean,
+        )
         self.measured = ~np.isnan(self.y) if problem.record.missing else slice(None)
         # Clipping y leaves the shape of its best linear approximation, and tames heavy tails.
         centre, scale = problem.record.output_range
@@ -124,9 +127,12 @@ class Proposals:
             ]
         )
 
-    def rescanned(self, theta: Array) -> Proposal:
-        """The shape of θ with its gain found afresh: behind a relay, least squares inflates it."""
-        return self._complete(self._shape(theta), has_free_gain(self.system), 0)
+    def rescanned(self, point: Array) -> Proposal:
+        """The same m with its gain found afresh: behind a relay, least squares inflates it."""
+        theta = point[: self.system.size]
+        signal = self.problem.signals(point) - self.dynamics.offset(theta)
+        free_gain = has_free_gain(self.system)
+        return self._scanned(theta.copy(), self._shape(theta), signal, 0, free_gain=free_gain)
 
     def weak_poles_moved(self, theta: Array) -> Iterator[Proposal]:
         """θ with its two weakest poles elsewhere, since a weak mode has many optima."""
@@ -176,7 +182,9 @@ class Proposals:
             shape = self._shape(theta)
         numerator = np.zeros(dynamics.memory + 1)
         numerator[dynamics.lags] = shape.taps
-        signal = apply_filter(numerator, shape.denominator, self.u)
+        signal = apply_filter(
+            numerator, shape.denominator, self.problem.record.joined.u - self.level
+        )
         signal += self.level * shape.taps.sum() / shape.denominator.sum()
         return Proposal(self._scanned(theta, shape, signal, seed, free_gain=free_gain).theta)
 

@@ -23,6 +23,9 @@ from symwiener.system.residuals import ErrorTests, error_tests, explains_output,
 
 SEARCH_SAMPLES = 16000
 _KEPT = 4  # optima that the Gaussian cost ranks
+_HOPELESS = 10  # times the least mean square, which is more than heavy tails can explain
+_CHANCE = 5.0  # the deviate that two spare poles and their zeros can gain from the noise
+_APART = 2.0  # standard errors, which two rough descents to one optimum do not exceed
 _STRONG = 0.25  # share of the output's power, from which a linear model has the shape of G
 _FIRM = 0.1  # error of a denominator, as a share of its poles' distance from the unit circle
 
@@ -34,6 +37,7 @@ class Start:
     space: Space
     excerpt: Problem  # the part of the record that was searched
     optima: tuple[Array, ...] = ()  # local ones on the excerpt, any of which may be the likeliest
+    rivals: tuple[Solution, ...] = ()  # other dynamics that fit about as well as the best, and it
     is_exact: bool = False  # the data have no noise, so every method ends here
     tests: ErrorTests | None = None  # of the errors at `first`, if they are known to pass
 
@@ -122,7 +126,7 @@ class Multistart:
         """A few steps from every proposal, and then the best to the end."""
         ranked = distinct(self._descents(map(self.point, proposals), 12))
         self.found += [one for one in ranked if one.converged]
-        self._descend(one.point for one in ranked[: 2 * _KEPT] if not one.converged)
+        self._descend(one.last_tried for one in ranked[: 2 * _KEPT] if not one.converged)
 
     def _has_firm_poles(self) -> bool:
         dynamics = self.system.dynamics
@@ -148,8 +152,7 @@ class Multistart:
         return start if tests.have_right_size and tests.are_white else None
 
     def _rescanned(self, proposals: Proposals) -> list[Array]:
-        size = self.system.size
-        return [self.point(proposals.rescanned(one.point[:size])) for one in self.found[:1]]
+        return [self.point(proposals.rescanned(one.last_tried)) for one in self.found[:1]]
 
     def _ranked(self, *others: Array) -> Start:
         """By the Gaussian cost, which heavy tails mislead less than the squares."""
@@ -161,9 +164,9 @@ class Multistart:
         problem, system, points = self.problem, self.system, self._best_few()
         points += [self._with_noise(point, fitted=True) for point in others]
         if self._is_exact(points[0]):
-            return Start(problem, points[0], self.space.above(points[0]), problem, is_exact=True)
+            return Start(problem, points[0], self.space.above(points[0], 1), problem, is_exact=True)
         # The likelihood cannot leave a variance of zero quickly, so its starts stay clear of that.
-        space, interior = self.space.above(1e-8 * points[0]), self.space.above(1e-2 * points[0])
+        space, interior = (self.space.above(points[0], share) for share in (1e-8, 1e-2))
         squares = prediction_errors(problem, points[0]).values ** 2
         slack = 0.01 * float(np.median(squares)) + ROUNDING * problem.record.output_scale**2
         solutions = (gaussian_cost(problem, interior, point, slack, 40) for point in points)
@@ -177,33 +180,51 @@ class Multistart:
         elif not (ranked and ranked[0].converged and interior.is_inside(best)):
             polished = gaussian_cost(problem, space, best, slack, 300)
         optima = tuple(one.point for one in ranked) or (best,)
-        return Start(problem, polished.point if polished else best, space, problem, optima)
+        first = polished.point if polished else best
+        return Start(problem, first, space, problem, optima, self._rivals())
+
+    def _rivals(self) -> tuple[Solution, ...]:
+        """A spare pole is spent on some peak in the noise, and any other peak would do as well."""
+        if self._has_firm_poles():
+            return ()
+        best, *others = self.found
+        unit, errors = best.evaluation.unit, prediction_errors(self.problem, best.last_tried).values
+
+        def is_another(solution: Solution) -> bool:
+            gap = prediction_errors(self.problem, solution.last_tried).values - errors
+            return bool(gap.dot(gap) > _APART**2 * unit)
+
+        close = [one for one in others if 2 * (one.cost - best.cost) < _CHANCE**2 * unit]
+        return (best, *rivals) if (rivals := list(filter(is_another, close))) else ()
 
     def _best_few(self) -> list[Array]:
         """With a guess at the noise. A held σᵥ can give several of them the same mean."""
         found, power = self.found, self.found[0].evaluation.unit
 
         def misfit(solution: Solution) -> float:
-            point = self._with_noise(solution.point, fitted=True)
+            point = self._with_noise(solution.last_tried, fitted=True)
             judged = gaussian_cost(self.problem, self.space, point, 0.003 * power, 0)
             return judged.cost if judged else np.inf
 
         tied = [solution for solution in found if solution.evaluation.unit < 1.1 * power]
         if len(tied) > 1:
             found = sorted(tied, key=misfit) + found[len(tied) :]
-        points = [self._without_noise(found[0]), *(one.point for one in found[1:_KEPT])]
+        others = (
+            one.last_tried for one in found[1:_KEPT] if one.evaluation.unit < _HOPELESS * power
+        )
+        points = [self._without_noise(found[0]), *others]
         points = [self._with_noise(point, fitted=True) for point in points]
         return [with_likeliest_states(self.problem, points[0]), *points[1:]]
 
     def _without_noise(self, solution: Solution) -> Array:
         """On clean data, even a modest guess at σᵥ would cause most of the errors."""
-        problem, point, before = self.problem, solution.point.copy(), solution.evaluation.unit
+        problem, point, before = self.problem, solution.last_tried.copy(), solution.evaluation.unit
         if before < 1e-2 * (power := problem.record.output_scale**2):
             point[self.system.variances] *= 1e-24
             clean = least_squares(problem, self.space, point)
             if clean and clean.evaluation.unit < before / 2 + 1e-12 * power:
-                return clean.point
-        return solution.point
+                return clean.last_tried
+        return solution.last_tried
 
     def _is_exact(self, point: Array) -> bool:
         """Behind a staircase, a whole region leaves no error, and the fit must find its size."""

@@ -49,7 +49,7 @@ class LongRecord:
         self.system, self.truth, self.options = variances.system, truth, options
         self.method = method_named(name)
         self.theta, self.rng = variances.inverse(truth.theta), np.random.default_rng(_SEED)
-        self.space = Space.of(variances, None).above(1e-8 * np.maximum(self.theta, 1e-8))
+        self.space = Space.of(variances, None).above(np.maximum(self.theta, 1e-8), 1e-8)
         is_slow = truth.warm_up + getattr(truth.input, "warm_up", 0) > _SLOW
         times = 8 if is_slow or self.method.is_indirect else 1  # which has no control
         if self.system.has_coloured_noise:  # many correlation times, and more for heavy tails
@@ -106,7 +106,7 @@ class LongRecord:
         problem = own.problem
         rule = Expected(own.rule, self.theta, [self.m[w.start : w.stop] for w in problem.windows])
         limit = self.space.solve(criterion := Summed(problem, rule, theta), theta, tolerance=0.01)
-        if limit is None or not has_settled(limit, self.method):
+        if limit is None or not has_settled(limit):
             raise FitError(f"The estimates of {self.method.title} do not settle at any value here.")
         point, here, bread, controls = (
             limit.point,

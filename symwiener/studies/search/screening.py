@@ -104,7 +104,7 @@ class _Descent:
             half = squares.mean() / 2 + (RESOLUTION * problem.record.output_scale) ** 2
             self.start[system.variances[:-1]] = half * m.var() / y.var()
             self.start[system.variances[-1:]] = max(np.median(squares), 1e-3 * half)
-            self.space = self.space.above(1e-4 * self.start)
+            self.space = self.space.above(self.start, 1e-4)
             for index in system.variances:  # a neighbour's are better, unless they are near zero
                 if (kept := launch.values.get(system.names[index], 0)) > 0.01 * self.start[index]:
                     self.start[index] = kept
