@@ -19,7 +19,17 @@ from symwiener import __version__
 from symwiener.cli.output import say
 from symwiener.errors import FitError, FitWarning, SymwienerError
 
-VERBS = ("derive", "simulate", "fit", "predict", "accuracy", "montecarlo", "design", "reproduce")
+VERBS = (
+    "derive",
+    "simulate",
+    "inspect",
+    "fit",
+    "predict",
+    "accuracy",
+    "montecarlo",
+    "design",
+    "reproduce",
+)
 
 FAILED, BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 OBJECTS_BETWEEN_COLLECTIONS = 300_000
@@ -72,7 +82,7 @@ def _spare_inputs(args: argparse.Namespace) -> None:
         return [str(path) for path in flat if path and os.path.isfile(str(path))]
 
     for target in existing("output", "plot"):
-        for source in existing("files", "file", "fit", "validation", "input"):
+        for source in existing("files", "file", "y_file", "fit", "validation", "input"):
             if os.path.samefile(source, target):
                 raise SymwienerError(f"{target} is also an input and would be lost; name another")
 

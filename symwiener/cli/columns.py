@@ -1,7 +1,7 @@
-"""Signals as output, a sample to a row."""
+"""Signals as columns: the options that choose them in a file, and output with a sample to a row."""
 
 from argparse import Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from symwiener.cli.output import format_of, write
@@ -10,6 +10,24 @@ from symwiener.errors import SymwienerError
 
 COLUMN_FORMATS = ("csv", "text", "latex", "markdown", "json")
 CHUNK = 2000  # rows
+
+
+def add_time(add: Callable[..., object]) -> None:
+    add("--t", metavar="NAME", help="the column of time, if it is not found; none ignores time")
+
+
+def check_for_q(signals: Any, source: str) -> None:
+    """Refuse what a model in q, which has one input and a fixed step, cannot take."""
+    if isinstance(inputs := signals.experiments[0].u, dict):
+        raise SymwienerError(
+            f"--u names {len(inputs)} inputs, {', '.join(map(repr, inputs))}, but a model has one. "
+            "Choose one of them."
+        )
+    if signals.unevenness:
+        raise SymwienerError(
+            f"{source}: {signals.unevenness} A model in q needs even steps. Save or resample the "
+            "data at a fixed step, or give --t none to take the rows as evenly spaced."
+        )
 
 
 def show_columns(title: str, columns: Mapping[str, Any], args: Namespace) -> None:

@@ -1,10 +1,12 @@
 """Estimate a model from data, or search for one.
 
 Without --dynamics and --sensor, the structure is searched for, on the workers.
-Each file, and each pair of --u and --y in it, is one experiment.
+Each file, and each pair of --u and --y in it, is one experiment, or several
+where its time starts again or has gaps.
 
 examples:
   symwiener fit log.csv --u volts --y speed --output fit.json --plot fit.png
+  symwiener fit channel1.csv --y-file channel2.csv
   symwiener fit data.csv --dynamics 'theta + q**-1' --sensor 'x**3'
   symwiener fit data.csv --dynamics 'b/(1 - a*q**-1)' --sensor 'x**3' \\
       --fix sigma_e=0.3 --bounds a=0:0.99 --start b=1 --hold-out 0.2
@@ -20,12 +22,16 @@ from typing import Any
 
 import symwiener as sw
 from symwiener.cli import options, output
+from symwiener.cli.columns import add_time, check_for_q
 from symwiener.cli.workers import add_workers, workers_of
 from symwiener.errors import SymwienerError
 from symwiener.extras import require
 from symwiener.files.atomic import write_chunks
 
 Experiments = tuple[list[Any], list[Any]]  # the inputs, and the outputs
+Record = list[tuple[Any, Any]]  # u and y of each experiment in one pair of columns
+
+STEP_TOLERANCE = 0.05  # between files, whose mean steps differ a little by jitter
 
 _NEED_A_MODEL = r"sensor|dynamics|offset|[ve]|\w+_[uve]|fix|start|bounds|input|lags|simulations"
 
@@ -37,8 +43,11 @@ def add_options(parser: ArgumentParser) -> None:
     for signal, role in (("u", "input"), ("y", "output")):
         meaning = f"the {role}'s column, by name or by position from 1"
         add(f"--{signal}", action="append", default=[], metavar="NAME", help=meaning)
+    add_time(add)
+    meaning = "take y from this file; give one for each FILE, then for each --validation"
+    add("--y-file", action="append", default=[], metavar="FILE", help=meaning)
     add("--validation", action="append", metavar="FILE", help="score the fit on this file too")
-    add("--hold-out", metavar="SHARE", help="or on this last share of each experiment, as in 0.2")
+    add("--hold-out", metavar="SHARE", help="or on this last share of each record, as in 0.2")
     options.add_model(parser, required=False)
     group = parser.add_argument_group("parameters (repeat an option, or use commas)")
     options.add_values(group, "--fix", meaning="known values")
@@ -105,29 +114,55 @@ def _model(args: Namespace) -> Any:
 def _data(args: Namespace) -> tuple[Experiments, Experiments | None]:
     """The experiments to fit, and those held out."""
     if args.hold_out is None:
-        return _read(args.files, args), args.validation and _read(args.validation, args)
+        fitted, held_out = _read(args)
+        return _experiments(fitted), _experiments(held_out) if held_out else None
     if args.validation:
         raise SymwienerError("give --validation or --hold-out, not both")
     if not 0 < (share := options.number(args.hold_out, "--hold-out")) < 1:
         raise SymwienerError("--hold-out must lie between 0 and 1, as 0.2 does")
-    u, y = _read(args.files, args)
-    cuts = [round(len(signal) * (1 - share)) for signal in u]
-    if any(cut in (0, len(signal)) for cut, signal in zip(cuts, u, strict=True)):
-        raise SymwienerError(f"--hold-out {args.hold_out} leaves no samples on one side of the cut")
-    first_u, first_y = ([s[:cut] for s, cut in zip(one, cuts, strict=True)] for one in (u, y))
-    last_u, last_y = ([s[cut:] for s, cut in zip(one, cuts, strict=True)] for one in (u, y))
-    return (first_u, first_y), (last_u, last_y)
+    first, last = [], []
+    for record in _read(args)[0]:
+        n = sum(len(u) for u, _ in record)
+        if (cut := round(n * (1 - share))) in (0, n):
+            raise SymwienerError(
+                f"--hold-out {args.hold_out} leaves no samples on one side of the cut"
+            )
+        for u, y in record:
+            first.append((u[:cut], y[:cut]))
+            last.append((u[cut:], y[cut:]))
+            cut = max(cut - len(u), 0)
+    return _experiments([first]), _experiments([last])
 
 
-def _read(paths: Sequence[str], args: Namespace) -> Experiments:
-    from symwiener.files.table import read_table
+def _experiments(records: Sequence[Record]) -> Experiments:
+    pairs = [(u, y) for record in records for u, y in record if len(u)]
+    return [u for u, _ in pairs], [y for _, y in pairs]
+
+
+def _read(args: Namespace) -> tuple[list[Record], list[Record]]:
+    """The records to fit, and those in the files of --validation."""
+    from symwiener.files.table import read
 
     if len(args.u) != len(args.y) and max(len(args.u), len(args.y)) > 1:
         raise SymwienerError("give one --u for each --y; each pair is an experiment")
+    paths = [*args.files, *(args.validation or ())]
+    if len(args.y_file) not in (0, len(paths)):
+        raise SymwienerError("give one --y-file for each FILE, and then for each --validation")
     pairs = list(zip_longest(args.u, args.y)) or [(None, None)]
-    found = [table.signals(*pair) for table in map(read_table, paths) for pair in pairs]
-    output.say("\n".join(signals.report for signals in found))
-    return [signals.u for signals in found], [signals.y for signals in found]
+    records, steps = [], dict[float, str]()
+    for table, y_file in zip_longest(map(read, paths), args.y_file):
+        for pair in pairs:
+            signals = table.signals(*pair, t=args.t, y_file=y_file)
+            output.say(signals.report)
+            check_for_q(signals, table.source)
+            records.append([(one.u, one.y) for one in signals.experiments])
+            steps |= {signals.dt: table.source} if signals.dt else {}
+    if steps and max(steps) > (1 + STEP_TOLERANCE) * min(steps):
+        both = " and ".join(f"{dt:.4g} s in {steps[dt]}" for dt in (min(steps), max(steps)))
+        raise SymwienerError(
+            f"the time step is {both}, but a model in q has one. Fit them apart, or resample one."
+        )
+    return records[: len(args.files) * len(pairs)], records[len(args.files) * len(pairs) :]
 
 
 def _picture_format(path: str) -> str:

@@ -1,7 +1,7 @@
 """Predict the output of a saved fit, with intervals.
 
 The columns are the input, the measured output if the file has one, the
-conditional mean, and the ends of the interval.
+conditional mean, the ends of the interval, and the time if the file has it.
 
 examples:
   symwiener predict fit.json new.csv --u volts --output predicted.csv
@@ -9,10 +9,11 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 import symwiener as sw
 from symwiener.cli import options
-from symwiener.cli.columns import COLUMN_FORMATS, show_columns
+from symwiener.cli.columns import COLUMN_FORMATS, add_time, check_for_q, show_columns
 from symwiener.cli.output import add_output, say
 from symwiener.errors import SymwienerError
 
@@ -24,6 +25,8 @@ def add_options(parser: ArgumentParser) -> None:
     add("file", metavar="FILE", help="text, xlsx, MAT, npy or npz; - is standard input")
     add("--u", metavar="NAME", help="the input's column, by name or by position from 1")
     add("--y", metavar="NAME", help="the measured output's column, to compare with")
+    add_time(add)
+    add("--y-file", metavar="FILE", help="take y from this file")
     add(
         "--y0",
         type=options.whole,
@@ -38,25 +41,36 @@ def add_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     import numpy as np
 
-    from symwiener.files.table import read_table
+    from symwiener.files.table import read
 
     fit, level = sw.load(args.fit), options.number(args.level, "--level")
-    signals = read_table(args.file).signals(args.u, args.y, need_y=args.y0 != 0)
+    table = read(args.file)
+    signals = table.signals(args.u, args.y, t=args.t, y_file=args.y_file, need_y=args.y0 != 0)
     say(signals.report)
-    u, y = signals.u, signals.y
-    if not 0 <= args.y0 <= len(u):
-        raise SymwienerError(f"--y0 counts outputs, so it must lie between 0 and {len(u)}")
+    check_for_q(signals, table.source)
+    if not 0 <= args.y0 <= (longest := max(len(one.u) for one in signals.experiments)):
+        raise SymwienerError(f"--y0 counts outputs, so it must lie between 0 and {longest}")
     if not args.y0:
-        say("Starting from rest, at u = 0. For a plant that was already running, give --y0 10.")
-    y0 = None if y is None else y[: args.y0]
-    mean = fit.predict(u, y0)
-    lower, upper = fit.predict_interval(u, level, y0)
-    measured = {} if y is None else {"y": y}
-    show_columns(
-        "Prediction", {"u": u, **measured, "mean": mean, "lower": lower, "upper": upper}, args
-    )
-    if y is not None and len(at := args.y0 + np.flatnonzero(~np.isnan(y[args.y0 :]))):
-        error = np.sqrt(np.mean((y[at] - mean[at]) ** 2))
-        inside = np.mean((lower[at] <= y[at]) & (y[at] <= upper[at]))
+        each = " each experiment" * (len(signals.experiments) > 1)
+        say(
+            f"Starting{each} from rest, at u = 0. For a plant that was already running, give "
+            "--y0 10."
+        )
+    parts = [_predicted(fit, *one, args.y0, level) for one in signals.experiments]
+    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    show_columns("Prediction", columns, args)
+    is_new = np.concatenate([np.arange(len(part["u"])) >= args.y0 for part in parts])
+    if "y" in columns and len(at := np.flatnonzero(is_new & ~np.isnan(columns["y"]))):
+        y, mean, lower, upper = (columns[name][at] for name in ("y", "mean", "lower", "upper"))
+        error, inside = np.sqrt(np.mean((y - mean) ** 2)), np.mean((lower <= y) & (y <= upper))
         say(f"RMSE {error:.4g} over {len(at)} outputs; {inside:.1%} lie in their intervals.")
     return 0
+
+
+def _predicted(fit: Any, u: Any, y: Any, t: Any, n0: int, level: float) -> dict[str, Any]:
+    """The columns of one experiment, whose first `n0` outputs set the state."""
+    y0 = None if y is None else y[:n0]
+    mean = fit.predict(u, y0)
+    lower, upper = fit.predict_interval(u, level, y0)
+    columns = {"u": u, "y": y, "mean": mean, "lower": lower, "upper": upper, "t": t}
+    return {name: column for name, column in columns.items() if column is not None}

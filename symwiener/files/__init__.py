@@ -1,1 +1,1 @@
-"""Files in and out: `table.read_table` reads measurements, `atomic.write_text` saves results."""
+"""Files in and out: `table.read` reads measurements, `atomic.write_text` saves results."""

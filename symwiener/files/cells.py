@@ -1,11 +1,12 @@
 """What a cell holds: a number as people write it, a missing sample, or a word."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from math import nan
+from typing import NamedTuple
 
 import numpy as np
-from fastnumbers import try_array
 
 from symwiener.errors import SymwienerError
 from symwiener.files.sheet import Lines
@@ -22,6 +23,30 @@ _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _DECIMAL_MARK = re.compile(r"[.,](?:(?=\d)(?!\d{3}(?![\deE]))|(?<=\d{4}.)|(?<=(?<![\d.,])0.))")
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _SPELLINGS = str.maketrans("−–－．Dd", "---.ee")  # typeset and wide signs; Fortran's exponent
+_AFFIXED = re.compile(
+    r"(?:([^\W\d][^:=]{0,40}?) *[:=] *)?[-+−]?[\d.,]*\d(?:[eE][-+]?\d+)? ?((?:[^\W\d]|[°%/]){0,7})"
+)
+
+
+class Affix(NamedTuple):
+    """What a serial log writes around every number of a column, as in `level: 1.5 m`."""
+
+    name: str
+    unit: str
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Affix | None":
+        """The one that most of the cells share."""
+        found = (_AFFIXED.fullmatch(cell.strip()[:80]) for cell in cells)
+        votes = Counter(cls(match[1] or "", match[2]) for match in found if match)
+        return next((a for a, count in votes.items() if any(a) and 2 * count > len(cells)), None)
+
+    def inside(self, cell: str) -> str | None:
+        """The cell without the affix, or None if it has another."""
+        name, _, text = cell.replace("=", ":").rpartition(":")
+        if name.strip() == self.name and (text := text.strip()).endswith(self.unit):
+            return text.removesuffix(self.unit)
+        return text if name.strip() == self.name and not is_number(text) else None
 
 
 def is_number(cell: str) -> bool:
@@ -51,12 +76,28 @@ def to_numbers(cells: list[str], lines: Lines, usual_mark: str, where: str) -> A
     texts = cells
     if (decimal_mark(cells[:10]) or decimal_mark(cells) or usual_mark) == ",":
         texts = "\0".join(cells).translate(_SWAP_MARKS).split("\0")
-    values = try_array(texts, on_fail=nan)
-    if not "".join(texts).isascii():  # fastnumbers takes a lone ², ½ or ① for a number
-        values[[not text.isascii() for text in texts]] = nan
+    values = _floats(texts)
     for at in np.flatnonzero(np.isnan(values)):
         values[at] = _unusual(texts[at].strip(), cells[at].strip(), f"{where} {lines[at]}")
     return values
+
+
+def _floats(texts: Sequence[str]) -> Array:
+    """NaN for whatever `float` does not take."""
+    values: list[float] = []
+    remaining = map(float, texts)
+    while len(values) < len(texts):
+        try:
+            values.extend(remaining)  # keeps what came before a failure, and can go on after it
+        except ValueError:
+            values.append(nan)
+    return np.fromiter(values, float, len(values))
+
+
+def loose_number(cell: str, mark: str) -> float:
+    """The number in a cell that is only looked at, or NaN."""
+    value = _number(cell.strip().translate(_SWAP_MARKS) if mark == "," else cell.strip())
+    return nan if value is None else value
 
 
 def _unusual(text: str, written: str, place: str) -> float:

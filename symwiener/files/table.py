@@ -1,28 +1,49 @@
-"""From a measurement file to an input, an output and a report of what was read."""
+"""From a measurement file to inputs, an output, their time and a report of what was read."""
 
 import os
-import sys
-from contextlib import nullcontext
+from collections.abc import Sequence
 from dataclasses import dataclass
-from io import BytesIO
-from zipfile import ZipFile
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.files.choice import Choice, choose, label
-from symwiener.files.sheet import Sheet, check_size, listed
-from symwiener.files.text import decode, text_sheet
-from symwiener.files.variables import mat_sheets, numpy_sheets
-from symwiener.files.workbook import workbook_sheets
-from symwiener.numeric.arrays import Array
+from symwiener.files.choice import Choice, Roles, choose, find
+from symwiener.files.clocks import clock_of, with_date
+from symwiener.files.formats import sheets_in
+from symwiener.files.samples import Samples, joined, read_samples
+from symwiener.files.sheet import CLOCK_TIMES, DATES, NUMBERS, STAMPS, Sheet, label
+from symwiener.files.signals import Signals, signals_of
+
+NO_TIME = "none"
+
+Path = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
-class Signals:
-    u: Array
-    y: Array | None  # NaN is a missing sample
-    report: str
+class Selection(NamedTuple):
+    source: str
+    sheet: Sheet
+    roles: Roles
+    t: str | None  # as the user gave it
+
+    def clock(self, signal: int) -> tuple[int, ...] | None:
+        """None if time is to be ignored."""
+        if self.t is not None:
+            return _given_clock(self.sheet, self.t) or None
+        taken = [at for columns in self.roles.values() for at in columns]
+        return clock_of(self.sheet.columns, signal, taken)
+
+    def samples(self) -> Samples:
+        signals = [at for columns in self.roles.values() for at in columns]
+        clocks = [self.clock(at) for at in signals]
+        if len(set(clocks)) == 1:
+            return read_samples(self.sheet, signals, clocks[0], self.source)
+        pairs = zip(signals, clocks, strict=True)
+        return reduce(joined, (read_samples(self.sheet, [at], c, self.source) for at, c in pairs))
+
+    def labels(self, role: str) -> list[str]:
+        return [label(self.sheet.columns, at) for at in self.roles.get(role, ())]
 
 
 @dataclass(frozen=True)
@@ -30,70 +51,72 @@ class Table:
     source: str
     sheets: tuple[Sheet, ...]
 
-    def signals(self, u: Choice = None, y: Choice = None, *, need_y: bool = True) -> Signals:
-        """Read two columns, each given by its name in any case or by its position from 1.
+    def signals(
+        self,
+        u: Choice | Sequence[Choice] = None,
+        y: Choice = None,
+        *,
+        t: Choice = None,
+        y_file: Path | None = None,
+        need_y: bool = True,
+    ) -> Signals:
+        """Read columns, each given by its name in any case or by its position from 1.
 
-        One that is left out is the column called u, input, y or output, or the only one left.
-        With `need_y=False`, `y` is None unless it is given or has such a name.
+        One that is left out is the column with a usual name, or the only one left. `u` may list
+        several inputs, `t="none"` ignores time, and `y_file` is another file that holds y.
+        With `need_y=False`, `y` is None unless it is given or has a usual name.
         """
-        sheet, chosen = self._choose(u, y, need_y)
-        labels = {role: label(sheet.columns, at) for role, at in chosen.items()}
-        reading = sheet.read(list(chosen.values()))
-        present = np.array([np.isfinite(column) for column in reading.values])
-        for role, has_number in zip(chosen, present, strict=True):
-            if not has_number.any() and (role == "u" or need_y):
-                raise SymwienerError(f"{self.source}: {labels[role]} holds no numbers.")
-        # An experiment may be shorter than those in the columns beside it.
-        n = present.shape[1] - int(np.flip(present.any(axis=0)).argmax())
-        if not present[0, :n].all():
-            raise SymwienerError(
-                f"{self.source}, {listed(sheet.unit, reading.lines[:n][~present[0, :n]])}: the "
-                f"input, {labels['u']}, has no number. Only the output may have missing samples: "
-                "fill in the input, or cut the record into two experiments there."
-            )
-        roles = " and ".join(f"{role} from {text}" for role, text in labels.items())
-        report = [
-            f"{self.source} ({sheet.description}): read {n} samples, {roles}.",
-            *reading.notes,
-        ]
-        if n < len(reading.lines):
-            report.append(f"Skipped {listed(sheet.unit, reading.lines[n:])}: empty, at the end.")
-        if len(gaps := reading.lines[:n][~present[-1, :n]]):
-            report.append(
-                f"y is missing in {len(gaps)} of {n} samples: {listed(sheet.unit, gaps)}."
-            )
-        output = np.where(present[-1], reading.values[-1], np.nan)[:n] if "y" in chosen else None
-        return Signals(reading.values[0][:n], output, "\n".join(report))
+        if y_file is None:
+            first = last = self.select({"u": u, "y": y}, "uy" if need_y else "u", t)
+            samples, other = first.samples(), ""
+        else:
+            first, last = self.select({"u": u}, "u", t), read(y_file).select({"y": y}, "y", t)
+            samples, other = joined(first.samples(), last.samples()), f" of {last.source}"
+        inputs, output = first.labels("u"), [text + other for text in last.labels("y")]
+        for text, values in zip(inputs + output * need_y, samples.values, strict=False):
+            if np.isnan(values).all():
+                raise SymwienerError(f"{self.source}: {text} holds no numbers.")
+        roles = " and y from ".join([f"u from {', '.join(inputs)}", *output])
+        origin = f"{self.source} ({first.sheet.description})"
+        names = _input_names(first)
+        return signals_of(samples, dict(zip(names, inputs, strict=True)), origin, roles)
 
-    def _choose(self, u: Choice, y: Choice, need_y: bool) -> tuple[Sheet, dict[str, int]]:
-        """The one sheet that has the columns. `Run2!volts` names a sheet."""
-        named = [s for s in self.sheets if any(_within(s, choice) != choice for choice in (u, y))]
+    def select(
+        self, choices: dict[str, Choice | Sequence[Choice]], needed: str, t: Choice
+    ) -> Selection:
+        """The one sheet that has the columns for these roles. `Run2!volts` names a sheet."""
+        asked = {role: _texts(choice) for role, choice in choices.items()}
+        given = [text for texts in (*asked.values(), _texts(t)) for text in texts]
+        named = [s for s in self.sheets if any(_within(s, text) != text for text in given)]
         if len(named) > 1:
             raise SymwienerError(f"{self.source}: take u and y from the same sheet.")
         found, failures = [], []
         for sheet in named or self.sheets:
             try:
-                choices = _within(sheet, u), _within(sheet, y)
-                found.append((sheet, choose(sheet.columns, *choices, need_y)))
+                own = {role: [_within(sheet, text) for text in asked[role]] for role in asked}
+                time = None if t is None else _within(sheet, str(t).strip())
+                clock = None if time is None else _given_clock(sheet, time)
+                roles = choose(sheet.columns, own, needed, clock)
+                found.append(Selection(self.source, sheet, roles, time))
             except SymwienerError as error:
                 place = f"{self.source}, sheet {sheet.title!r}" if sheet.title else self.source
                 failures.append(f"{place}: {error}")
         if not found:
             raise SymwienerError("\n".join(failures))
         if len(found) > 1:
-            titles = [sheet.title for sheet, _ in found]
+            titles = [selection.sheet.title for selection in found]
+            role, columns = next(iter(found[0].roles.items()))
             raise SymwienerError(
                 f"{self.source}: the sheets {', '.join(map(repr, titles))} all have such columns. "
-                f"Name one, as in --u '{titles[0]}!{u or found[0][1]['u'] + 1}'."
+                f"Name one, as in --{role} '{titles[0]}!{next(iter(asked[role]), columns[0] + 1)}'."
             )
         return found[0]
 
 
-def read_table(path: str | os.PathLike[str]) -> Table:
+def read(path: Path) -> Table:
     """Open a text, xlsx, MAT, npy or npz file, known by its content. "-" is standard input."""
     source = "standard input" if path == "-" else os.fspath(path)
-    sheets = _sheets(_content(path, source), source)
-    if not sheets:
+    if not (sheets := sheets_in(path, source)):
         raise SymwienerError(
             f"{source} holds no table of numbers. Give CSV or other text with a sample on each "
             "line, or an xlsx, MAT, npy or npz file with vectors of real numbers."
@@ -101,53 +124,33 @@ def read_table(path: str | os.PathLike[str]) -> Table:
     return Table(source, tuple(sheets))
 
 
-def _within(sheet: Sheet, choice: Choice) -> Choice:
-    title, mark, column = str(choice).rpartition("!")
+read_table = read
+
+
+def _texts(choice: Choice | Sequence[Choice]) -> list[str]:
+    several = choice if isinstance(choice, list | tuple) else [choice]
+    return [str(one).strip() for one in several if one is not None]
+
+
+def _within(sheet: Sheet, choice: str) -> str:
+    title, mark, column = choice.rpartition("!")
     return column if mark and sheet.title and title.casefold() == sheet.title.casefold() else choice
 
 
-def _content(path: str | os.PathLike[str], source: str) -> bytes:
-    """In chunks, because a pipe has no size, and `read(limit)` would reserve the whole limit."""
-    chunks: list[bytes] = []
-    try:
-        check_size(size := 0 if path == "-" else os.path.getsize(path), source)
-        with nullcontext(sys.stdin.buffer) if path == "-" else open(path, "rb") as stream:
-            while chunk := stream.read(size or 1 << 20):
-                chunks.append(chunk)
-                check_size(sum(map(len, chunks)), source)
-    except OSError as error:
-        raise SymwienerError(f"Cannot read {source}: {error.strerror}.") from None
-    if not chunks:
-        raise SymwienerError(f"{source} is empty.")
-    return b"".join(chunks)
+def _given_clock(sheet: Sheet, t: str) -> tuple[int, ...]:
+    if t.casefold() == NO_TIME:
+        return ()
+    at = find(sheet.columns, t)
+    if (holds := sheet.columns[at].holds) not in (NUMBERS, DATES, CLOCK_TIMES, STAMPS):
+        raise SymwienerError(
+            f"{label(sheet.columns, at)} cannot be read as time: it holds {holds}. "
+            "Save it as numbers, or as in 2025-01-31 12:00:00."
+        )
+    return with_date(sheet.columns, at)
 
 
-def _sheets(data: bytes, source: str) -> list[Sheet]:
-    is_mat = data.startswith(b"MATLAB") or source.lower().endswith(".mat")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise SymwienerError(f"{source} is an old or encrypted workbook. Save it as xlsx or CSV.")
-    if not data.startswith((b"PK\x03\x04", b"\x93NUMPY")) and not (is_mat and b"\0" in data[:256]):
-        text = decode(data)
-        del data  # halves the memory held from here on
-        sheet = text_sheet(text, source)
-        return [sheet] if sheet else []
-    try:
-        return _binary_sheets(data, source)
-    except SymwienerError:
-        raise
-    except Exception as error:  # the libraries raise a dozen kinds on a damaged file
-        raise SymwienerError(f"Cannot read {source}: {error}. Save it again, or as CSV.") from None
-
-
-def _binary_sheets(data: bytes, source: str) -> list[Sheet]:
-    if data.startswith(b"\x93NUMPY"):
-        return numpy_sheets(BytesIO(data), source)
-    if not data.startswith(b"PK"):
-        return mat_sheets(BytesIO(data), source)
-    members = ZipFile(BytesIO(data)).infolist()
-    check_size(sum(member.file_size for member in members), source)
-    if all(member.filename.endswith(".npy") for member in members):
-        return numpy_sheets(BytesIO(data), source)
-    if not any(member.filename.startswith("xl/") for member in members):
-        raise SymwienerError(f"{source} is an archive but no xlsx or npz file. Give one, or CSV.")
-    return workbook_sheets(BytesIO(data), source)
+def _input_names(selection: Selection) -> list[str]:
+    """The columns' own, or u1, u2, … where those do not tell them apart."""
+    names = [selection.sheet.columns[at].name for at in selection.roles["u"]]
+    is_distinct = all(names) and len(set(names)) == len(names)
+    return names if is_distinct else [f"u{number}" for number in range(1, len(names) + 1)]

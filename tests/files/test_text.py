@@ -23,16 +23,6 @@ def each_line(template, text=BODY):
     return "".join(template.format(line, n=n) + "\n" for n, line in enumerate(text.splitlines()))
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, *columns, **options):
-        path = tmp_path / "log.csv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_table(path).signals(*columns, **options)
-
-    return read
-
-
 SAME = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
@@ -73,6 +63,30 @@ SAME = {
     "bare separators": CLEAN.replace("\n2.0", "\n,\n2.0") + ",\n,\n",
     "comments": CLEAN.replace("\n2.0", "\n#9,9\n2.0"),
     "totals": "day,u,y\n" + each_line("Mon,{}") + "Total,4.875,1245.5\n",
+    "a total in another language": CLEAN + "Summe,1245.5\n",
+    "a rounded mean beside notes": "note,u,y\n" + each_line("ok,{}") + "Moyenne,0.98,249.1\n",
+    "statistics of any kind": CLEAN + "\nRMS,552.1\nPico a pico,1235.25\n",
+    "extremes above a mean": "id,u,y\n"
+    + each_line("S{n},{}")
+    + "Min,-1.25,-0.75\nMax,3.5,1234.5\nGem.,0.975,249.1\n",
+    "a note on the last sample": "note,u,y\n" + each_line("run,{}").replace("run,3.5", "stop,3.5"),
+    "a note on the first sample": "note,u,y\nstart" + each_line(",{}"),
+    "summary below time": "t,u,y\n" + each_line("{n},{}") + "Mittel,1,2\n,3,4\n",
+    "summary with names of its own": "t,u,y\n"
+    + each_line("{n},{}")
+    + "\nstatistic,u,y\n"
+    + each_line("q{n},{}"),
+    "labels in each line": each_line("u: {}").replace(",", ", y: "),
+    "labels and equals signs": each_line("u={}").replace(",", "\ty="),
+    "labels between spaces": each_line("u: {}").replace(",", " y: "),
+    "labels and units": "Booting\n" + each_line("u:{}°C").replace(",", "% y:"),
+    "units on each number": "u;y\n" + each_line("{} m/s", EUROPEAN[4:]).replace(";", " V;"),
+    "settings above an empty column": "Channels,2\nSamples,5,5\nX0,0,0\nEnd\nX,u,y,Comment\n"
+    + each_line(",{}"),
+    "empty channels": "Samples,9,9,9,9\nt,u,Spare 1,Spare 2,y,Comment\n"
+    + each_line("{n},{}", BODY.replace(",", ",,,")),
+    "events of another channel": "t,u,y,gate\n" + each_line("{n},{},\n{n}.3,,,1"),
+    "events between semicolons": "gate;Time (s);u;y\n1;-0,5\n" + each_line(";{n};{}", EUROPEAN[4:]),
     "closing remark": CLEAN + "End of log\n",
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
@@ -156,13 +170,24 @@ def test_the_report_accounts_for_every_line(read):
         (CLEAN.replace("4.0", "about 4"), (), "line 5: 'about 4' is not a number"),
         *((CLEAN.replace("4.0", c), (), f"line 5: '{c}' is not a number") for c in "²½①"),
         (CLEAN.replace(",4.0", "").replace(",", " "), (), "line 5 has 1 cell.*NaN"),
+        (each_line("{}V").replace("4.0V", "4.0mV"), (), "line 4: '4.0m' is not a number"),
+        (each_line("u: {}").replace("u: 2.0", ".0"), (), "line 3: '.0' lacks the 'u'"),
+        ('u,y,note\n1,2,"open\n' + BODY, (), "line 2 opens a quote"),
+        ('"Bench 2\n' + CLEAN, (), "line 1 opens a quote"),
+        (CLEAN + '1,"2\n' + BODY * 4000, (), "quote above that is never closed"),
+        ("Output,PV\n" + BODY, (), "y could be column 1.* or column 2"),
+        ("CV,MV\n" + BODY, (), "u could be column 1.* or column 2"),
+        ("V(out),V(in)\n" + BODY, (), "choose with --u and --y"),
         (CLEAN + CLEAN, (), "line 7: the input"),
         (CLEAN, ("u", "speed"), "no column 'speed'. The columns are 1 'u', 2 'y'"),
         (BODY, (0, 1), "run from 1 to 2"),
         (CLEAN, ("u", 1), "both column 1"),
         ("a,a\n" + BODY, ("a", 2), "could be column 1.*and column 2"),
         ("a,b,c\n" + each_line("{},{n}"), (), "choose with --u and --y"),
-        ("time,speed\n" + BODY, (), "choose with --u and --y"),
+        ("time,speed\n" + BODY, (), "only one signal.*choose with --u and --y"),
+        ("x-axis,1\nsecond,Volt\n" + each_line("{n}e-3,1{n}{n}"), (), "only one signal"),
+        ("".join(f"0.{n},{y}\n" for n, y in enumerate(Y)), (), "column 1 looks like time"),
+        ("time,a,b\n" + each_line("{n},{}"), (1, 2), r"column 1 \('time'\) is time"),
         ("u,y\n1,on\n2,off\n", (), r"column 2 \('y'\) holds no numbers"),
         ("u,y\n", (), "no table of numbers"),
         ("", (), "is empty"),
@@ -171,6 +196,33 @@ def test_the_report_accounts_for_every_line(read):
 def test_what_is_ambiguous_is_named(read, text, columns, message):
     with pytest.raises(SymwienerError, match=message):
         read(text, *columns)
+
+
+@pytest.mark.parametrize("names", ["PV,CV", "pv,op", "FIC101.PV,FIC101.MV", "TC_PV (°C),TC_OP (%)"])
+def test_a_control_loop_s_names_decide_the_roles(read, names):
+    assert read(f"{names}\n{BODY}").u.tolist() == Y
+
+
+@pytest.mark.parametrize("names", ["heater,T", "a,Sensor mV", "valve,dead time (s)", "a,t (°C)"])
+def test_two_plain_columns_keep_their_order(read, names):
+    assert read(f"{names}\n{BODY}").u.tolist() == U
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+def test_names_far_above_the_table(read, delimiter):
+    settings = '"Trace","CH A","CH B"\n"Gain =",10,1\n"Top =",0.5,2.5\n"AC =","NO","NO"\n'
+    text = settings + "Time (s),Volts,Volts\n" + each_line("{n},{}")
+    assert read(text.replace(",", delimiter), "ch b", "CH A").u.tolist() == Y
+
+
+@pytest.mark.parametrize("inputs", ["b,a", ["B", 1], "3, a"])
+def test_several_inputs(read, inputs):
+    signals = read("a,y,b\n" + each_line("{},{n}"), inputs)
+    assert {name: u.tolist() for name, u in signals.u.items()} == {"b": [0, 1, 2, 3, 4], "a": U}
+
+
+def test_a_name_may_hold_a_comma(read):
+    assert read('"Flow, in";y\n' + EUROPEAN[4:], "flow, in").u.tolist() == U
 
 
 def test_exact_case_decides_between_two_names(read):
@@ -231,4 +283,5 @@ def test_damaged_text_gives_a_result_or_our_own_error(read):
         except SymwienerError as error:
             assert re.search(r"log\.csv", str(error))
         else:
-            assert np.isfinite(signals.u).all() and len(signals.u) == len(signals.y) > 0
+            for u, y, _ in signals.experiments:
+                assert np.isfinite(u).all() and len(u) == len(y) > 0

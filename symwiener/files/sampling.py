@@ -1,0 +1,92 @@
+"""What time stamps say about the sampling: the step, the dropped rows and the restarts."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symwiener.numeric.arrays import Array
+
+JITTER = 1 / 3  # of a step: any more, and one step could not be told from none or from two
+STRAY_SHARE = 0.1  # of the steps may be off by more than that, as when a computer is busy
+LONGEST_HOLD = 100  # samples, which keeps the memory in proportion to the file
+HIDDEN_PULSE_RISK = 0.05
+
+Mask = NDArray[np.bool_]
+
+
+class Sampling(NamedTuple):
+    """Each array has an entry for every step from one row to the next."""
+
+    dt: float | None  # None if the steps are uneven
+    absent: NDArray[np.int64]  # the number of dropped rows
+    is_stray: Mask  # no whole number of samples
+
+
+def is_newest_first(t: Array) -> bool:
+    steps = np.diff(t)
+    return bool(np.sum(steps < 0) > np.sum(steps > 0))
+
+
+def sampling_of(t: Array, restarts: Mask) -> Sampling:
+    """Time must move on in some step that is no restart."""
+    steps = np.diff(t)
+    usual = np.quantile(steps[~restarts & (steps > 0)], 0.5, method="lower")
+    ratios = np.where(restarts, 1, np.minimum(steps / usual, 1e15))
+    # A stamp taken late makes one step long and the next as much too short.
+    is_late = (ratios[1:] < 1 - JITTER) & (ratios[1:] > 0) & _is_near(ratios[:-1] + ratios[1:], 2)
+    is_paired = np.r_[is_late, False] | np.r_[False, is_late]
+    is_single = ~restarts & (_is_near(ratios, 1) | is_paired)
+    dt = steps[is_single].mean()
+    ratios = np.where(restarts, 1, ratios * (usual / dt))
+    counts = np.where(is_paired, 1, np.rint(ratios)).astype(np.int64)
+    is_stray = ~_is_near(ratios, np.maximum(counts, 1))
+    no_gaps = np.zeros(len(steps), np.int64)
+    # A long pause says nothing about the steps around it.
+    if np.mean(is_stray & (counts <= 2)) > STRAY_SHARE:
+        rounded = _step_behind_rounding(t, restarts)
+        return Sampling(rounded, no_gaps, is_stray & (rounded is None))
+    if not counts.all():
+        return Sampling(None, no_gaps, counts == 0)
+    return Sampling(_tidy(dt), counts - 1, is_stray & (counts > 1))
+
+
+def can_hold(u: Array, sampling: Sampling) -> Mask:
+    """The gaps across which the inputs, a row for each, can be taken as unchanged."""
+    is_same = (u[:, 1:] == u[:, :-1]).all(axis=0)
+    held = is_same & ~sampling.is_stray & (sampling.absent > 0) & (sampling.absent <= LONGEST_HOLD)
+    changes = np.r_[0, np.cumsum(~is_same)]
+    for absent in np.unique(sampling.absent[held]):
+        # A fast binary input is the same on both sides of many a gap in which it has moved.
+        span = absent + 1
+        returns = (u[:, span:] == u[:, :-span]).all(axis=0)
+        pulses = returns & (changes[span:] > changes[:-span])
+        if pulses.sum() > HIDDEN_PULSE_RISK * returns.sum():
+            held &= sampling.absent != absent
+    return held
+
+
+def _is_near(ratios: Array, counts: NDArray[np.int64] | int) -> Mask:
+    return abs(ratios - counts) <= JITTER
+
+
+def _step_behind_rounding(t: Array, restarts: Mask) -> float | None:
+    """The even step whose stamps, if written with too few digits, would be these."""
+    steps = np.diff(t)[~restarts]
+    tick = np.ptp(steps)
+    ticks = steps / tick
+    if abs(ticks - np.rint(ticks)).max() > 0.01:
+        return None
+    slopes = []
+    for run in np.split(t, np.flatnonzero(restarts) + 1):
+        if len(run) > 1:
+            rows = np.arange(len(run))
+            slopes.append(np.polyfit(rows, run - run[0], 1)[0])
+            if np.ptp(run - slopes[-1] * rows) > (1 + JITTER) * tick:
+                return None
+    return _tidy(np.mean(slopes))
+
+
+def _tidy(dt: float) -> float:
+    """0.1, and not 0.09999999999999998."""
+    return float(f"{dt:.9g}")
