@@ -23,7 +23,6 @@ _ABOVE, _QUOTED, _BLANK, _COMMENTS, _NO_TIME, _BELOW = _REASONS = (
     "text in place of a time",
     "below the table",
 )
-_NUMBER_STARTS = frozenset("0123456789+-")
 
 
 class Body:
@@ -68,9 +67,10 @@ class Body:
                 self.skipped[_ABOVE].append(lines[at])
         for at in np.flatnonzero(kept & (np.diff(lines) > 1)).tolist():
             self.skipped[_QUOTED] += range(lines[at] + 1, lines[at + 1])
-        for at in [
-            at for at, row in enumerate(rows) if not row or row[0][:1] not in _NUMBER_STARTS
-        ]:
+        # Most rows start with a digit or a minus sign, and need no closer look.
+        for at, row in enumerate(rows):
+            if row and ("0" <= row[0] < ":" or "-." <= row[0] < "-:"):
+                continue
             if kept[at] and (reason := self._reason_to_skip(rows[at])):
                 self.skipped[reason].append(lines[at])
                 kept[at] = False
@@ -161,6 +161,8 @@ class Body:
         for reason, lines in skipped.items():
             if lines:
                 yield f"Skipped {listed(unit, sorted(lines))}: {reason}."
+        if self.dates and self.dates.lacks_seconds():
+            yield "Took the clock times as hours and minutes."
 
 
 def _is_remark(row: Cells) -> bool:

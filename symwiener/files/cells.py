@@ -44,9 +44,11 @@ class Affix(NamedTuple):
     def inside(self, cell: str) -> str | None:
         """The cell without the affix, or None if it has another."""
         name, _, text = cell.replace("=", ":").rpartition(":")
-        if name.strip() == self.name and (text := text.strip()).endswith(self.unit):
+        if name.strip().casefold() != self.name.casefold():
+            return None
+        if (text := text.strip()).endswith(self.unit):
             return text.removesuffix(self.unit)
-        return text if name.strip() == self.name and not is_number(text) else None
+        return None if is_number(text) else text
 
 
 def is_number(cell: str) -> bool:

@@ -126,7 +126,7 @@ def implied_unit(column: Column, stamps: Array) -> float | None:
     step = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0
     named = set(words(_short_name(column)))
     is_date = bool(named & _DATE_WORDS) or np.isclose(step * DAY, _USUAL_STEPS, rtol=0.02).any()
-    if is_date and any(low <= stamps[0] <= high for low, high in _DAY_NUMBERS):
+    if is_date and could_be_days(stamps[0]):
         return DAY
     for unit in (1e-3, 1e-6, 1e-9):
         if _UNIX_TIMES[0] <= stamps[0] * unit <= _UNIX_TIMES[1]:
@@ -134,6 +134,10 @@ def implied_unit(column: Column, stamps: Array) -> float | None:
     counts = _likeness(column) == Likeness.COUNTER or (step == 1 and not named & _TIME_WORDS)
     has_other_unit = _has_brackets(column)
     return None if counts or has_other_unit else 1.0
+
+
+def could_be_days(stamp: float) -> bool:
+    return any(low <= stamp <= high for low, high in _DAY_NUMBERS)
 
 
 def stated_step(settings: Sequence[str]) -> tuple[float, float] | None:

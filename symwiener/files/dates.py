@@ -75,6 +75,10 @@ class Stamps:
         self._repeats += np.diff(starts, append=len(cells)).tolist()
         self._seconds.append(seconds)
 
+    def lacks_seconds(self) -> bool:
+        """Whether they are like 12:30, which could be minutes and seconds too."""
+        return bool(self._hours and re.fullmatch(r"\s*\d+:00\s*", self._hours[0]))
+
     def readings(self) -> list[Array]:
         """The hours in seconds, in each order of day, month and year that the dates could have."""
         distinct = dict.fromkeys(self._hours)

@@ -23,6 +23,7 @@ DELIMITERS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACE
 HEAD_ROWS = 1000
 SAMPLE_ROWS = 40
 SHORTEST_RUN = 3  # fewer rows of numbers may be an instrument's settings
+LONGEST_NAME = 500  # characters
 HEADER_ROWS = 3  # groups, names and units
 
 _STARTS_WITH_NUMBER = re.compile(r"\s*[-+−]?[.,]?\d")
@@ -47,7 +48,7 @@ def evidence(head: list[Row], delimiter: str) -> int:
     rows = [_bare(row, affixes).cells for row in sample if len(row.cells) > 1]
     if delimiter == ",":  # `0,5 1,25` has decimal commas
         rows = [cells for cells in rows if not any(map(_TWO_NUMBERS.fullmatch, cells))]
-    return sum(min(2, sum(is_number(c) or looks_like_time(c) for c in cells)) for cells in rows)
+    return sum(min(2, sum(map(is_number, cells)) + any(map(_is_stamp, cells))) for cells in rows)
 
 
 def find_layout(
@@ -65,6 +66,8 @@ def find_layout(
     header, first = _header_and_first_row(rows, numeric, holds)
     above = [row for row in head if row.line < first.line]
     width = Counter(width_of(row.cells) for row in reversed(sample)).most_common(1)[0][0]
+    if any(affix.name for affix in affixes.values()):  # a capture may begin in mid-line
+        header = [row for row in header if not any(map(is_number, row.cells))]
     if not header:
         header = _commented_header([r for r in above if is_comment(r.cells)], delimiter, width)
     elif delimiter == SPACES:
@@ -92,6 +95,10 @@ def find_layout(
         columns.append(column)
     line = names.line if names else None
     return Layout(delimiter, mark, (*columns,), affixes, (*_settings(above),), line, first.line)
+
+
+def _is_stamp(cell: str) -> bool:
+    return looks_like_time(cell) and not set(cell) & set("\t;|")
 
 
 def _sample(head: list[Row]) -> list[Row]:
@@ -218,7 +225,8 @@ def _likeness_to_names(row: Row) -> tuple[bool, int]:
 
 
 def _texts(rows: list[Row], at: int) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (" ".join(c.split()) for c in _cells(rows, [at])))))
+    texts = (" ".join(cell.split())[:LONGEST_NAME] for cell in _cells(rows, [at]))
+    return tuple(dict.fromkeys(filter(None, texts)))
 
 
 def _inline_name(sample: list[Row], at: int) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from symwiener.files.cells import SPREADSHEET_ERROR
 from symwiener.files.sheet import Lines
 
 SPACES = " "
-BLOCK_ROWS = 4000
+BLOCK_ROWS = 2000
 COMMENT = re.compile(rf"\s*(?!{SPREADSHEET_ERROR})(?:[#%]+|//|```)")
 
 Cells = Sequence[str]

@@ -8,6 +8,7 @@ import numpy as np
 from symwiener.errors import SymwienerError
 from symwiener.files.clocks import (
     SECONDS_IN,
+    could_be_days,
     implied_unit,
     is_named_as_time,
     stated_step,
@@ -16,6 +17,8 @@ from symwiener.files.clocks import (
 from symwiener.files.sampling import JITTER
 from symwiener.files.sheet import NUMBERS, TEXT, Lines, Sheet, label, listed
 from symwiener.numeric.arrays import Array
+
+LATEST = 1e30  # instruments write 9.9e37 for no value
 
 _EVENLY = "Took the rows as evenly spaced"
 
@@ -114,7 +117,7 @@ def _timed(samples: Samples, sheet: Sheet, clock: Sequence[int]) -> Samples:
     """With `t` in seconds where its unit is known, or without it if it tells nothing."""
     assert samples.t is not None
     name = " and ".join(label(sheet.columns, at) for at in clock)
-    is_empty, lacks_time = np.isnan(samples.values).all(axis=0), ~np.isfinite(samples.t)
+    is_empty, lacks_time = np.isnan(samples.values).all(axis=0), ~(abs(samples.t) < LATEST)
     if (lacks_time & ~is_empty).any():
         raise SymwienerError(
             f"{samples.source}, {samples.at(lacks_time & ~is_empty)}: {name} has no time that can "
@@ -133,7 +136,7 @@ def _timed(samples: Samples, sheet: Sheet, clock: Sequence[int]) -> Samples:
         return replace(samples, t=t * unit, is_in_seconds=True)
     if (unit := implied_unit(column, t)) is None:
         return samples
-    if unit != 1 or not is_named_as_time(column):
+    if unit != 1 or not is_named_as_time(column) or could_be_days(t[0]):
         word = max((word for word in SECONDS_IN if SECONDS_IN[word] == unit), key=len)
         samples = samples.noted(f"Took {name} as time, in {word}.")
     first = 0 if unit == 1 else t.min()  # any other implied unit is that of a date

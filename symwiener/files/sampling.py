@@ -79,12 +79,11 @@ def _step_behind_rounding(t: Array, restarts: Mask) -> float | None:
         return None
     slopes = []
     for run in np.split(t, np.flatnonzero(restarts) + 1):
-        if len(run) > 1:
-            rows = np.arange(len(run))
-            slopes.append(np.polyfit(rows, run - run[0], 1)[0])
-            if np.ptp(run - slopes[-1] * rows) > (1 + JITTER) * tick:
+        if len(moved := np.flatnonzero(np.diff(run)) + 1) > 1:
+            slopes.append(np.polyfit(moved, run[moved] - run[0], 1)[0])
+            if np.ptp(run - slopes[-1] * np.arange(len(run))) > (1 + JITTER) * tick:
                 return None
-    return _tidy(np.mean(slopes))
+    return _tidy(np.mean(slopes)) if slopes else None
 
 
 def _tidy(dt: float) -> float:

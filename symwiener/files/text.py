@@ -14,6 +14,7 @@ from symwiener.files.sheet import Reading, Sheet
 # A table has too few words to tell code pages apart: given them all, "°C" is taken for Chinese.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 HEAD_CHARACTERS = 1 << 18
+LONGEST_LINE = 1_000_000
 
 _REPLACED = {"\r\r\n": "\n", "\r\n": "\n", "\r": "\n", "\0": ""}
 
@@ -31,6 +32,11 @@ def text_sheets(text: str, source: str) -> list[Sheet]:
     text += "" if text.endswith("\n") else "\n"
     where = f"{source}, line"
     lines = text[: text.find("\n", HEAD_CHARACTERS) + 1 or None].split("\n")[:-1]
+    if len(lines[-1]) > LONGEST_LINE:
+        raise SymwienerError(
+            f"{where} {len(lines)} is longer than the limit of {LONGEST_LINE:,} characters. "
+            "Save a sample on each line."
+        )
     heads = {delimiter: _head(lines[:HEAD_ROWS], delimiter) for delimiter in DELIMITERS}
     delimiter = max(heads, key=lambda delimiter: evidence(heads[delimiter], delimiter))
     if (layout := find_layout(heads[delimiter], delimiter, where, lines)) is None:

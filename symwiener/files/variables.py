@@ -71,6 +71,8 @@ def _unpacked_size(data: bytes) -> int:
         if kind == compressed:
             tag = zlib.decompressobj().decompress(data[at + 8 : at + 1024], 8)
         at, size = at + 8 + stored, size + struct.unpack(f"{order}II", tag)[1]
+    if at != len(data):  # SciPy can crash on such a file
+        raise ValueError("its variables do not add up to its size")
     return size
 
 

@@ -26,25 +26,28 @@ def workbook_sheets(stream: IO[bytes], source: str) -> list[Sheet]:
     sheets = []
     with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
         for page in load_workbook(stream, read_only=True).worksheets:
-            cells, uncomputed = _cells(page), {}
-            if formulas := [cell for row in cells for cell in row if cell.data_type == "f"]:
-                cells = _cells(load_workbook(stream, read_only=True, data_only=True)[page.title])
+            page.reset_dimensions()  # some programs record too few rows, and the rest would be lost
+            rows, uncomputed = [list(map(_text, row)) for row in page.values], {}
+            if formulas := _formulas(rows):
+                stored = load_workbook(stream, read_only=True, data_only=True)[page.title]
+                stored.reset_dimensions()
+                cells = list(stored.iter_rows())
+                rows = [[_text(cell.value) for cell in row] for row in cells]
                 uncomputed = _uncomputed(formulas, cells, bool(is_stale))
-            rows = [[_text(cell.value) for cell in row] for row in cells]
             for line, at in uncomputed:
                 rows[line - 1][at] = "0"  # so that the table is found, and its cells can be named
             sheets += _sheets(rows, uncomputed, source, page.title)
     return sheets
 
 
-def _cells(page: Any) -> list[Any]:
-    page.reset_dimensions()  # some programs record too few rows, and the rest would be lost
-    return list(page.iter_rows())
+def _formulas(rows: Sequence[Cells]) -> list[tuple[int, int]]:
+    numbered = enumerate(rows, start=1)
+    return [(line, at) for line, row in numbered for at, text in enumerate(row) if text[:1] == "="]
 
 
-def _uncomputed(formulas: list[Any], stored: list[Any], is_stale: bool) -> Places:
+def _uncomputed(formulas: list[tuple[int, int]], stored: list[Any], is_stale: bool) -> Places:
     """A program that cannot calculate stores no results, or zeros and a request to recalculate."""
-    results = {(f.row, f.column - 1): stored[f.row - 1][f.column - 1] for f in formulas}
+    results = {(line, at): stored[line - 1][at] for line, at in formulas}
     has_only_zeros = is_stale and not any(cell.value for cell in results.values())
     return {
         place: cell.coordinate
@@ -58,6 +61,8 @@ def _text(value: object) -> str:
         return f"{value:.16e}"  # exact, and never like 1.234, whose point could mark thousands
     if isinstance(value, int):
         return f"{value:d}"
+    if hasattr(value, "ref"):  # a formula for a range of cells
+        return "="
     return "" if value is None else " ".join(str(value).split())
 
 

@@ -282,6 +282,15 @@ def test_formats_that_are_not_read_say_how_to_save(tmp_path, content, advice):
         read_table(tmp_path / "log")
 
 
+def test_a_mat_file_that_has_gained_a_byte_is_refused(tmp_path):
+    savemat(path := tmp_path / "log.mat", {"u": U, "y": Y})
+    data = path.read_bytes()
+    for at in range(140, len(data) - 100, 5):
+        path.write_bytes(data[:at] + b"\r" + data[at:])
+        with pytest.raises(SymwienerError):
+            read_table(path)
+
+
 def test_a_truncated_file_is_never_read_in_part(tmp_path):
     workbook(tmp_path / "a.xlsx", Data=ROWS)
     savemat(tmp_path / "a.mat", {"u": U, "y": Y})

@@ -77,6 +77,7 @@ SAME = {
     + "\nstatistic,u,y\n"
     + each_line("q{n},{}"),
     "labels in each line": each_line("u: {}").replace(",", ", y: "),
+    "labels from mid-line": "x: 9, y: 7\n" + each_line("u: {}").replace(",", ", y: "),
     "labels and equals signs": each_line("u={}").replace(",", "\ty="),
     "labels between spaces": each_line("u: {}").replace(",", " y: "),
     "labels and units": "Booting\n" + each_line("u:{}°C").replace(",", "% y:"),
@@ -258,6 +259,11 @@ def test_a_missing_or_huge_file_is_refused_unread(tmp_path):
         sparse.truncate(2 * 10**9 + 1)
     with pytest.raises(SymwienerError, match="limit of 2 GB"):
         read_table(path)
+
+
+def test_samples_along_one_long_line_are_refused(read):
+    with pytest.raises(SymwienerError, match="line 1 is longer than the limit"):
+        read("1.5," * 300_000)
 
 
 def test_a_small_file_reserves_little_memory(read):

@@ -6,7 +6,9 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import lfilter
 
+import symwiener as sw
 from symwiener import SymwienerError
 
 N = 24
@@ -53,6 +55,10 @@ CLOCKS = {
     "days": (log(dates("%d/%m/%Y", 86400), "day"), 86400),
     "month names": (log(dates("%d-%b-%Y %H:%M:%S")), 1),
     "weekdays": (log(dates("%a %b %d %H:%M:%S %Y")), 1),
+    "a log cut off in mid-line": (
+        log(dates("%Y-%m-%d %H:%M:%S"), delimiter=",") + "2025-03-04 00:1",
+        1,
+    ),
     "no separators": (log(dates("%Y%m%d%H%M%S")), 1),
     "date and time apart": (log(dates("%d.%m.%Y;%H:%M:%S", 7200), "Date;Time"), 7200),
     "date and time between spaces": (log(dates("%Y-%m-%d %H:%M:%S"), "", delimiter=" "), 1),
@@ -89,6 +95,12 @@ def test_newest_first_is_turned_round(read, name):
     signals = read(header + "".join(reversed(rows)))
     assert_array_equal([signals.u, signals.y], [U[:N], Y[:N]])
     assert signals.dt == CLOCKS[name][1] and "Turned round" in signals.report
+
+
+def test_a_unit_that_could_be_another_is_reported(read):
+    assert "as hours and minutes" in read(log(dates("%H:%M", 60))).report
+    assert "as time, in seconds" in read(log(numbers(45720, 1))).report
+    assert "as time, in days" in read(log(numbers(45720, 1), "Date")).report
 
 
 def test_where_time_starts(read):
@@ -148,6 +160,18 @@ def test_a_gap_is_held_only_where_the_input_is_the_same_on_both_sides(read, name
     t = np.concatenate(signals.t)
     assert_allclose(t - t[0], dt * np.delete(np.arange(N), 16), rtol=1e-5)
     assert "3 samples are absent" in signals.report and "before lines 5, 16." in signals.report
+
+
+def test_the_pole_is_covered_with_a_tenth_of_the_rows_dropped(read):
+    model, rng, hits = sw.Wiener("b/(q - a)", "x", var_v=0), np.random.default_rng(0), []
+    for _ in range(150):
+        u = np.repeat(rng.normal(size=30), 10)
+        y = lfilter([0, 0.4], [1, -0.8], u) + 0.1 * rng.normal(size=300)
+        kept = np.sort(rng.permutation(300)[:270])
+        signals = read("time,u,y\n" + "".join(f"{k},{u[k]},{y[k]}\n" for k in kept))
+        fit = sw.fit(model, signals.u, signals.y)
+        hits.append(abs(fit.params["a"] - 0.8) < 1.96 * fit.stderr["a"])
+    assert np.mean(hits) >= 0.9
 
 
 def test_an_input_that_is_not_held_is_not_invented(read):
