@@ -3,6 +3,7 @@ from .codegen import export as export
 from .errors import FitError as FitError
 from .errors import FitWarning as FitWarning
 from .errors import SymwienerError as SymwienerError
+from .files.table import read as read
 from .fitting.fit import fit as fit
 from .fitting.result import Fit as Fit
 from .fitting.result import load as load

@@ -12,7 +12,9 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
+from io import TextIOWrapper
 from typing import NoReturn
 
 from symwiener import __version__
@@ -55,6 +57,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = _parser().parse_args(_attach_values(argv))
         _spare_inputs(args)
+        is_source = getattr(args, "format", None) not in (None, "text")
+        if is_source and isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8")  # as a file would be, whatever the code page
         with warnings.catch_warnings(action="always", category=FitWarning):
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}", wrap=False)
             return args.run(args)
@@ -81,10 +86,14 @@ def _spare_inputs(args: argparse.Namespace) -> None:
         flat = [one for value in values for one in (value if isinstance(value, list) else [value])]
         return [str(path) for path in flat if path and os.path.isfile(str(path))]
 
+    sources = [
+        os.stat(path) for path in existing("files", "file", "y_file", "fit", "validation", "input")
+    ]
+    with suppress(OSError):  # standard input may be a file too, or closed
+        sources.append(os.fstat(0))
     for target in existing("output", "plot"):
-        for source in existing("files", "file", "y_file", "fit", "validation", "input"):
-            if os.path.samefile(source, target):
-                raise SymwienerError(f"{target} is also an input and would be lost; name another")
+        if any(os.path.samestat(os.stat(target), source) for source in sources):
+            raise SymwienerError(f"{target} is also an input and would be lost; name another")
 
 
 class _Parser(argparse.ArgumentParser):

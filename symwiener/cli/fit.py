@@ -33,7 +33,9 @@ Record = list[tuple[Any, Any]]  # u and y of each experiment in one pair of colu
 
 STEP_TOLERANCE = 0.05  # between files, whose mean steps differ a little by jitter
 
-_NEED_A_MODEL = r"sensor|dynamics|offset|[ve]|\w+_[uve]|fix|start|bounds|input|lags|simulations"
+_NEED_A_MODEL = (
+    r"sensor|dynamics|offset|[ve]|\w+_[uve]|fix|start|bounds|initial|input|lags|simulations"
+)
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -53,6 +55,9 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_values(group, "--fix", meaning="known values")
     options.add_values(group, "--start", meaning="starting values; none is needed")
     options.add_values(group, "--bounds", meaning="as in a=0:1, a=0: or a=:1")
+    group.add_argument(
+        "--initial", metavar="STATE", help="auto (the default), steady, rest or unknown"
+    )
     options.add_method(parser)
     options.add_input(parser, f"for the methods that need it: {options.LAW_NAMES}")
     options.add_seed(parser, default=0)
@@ -67,6 +72,10 @@ def run(args: Namespace) -> int:
     picture = args.plot and _picture_format(args.plot)
     if picture and args.output and Path(args.output).resolve() == Path(args.plot).resolve():
         raise SymwienerError("--output and --plot name the same file; give each its own")
+    if args.output:
+        from symwiener.fitting.storage import check_replaceable
+
+        check_replaceable(args.output)
     model = _model(args)
     (u, y), validation = _data(args)
     if model is None:
@@ -80,6 +89,7 @@ def run(args: Namespace) -> int:
             u,
             y,
             method=args.method or "ml",
+            initial=args.initial or "auto",
             input=options.law_of(args, "u", args.input or "gaussian") if has_law else None,
             start=options.numbers(args.start) or None,
             bounds={name: options.interval(text, name) for name, text in bounds.items()} or None,

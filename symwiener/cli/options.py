@@ -130,10 +130,14 @@ def input_of(args: Namespace) -> Any:
         raise SymwienerError(f"--input {args.input!r} is neither a file nor one of {LAW_NAMES}")
     if given := settings_of(args, "u"):
         raise SymwienerError(f"--{next(iter(given))}-u belongs to a law, but --input is a file")
+    from symwiener.cli.columns import check_for_q
     from symwiener.files.table import read_table
 
     signals = read_table(args.input).signals(args.u, need_y=False)
     say(signals.report)
+    check_for_q(signals, args.input)
+    if len(signals.experiments) > 1:
+        raise SymwienerError(f"{args.input} has gaps or restarts in time; --input takes one record")
     return signals.u
 
 

@@ -14,6 +14,7 @@ from symwiener.numeric.solver import damped_solve
 MAX_TERMS = 2**16  # more are pooled with their neighbours, which leaves their sum as it is
 _Z = 1.959964  # the normal quantile of a 95% interval
 _LEAST_FREEDOM = 2.0
+_TERMS = 32
 
 
 class Autoregression(NamedTuple):
@@ -26,9 +27,12 @@ class Autoregression(NamedTuple):
     innovations: Array
 
     @classmethod
-    def of(cls, series: Array) -> "Autoregression":
+    def of(cls, series: Array, reach: int | None = None) -> "Autoregression":
+        """With as many terms as Akaike's criterion picks, unless their `reach` is known."""
         n = len(series)
         ends = 2 ** np.arange((n // 8).bit_length())
+        if reach is not None:
+            ends = np.unique(np.geomspace(1, min(reach, n // 8 + 1), _TERMS).round().astype(int))
         if not len(ends) or not 0 < (power := series.dot(series)) < math.inf:
             return cls(np.ones(1), series)
         running = np.concatenate((np.zeros(ends[-1] + 1), series)).cumsum()
@@ -36,7 +40,8 @@ class Autoregression(NamedTuple):
         widths = np.diff(ends, prepend=0)
         means = -np.diff(sums, axis=0) / widths[:, None]
         gram, moment = means.dot(means.T), means.dot(series)
-        fits = [damped_solve(gram[:k, :k], moment[:k]) for k in range(len(ends) + 1)]
+        counts = range(len(ends) + 1) if reach is None else [len(ends)]
+        fits = (damped_solve(gram[:k, :k], moment[:k]) for k in counts)
         weights = min(fits, key=lambda w: _akaike(power - w.dot(moment[: len(w)]), len(w), n))
         if not (terms := len(weights)):
             return cls(np.ones(1), series)
@@ -60,12 +65,13 @@ class Autoregression(NamedTuple):
         return self.innovations / self.denominator.sum()
 
 
-def long_run_covariance(parts: Iterable[Array], n: int) -> Array:
+def long_run_covariance(parts: Iterable[Array], n: int, reach: int | None = None) -> Array:
     """That of the sum of n terms, which come in time order as blocks of (rows, samples)."""
     group = -(-n // MAX_TERMS)
     rows = np.hstack([np.add.reduceat(one, np.arange(0, one.shape[1], group), 1) for one in parts])
     rows -= rows.mean(1, keepdims=True)
-    terms = np.array([Autoregression.of(row).long_run_terms for row in rows])
+    reach = reach and -(-reach // group)
+    terms = np.array([Autoregression.of(row, reach).long_run_terms for row in rows])
     return terms.dot(terms.T)
 
 

@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager, suppress
@@ -32,7 +31,7 @@ def on_cores(task: Function, items: Sequence[Any], processes: int) -> Iterator[A
     """A worker's death breaks the whole pool, so a new one takes over from the first gap."""
     from joblib import Parallel, delayed
 
-    settings = {"max_nbytes": None, "initializer": _end_with, "initargs": (os.getpid(),)}
+    settings = {"max_nbytes": None, "initializer": _end_with, "initargs": (_lifeline()[0],)}
     done, deaths = 0, []
     while done < len(items):
         try:
@@ -95,12 +94,20 @@ def _deaf_children() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _end_with(parent: int) -> None:
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe that is never written to. The system closes it when this process ends, however."""
+    from multiprocessing import Pipe
+
+    return Pipe(duplex=False)
+
+
+def _end_with(parent: Any) -> None:
     """A worker whose parent is killed would otherwise linger for minutes."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+        with suppress(EOFError, OSError):
+            parent.recv_bytes()
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

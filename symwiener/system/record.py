@@ -127,7 +127,9 @@ def check_validation(validation: Any) -> None:
 
 def is_experiment_list(data: Any) -> bool:
     """Whether this is a list of signals, as opposed to one signal or one column of them."""
-    return isinstance(data, (list, tuple)) and len(data) > 0 and np.size(data[0]) > 1
+    if not isinstance(data, list | tuple) or not data or not hasattr(data[0], "__len__"):
+        return False
+    return any(hasattr(one, "__len__") and np.size(one) > 1 for one in data)
 
 
 def signals(data: Any, name: str, *, missing: bool = False) -> list[Array]:

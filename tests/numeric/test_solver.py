@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 from scipy.optimize import lsq_linear
-from scipy.signal import lfilter
 
 from symwiener.numeric.filtering import is_stable
-from symwiener.numeric.sandwich import long_run_covariance, measured_bread
+from symwiener.numeric.sandwich import measured_bread
 from symwiener.numeric.solver import Evaluation, minimise
 
 
@@ -47,14 +46,7 @@ def test_stability_agrees_with_the_roots():
         assert is_stable(denominator) == (np.abs(np.roots(denominator)).max() < 1)
 
 
-@pytest.mark.parametrize(("b", "a"), [([1], [1]), ([1], [1, -0.9]), ([1, 0, 1], [1])])
-def test_long_run_covariance_is_the_spectrum_at_zero(b, a):
-    scores = lfilter(b, a, np.random.default_rng(0).standard_normal((20, 20_000)))
-    variances = long_run_covariance(scores).diagonal() / 20_000
-    assert variances.mean() == pytest.approx((sum(b) / sum(a)) ** 2, rel=0.05)
-
-
 def test_measured_bread_replaces_a_wrong_one():
     true = np.array([[4e8, 1e4], [3e4, 2.0]])
-    found = measured_bread(lambda p: -true @ p, np.zeros(2), np.zeros(2), np.diag([1e8, 1.0]), 2)
+    found = measured_bread(lambda p: -true @ p, np.zeros(2), np.diag([1e8, 1.0]))
     assert found == pytest.approx(true)

@@ -87,7 +87,7 @@ def test_a_rectifier_with_coloured_errors_gets_a_tame_sensor_and_no_spare_poles(
     u, mean = experiment(600, 1.5)
     y = mean + lfilter([1], [1, -0.85], rng.normal(0, 0.02, len(u)))
     fit = sw.identify(u, y, workers=1)
-    assert system_of(fit.model).order == 2
+    assert system_of(fit.model).dynamics.order == 2
     assert np.isfinite(list(fit.stderr.values())).all()
     for amplitude, tolerance in (1.5, 0.04), (2.5, 0.1):
         fresh, mean = experiment(3000, amplitude)

@@ -76,6 +76,8 @@ class Profiler:
 
     def _with_rivals(self, index: int, sign: int, nodes: Nodes) -> Nodes:
         """The profile is the least over all valleys, and following it sees only one."""
+        if not self.rivals:
+            return nodes
         value, error = self.theta[index], math.sqrt(self.cov[index, index])
         sides = (nodes, []) if sign < 0 else ([], nodes)
         own = abs(_joined(value, error, *sides).at(sign * Z) - value)
@@ -108,6 +110,8 @@ class _Side:
         if not self.is_seen:
             self.error, self.unit = abs(self.value) / 10 or 1.0, solution.evaluation.unit
             tangent = np.eye(self.size)[index]
+        self.inverse = profiler.sandwich.inverse
+        self.compliance = profiler.sandwich.cov.item(index, index) / self.unit
         self.tangent = solution.evaluation.move(tangent)
         self.origin = Node(0.0, 0.0, solution.point, self._held(solution.point))
         space, self.room, self.limit = profiler.optimum.space, math.inf, sign * math.inf
@@ -124,8 +128,7 @@ class _Side:
         if self.room <= 1e-6 * self.error:
             return [(self.limit, 0.0), (self.limit, EDGE)]
         reach = min(FAR * self.error, self.room)
-        probe = self._node([self.origin], reach, 0.7, 1) if self.is_seen else None
-        if probe and abs(probe.deviate - probe.distance / self.error) < _QUADRATIC * probe.deviate:
+        if self.is_seen and self._is_quadratic(reach):
             return (
                 [] if reach < self.room else [(self.limit, reach / self.error), (self.limit, EDGE)]
             )
@@ -143,6 +146,28 @@ class _Side:
         found = list(zip(values, deviates.tolist(), strict=True))[1:]
         return found if end is None else [*found, (self._value(end), EDGE)]
 
+    def _is_quadratic(self, distance: float) -> bool:
+        """From one evaluation on the tangent, less what a step back into the valley would gain."""
+        criterion, origin, _, space, _ = self.optimum
+        point = self._moved(
+            origin.point, self.tangent * (self._target(distance) - self.origin.held)
+        )
+        if not space.holds(point) or (here := criterion(point)) is None:
+            return False
+        held, tangent = self._held(point), self.tangent[: self.size]
+        slope = -here.score.dot(tangent)
+        rise = (
+            slope * (held - self.origin.held) / 2 if here.cost is None else here.cost - origin.cost
+        )
+        across = here.score.dot(self.inverse).dot(here.score) - slope**2 * self.compliance
+        gain = abs(across) + here.unsettled - origin.evaluation.unsettled
+        deviate = math.sqrt(max(2 * rise - gain, 0) / self.unit)
+        expected = abs(held ** (1 / self.power) - self.value) / self.error
+        return gain < rise and abs(deviate - expected) < _QUADRATIC * expected
+
+    def _target(self, distance: float) -> float:
+        return (self.value + self.sign * distance) ** self.power
+
     def _value(self, distance: float) -> float:
         return self.limit if distance >= self.room else self.value + self.sign * distance
 
@@ -154,7 +179,7 @@ class _Side:
             aim, most = self._aim(last.deviate)
             left = self.room - last.distance
             distance = min(last.distance + min(step, max(left / 2, self.error)), self.room)
-            node, step = self._node(nodes, distance, 0.15, 2), distance - last.distance
+            node, step = self._node(nodes, distance), distance - last.distance
             if not node or node.deviate > most:
                 if step > _FINEST * distance:
                     share = (aim - last.deviate) / (node.deviate - last.deviate) if node else 0.3
@@ -178,15 +203,13 @@ class _Side:
             return (1.0 if deviate < 0.5 else Z), Z + 0.25
         return min(deviate + 1.4, FAR), deviate + 2.8
 
-    def _node(
-        self, before: Sequence[Node], distance: float, tolerance: float, tries: int
-    ) -> Node | None:
+    def _node(self, before: Sequence[Node], distance: float) -> Node | None:
         """The optimum with a spring that pulls the parameter to this distance.
 
         Wherever the spring leaves it, the others are at their best, so the point is on the profile.
         """
         last, (criterion, origin, _, space, _) = before[-1], self.optimum
-        target = (self.value + self.sign * distance) ** self.power
+        target = self._target(distance)
         if target == last.held:
             return None
         stiffness = _STIFFNESS * self.unit / (target - last.held) ** 2
@@ -210,10 +233,8 @@ class _Side:
         # Along the profile so far, and failing that with this parameter alone.
         row = self.chain.jacobian(last.point[: self.size])[self.index]
         directions = [tangent, np.pad(row / row.dot(row), (0, len(tangent) - self.size))]
-        starts = [self._moved(last.point, one * (target - last.held)) for one in directions[:tries]]
-        solutions = (
-            space.solve(sprung, one, tolerance=tolerance, max_evaluations=25) for one in starts
-        )
+        starts = [self._moved(last.point, one * (target - last.held)) for one in directions]
+        solutions = (space.solve(sprung, one, tolerance=0.15, max_evaluations=25) for one in starts)
         if not (found := next(filter(None, solutions), None)):
             return None
         held, here = self._held(found.last_tried), found.evaluation
@@ -232,6 +253,8 @@ class _Side:
     def _moved(self, point: Array, move: Array) -> Array:
         """At most nine tenths of the way to a bound, on which a criterion is often singular."""
         theta, moved = point[: self.size], point + move
+        if self.optimum.space.bounds is None:
+            return moved
         moved[: self.size] = theta + 0.9 * (
             self.optimum.space.clip(theta + move[: self.size] / 0.9) - theta
         )

@@ -24,6 +24,7 @@ class Sandwich(NamedTuple):
 
     cov: Array  # which is finite, and means nothing for those that are confounded
     confounded: Groups
+    inverse: Array  # A⁻¹, in the solver's coordinates
     tangents: Array  # rows: the solver's move along each one's profile, for a unit change of it
     units: Array  # twice the rise of the cost along it in one standard error
     is_robust: bool = False  # whether it rests on the residuals
@@ -50,7 +51,14 @@ def covariance(
     tangents = jacobian.dot(inverse.matrix.T)
     plain = np.abs(np.vecdot(tangents, jacobian)) + 1e-300
     confounded = _confounded(optimum, inverse.null_space, jacobian)
-    return Sandwich(cov, confounded, tangents / plain[:, None], cov.diagonal() / plain, is_robust)
+    return Sandwich(
+        cov,
+        confounded,
+        inverse.matrix,
+        tangents / plain[:, None],
+        cov.diagonal() / plain,
+        is_robust,
+    )
 
 
 def _exact(problem: Problem, optimum: Optimum, jacobian: Array) -> Sandwich:
@@ -59,7 +67,8 @@ def _exact(problem: Problem, optimum: Optimum, jacobian: Array) -> Sandwich:
     visible = optimum.criterion.visible(optimum.point)
     information = optimum.solution.evaluation.information if visible is None else visible
     groups = confounded_groups(invert(information + np.diag(is_noise)).null_space)
-    return Sandwich(0 * jacobian, _mapped(groups, jacobian), 0 * jacobian, 0.0 * is_noise)
+    zeros = np.zeros_like(jacobian)
+    return Sandwich(zeros, _mapped(groups, jacobian), zeros, zeros, zeros[0])
 
 
 def _confounded(optimum: Optimum, null_space: Array, jacobian: Array) -> Groups:
@@ -71,7 +80,7 @@ def _confounded(optimum: Optimum, null_space: Array, jacobian: Array) -> Groups:
 
 def _mapped(groups: Groups, jacobian: Array) -> Groups:
     """With the parameters that depend on each group."""
-    return confounded_groups(np.array([1.0 * jacobian[:, group].any(1) for group in groups]))
+    return groups and confounded_groups(np.array([1.0 * jacobian[:, one].any(1) for one in groups]))
 
 
 def _measured_curvature(optimum: Optimum) -> Array:

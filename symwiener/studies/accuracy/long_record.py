@@ -50,12 +50,12 @@ class LongRecord:
         self.method = method_named(name)
         self.theta, self.rng = variances.inverse(truth.theta), np.random.default_rng(_SEED)
         self.space = Space.of(variances, None).above(np.maximum(self.theta, 1e-8), 1e-8)
+        self.reach = max(map(_reach, (truth.v, truth.e)))
         is_slow = truth.warm_up + getattr(truth.input, "warm_up", 0) > _SLOW
         times = 8 if is_slow or self.method.is_indirect else 1  # which has no control
         if self.system.has_coloured_noise:  # many correlation times, and more for heavy tails
-            reach = max(map(_reach, (truth.v, truth.e)))
             is_unweighted = name in ("oe", "pem-unweighted")
-            times = max(2 * times, max(reach // 2, 4) * (4 if is_unweighted else 1))
+            times = max(2 * times, max(self.reach // 2, 4) * (4 if is_unweighted else 1))
         samples = min(times, _LONGEST) * length
         self.u = truth.drive(self.rng, samples)[0]
         self.repeats = 1 if truth.law else min(-(-samples // truth.n), _MOST_REPEATS)
@@ -82,15 +82,18 @@ class LongRecord:
             if (here := criterion(at)) is None:
                 raise FitError(f"The criterion of {self.method.title} is not finite here.")
             breads.append(here.information)
-            return criterion.scores(at, here)
+            # An indirect method weighs each run afresh, so each is put on the scale of the first.
+            rescale = breads[0].dot(invert(here.information).matrix)
+            found = criterion.scores(at, here)
+            return map(rescale.dot, found) if self.method.is_indirect else found
 
         runs = self._noisy()
         first = scores(criterion := next(runs))
         parts = chain(first, chain.from_iterable(map(scores, runs)))
         meat, squares = self._meat(parts, breads[0], self.repeats)
-        spread = Spread(bread := np.mean(breads, 0), meat)
         if self.method.is_indirect:
-            return self.theta, spread, []
+            return self.theta, Spread(breads[0], meat), []
+        spread = Spread(bread := np.mean(breads, 0), meat)
         if plan.law:
             exact = self.method.asymptotics(self.system, self.theta, plan, self.options)
             exact = self._for_record(exact, plan)
@@ -142,7 +145,8 @@ class LongRecord:
                 np.add(squares, part.dot(part.T), squares)
                 yield influence.dot(part)
 
-        cov = long_run_covariance(errors(), runs * len(self.u))
+        reach = None if self.truth.law else self.reach + 1  # or else the input has a memory too
+        cov = long_run_covariance(errors(), runs * len(self.u), reach)
         return sandwich(bread, cov) / runs, squares / runs
 
     def _for_record(self, spread: Spread, plan: Plan) -> Spread:

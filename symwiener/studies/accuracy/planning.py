@@ -15,7 +15,7 @@ from symwiener.system.block import Block
 from symwiener.system.compiled import System
 from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
-from symwiener.system.record import Experiment, Record
+from symwiener.system.record import MAX_MAGNITUDE, Experiment, Record
 from symwiener.system.simulation import Simulator
 from symwiener.system.stationary import responses
 
@@ -42,6 +42,12 @@ class Planner:
     def _checked(self, theta: Array) -> list[Block]:
         """σᵥ is confounded with any gain that is, which rounding hides if v is faint."""
         system, blocks = self.system, self._blocks(theta)
+        for block in blocks:
+            if not np.all(np.abs(moments_of(system).mean(block.m, *theta)[0]) <= MAX_MAGNITUDE):
+                raise SymwienerError(
+                    f"y passes the limit of ±{MAX_MAGNITUDE:g} where m reaches "
+                    f"{np.abs(block.m).max():.3g}. Use a smaller input or gain."
+                )
         if system.in_v and system.dynamic:
             reach = max(np.abs(block.m).max() for block in blocks)
             if 0 < system.compile(system.model.v.var)(0.0, *theta)[0] < (_FAINT * reach) ** 2:
