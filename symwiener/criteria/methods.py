@@ -16,7 +16,7 @@ from symwiener.criteria.moment_matching import (
     StackedLeastSquares,
     variances,
 )
-from symwiener.criteria.summed import Marginal, total_spread
+from symwiener.criteria.summed import Summed, total_spread
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
@@ -55,7 +55,7 @@ def _per_sample(
     def criterion(problem: Problem, first: Array, options: Options) -> Criterion:
         moments, theta = moments_of(problem.system, approximation), first[: problem.system.size]
         rule = make(moments, theta, problem.blocks(first), problem.record.output_scale)
-        return Marginal(problem, rule, first)
+        return Summed(problem, rule, first, integrated=True)
 
     def asymptotics(system: System, theta: Array, plan: Plan, options: Options) -> Spread:
         moments, blocks = moments_of(system, approximation), plan.blocks()

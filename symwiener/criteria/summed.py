@@ -12,48 +12,62 @@ from symwiener.display.progress import track
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread, is_regular, with_exact_null_space
 from symwiener.numeric.solver import Evaluation
-from symwiener.system.block import Block, Pairs
+from symwiener.system.block import Block, Leverage, Pairs
 from symwiener.system.problem import Problem
 from symwiener.system.residuals import Errors
 
 
 class Summed:
-    """A rule summed over the blocks of a problem, at the likeliest initial states.
+    """A rule summed over the blocks of a problem, at the likeliest initial states, or `integrated`.
 
     Their prior lies about the point `first`, so that it steadies a hidden state and pulls on no
     other. With no such point it is flat.
     """
 
-    def __init__(self, problem: Problem, rule: Rule, first: Array | None) -> None:
+    def __init__(
+        self, problem: Problem, rule: Rule, first: Array | None, *, integrated: bool = False
+    ) -> None:
         self.problem, self.rule, self.size = problem, rule, problem.size
         self._precision, self._centre = 0.0, np.zeros(problem.states)
+        self._constant, self._leverages = 0.0, dict[int, Leverage]()
         if problem.states and first is not None:
-            self._precision = problem.state_deviation(first) ** -2
-            self._centre = first[problem.system.size :]
+            deviation = problem.state_deviation(first)
+            self._precision, self._centre = deviation**-2, first[problem.system.size :]
+            if integrated:
+                _, self._leverages, self._constant = StateVolume.of(problem, first, deviation)
 
     def __call__(self, point: Array) -> Evaluation | None:
-        problem, rule, static = self.problem, self.rule, self.problem.system.static
-        theta, states = point[: problem.system.size], point[problem.system.size :] - self._centre
-        own, expected = (StateSums(problem), StateSums(problem)) if problem.states else (None, None)
-        parts, has_cost = [], True
+        problem, rule, system = self.problem, self.rule, self.problem.system
+        theta, total = point[: system.size], None
+        sums = (StateSums(problem), StateSums(problem)) if problem.states else None
         for block in self._blocks(point):
-            terms = rule(theta, block)
-            has_cost, weighted_unit = terms.cost is not None, terms.unit * len(block.y)
-            score, information = block.total(static, terms.scores), block.gram(static, terms.pairs)
-            parts.append((terms.cost or 0.0, score, information, weighted_unit))
-            if block.head and own and expected:
-                pairs, samples = on_head(block, terms.pairs), block.head.samples
-                own.add(block, pairs)
+            cost, scores, pairs, unit = rule(theta, block)
+            score, information = (
+                block.total(system.static, scores),
+                block.gram(system.static, pairs),
+            )
+            part = Evaluation(cost, score, information, unit * len(block.y) / problem.n)
+            total = _added(total, part) if total else part
+            if sums and block.head:
+                pairs, samples = on_head(block, pairs), block.head.samples
+                sums[0].add(block, pairs)
                 curvature = rule.curvature(theta, block.part(samples), pairs)
-                expected.add(block, curvature, terms.scores[0, samples])
-        cost, score, information, unit = (reduce(add, part) for part in zip(*parts, strict=True))
-        unit, nuisance = unit / problem.n, None
-        if own and expected:
-            nuisance = expected.nuisance(states, precision := self._precision * unit)
-            cost += precision * states.dot(states) / 2
-            score += nuisance.score.dot(nuisance.follow)
-            information = own.reduced(information, nuisance.follow, precision)
-        return Evaluation(cost if has_cost else None, score, information, unit, nuisance)
+                sums[1].add(block, curvature, scores[0, samples])
+        return self._without_states(total, point, *sums) if total and sums else total
+
+    def _without_states(
+        self, total: Evaluation, point: Array, own: StateSums, expected: StateSums
+    ) -> Evaluation:
+        cost, score, information, unit, _ = total
+        states, precision = point[len(score) :] - self._centre, self._precision * unit
+        nuisance = expected.nuisance(states, precision)
+        return Evaluation(
+            None if cost is None else cost + precision * states.dot(states) / 2 + self._constant,
+            score + nuisance.score.dot(nuisance.follow),
+            own.reduced(information, nuisance.follow, precision),
+            unit,
+            nuisance,
+        )
 
     def spread(self, point: Array, evaluation: Evaluation) -> Spread:
         if self.rule.is_efficient:
@@ -112,29 +126,16 @@ class Summed:
 
     def _blocks(self, point: Array) -> Iterator[Block]:
         blocks, count = self.problem.blocks(point), len(self.problem.windows)
+        if self._leverages:
+            blocks = (
+                block._replace(leverage=self._leverages.get(block.number)) for block in blocks
+            )
         return track(blocks, count, "Fitting") if count > 1 else blocks
 
 
-class Marginal(Summed):
-    """The same with the states integrated out."""
-
-    def __init__(self, problem: Problem, rule: Rule, first: Array) -> None:
-        super().__init__(problem, rule, first)
-        self._volume = StateVolume(0.0, {}, 0.0)
-        if problem.states:
-            self._volume = StateVolume.of(problem, first, self._precision**-0.5)
-
-    def __call__(self, point: Array) -> Evaluation | None:
-        here = super().__call__(point)
-        if here is None or here.cost is None or not self._volume.constant:
-            return here
-        return here._replace(cost=here.cost + self._volume.constant)
-
-    def _blocks(self, point: Array) -> Iterator[Block]:
-        blocks, leverages = super()._blocks(point), self._volume.leverages
-        return (
-            (b._replace(leverage=leverages.get(b.number)) for b in blocks) if leverages else blocks
-        )
+def _added(one: Evaluation, other: Evaluation) -> Evaluation:
+    cost = None if one.cost is None or other.cost is None else one.cost + other.cost
+    return Evaluation(cost, *map(add, one[1:4], other[1:4]))
 
 
 def total_spread(rule: Rule, theta: Array, blocks: Iterable[Block]) -> Spread:

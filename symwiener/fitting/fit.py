@@ -226,7 +226,7 @@ class Fitter:
             )
             gaps = (first - last) ** 2 > _STRAYED**2 * sandwich.cov.diagonal()
             faults += [notes.strayed(name)] * (fits_worse := bool(gaps.any()))
-        if not start.tests:  # otherwise the search has already found the errors in order
+        if not (start.tests or start.is_exact):  # otherwise the search has already found the errors in order
             in_doubt = fits_worse or not (converged and tests.have_right_size)
             faults += outliers(self.record, start.problem, point, start.space, tests, in_doubt)
         return faults + drifts(start.problem, point, tests) + [notes.UNCONVERGED] * (not converged)

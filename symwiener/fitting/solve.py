@@ -7,15 +7,12 @@ import numpy as np
 
 from symwiener.criteria.criterion import Criterion, Options
 from symwiener.criteria.methods import METHODS, Method
-from symwiener.criteria.moment_matching import LeastSquares
-from symwiener.criteria.summed import Summed
 from symwiener.errors import FitError
 from symwiener.fitting.coordinates.space import Space
-from symwiener.fitting.start.descent import with_noise
+from symwiener.fitting.start.descent import squares, with_noise
 from symwiener.fitting.start.search import Start
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Solution, damped_solve, distinct
-from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
 
 _NEAR = 5.0  # standard errors, which the profile then makes good
@@ -34,8 +31,7 @@ class Optimum(NamedTuple):
 def solve(start: Start, method: Method, options: Options, canonical: Canonical) -> Optimum:
     problem, space, point = start.problem, start.space, start.first
     if start.is_exact:
-        rule = LeastSquares(moments_of(problem.system), problem.record.output_scale)
-        criterion = Summed(problem, rule, point := canonical(problem, point))
+        criterion = squares(problem, point := canonical(problem, point))
         here = criterion(point)
         assert here is not None
         return Optimum(criterion, Solution(point, point, here, True), point, space, True)

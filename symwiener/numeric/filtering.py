@@ -28,10 +28,10 @@ def impulse_response(numerator: Array, denominator: Array, length: int) -> Array
 def delayed(signal: Array, history: int) -> Array:
     """A view whose row k is the signal delayed by k. Its first `history` values are the past."""
     signal = np.ascontiguousarray(signal)
-    *others, length = signal.shape
-    shape, size = (*others, history + 1, length - history), signal.itemsize
-    strides = (*signal.strides[:-1], -size, size)
-    return np.ndarray(shape, np.float64, signal, history * size, strides)
+    shape, size = (*signal.shape[:-1], history + 1, signal.shape[-1] - history), signal.itemsize
+    return np.ndarray(
+        shape, np.float64, signal, history * size, (*signal.strides[:-1], -size, size)
+    )
 
 
 def autocovariance(signal: Array, lags: int) -> Array:

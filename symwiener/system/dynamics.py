@@ -111,18 +111,13 @@ class Dynamics:
 
     def gain(self, theta: Array) -> Array:
         """G(1), and below it ∂G(1)/∂θ."""
-        return self.frequency_response(theta, np.zeros(1))[:, 0].real
+        return self._at(theta, np.ones((max(self.memory, self.order) + 1, 1)))[:, 0]
 
     def frequency_response(self, theta: Array, omega: Array) -> np.ndarray:
         """G(exp(iω)), and below it its gradient."""
-        table, taps = self.coefficients(theta), len(self.lags)
-        rows = table[:, :taps] @ np.exp(-1j * np.outer(self.lags, omega))
-        for section in self._sections:
-            feedback = table[:, taps:][:, section]
-            a = feedback @ np.exp(-1j * np.outer(1 + np.arange(feedback.shape[1]), omega))
-            rows /= 1 + a[0]
-            rows[1:] -= rows[0] * a[1:] / (1 + a[0])
-        return rows
+        return self._at(
+            theta, np.exp(-1j * np.outer(range(max(self.memory, self.order) + 1), omega))
+        )
 
     def response(self, theta: Array, u: Array, level: float = 0.0) -> Array:
         """m, from the steady state at an input of `level`."""
@@ -173,6 +168,17 @@ class Dynamics:
             np.fill_diagonal(modes[section, self.in_transit :], 1)
             modes[: section.stop] = scipy.signal.lfilter(ONE, denominator, modes[: section.stop])
         return modes[:, :length]
+
+    def _at(self, theta: Array, delays: np.ndarray) -> np.ndarray:
+        """G and its gradient where q⁻ᵏ has the values in row k."""
+        table, taps = self.coefficients(theta), len(self.lags)
+        rows = table[:, :taps].dot(delays[self.lags])
+        for section in self._sections:
+            feedback = table[:, taps:][:, section]
+            a = feedback.dot(delays[1 : 1 + feedback.shape[1]])
+            rows /= 1 + a[0]
+            rows[1:] -= rows[0] * a[1:] / (1 + a[0])
+        return rows
 
     def _whole(self, theta: Array, u: Array, level: float, rows: int | None) -> Array:
         levels = np.array([level])

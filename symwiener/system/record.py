@@ -57,8 +57,10 @@ class Record:
         measured = self.joined.y[~np.isnan(self.joined.y)] if self.missing else self.joined.y
         if not len(y := np.sort(measured[:: 1 + len(measured) // 400])):
             return 0.0, 0.0
-        centre, tail = y.item(len(y) // 2), len(y) // 10
-        return centre, (y.item(~tail) - y.item(tail)) / 2 or float(np.abs(measured - centre).max())
+        centre, tail, third = y.item(len(y) // 2), len(y) // 10, min(2, len(y) // 2)
+        # An output of a few pulses has no typical size between its deciles.
+        scale = max(y.item(~tail) - y.item(tail), 1e-3 * (y.item(~third) - y.item(third))) / 2
+        return centre, scale or float(np.abs(measured - centre).max())
 
     @property
     def output_scale(self) -> float:

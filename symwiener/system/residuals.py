@@ -85,17 +85,19 @@ class Linearised(NamedTuple):
     share: Array  # the variance of `scaled`, which is under one where C was tempered
     scaled: Array
     gradient: Array
+    d_variance: Array  # the gradient of C, over the square of `deviation`
 
     @classmethod
     def of(cls, problem: Problem, point: Array) -> "Linearised":
         system, theta, parts = problem.system, point[: problem.system.size], []
         for block in islice(problem.blocks(point), _CHECKED_BLOCKS):
             errors = Errors.of(problem, theta, block)
-            mean, *slopes = jet(moments_of(system).mean_jet(block.m, *theta), len(block.m))
-            deviation = np.sqrt(errors.tempered)
-            gradient = block.chain(system.static, slopes[0], slopes[1:]) / deviation
-            own = block.m, mean, slopes[0], deviation, errors.variances / errors.tempered
-            parts.append(cls(problem.times_of(block.number), *own, errors.scaled, gradient))
+            mean, _, d_mean, d_variance = moments_of(system).jets(theta, block.m)
+            deviation = np.sqrt(tempered := errors.tempered)
+            jets = d_mean / deviation, d_variance / tempered
+            gradients = (block.chain(system.static, one[0], one[1:]) for one in jets)
+            own = block.m, mean, d_mean[0], deviation, errors.variances / tempered, errors.scaled
+            parts.append(cls(problem.times_of(block.number), *own, *gradients))
         return joined(parts)
 
 

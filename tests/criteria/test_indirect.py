@@ -24,7 +24,7 @@ def data(model=EXAMPLE, at=TRUTH, law=UNIFORM, n=1000, rng=0):
 
 
 def over_identification(fit):
-    (test,) = fit.evidence.tests
+    ((_, test),) = fit.evidence.tests
     return test
 
 

@@ -46,6 +46,10 @@ def spoiled(signal, value):
         (U, Y, {"bounds": {"theta": 1}}, "pair"),
         (U, Y, {"method": "ii"}, "input"),
         (U, Y, {"validation": U}, "pair"),
+        (U, Y, {"initial": "zero"}, "one of auto, steady, rest, unknown"),
+        (U, Y, {"start": {"theta": 1, "θ": 2}}, "twice"),
+        (pd.Series(U), pd.Series(Y)[::-1], {}, "different indexes"),
+        ([pd.Series(U)], [pd.Series(Y, range(1, 401))], {}, "different indexes"),
     ],
 )
 def test_fit_names_the_cause(u, y, options, cause):
@@ -98,30 +102,47 @@ def test_small_integers_do_not_overflow():
     assert sw.fit(model, u, y).params == sw.fit(model, u.astype(float), y).params
 
 
-DEGENERATE = {
-    "huge outlier": lambda u, y: (u, spoiled(y, 1e12)),
-    "outlier": lambda u, y: (u, spoiled(y, -300)),
-    "outlier in u": lambda u, y: (spoiled(u, 1e12), y),
-    "constant input": lambda u, y: (u, y),
+def test_a_greek_name_is_a_key_as_it_was_typed():
+    model = sw.Wiener("θ + q**-1", "x**3", var_v=0.2, var_e=0.1)
+    u, y = sw.simulate(model, {"θ": 0.5}, input=GAUSSIAN, n=400, rng=0)
+    assert sw.fit(model, u, y, start={"θ": 0.3}, bounds={"θ": (0, 0.4)}).params == {"theta": 0.4}
+
+
+def test_the_first_experiment_may_be_a_single_sample():
+    assert sw.fit(CUBIC, [U[:1], U[1:]], [Y[:1], Y[1:]]).n == 400
+
+
+WILD = {
+    "huge outlier": (lambda u, y: (u, spoiled(y, 1e12)), "y[7]"),
+    "outlier": (lambda u, y: (u, spoiled(y, -300)), "y[7]"),
+    "outlier in u": (lambda u, y: (spoiled(u, 1e12), y), "u[7]"),
 }
+UNBIASED = [name for name, method in METHODS.items() if not method.is_biased]
+NEED_A_LAW = ("ii", "ii-unweighted", "ii-zero")
+PLANTS = [(CUBIC, THETA), (ONE_POLE, ONE_POLE_TRUTH)]
 
 
-@pytest.mark.parametrize("case", DEGENERATE)
-@pytest.mark.parametrize(
-    "method", [name for name in METHODS if "taylor" not in name and name != "oe"]
-)
-@pytest.mark.parametrize(("model", "truth"), [(CUBIC, THETA), (ONE_POLE, ONE_POLE_TRUTH)])
-def test_no_confident_wrong_answer(model, truth, method, case):
-    drive = np.full(400, 0.3) if case == "constant input" else GAUSSIAN
-    u, y = DEGENERATE[case](*sw.simulate(model, truth, input=drive, n=400, rng=0))
-    with warnings.catch_warnings(record=True) as raised:
-        warnings.simplefilter("always", sw.FitWarning)
-        try:
-            fit = sw.fit(model, u, y, method=method, input=GAUSSIAN)
-        except sw.SymwienerError:
-            return
-    is_right = all(abs(fit.params[k] - v) < 5 * fit.stderr[k] for k, v in truth.items())
-    assert is_right or raised
+@pytest.mark.parametrize("case", WILD)
+@pytest.mark.parametrize("method", UNBIASED)
+@pytest.mark.parametrize(("model", "truth"), PLANTS)
+def test_every_method_names_a_wild_sample(model, truth, method, case):
+    spoil, sample = WILD[case]
+    u, y = spoil(*sw.simulate(model, truth, input=GAUSSIAN, n=400, rng=0))
+    if sample == "u[7]" and method in NEED_A_LAW:
+        with pytest.raises(sw.SymwienerError, match="does not follow"):
+            sw.fit(model, u, y, method=method, input=GAUSSIAN)
+        return
+    with pytest.warns(sw.FitWarning) as raised:
+        sw.fit(model, u, y, method=method, input=GAUSSIAN)
+    assert any(sample in str(warning.message) for warning in raised)
+
+
+@pytest.mark.parametrize("method", [name for name in UNBIASED if name not in NEED_A_LAW])
+def test_a_constant_input_shows_a_gain_and_from_rest_a_pole(method):
+    for model, truth in PLANTS:
+        u, y = sw.simulate(model, truth, input=np.full(400, 0.3), rng=0)
+        intervals = sw.fit(model, u, y, method=method).conf_int(0.999)
+        assert all(intervals[k][0] < value < intervals[k][1] for k, value in truth.items())
 
 
 @pytest.mark.parametrize("model", [CUBIC, sw.Wiener("theta + q**-1", "x + x**3/9")])

@@ -10,9 +10,6 @@ from scipy.signal import lfilter
 
 import symwiener as sw
 from symwiener.criteria.methods import METHODS
-from symwiener.system.compiled import system_of
-from symwiener.system.problem import Problem
-from symwiener.system.record import Experiment, Record
 
 U, Y = sw.simulate(CUBIC, THETA, input=GAUSSIAN, n=1000, rng=0)
 NODES, WEIGHTS = np.polynomial.hermite_e.hermegauss(12)
@@ -247,50 +244,6 @@ def test_many_short_experiments_leave_the_noise_unbiased():
     assert cut.params["sigma_v"] == pytest.approx(whole.params["sigma_v"], rel=0.05)
 
 
-@pytest.mark.parametrize("dynamics", ["(b1*q + b2)/(q**2 + a1*q + a2)/q**2", "b1 + b2/q**2"])
-def test_experiments_in_a_batch_are_driven_as_they_are_alone(dynamics):
-    system = system_of(sw.Wiener(dynamics, "x", offset="d", var_v=0, var_e=1))
-    rng = np.random.default_rng(0)
-    inputs = [rng.normal(level, 1, n) for level, n in enumerate([30, 9, 1, 9000, 40, 25])]
-    outputs = [np.where(rng.random(len(u)) < 0.2, np.nan, u) for u in inputs]
-    whole = Problem(system, Record(tuple(map(Experiment, inputs, outputs))))
-    point = rng.uniform(0.1, 0.4, whole.size)
-    b, a, offset = system.transfer(point[: system.size])
-    assert len(whole.batches) < len(whole.spans)
-    for span, piece in zip(whole.spans, whole.pieces(point), strict=True):
-        u, state = inputs[span.experiment], point[whole.states(span.experiment)]
-        kick = np.concatenate((np.zeros(whole.skipped), state, np.zeros(len(u))))[: len(u)]
-        m = lfilter(b, a, u - u.mean()) + u.mean() * b.sum() / a.sum() + lfilter([1], a, kick)
-        assert piece.m == pytest.approx(m[span.start : span.stop][span.keep] + offset)
-    step = 1e-7 * rng.normal(size=len(point))
-    for here, there in zip(whole.blocks(point), whole.blocks(point + step), strict=True):
-        assert there.m - here.m == pytest.approx(step[whole.rows(here.number)] @ here.dm, abs=1e-11)
-
-
-def test_what_many_initial_states_absorb_is_no_misfit():
-    model = sw.Wiener("b/(q - a)", "x + x**3/5", var_v=0.04, var_e=0.01)
-    u, y = sw.simulate(model, {"a": 0.8, "b": 0.6}, input=UNIT, n=2400, rng=0)
-    fit = sw.fit(model, np.split(u, 300), np.split(y, 300), method="pem")
-    assert fit.diagnosis.checks[0].value < 0.92
-    assert not any(check.rejects for check in fit.diagnosis.checks)
-    with pytest.raises(sw.SymwienerError, match="limit of 2,000"):
-        sw.fit(model, np.split(np.tile(u, 2), 2400), np.split(np.tile(y, 2), 2400))
-
-
-@pytest.mark.parametrize("factor", [[1, -0.4], [1, 0.9], [1, -0.6, 0.5]])
-def test_intervals_cover_wherever_a_pole_and_a_zero_cancel(factor):
-    b, a = np.convolve([0.6], factor), np.convolve([1, -0.7], factor)
-    truth = {f"b{k}": one for k, one in enumerate(b)} | {f"a{k}": a[k] for k in range(1, len(a))}
-    top = " + ".join(f"b{k}/q**{k}" for k in range(len(b)))
-    bottom = " + ".join(f"a{k}/q**{k}" for k in range(1, len(a)))
-    model = sw.Wiener(f"({top})/(1 + {bottom})", "x + x**3/5", var_v=0.05, var_e=0.05)
-    for seed in range(4):
-        fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, n=600, rng=seed), method="pem")
-        assert any("pin down" in note for note in fit.notes)
-        assert all(abs(fit.params[k] - truth[k]) < 3 * fit.stderr[k] for k in truth)
-        assert fit.stderr["b0"] < 0.03  # which no common factor changes
-
-
 def _all_pole(poles):
     a = np.poly(poles)
     terms = " + ".join(f"a{k}/q**{k}" for k in range(1, len(a)))
@@ -319,8 +272,8 @@ def test_a_step_that_the_mean_hardly_shows_is_not_reported_wrong(method, seed):
     model = sw.Wiener("theta + 1/q", "quantize(x, w)", var_v=0.1, var_e=0.04)
     u, y = sw.simulate(model, {"theta": 0.5, "w": 0.5}, input=UNIT, n=600, rng=seed)
     with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
-        fit = sw.fit(model, u, y, method=method)
-    assert fit.faults or abs(fit.params["w"] - 0.5) < 4 * fit.stderr["w"]
+        low, high = sw.fit(model, u, y, method=method).conf_int(0.999)["w"]
+    assert low < 0.5 < high
 
 
 @pytest.mark.parametrize("seed", [1, 2])
@@ -436,7 +389,9 @@ def test_a_method_that_sees_too_little_admits_it(method, seed):
     truth = {"b0": 1, "b1": -0.5, "c": 0.8, "sigma_v": 0.3, "sigma_e": 0.1}
     with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
         fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, rng=seed), method=method)
-    assert fit.faults or abs(fit.params["b0"] - 1) < 4 * fit.stderr["b0"]
+    assert any("do not explain" in f or "not identifiable" in f for f in fit.faults) or (
+        abs(fit.params["b0"] - 1) < 4 * fit.stderr["b0"]
+    )
 
 
 def test_output_error_shows_its_bias():

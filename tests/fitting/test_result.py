@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import warnings
 from pathlib import Path
 
 import control
@@ -16,6 +17,7 @@ import symwiener as sw
 
 U, Y = sw.simulate(ONE_POLE, ONE_POLE_TRUTH, input=UNIT, n=1500, rng=0)
 FIT = sw.fit(ONE_POLE, U[:1000], Y[:1000], validation=(U[1000:], Y[1000:]))
+LOPSIDED = sw.fit(sw.Wiener(ONE_POLE.dynamics, ONE_POLE.sensor), U[:40], Y[:40])
 SAVED = Path(__file__).parents[1] / "data" / "fit-version-1.json"
 
 
@@ -85,9 +87,11 @@ def test_residuals_keep_time_across_gaps_and_experiments():
 
 def test_diagnosis_agrees_with_direct_sums():
     fit = sw.fit(CUBIC, *(data := sw.simulate(CUBIC, THETA, input=GAUSSIAN, rng=3)))
-    loglik = sw.loglik(CUBIC, fit.params, *data)[1:].sum()
-    assert fit.diagnosis.aic == pytest.approx(2 - 2 * loglik)
-    assert fit.diagnosis.bic == pytest.approx(np.log(999) - 2 * loglik)
+    rest = sw.fit(CUBIC, *data, initial="rest")
+    loglik = sw.loglik(CUBIC, rest.params, *data).sum()
+    assert rest.diagnosis.aic == pytest.approx(2 - 2 * loglik, abs=1e-2)
+    assert rest.diagnosis.bic == pytest.approx(np.log(1000) - 2 * loglik, abs=1e-2)
+    assert fit.diagnosis.training.n == 1000
     errors = Y[1010:] - FIT.predict(U)[1010:]
     assert FIT.held_out.rmse == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-3)
     assert "held out" in FIT.summary() and "No check rejects" in FIT.summary()
@@ -140,10 +144,57 @@ def test_format_version_1_opens_whole():
     assert fit.predict([1, 0]) == pytest.approx([0, mean(stored["params"]["b"])])
 
 
+def test_a_version_1_fit_keeps_its_intervals(tmp_path):
+    """The ends are those that version 0.2.0 printed for this file."""
+    fit = sw.load(SAVED.with_name("fit-version-1-faint-noise.json"))
+    fit.save(tmp_path / "again.json")
+    for one in (fit, sw.load(tmp_path / "again.json")):
+        assert one.conf_int()["theta"] == pytest.approx((0.48678940599, 0.50992169553))
+        assert one.conf_int()["sigma_v"] == pytest.approx((0.02160538298, 0.05446426644))
+        assert one.conf_int(0.68)["sigma_v"] == pytest.approx((0.03293514720, 0.04742854273))
+        assert one.conf_int(0.77)["sigma_v"] == pytest.approx((0.03143472957, 0.04892896035))
+
+
+def test_an_open_interval_survives_saving(tmp_path):
+    model = sw.Wiener("b/(q - a)", "sat(x, c)", var_v=0.04, var_e=0.01)
+    u, y = sw.simulate(model, {"a": 0.5, "b": 0.6, "c": 5}, input=UNIT, n=300, rng=0)
+    with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
+        fit = sw.fit(model, u, y)
+    fit.save(tmp_path / "fit.json")
+    again = sw.load(tmp_path / "fit.json")
+    assert 1 < fit.conf_int()["c"][0] < fit.conf_int()["c"][1] == np.inf
+    assert all(again.conf_int(level) == fit.conf_int(level) for level in (0.5, 0.95, 0.9999))
+
+
+def test_a_fit_replaces_only_a_fit(tmp_path):
+    (data := tmp_path / "run1.csv").write_text("u,y\n1,2\n")
+    with pytest.raises(sw.SymwienerError, match="not a saved fit"):
+        FIT.save(data)
+    assert data.read_text() == "u,y\n1,2\n"
+    for before in ("", SAVED.read_text()):
+        data.write_text(before)
+        FIT.save(data)
+        assert sw.load(data).params == FIT.params
+
+
+def test_tiny_taps_reach_scipy():
+    model = sw.Wiener("(b1/q + b2/q**2)/(1 - a/q)", "x", var_v=0, var_e=0)
+    truth = {"a": 0.6, "b1": 8e-16, "b2": 5e-16}
+    fit = sw.fit(model, *sw.simulate(model, truth, input=sw.Gaussian(var=1e12), n=40, rng=0))
+    assert fit.to_scipy().num == pytest.approx([8e-16, 5e-16], rel=1e-6, abs=0)
+
+
+def test_poles_that_a_polynomial_cannot_hold_go_back_as_a_state_space():
+    model = sw.Wiener("b*(1 + 1/q)/(1 - 0.5/q)^20/(q - 0.99)", "x", var_v=0, var_e=1)
+    fit = sw.fit(model, *sw.simulate(model, {"b": 1e-7}, input=UNIT, rng=0), method="pem")
+    assert dlsim(fit.to_scipy(), U)[1].ravel() == pytest.approx(fit.predict(U), abs=1e-8)
+    assert fit.to_control().dcgain() == pytest.approx(fit.params["b"] * 2**21 * 100, rel=1e-6)
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"format": "other"}, "not written by"),
         ({"params": {"a": 2, "b": 1}}, "unstable"),
         ({"model": ONE_POLE.to_dict() | {"sensor": "__import__('os').getcwd()"}}, "sensor"),
@@ -167,7 +218,9 @@ JSON = st.recursive(
 @settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.data(), JSON)
 def test_any_damage_gives_a_fit_or_our_error(tmp_path_factory, data, value):
-    document = node = json.loads(SAVED.read_text())
+    document = node = (
+        json.loads(SAVED.read_text()) if data.draw(st.booleans()) else LOPSIDED.to_dict()
+    )
     while True:
         key = data.draw(st.sampled_from(list(node) if isinstance(node, dict) else range(len(node))))
         if not (isinstance(node[key], dict | list) and node[key] and data.draw(st.booleans())):

@@ -10,6 +10,8 @@ from symwiener.numeric.residual_tests import LAGS, chi_square, lag_sums, whitene
 from symwiener.system.problem import Problem
 from symwiener.system.residuals import ErrorTests, Linearised, unexplained
 
+_CONTROLLER_LAGS = 3
+
 
 class InputChecks(NamedTuple):
     correlation: Check
@@ -27,23 +29,23 @@ def input_checks(problem: Problem, theta: Array, fit: Linearised, tests: ErrorTe
     errors_at[times] = unexplained(rows[0], rows[1:])
     news, dynamics = whitened(u[None])[0], problem.system.dynamics
     before = lag_sums(errors_at, news, dynamics.memory + 2 * LAGS)
-    after = lag_sums(news, errors_at, LAGS)
     # An error in step with its input comes from negative feedback, or from a missing direct term.
     together, response = (
-        news.dot(errors_at),
+        news[times].dot(fit.scaled),
         dynamics.numerator(theta)[dynamics.lags[0]] * slope.mean(),
     )
     may_be_feedback = bool(dynamics.lags[0]) and together * response < 0
     if may_be_feedback and _follows(u[times], mean, np.sign(together)):
         before = before[:, 1:]
     applied = bool(np.ptp(u)) and not tests.are_rounding
+    # A controller answers the whole error, so here that is not whitened, and each lag stands alone.
+    errors_at[times] = fit.scaled
+    after = lag_sums(news, errors_at, _CONTROLLER_LAGS)[:, 0 if may_be_feedback else 1 :]
+    strongest = max(chi_square(one[:, None]) for one in after.T)
+    p_value = min(strongest.p_value * after.shape[1], 1.0)
     return InputChecks(
         Check.chi_square("input correlation", chi_square(before), applied=applied),
-        Check.chi_square(
-            "feedback",
-            chi_square(after[:, 0 if may_be_feedback else 1 :]),
-            applied=applied and not tests.are_white,
-        ),
+        Check.of("feedback", strongest.statistic, p_value, applied=applied and not tests.are_white),
     )
 
 

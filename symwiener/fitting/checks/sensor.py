@@ -20,21 +20,27 @@ _LEVELS = 8  # of y, next to an extreme
 
 
 def sensor_shape(fit: Linearised, tests: ErrorTests) -> Check:
-    """Neyman's C(α) test for a linear spline in m, added to the mean of y."""
-    m, scaled = fit.m, fit.scaled
-    share = min(_LEAST / len(m), 0.5)
-    knots = np.unique(np.quantile(m, [0, *_KNOTS.clip(share, 1 - share), 1]))
-    hats = np.array([np.interp(m, knots, one) for one in np.eye(len(knots))]) / fit.deviation
+    """Neyman's C(α) test for a linear spline in m, added to the mean of y.
+
+    A larger σᵥ would round a corner into almost any curve, so the squared errors hold it in place.
+    """
+    share = min(_LEAST / len(fit.m), 0.5)
+    knots = np.unique(np.quantile(fit.m, [0, *_KNOTS.clip(share, 1 - share), 1]))
+    hats = np.array([np.interp(fit.m, knots, one) for one in np.eye(len(knots))]) / fit.deviation
     hats /= np.linalg.norm(hats, axis=1, keepdims=True) + 1e-300
-    hats = unexplained(hats, fit.gradient)
+    squares = fit.scaled**2 / tests.ratio - fit.share
+    spread = squares.std() + 1e-300
+    gradient = np.hstack((fit.gradient, fit.d_variance * (np.sqrt(tests.ratio) / spread)))
+    hats = unexplained(np.hstack((hats, 0 * hats)), gradient)
     _, sizes, directions = np.linalg.svd(np.nan_to_num(hats), full_matrices=False)
-    directions = directions[sizes > _SPANNED]
+    on_errors, on_squares = np.hsplit(directions[sizes > _SPANNED], 2)
+    terms = on_errors * fit.scaled / np.sqrt(tests.ratio) + on_squares * squares / spread
     # Skewed errors fool their own squares on one side, and the model's variance on the other.
-    loadings = directions * np.sqrt((scaled**2 + tests.ratio * fit.share) / 2)
-    meat = loadings.dot(loadings.T)
+    loadings = on_errors * np.sqrt(fit.share)
+    modelled = loadings.dot(loadings.T) + on_squares.dot(on_squares.T)
+    meat, score = (terms.dot(terms.T) + modelled) / 2, terms.sum(1)
     if not tests.are_white:
-        meat = with_colour(meat, [(loadings, scaled)])
-    score = directions.dot(scaled)
+        meat = with_colour(meat, [(loadings, fit.scaled), (on_squares, squares)])
     test = ChiSquare(score.dot(invert(meat).matrix).dot(score), len(score))
     return Check.chi_square("sensor shape", test, applied=not tests.are_rounding)
 

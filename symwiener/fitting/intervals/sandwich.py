@@ -37,13 +37,15 @@ def covariance(
     if tests.are_rounding and not here.information[list(problem.system.noise)].any():
         return _exact(problem, optimum, jacobian)
     bread, meat = criterion.spread(point, here)
-    is_wrong = is_biased or not tests.have_right_size
+    # Errors that are too small, as behind a staircase with no noise, are no reason for more trust.
+    are_large = not tests.have_right_size and tests.ratio > 1
+    is_wrong = is_biased or are_large
     inverse = invert(_measured_curvature(optimum) if is_wrong else bread)
     influence = jacobian.dot(inverse.matrix)
     cov = sandwich(influence, meat)
     if is_robust := is_wrong or not tests.are_white or problem.system.has_coloured_noise:
         parts = ((influence.dot(rows), errors) for rows, errors in criterion.loadings(point, here))
-        cov = with_colour(cov, parts, None if tests.have_right_size else tests.ratio)
+        cov = with_colour(cov, parts, tests.ratio if are_large else None)
         # That takes the errors for stationary. The scores' own spread does not, but it comes out
         # too small behind heavy tails and in a transient, so the larger of the two is kept.
         scores = long_run_covariance(map(influence.dot, criterion.scores(point, here)), problem.n)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from symwiener.criteria.moment_matching import GaussianCost, LeastSquares
-from symwiener.criteria.summed import Marginal, Summed
+from symwiener.criteria.summed import Summed
 from symwiener.fitting.coordinates.space import Space
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Solution
@@ -24,14 +24,20 @@ def least_squares(
     limit: int = 60,
     weights: Sequence[Array] | None = None,
 ) -> Solution | None:
+    criterion = squares(problem, point, weights)
+    return space.solve(criterion, point, tolerance=_ROUGH, max_evaluations=limit)
+
+
+def squares(problem: Problem, point: Array, weights: Sequence[Array] | None = None) -> Summed:
     rule = LeastSquares(moments_of(problem.system), problem.record.output_scale, weights)
-    return space.solve(Summed(problem, rule, point), point, tolerance=_ROUGH, max_evaluations=limit)
+    return Summed(problem, rule, point)
 
 
 def gaussian_cost(
     problem: Problem, space: Space, point: Array, slack: float, limit: int
 ) -> Solution | None:
-    criterion = Marginal(problem, GaussianCost(moments_of(problem.system), slack), point)
+    rule = GaussianCost(moments_of(problem.system), slack)
+    criterion = Summed(problem, rule, point, integrated=True)
     found = space.solve(criterion, point, tolerance=_ROUGH, max_evaluations=limit)
     return found and found._replace(point=found.last_tried)
 
@@ -48,9 +54,9 @@ def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:
     var_v, var_e = 0.04 * (block.m.var() or block.m[0] ** 2 or 1.0), 0.04 * scale**2
     if fitted:
         mean, slope, *_ = moments_of(system).mean_jet(block.m, *theta)
-        squares = (block.y - mean) ** 2 + 1e-24 * scale**2
-        var_e, steepness = np.median(squares), np.mean(np.abs(slope))
-        var_v = min(np.sqrt(squares).mean() ** 2 / (steepness**2 + 1e-300), 100 * var_v)
+        errors = (block.y - mean) ** 2 + 1e-24 * scale**2
+        var_e, steepness = np.median(errors), np.mean(np.abs(slope))
+        var_v = min(np.sqrt(errors).mean() ** 2 / (steepness**2 + 1e-300), 100 * var_v)
     theta[system.variances] = [var_v if i in system.in_v else var_e for i in system.variances]
     return point
 

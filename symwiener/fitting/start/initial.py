@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from symwiener.criteria.states import StateVolume
-from symwiener.fitting.start.descent import least_squares
+from symwiener.fitting.start.descent import least_squares, squares
 from symwiener.fitting.start.proposals import Proposals
 from symwiener.fitting.start.search import SEARCH_SAMPLES, Multistart, Start, search
 from symwiener.numeric.arrays import Array
@@ -45,12 +45,11 @@ def _is_worth_knowing(start: Start) -> bool:
     """Whether the unknown state costs some parameter a noticeable share of its information."""
     system, theta = start.problem.system, start.first[: start.problem.system.size]
     known = Problem(system, start.problem.record, "steady")
-    pairs = (start.problem, start.first), (known, theta)
-    without, given = (least_squares(problem, start.space, point, 0) for problem, point in pairs)
-    if not (without and given):
+    without = start.squares or squares(start.problem, start.first)(start.first)
+    if not (without and (given := squares(known, theta)(theta))):
         return False
-    less = without.evaluation.information
-    return not abs(damped_solve(less, given.evaluation.information - less).trace()) < _WORTH
+    lost = damped_solve(without.information, given.information - without.information)
+    return not abs(lost.trace()) < _WORTH
 
 
 def _accepted(start: Start, known: Problem) -> Array | None:

@@ -16,7 +16,7 @@ from symwiener.fitting.start.descent import (
 from symwiener.fitting.start.lattice import visible_step
 from symwiener.fitting.start.proposals import Proposal, Proposals
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.solver import Solution, distinct
+from symwiener.numeric.solver import Evaluation, Solution, distinct
 from symwiener.system.moments import ROUNDING, moments_of
 from symwiener.system.problem import Problem
 from symwiener.system.residuals import ErrorTests, error_tests, explains_output, prediction_errors
@@ -40,6 +40,7 @@ class Start:
     rivals: tuple[Solution, ...] = ()  # other dynamics that fit about as well as the best, and it
     is_exact: bool = False  # the data have no noise, so every method ends here
     tests: ErrorTests | None = None  # of the errors at `first`, if they are known to pass
+    squares: Evaluation | None = None  # least squares near `first`, if that is at hand
 
 
 def search(
@@ -66,7 +67,7 @@ def search(
         )
         first = found[0].point if found else first
     is_exact = start.is_exact and error_tests(problem, first).are_rounding
-    return replace(start, problem=problem, first=first, is_exact=is_exact, tests=None)
+    return replace(start, problem=problem, first=first, is_exact=is_exact, tests=None, squares=None)
 
 
 class Multistart:
@@ -146,7 +147,9 @@ class Multistart:
             tests = error_tests(problem, best.point)
             is_alone = system.dynamics.order < 2 or tests.are_white
             if tests.have_right_size and is_alone and not tests.are_rounding:
-                return Start(problem, best.point, self.space, problem, tests=tests)
+                return Start(
+                    problem, best.point, self.space, problem, tests=tests, squares=best.evaluation
+                )
         start = self._ranked(*self._rescanned(proposals) if system.may_jump else ())
         tests = error_tests(problem, start.first)
         return start if tests.have_right_size and tests.are_white else None

@@ -23,10 +23,6 @@ _MOST_NOISE = 2e-3  # a larger error is never put down to rounding
 _ROUNDS = 64
 _GROWTH = 16  # of the unfinished panels; beyond it the integrand is rounding noise
 
-# Until it has seen one large array freed, glibc hands the temporaries of every block back to the
-# system and faults them in again, which doubles the cost of the integral.
-np.empty(2**20)
-
 
 @dataclass(frozen=True)
 class Rule:
