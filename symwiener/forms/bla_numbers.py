@@ -27,7 +27,7 @@ from symwiener.numeric.filtering import (
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.expectation import expectation
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.pieces import split
 from symwiener.symbolic.sums import static_gain
 
@@ -48,14 +48,14 @@ class BlaNumbers:
         self.cumulants = [
             np.array([*map(one.unit_cumulant, range(CUMULANTS))], float) for one in laws
         ]
-        self.is_gaussian = law.name == "gaussian" and self.forms.v.shape != "filtered"
+        self.is_gaussian = law.is_gaussian and self.forms.v.family is not None
         self.centre = self._table([static_gain(transfer) * law.mean + model.offset])
         self.numerator = self._table(transfer.numerator)
         self.sections = [(self._table(a), n) for a, n in Counter(transfer.sections).items()]
         parts = [((one.var,), one.transfer.numerator, one.transfer.denominator) for one in laws]
         self._laws = [[compile_function(self.symbols, part) for part in one] for one in parts]
         v = self.forms.v
-        self._smoothing = compile_function(self.symbols, (v.variance * int(v.shape == "gaussian"),))
+        self._smoothing = compile_function(self.symbols, (v.variance * int(v.is_gaussian),))
 
     def filters(self, point: Sequence[float]) -> list[Filter]:
         """Those that make u, v and e out of white noise."""
@@ -72,10 +72,10 @@ class BlaNumbers:
     def means(self) -> Callable[..., Array]:
         """μ, then ∂μ/∂θ at fixed m, with any jump rounded by a Gaussian of variance BLUR."""
         model, v, mean = self.model, self.forms.v, self.forms.mean
-        is_sharp = v.is_zero or v.shape in ("gaussian", "binary")
+        is_sharp = v.is_gaussian or v.is_two_point
         if is_sharp and ((pieces := split(model.sensor)).edges or pieces.lattice):
-            variance, shift = (0, v.std) if v.shape == "binary" else (v.variance, 0)
-            blurred = expectation(model.sensor, Noise.gaussian(variance + BLUR))
+            variance, shift = (0, v.std) if v.is_two_point else (v.variance, 0)
+            blurred = expectation(model.sensor, Marginal.gaussian(variance + BLUR))
             sides = [blurred.xreplace({m: m + v.mean + side * shift}) for side in (1, -1)]
             mean = sum(sides) / 2 + model.e.mean
         return self._on_grid(self._jet(mean))

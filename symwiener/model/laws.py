@@ -5,7 +5,19 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from sympy import Dummy, Expr, Integer, Mul, Rational, S, Symbol, bernoulli, factorial, sqrt
+from sympy import (
+    Dummy,
+    Expr,
+    Integer,
+    Mul,
+    Rational,
+    S,
+    Symbol,
+    bernoulli,
+    factorial,
+    oo,
+    sqrt,
+)
 
 from symwiener.errors import SymwienerError
 from symwiener.model.dynamics import Transfer
@@ -21,6 +33,10 @@ class Law(ABC):
     """White noise of variance `var`, passed through `filter`, plus `mean`."""
 
     name: ClassVar[str]
+    is_gaussian: ClassVar[bool] = False
+    is_two_point: ClassVar[bool] = False
+    reach: ClassVar[Expr] = oo  # of the white noise at unit variance
+    decay: ClassVar[Expr | None] = None  # λ, if its density is a multiple of exp(−λ|w|) that far
     var: Expr
     mean: Expr
     filter: Expr
@@ -38,8 +54,12 @@ class Law(ABC):
 
     @property
     def is_white(self) -> bool:
-        """Whether the filter is 1, so that the samples are independent with variance `var`."""
-        return self.transfer == Transfer((S.One,))
+        """Whether the samples are independent: the filter is at most a gain and a delay."""
+        return self.transfer.is_fir and sum(tap != 0 for tap in self.transfer.numerator) <= 1
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.transfer != Transfer((S.One,))
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -55,6 +75,11 @@ class Law(ABC):
     def unit_cumulant(self, r: int) -> Rational:
         """Cumulant r of the white noise, scaled to unit variance. Every law is symmetric."""
         return S.Zero if r % 2 or r == 0 else self._even_cumulant(int(r))
+
+    @classmethod
+    def peak(cls) -> Expr:
+        """The density at zero and unit variance, of a law that has a `decay`."""
+        return 1 / (2 * cls.reach) if cls.decay == 0 else cls.decay / S(2)
 
     @abstractmethod
     def _even_cumulant(self, r: int) -> Rational: ...
@@ -106,6 +131,7 @@ class Gaussian(Law):
     """Normal white noise of variance `var`, passed through `filter`, plus `mean`."""
 
     name = "gaussian"
+    is_gaussian = True
 
     def _even_cumulant(self, r: int) -> Rational:
         return Integer(int(r == 2))
@@ -115,6 +141,7 @@ class Uniform(Law):
     """White noise uniform on ±√(3 var), passed through `filter`, plus `mean`."""
 
     name = "uniform"
+    reach, decay = sqrt(3), S.Zero
 
     def _even_cumulant(self, r: int) -> Rational:
         return 12 ** (r // 2) * bernoulli(r) / r
@@ -124,6 +151,7 @@ class Binary(Law):
     """White noise equal to ±√var with equal odds, passed through `filter`, plus `mean`."""
 
     name = "binary"
+    is_two_point, reach = True, S.One
 
     def _even_cumulant(self, r: int) -> Rational:
         return 2**r * (2**r - 1) * bernoulli(r) / r
@@ -133,6 +161,7 @@ class Laplace(Law):
     """Two-sided exponential white noise of variance `var`, through `filter`, plus `mean`."""
 
     name = "laplace"
+    decay = sqrt(2)
 
     def _even_cumulant(self, r: int) -> Rational:
         return 2 * factorial(r - 1) / 2 ** (r // 2)

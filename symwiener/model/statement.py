@@ -32,7 +32,7 @@ def law_text(law: "Law", write: Notation) -> str:
     """As in 1 + (1 − q⁻¹) Uniform(var = σ²): the mean, the filter and the white noise."""
     variance = "" if law.var is None else f"({write.word('var')} = {write(law.var)})"
     mean = "" if law.mean == 0 else f"{write(law.mean)} + "
-    filter = "" if law.is_white else f"{write.bracketed(law.filter)} "
+    filter = f"{write.bracketed(law.filter)} " if law.is_filtered else ""
     return mean + filter + write.word(type(law).__name__) + variance
 
 

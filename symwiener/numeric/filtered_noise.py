@@ -6,76 +6,18 @@ the far tail above round-off, and the symmetry of the four laws gives the other 
 """
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symwiener.numeric.arrays import Array, cancelled
-from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
-
-Spectrum = NDArray[np.complex128]
-Generating = tuple[Spectrum, Spectrum, Spectrum]
+from symwiener.numeric.laws import UNIT_LAWS, Spectrum, UnitLaw
 
 TAIL = 50.0  # the grid reaches to where the density has fallen by exp(-TAIL)
 MARGIN = 64  # nodes beyond that, over which the taper spreads a sharp edge
 ROUND_OFF = 36.0  # -log of the precision of a float
 EXTINCT = 1e-19  # a frequency this weak is left out
 _PROBES = 0.7 ** np.arange(20)  # the shares of the highest frequency at which to look for that
-
-
-def _gaussian(s: Spectrum) -> Generating:
-    return np.exp(s * s / 2), s, np.ones_like(s)
-
-
-def _binary(s: Spectrum) -> Generating:
-    slope = np.tanh(s)
-    return np.cosh(s), slope, 1 - slope * slope
-
-
-def _laplace(s: Spectrum) -> Generating:
-    value = 1 / (1 - s * s / 2)
-    return value, s * value, value * (2 * value - 1)
-
-
-def _uniform(s: Spectrum) -> Generating:
-    t = UNIFORM_EDGE * s
-    small = np.abs(t) < 0.05  # where the closed expressions cancel
-    square = t[small] ** 2
-    t[small] = 1
-    rising, inverse = np.exp(t), 1 / t
-    falling = 1 / rising
-    difference = rising - falling
-    value = difference * inverse / 2
-    ratio = ((rising + falling) / difference - inverse) * (3 * inverse)
-    value[small] = 1 + square * (1 / 6 + square * (1 / 120 + square * (1 / 5040)))
-    ratio[small] = 1 - square * (1 / 15 - square * (2 / 315 - square * (1 / 1575)))
-    slope = s * ratio
-    return value, slope, 3 - slope * slope - 2 * ratio
-
-
-def _uniform_envelope(s: Spectrum) -> Array:
-    """|sinh(x + iy)|² = sinh² x + sin² y, and sin² y ≤ y²/(1 + y²/3)."""
-    x, square = UNIFORM_EDGE * s.real, (UNIFORM_EDGE * s.imag) ** 2 + 1e-300
-    return np.sqrt((np.sinh(x) ** 2 + np.minimum(square / (1 + square / 3), 1)) / (x * x + square))
-
-
-@dataclass(frozen=True)
-class _Law:
-    generating: Callable[[Spectrum], Generating]  # M(s) = E exp(s w), (log M)′ and (log M)″
-    envelope: Callable[[Spectrum], Array]  # at least |M(s)|, and never rising with the frequency
-    edge: float = math.inf  # of the support
-    tail_scale: float = 0.0  # of an exponential tail
-
-
-_LAWS = {
-    "gaussian": _Law(_gaussian, lambda s: np.exp((s * s).real / 2)),
-    "uniform": _Law(_uniform, _uniform_envelope, edge=UNIFORM_EDGE),
-    "binary": _Law(_binary, lambda s: np.cosh(s.real), edge=1.0),
-    "laplace": _Law(_laplace, lambda s: 1 / np.abs(1 - s * s / 2), tail_scale=LAPLACE_SCALE),
-}
 
 
 class FilteredNoise:
@@ -90,9 +32,9 @@ class FilteredNoise:
     def __init__(
         self, taps: Array, law_name: str, size: int, order: int = 8, enough: float = 0.0
     ) -> None:
-        law = _LAWS[law_name]
+        law = UNIT_LAWS[law_name]
         if not taps.any():
-            law = _LAWS["gaussian"]  # m is constant, so only the variance of w matters
+            law = UNIT_LAWS["gaussian"]  # m is constant, so only the variance of w matters
         std = math.sqrt(taps @ taps) or 1.0
         tail_scale = law.tail_scale * np.abs(taps).max()
         reach = math.hypot(math.sqrt(2 * TAIL) * std, TAIL * tail_scale)
@@ -172,7 +114,7 @@ class Averages(NamedTuple):
 
 
 def _live_frequencies(
-    law: _Law, taps: Array, tilt: float, spacing: complex, count: int
+    law: UnitLaw, taps: Array, tilt: float, spacing: complex, count: int
 ) -> np.ndarray:
     """Those that the largest taps do not extinguish, which are few when there are many taps."""
     sizes = np.sort(np.abs(taps))[::-1, None]

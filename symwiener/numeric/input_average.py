@@ -9,6 +9,7 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtered_noise import FilteredNoise
+from symwiener.numeric.laws import GAUSSIAN, UNIT_LAWS
 
 BIN_WIDTH = 0.025  # in standard deviations of m, at the centre; the bins widen in the tails
 _MOST_SPLITS = 4096  # of one bin
@@ -43,14 +44,14 @@ class InputAverage:
         self._mixing = responses.dot(self._basis.T)
         self._mixing[0, 1:] = 0  # not even round-off may add to the distinct values of m
         self._bins = bins = _bins(self._basis, law_name)
-        self._law_name, self._widths = law_name, scales[0] * bins.width
+        self._law, self._widths = UNIT_LAWS[law_name], scales[0] * bins.width
         self._probes = scales[0] * bins.mean[:, 0] + np.outer(_PROBES, self._widths)
 
     def points(self, curve: Curve | None = None) -> tuple[Array, Array]:
         """Values (k, n) and positive weights (n,), with more where two would miss a turn."""
         if curve is None or not (is_rough := self._rough(curve)).any():
             return self._whole
-        if self._law_name == "binary" and (listed := _sign_patterns(self._basis)):
+        if self._law.atoms and (listed := _sign_patterns(self._basis)):
             return self._points(listed)
         return self._points(_split(self._bins, is_rough))
 
@@ -82,7 +83,7 @@ def _basis(signals: Array) -> Array:
 
 
 def _bins(signals: Array, law_name: str) -> _Bins:
-    if law_name != "gaussian":
+    if UNIT_LAWS[law_name].density is not GAUSSIAN:
         return _measured_bins(signals.round(14).tobytes(), len(signals), law_name)
     # Orthogonal Gaussian signals are independent, so the bins of one serve every system.
     mass, width, centre, variance = _measured_bins(np.ones(1).tobytes(), 1, law_name)
@@ -95,7 +96,7 @@ def _bins(signals: Array, law_name: str) -> _Bins:
 def _measured_bins(basis: bytes, count: int, law_name: str) -> _Bins:
     """They outlast a change of the input's level or power, as from one design to the next."""
     signals = np.frombuffer(basis).reshape(count, -1)
-    size = 8192 if law_name == "laplace" else 4096  # its tails reach much further
+    size = 8192 if UNIT_LAWS[law_name].tail_scale else 4096  # such a tail reaches much further
     noise = FilteredNoise(signals[0], law_name, size, order=2)
     labels = np.round(2 * np.arcsinh(noise.nodes / 2) / BIN_WIDTH)
     starts = np.unique(labels, return_index=True)[1]

@@ -12,7 +12,7 @@ from symwiener.model.symbols import m, t, u, x
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.calculus import derivative, pointwise
 from symwiener.symbolic.expectation import MAX_PAIRED_PIECES, route
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.pieces import Pieces, split
 from symwiener.symbolic.routes.base import Route
 from symwiener.symbolic.routes.integral import Integrals
@@ -30,7 +30,7 @@ class ConditionalForms:
 
     def __init__(self, model: Wiener, sensor: Route | None = None) -> None:
         self.model, self._given = model, sensor
-        self.v, self._e = Noise.of(model.v), Noise.of(model.e)
+        self.v, self._e = Marginal.of(model.v), Marginal.of(model.e)
 
     @cached_property
     def _sensor(self) -> Route:
@@ -54,7 +54,7 @@ class ConditionalForms:
         """The forms at σᵥ = 0, if these divide by it."""
         if not self._sensor.divides_by_noise:
             return None
-        silent = Noise("gaussian", S.Zero, S.Zero, self.v.mean)
+        silent = Marginal(None, S.Zero, S.Zero, self.v.mean)
         return ConditionalForms(self.model, TwoPoint(self.model.sensor, silent))
 
     @cached_property

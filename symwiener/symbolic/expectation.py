@@ -7,7 +7,7 @@ from sympy import Expr
 from symwiener.errors import SymwienerError
 from symwiener.model.symbols import m
 from symwiener.symbolic.calculus import taylor_coefficients
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.pieces import split
 from symwiener.symbolic.routes.base import Route
 from symwiener.symbolic.routes.exponential import Exponential, separate
@@ -19,26 +19,26 @@ from symwiener.symbolic.routes.two_point import TwoPoint
 MAX_PAIRED_PIECES = 17  # GaussianPieces subtracts each piece from every other
 
 
-def expectation(g: Expr, noise: Noise) -> Expr:
+def expectation(g: Expr, noise: Marginal) -> Expr:
     """E g(m + v) as an expression in m, for g in x."""
     return route(g, noise).mean
 
 
 @lru_cache(maxsize=256)  # models that differ only in their dynamics, or in e, share it
-def route(g: Expr, noise: Noise) -> Route:
+def route(g: Expr, noise: Marginal) -> Route:
     """The most explicit way to take the moments of g(m + v)."""
     centre = m + noise.mean
     if coefficients := taylor_coefficients(g, centre):
         return Polynomial(coefficients, noise)
-    if noise.is_zero or noise.shape == "binary":
+    if noise.is_two_point:
         return TwoPoint(g, noise)
-    if noise.shape == "filtered":
+    if noise.family is None:
         raise SymwienerError(
             "filtered process noise has a known density only if it is Gaussian, and the sensor "
             f"{g} needs one; make v Gaussian or white, or use a polynomial sensor"
         )
     pieces = split(g)
-    if noise.shape == "gaussian" and not pieces.lattice:
+    if noise.is_gaussian and not pieces.lattice:
         series = [s for formula in pieces.formulas if (s := taylor_coefficients(formula, centre))]
         if len(series) == len(pieces.formulas) <= MAX_PAIRED_PIECES:
             return GaussianPieces(pieces, series, noise)

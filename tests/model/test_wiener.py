@@ -204,3 +204,10 @@ def test_a_law_leaves_its_variance_to_its_role():
     assert law.var is None
     with pytest.raises(SymwienerError, match=r"filter.*unstable"):
         sw.Gaussian(filter="1/(1 - 2*q^-1)")
+
+
+@pytest.mark.parametrize(
+    ("filter", "is_white"), [(2, True), ("c/q", True), ("1 + c/q", False), ("1/(q - c)", False)]
+)
+def test_white_means_independent_samples(filter, is_white):
+    assert Laplace(filter=filter).is_white == is_white

@@ -12,6 +12,7 @@ from symwiener.model.symbols import q
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import impulse_response, settling_time
 from symwiener.numeric.lagged_products import autocorrelation
+from symwiener.numeric.laws import UNIT_LAWS
 from symwiener.system.response import law_filter
 
 ADVICE = "use method='ii-conditional', which needs no law"
@@ -20,14 +21,6 @@ TOLERANCE = 0.002  # the least standard error granted, so that var=0.333 passes 
 COLOUR_LAGS = 8
 PREDICTOR_ORDER = 24
 SHAPE_SAMPLES = 2**17  # by which the error of the shape is well under the tolerance
-
-# E|w| and E|w|³ at unit variance.
-_ABSOLUTE_MOMENTS = {
-    "gaussian": (math.sqrt(2 / math.pi), math.sqrt(8 / math.pi)),
-    "uniform": (math.sqrt(3) / 2, 3 * math.sqrt(3) / 4),
-    "binary": (1.0, 1.0),
-    "laplace": (math.sqrt(0.5), math.sqrt(4.5)),
-}
 
 
 class StatedLaw:
@@ -49,7 +42,6 @@ class StatedLaw:
         taps = np.linalg.lstsq(matrix, 1.0 * (lags == 0))[0]
         left = np.convolve(response, taps)
         self._taps, left = taps / np.linalg.norm(left), left / np.linalg.norm(left)
-        self._is_white = law.is_white
         # What the filter leaves: correlations, their effect on the variance of a second moment
         # (by Bartlett's formula) and on the error of a mean, and the fourth cumulant.
         correlations = np.pad(_autocovariance(left), (0, COLOUR_LAGS))[1:]
@@ -57,14 +49,14 @@ class StatedLaw:
         self._inflation = 1 + 2 * float(correlations @ correlations)
         self._gain = math.sqrt(1 + 2 * np.abs(correlations).sum())
         self._excess = float(law.unit_cumulant(4)) * float((left**4).sum())
-        self._has_shape = law.name == "gaussian" or np.abs(left).max() > 1 - 1e-6
+        self._has_shape = law.is_gaussian or np.abs(left).max() > 1 - 1e-6
 
     def checked_variance(self, inputs: Sequence[Array]) -> float:
         """The law's variance, or the data's if it is a symbol. Refuses data unlike the law."""
         parts = [u - self.mean if self.mean else u for u in inputs if len(u) >= len(self._taps)]
         if not parts:
             raise SymwienerError(f"The record is too short to check against the law; {ADVICE}.")
-        if not self._is_white:
+        if self.law.is_filtered:
             parts = [np.convolve(part, self._taps, "valid") for part in parts]
         white = np.concatenate(parts) if len(parts) > 1 else parts[0]
         power = float(white.dot(white)) / len(white)
@@ -102,13 +94,14 @@ class StatedLaw:
 
     def _shape_faults(self, white: Array) -> Iterator[str]:
         """Geary's ratio tells the four laws apart far sooner than the kurtosis does."""
-        n, signs, (first, third) = len(white), np.sign(white), _ABSOLUTE_MOMENTS[self.law.name]
+        n, signs = len(white), np.sign(white)
+        first, third = UNIT_LAWS[self.law.name].absolute_moments
         root = math.sqrt(self._inflation / n)
         spread = 1 - first * third + first**2 * (self._excess + 2) / 4
         ratio = signs.dot(white) / math.sqrt(n * white.dot(white) or 1)
         if abs(ratio - first) > DEVIATE * max(math.sqrt(max(spread, 0)) * root, TOLERANCE):
             nearest = min(
-                _ABSOLUTE_MOMENTS, key=lambda name: abs(_ABSOLUTE_MOMENTS[name][0] - ratio)
+                UNIT_LAWS, key=lambda law: abs(UNIT_LAWS[law].absolute_moments[0] - ratio)
             )
             hint = "" if nearest == self.law.name else f", and looks more like a {nearest} one"
             yield f"its distribution has another shape{hint}"

@@ -49,7 +49,7 @@ class Interpolated:
         self._arguments, self._signal, self._pointwise = arguments, arguments.index(m), pointwise
         self._shifted = shifted if forms.is_one_average else None
         self._fewest = FEWEST[forms.route]
-        is_resolved = forms.v.shape == "gaussian" and not forms.model.sensor.has(exp)
+        is_resolved = forms.v.is_gaussian and not forms.model.sensor.has(exp)
         self._resolved = RESOLVED if is_resolved and not pointwise else 0
         is_sharp = self._shifted or forms.route in ("partial moments", "lattice sum")
         self._widest = RESOLVED if is_sharp else WIDEST  # where shifts fail, the sensor is sharp

@@ -152,7 +152,7 @@ def _nodes(source: Source, panels: int, edges: Array) -> tuple[Array, Array]:
     std, law = np.linalg.norm(taps), UNIT_LAWS[name]
     if std == 0:
         return np.array([source.mean]), np.ones(1)
-    if name != "gaussian" and np.count_nonzero(taps) > 1:
+    if not (source.law.is_gaussian or source.law.is_white):
         filtered = FilteredNoise(taps, name, 512)
         return source.mean + filtered.nodes, filtered.weights()
     if law.density is None:

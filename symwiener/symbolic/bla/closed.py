@@ -19,7 +19,7 @@ from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bla.covariance import long_run_covariance
 from symwiener.symbolic.calculus import derivative, taylor_coefficients
 from symwiener.symbolic.expectation import expectation
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.ring import Element, Ring
 from symwiener.symbolic.size import written_size
 from symwiener.symbolic.sums import NoClosedForm, first_taps, power_sum, static_gain
@@ -38,7 +38,7 @@ class ClosedBla:
 
     @cached_property
     def bla(self) -> ImmutableMatrix:
-        if self.law.name == "gaussian" or self._degree < 3:  # Bussgang's theorem, equation (5)
+        if self.law.is_gaussian or self._degree < 3:  # Bussgang's theorem, equation (5)
             entries = [self.bla_gain * tap for tap in first_taps(self.model.transfer, self.lags)]
         elif self._is_short_when_expanded():
             entries = self._expanded()
@@ -51,11 +51,11 @@ class ClosedBla:
     def bla_gain(self) -> Expr:
         """Bussgang's b₀ = E f′(z)."""
         noisy = self.model.v.var != 0
-        if self._taylor is not None or self.law.name != "gaussian":
+        if self._taylor is not None or not self.law.is_gaussian:
             return self._gains[1] if self._degree else S.Zero
-        if noisy and self.model.v.name != "gaussian":
+        if noisy and not self.model.v.is_gaussian:
             raise NoClosedForm("The sum of the input and the process noise is not Gaussian.")
-        mean = expectation(self.model.sensor, Noise.gaussian(self._cumulant(2)))
+        mean = expectation(self.model.sensor, Marginal.gaussian(self._cumulant(2)))
         return derivative(mean, m).xreplace({m: self._centre})
 
     @cached_property
@@ -111,7 +111,7 @@ class ClosedBla:
     @cached_property
     def _gains(self) -> dict[int, Expr]:
         """E f⁽ʲ⁾(z)/j! for odd j, in terms of the cumulants of z."""
-        bounded = {self.law.name, self.model.v.name} & {"uniform", "binary"}
+        bounded = self.law.reach.is_finite or self.model.v.reach.is_finite
         if bounded and self._degree > MAX_FACTORED_DEGREE:
             raise NoClosedForm("The degree of the sensor is too high.")
         # The highest comes first, since it is the one that may be refused.
@@ -134,7 +134,7 @@ class ClosedBla:
 
     def _is_short_when_expanded(self) -> bool:
         """A short form reads best multiplied out, as in equation (17). A long one would explode."""
-        if not (self.law.is_white and self.model.v.is_white and self.model.transfer.is_fir):
+        if self.law.is_filtered or self.model.v.is_filtered or not self.model.transfer.is_fir:
             return False
         unknown = {tap for tap in self.model.transfer.numerator if not tap.is_Rational}
         half = (self._degree - 1) // 2
@@ -178,7 +178,7 @@ def _delay(transfer: Transfer) -> int:
 
 def _whitened(law: Law, taps: list[Expr]) -> Sequence[Expr]:
     """The response of 1/H to these taps."""
-    if law.is_white:
+    if not law.is_filtered:
         return taps
     try:
         inverse = Transfer.of(q ** -_delay(law.transfer) / law.filter)

@@ -84,7 +84,7 @@ def long_run_covariance(
     v, e = model.v, model.e
     transfers = (model.transfer, v.transfer, e.transfer)
     memory = max(lags, *(len(transfer.numerator) for transfer in transfers))
-    if not (law.is_white and all(transfer.is_fir for transfer in transfers)) or memory > MAX_LAGS:
+    if law.is_filtered or not all(transfer.is_fir for transfer in transfers) or memory > MAX_LAGS:
         raise NoClosedForm("The covariance is closed only for a white input and short responses.")
     taps = [tap for transfer in transfers for tap in transfer.numerator]
     ring = Ring([*coefficients, *taps, law.var, v.var, e.var])

@@ -7,7 +7,7 @@ from sympy import Expr, Symbol
 
 from symwiener.model.symbols import m
 from symwiener.symbolic.calculus import derivative
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 
 
 class Route(ABC):
@@ -19,7 +19,7 @@ class Route(ABC):
     is_long = False  # so the third and fourth moments are better left as integrals
     is_one_average = False  # in one piece, over Gaussian v: moving the density moves m
 
-    def __init__(self, noise: Noise) -> None:
+    def __init__(self, noise: Marginal) -> None:
         self.noise = noise
         self.centre = m + noise.mean
 

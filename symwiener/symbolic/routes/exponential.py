@@ -9,7 +9,7 @@ from sympy import Add, Dummy, Expr, I, Mul, Poly, S, cos, exp, factorial2, gcd, 
 from sympy.codegen.cfunctions import expm1
 
 from symwiener.symbolic.calculus import taylor_coefficients
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.ring import Ring
 from symwiener.symbolic.routes.base import Route
 
@@ -70,7 +70,7 @@ class Exponential(Route):
     name = "Gaussian identities"
     may_cancel = True
 
-    def __init__(self, waves: Waves, noise: Noise) -> None:
+    def __init__(self, waves: Waves, noise: Marginal) -> None:
         super().__init__(noise)
         self.waves = waves
         varying = [wave for wave in waves if wave != 1]

@@ -7,24 +7,21 @@ from math import comb
 
 import sympy
 from sympy import (
-    Abs,
     Add,
     Dummy,
     Expr,
     Mul,
     Pow,
     S,
-    exp,
     expand_mul,
     floor,
     oo,
-    sqrt,
 )
 
 from symwiener.model.symbols import x
 from symwiener.symbolic.calculus import integral, pointwise, taylor_coefficients
-from symwiener.symbolic.noise import Noise
-from symwiener.symbolic.normal import Clip, phi
+from symwiener.symbolic.marginal import Marginal
+from symwiener.symbolic.normal import Clip
 from symwiener.symbolic.pieces import CELL, Lattice, Pieces
 from symwiener.symbolic.routes.base import Route
 from symwiener.symbolic.routes.piecewise import is_long, partial_average, series_power, standardise
@@ -36,13 +33,6 @@ J = Dummy("j", dummy_index=3)  # a cell, counted from the one nearest to m
 MAX_REPEATED_TERMS = 8
 
 Moment = Callable[[int], Expr]  # of one piece, by its order
-
-# The density of W, and how far it reaches.
-DENSITIES = {
-    "gaussian": (phi(W), oo),
-    "uniform": (1 / (2 * sqrt(3)), sqrt(3)),
-    "laplace": (exp(-sqrt(2) * Abs(W)) / sqrt(2), oo),
-}
 
 
 class Sum(sympy.Sum):
@@ -66,7 +56,9 @@ class Integrals(Route):
 
     divides_by_noise = True
 
-    def __init__(self, sensor: Expr, pieces: Pieces, noise: Noise, *, closed: bool = True) -> None:
+    def __init__(
+        self, sensor: Expr, pieces: Pieces, noise: Marginal, *, closed: bool = True
+    ) -> None:
         """With `closed`, a polynomial piece under Gaussian noise goes by its partial moments."""
         super().__init__(noise)
         self.pieces, self.closed = pieces, closed
@@ -76,7 +68,7 @@ class Integrals(Route):
         self.at_centre = pointwise(sensor).xreplace({x: near})
         self._about, self._parts = cache(self._moment_about), cache(self._parts_about)
         self.name = "quadrature"
-        if closed and noise.shape == "gaussian":
+        if closed and noise.is_gaussian:
             series = [s for formula in pieces.formulas if (s := taylor_coefficients(formula))]
             self.is_long = is_long(series)
             if len(series) == len(pieces.formulas):
@@ -123,11 +115,12 @@ class Integrals(Route):
         """E[(g(m + v) + less)ʳ; lower < m + v < upper]."""
         std = self.noise.std
         a, b = (standardise(edge, self.centre, self.noise) for edge in (lower, upper))
-        is_closed = self.noise.shape == "gaussian" and (self.closed or not g.has(x))
+        is_closed = self.noise.is_gaussian and (self.closed or not g.has(x))
         if is_closed and (series := taylor_coefficients(g, self.centre)):
             deviation = [series[0] + less, *series[1:]]
             return lambda order: partial_average(series_power(deviation, order), a, b, std)
-        density, reach = DENSITIES[self.noise.shape]
+        assert self.noise.family is not None
+        density, reach = self.noise.density(W), self.noise.family.reach
         rise = pointwise(g).xreplace({x: self.centre + std * W}) + less
         limits = (W, Clip(a, -reach, reach), Clip(b, -reach, reach))
         return lambda order: integral(_weighted(rise, order, density), limits)

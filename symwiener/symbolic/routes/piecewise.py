@@ -7,7 +7,7 @@ from sympy import Add, Expr, Mul, Piecewise, S, Symbol, factorial2, oo
 
 from symwiener.model.symbols import x
 from symwiener.symbolic.calculus import convolve, derivative
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.normal import NormalMass, phi
 from symwiener.symbolic.pieces import Pieces
 from symwiener.symbolic.routes.base import Route
@@ -15,7 +15,7 @@ from symwiener.symbolic.routes.base import Route
 MAX_TERMS = 1000
 
 
-def standardise(edge: Expr, centre: Expr, noise: Noise) -> Expr:
+def standardise(edge: Expr, centre: Expr, noise: Marginal) -> Expr:
     return edge if edge in (oo, -oo) else (edge - centre) / noise.std
 
 
@@ -51,7 +51,7 @@ class GaussianPieces(Route):
     name = "partial moments"
     divides_by_noise = may_cancel = True
 
-    def __init__(self, pieces: Pieces, series: list[list[Expr]], noise: Noise) -> None:
+    def __init__(self, pieces: Pieces, series: list[list[Expr]], noise: Marginal) -> None:
         """`series` has the Taylor coefficients of each piece about the centre."""
         super().__init__(noise)
         self.pieces, self.series = pieces, series

@@ -6,7 +6,7 @@ from math import comb
 from sympy import Expr, S
 
 from symwiener.errors import SymwienerError
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.ring import Element, Ring
 from symwiener.symbolic.routes.base import Route
 
@@ -18,7 +18,7 @@ class Polynomial(Route):
 
     name = "moments"
 
-    def __init__(self, coefficients: list[Expr], noise: Noise) -> None:
+    def __init__(self, coefficients: list[Expr], noise: Marginal) -> None:
         super().__init__(noise)
         self.coefficients = coefficients
 

@@ -6,7 +6,7 @@ from sympy import Expr, S
 
 from symwiener.model.symbols import x
 from symwiener.symbolic.calculus import pointwise
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.routes.base import Route
 
 
@@ -15,7 +15,7 @@ class TwoPoint(Route):
 
     name = "two points"
 
-    def __init__(self, sensor: Expr, noise: Noise) -> None:
+    def __init__(self, sensor: Expr, noise: Marginal) -> None:
         super().__init__(noise)
         spread = S.Zero if noise.is_zero else noise.std
         function = pointwise(sensor)
