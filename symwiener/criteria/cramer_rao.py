@@ -6,8 +6,7 @@ import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.likelihood.binning import Bins
-from symwiener.numeric.likelihood.sampling import interpolated
+from symwiener.numeric.interpolation import interpolate
 from symwiener.numeric.sandwich import sharpened, unit_scale
 from symwiener.system.block import Block
 from symwiener.system.compiled import System
@@ -15,6 +14,7 @@ from symwiener.system.density import density
 from symwiener.system.moments import moments_of
 
 _BLURRED = 1e-5  # relative information that could be all quadrature error
+_INTERPOLATED = 1e-4  # the error allowed in one sample's information, relative to a typical one
 _DWARFED = 1e6  # v beside e at the output. The information on e's size falls as the fourth power
 _FINEST = 1e9  # m beside the width of a peak
 
@@ -29,7 +29,6 @@ def fisher_information(
     """
     law, weights = density(system.model), [one.weight + np.zeros(len(one.m)) for one in blocks]
     guide, blur = law.outline(theta)
-    bins = Bins.of([block.m for block in blocks], weights, blur)
     centre, trend = _trend(blocks, weights)
 
     def with_gain(m: Array) -> Array:
@@ -37,11 +36,23 @@ def fisher_information(
         table = np.concatenate((table, table[:1] * (m - centre)), 0)
         return np.concatenate((table, table[:, :1] * (m - centre)), 1)
 
-    table = interpolated(with_gain, bins.m, bins.mass, guide, blur)
     direct = np.column_stack((np.eye(len(trend))[:, list(system.static)], trend))
-    information = direct @ table[1:, 1:].dot(bins.mass) @ direct.T
-    for block, weight, on_m in zip(blocks, weights, bins.spread(table[0]), strict=True):
-        dm, on_m = block.dm - trend[:, None] * (block.m - centre), on_m * weight
+    middle = np.quantile(
+        blocks[0].m, [0.1, 0.3, 0.5, 0.7, 0.9], weights=weights[0], method="inverted_cdf"
+    )
+    typical = np.sqrt(np.abs(with_gain(middle).diagonal()).mean(0))
+    information = np.zeros((len(trend), len(trend)))
+    for block, weight in zip(blocks, weights, strict=True):
+        table = interpolate(
+            lambda m: with_gain(m).reshape(-1, len(m)),
+            block.m,
+            blur,
+            tolerance=_INTERPOLATED,
+            floor=np.outer(typical, typical).ravel(),
+            guide=guide,
+        ).reshape(len(typical), len(typical), -1)
+        information += direct @ table[1:, 1:].dot(weight) @ direct.T
+        dm, on_m = block.dm - trend[:, None] * (block.m - centre), table[0] * weight
         cross = dm @ on_m[1:].T @ direct.T
         information += (dm * on_m[0]) @ dm.T + cross + cross.T
 

@@ -45,10 +45,6 @@ class ConditionalForms:
     def may_cancel(self) -> bool:
         return self._sensor.may_cancel
 
-    @property
-    def is_one_average(self) -> bool:
-        return self._sensor.is_one_average
-
     @cached_property
     def without_noise(self) -> "ConditionalForms | None":
         """The forms at σᵥ = 0, if these divide by it."""

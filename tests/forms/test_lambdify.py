@@ -15,7 +15,7 @@ from symwiener.forms.derivation import derive
 from symwiener.model.laws import Gaussian, Uniform
 from symwiener.model.symbols import m, x
 from symwiener.model.wiener import Wiener
-from symwiener.numeric.interpolation import Smooth, interpolate
+from symwiener.numeric.interpolation import interpolate
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
 
@@ -245,7 +245,6 @@ def test_a_missing_point_does_not_stop_the_others_being_interpolated():
         asked.append(points.size)
         return [np.arctan(points), 2.0]
 
-    f = Smooth(at_points, lambda middles, offsets: at_points(middles + offsets), 36, 1, 0, False)
-    curve, constant = interpolate(f, 1, points)
+    curve, constant = interpolate(at_points, points, 1)
     np.testing.assert_allclose(curve, np.arctan(points), atol=1e-11)
     assert np.all(constant == 2) and sum(asked) < 1000

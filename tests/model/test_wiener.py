@@ -210,4 +210,4 @@ def test_a_law_leaves_its_variance_to_its_role():
     ("filter", "is_white"), [(2, True), ("c/q", True), ("1 + c/q", False), ("1/(q - c)", False)]
 )
 def test_white_means_independent_samples(filter, is_white):
-    assert Laplace(filter=filter).is_white == is_white
+    assert sw.Laplace(filter=filter).is_white == is_white

@@ -8,7 +8,7 @@ from operator import itemgetter, or_
 from typing import Any
 
 import numpy as np
-from sympy import Dummy, Expr, Integral, Sum, oo
+from sympy import Expr, Integral, Sum, oo
 from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
@@ -35,8 +35,6 @@ FUNCTIONS = {
     "GreaterThan": np.greater_equal,
     "StrictGreaterThan": np.greater,
 }
-# As an argument, a row of means for the standard normal density in every integral.
-SHIFT = Dummy("shift")
 # These overflow on their way to zero, or in a branch that is not taken, and it does no harm.
 QUIET = {"where", "cosh", "erfc"}
 OPERATORS = {"+", "-", "*", "/"}
@@ -77,8 +75,6 @@ class _NumpyProgram(Program):
         rule: Callable[..., Any]
         if isinstance(node, Sum):
             rule, limits = ladders.sum_integers, []
-        elif SHIFT in self.names:
-            rule, limits = ladders.integrate_shifted, [SHIFT]
         elif limits == [-oo, oo] and outermost(bodies, phi(variable).__eq__):
             rule, limits = ladders.integrate_normal, []
         else:

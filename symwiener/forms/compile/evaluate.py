@@ -8,7 +8,7 @@ import numpy as np
 from sympy import Basic, Symbol
 
 from symwiener.forms.compile.emit import Compiled, compile_function
-from symwiener.forms.compile.moments import FEWEST, Interpolated
+from symwiener.forms.compile.moments import FEWEST, at_many
 from symwiener.model.symbols import m
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.batches import BLOCK, common_shape, flattened, slices, take
@@ -40,9 +40,7 @@ class ConditionalValue:
         self._formula = compile_function(symbols, (form, *sizes))
         is_smoothed = forms.route in FEWEST and symbols_of(std) <= set(symbols)
         self._std = compile_function(symbols, (std,)) if is_smoothed else None
-        self._many = None
-        if is_smoothed and "taylor" not in name and m in symbols:
-            self._many = Interpolated(forms, symbols, (form,), pointwise=True)
+        self._is_smooth = is_smoothed and "taylor" not in name and m in symbols
 
     def __call__(self, values: Values, shape: Shape) -> Array:
         if self._std is None:
@@ -52,8 +50,9 @@ class ConditionalValue:
             result, silent = self._direct(values, shape), np.broadcast_to(silent, shape)
             result[silent] = self._at(self._without_noise, values, silent)
             return result
-        if shape and self._many and self._many.suits(values) and std:
-            return self._many(self._row, values, abs(std))[0]
+        if shape and self._is_smooth:
+            at = self._symbols.index(m)
+            return at_many(self._row, self._forms.route, values, at, std, pointwise=True)[0]
         return self._direct(values, shape)
 
     def _row(self, *values: Any) -> list[Array]:

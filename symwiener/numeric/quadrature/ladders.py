@@ -6,7 +6,7 @@ all go on to the `adaptive` rules, whose notion of an integrand this shares.
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,6 @@ from symwiener.numeric.batches import by_chunks, take
 from symwiener.numeric.quadrature import adaptive
 from symwiener.numeric.quadrature.adaptive import CHUNK, LONG, TOLERANCE, WIDTH, Integrand
 
-MAX_SHIFT = 5  # of the density, which the trapezoids still cover
 FADED = 1e-12  # an integrand this small at the last nodes, relative to ∫|f|, has died away
 ROUNDING = 4e-16  # of a sum, relative to its terms
 CHEAP = 400  # points, which take no longer than the call that is made for them
@@ -56,7 +55,7 @@ def _trapezoid(nodes: Array) -> _Rung:
     return _lattice(nodes, step)._replace(tests=np.array([wave, wave * nodes / 4]), least=1e-300)
 
 
-_GRIDS = [0.35 / 2**k * np.arange(-n, n + 1) for k, n in enumerate((40, 88, 190))]
+_GRIDS = [0.35 / 2**k * np.arange(-n, n + 1) for k, n in enumerate((40, 88))]
 _LINE = [*map(_trapezoid, _nested(_GRIDS))]
 _INTEGERS = [*map(_lattice, _nested([np.arange(-n, n + 1.0) for n in (3, 6, 10, 16, 48)]))]
 _GAUSS = np.pad(LONG.weights, (0, 2))  # its last two nodes serve only its tests
@@ -66,31 +65,7 @@ _INTERVAL = [_Rung(LONG.nodes, _GAUSS, _GAUSS, LONG.tests / TOLERANCE)]
 def integrate_normal(f: Integrand, *arguments: Array) -> tuple[Array, ...]:
     """∫ f over the whole line, for integrands that hold the standard normal density."""
     fallback = partial(adaptive.integrate, f, -math.inf, math.inf)
-    return by_chunks(partial(_solve, _LINE[:2], f, fallback), CHUNK, *arguments)
-
-
-def integrate_shifted(f: Integrand, shifts: Array, *arguments: Array) -> tuple[Array, ...]:
-    """The same with the density moved by each of the shifts, which needs no more values of f.
-
-    Arguments are columns or scalars. A result has a column for each shift, and is NaN in any row
-    where the ladder fails.
-    """
-    key = tuple(shifts.tolist())
-
-    def work(size: int, *arguments: Array) -> Array:
-        totals, rough = _climb((_shifted(i, key) for i in range(len(_LINE))), f, size, arguments)
-        totals[..., rough] = np.nan
-        return totals.swapaxes(0, 1)
-
-    return tuple(total[..., 0].T for total in by_chunks(work, CHUNK, *arguments))
-
-
-@lru_cache(maxsize=32)
-def _shifted(level: int, shifts: tuple[float, ...]) -> _Rung:
-    nodes, weights, margin, tests, least = _LINE[level]
-    column = np.array(shifts)[:, None]
-    tilt = np.exp(column * (nodes - column / 2))  # φ(w - shift)/φ(w)
-    return _Rung(nodes, weights * tilt, margin * tilt, tests[:, None] * tilt, least)
+    return by_chunks(partial(_solve, _LINE, f, fallback), CHUNK, *arguments)
 
 
 def integrate(f: Integrand, lower: Any, upper: Any, *arguments: Array) -> tuple[Array, ...]:
@@ -128,14 +103,14 @@ def _solve(
 def _climb(
     ladder: Iterable[_Rung], f: Integrand, size: int, arguments: Sequence[Array]
 ) -> tuple[Array, Indices]:
-    """The totals as (…, integrands, samples), and the samples that pass on no rung."""
+    """The totals as (integrands, samples), and the samples that pass on no rung."""
     rows, kept = np.arange(size), np.empty(0)
     for nodes, weights, margin, tests, least in ladder:
         results = f(nodes[len(kept) :, None], *(take(arguments, rows) if len(kept) else arguments))
         values, sizes = np.empty((2, len(nodes), len(results), len(rows)))
         for at, result in enumerate(results):
             values[len(kept) :, at] = result
-        flat, shape = values.reshape(len(nodes), -1), weights.shape[:-1] + values.shape[1:]
+        flat, shape = values.reshape(len(nodes), -1), values.shape[1:]
         if len(kept):
             values[: len(kept)] = kept
         total, allowed = weights @ flat, margin @ np.abs(values, out=sizes).reshape(flat.shape)

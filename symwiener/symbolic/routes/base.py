@@ -17,7 +17,6 @@ class Route(ABC):
     divides_by_noise = False  # so its forms say nothing at σᵥ = 0
     may_cancel = False  # far in a tail, say, where floats then need the integral instead
     is_long = False  # so the third and fourth moments are better left as integrals
-    is_one_average = False  # in one piece, over Gaussian v: moving the density moves m
 
     def __init__(self, noise: Marginal) -> None:
         self.noise = noise

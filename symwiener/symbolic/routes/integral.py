@@ -74,7 +74,6 @@ class Integrals(Route):
             if len(series) == len(pieces.formulas):
                 self.name = "lattice sum" if pieces.lattice else "partial moments"
                 self.may_cancel = not pieces.lattice
-            self.is_one_average = not (pieces.edges or pieces.lattice)
 
     @cached_property
     def mean(self) -> Expr:

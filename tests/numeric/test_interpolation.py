@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import symwiener as sw
-from symwiener.numeric.likelihood.binning import Bins
-from symwiener.numeric.likelihood.sampling import interpolated
+from symwiener.numeric.interpolation import interpolate
 
 
 @pytest.mark.parametrize("size", [1, 2, 7, 40, 5000])
@@ -16,12 +15,12 @@ def test_the_weighted_sum_is_right_from_few_values(size, rate):
     def information(m):
         asked.extend(m)
         scores = np.array([[np.sin(rate * m), 1 / (1 + m**2)], [np.cos(m), np.tanh(rate * m)]])
-        return np.einsum("ikn,jkn->ijn", scores, scores)
+        return np.einsum("ikn,jkn->ijn", scores, scores).reshape(4, -1)
 
     m = np.sort(np.random.default_rng(size).standard_normal(size))
-    found = interpolated(information, m, np.ones(size), np.ones_like, 0).mean(2)
-    assert len(asked) <= min(size, 400)
-    assert found == pytest.approx(information(m).mean(2), abs=2e-5)
+    found = interpolate(information, m, 0, tolerance=1e-4, floor=1, guide=np.ones_like).mean(1)
+    assert len(asked) <= min(size, 600)
+    assert found == pytest.approx(information(m).mean(1), abs=2e-5)
 
 
 @pytest.mark.parametrize("input", [sw.Gaussian(1), np.random.default_rng(0).normal(size=3000)])
@@ -42,16 +41,3 @@ def test_no_step_of_a_sharp_quantiser_is_missed():
     )
     # Each step is a relay that e cannot confuse, so the mean carries all the information.
     assert 0.85 * weighted < bound <= weighted
-
-
-@pytest.mark.parametrize("blur", [0, 2])
-def test_bins_stand_for_the_samples_of_every_block(blur):
-    rng = np.random.default_rng(0)
-    blocks, weights = ([draw(size=n) for n in (9000, 500)] for draw in (rng.normal, rng.uniform))
-    bins = Bins.of(blocks, weights, blur)
-    assert (len(bins.m) < 4500) == (blur > 0)
-    assert np.cos(bins.m) @ bins.mass == pytest.approx(
-        np.cos(np.hstack(blocks)) @ np.hstack(weights)
-    )
-    spread = np.hstack(list(bins.spread(np.cos(bins.m)[None])))
-    assert spread[0] == pytest.approx(np.cos(np.hstack(blocks)), abs=1e-6)
