@@ -2,7 +2,7 @@
 
 import re
 
-from symwiener.codegen.plan import Routine, make_plan
+from symwiener.codegen.plan import Routine, make_listing
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
 from symwiener.codegen.syntax import USUAL, Body, Language, comment, folded, notes
@@ -137,7 +137,7 @@ static double sw_sum_integers(double (*f)(double, const double[]), const double 
 
 
 def render(selection: Selection) -> str:
-    plan = make_plan(selection)
+    plan = make_listing(selection)
     runtime = [_runtime(source) for name, source in RUNTIME.items() if plan.uses(name)]
     helpers = ["\n".join(_helper(routine)) for routine in plan.helpers]
     routines = ["\n".join(_public(routine)) for routine in plan.routines]

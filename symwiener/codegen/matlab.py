@@ -3,7 +3,7 @@
 MATLAB keeps a script's functions private, so handles are how one file can offer several.
 """
 
-from symwiener.codegen.plan import Routine, make_plan
+from symwiener.codegen.plan import Routine, make_listing
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
 from symwiener.codegen.syntax import USUAL, Body, Language, comment, folded, notes
@@ -140,7 +140,7 @@ end""",
 
 
 def render(selection: Selection) -> str:
-    plan = make_plan(selection)
+    plan = make_listing(selection)
     usage = ("", "Run this script, and then call the handles in sw. Arguments may be arrays.")
     handles = [f"sw.{routine.name} = @sw_{routine.name};" for routine in plan.routines]
     parts = [comment("%", plan.header + usage), "\n".join(["sw = struct();", *handles])]

@@ -34,7 +34,7 @@ class Routine:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Listing:
     header: tuple[str, ...]
     helpers: tuple[Routine, ...]  # in order of use; each takes its variable, if any, and p0, p1, …
     routines: tuple[Routine, ...]
@@ -44,7 +44,7 @@ class Plan:
         return any(step[0] == operation for step in steps)
 
 
-def make_plan(selection: Selection) -> Plan:
+def make_listing(selection: Selection) -> Listing:
     helpers: dict[object, Routine] = {}
     routines = tuple(_routine(item, helpers) for item in selection.items)
     header = (
@@ -55,7 +55,7 @@ def make_plan(selection: Selection) -> Plan:
         *(f"Input: {forms.input!r}" for forms in selection.inputs if forms.input),
         *selection.omissions,
     )
-    return Plan(header, tuple(helpers.values()), routines)
+    return Listing(header, tuple(helpers.values()), routines)
 
 
 class _Exported(Program):

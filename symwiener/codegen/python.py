@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from symwiener.codegen.plan import Plan, Routine, make_plan
+from symwiener.codegen.plan import Listing, Routine, make_listing
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
 from symwiener.codegen.syntax import FUNCTIONS, LINE, USUAL, Body, Language, comment, folded
@@ -136,7 +136,7 @@ def _sum_integers(f, *p):
 
 
 def render(selection: Selection) -> str:
-    plan = make_plan(selection)
+    plan = make_listing(selection)
     own = sorted({"m", "u", *(name for forms in selection.inputs for name in forms.symbols)})
     symbols = dict(zip(own, PYTHON.names(own), strict=True))
     runtime = [filled(source) for name, source in RUNTIME.items() if plan.uses(name)]
@@ -150,7 +150,7 @@ def _folded(line: str) -> str:
     return line if len(line) <= LINE + 4 else folded(line)
 
 
-def _preamble(plan: Plan, symbols: dict[str, str]) -> str:
+def _preamble(plan: Listing, symbols: dict[str, str]) -> str:
     scipy = "from scipy import special\n" if any(map(plan.uses, FROM_SCIPY)) else ""
     names = ", ".join(f'"{name}"' for name in symbols.values())
     renamed = ", ".join(f'"{old}": "{new}"' for old, new in symbols.items() if old != new)

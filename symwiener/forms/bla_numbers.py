@@ -16,7 +16,7 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.bla.any_law import CUMULANTS, Regression
 from symwiener.numeric.bla.gaussian import GaussianRegression
-from symwiener.numeric.bla.signals import Noises, Regressors, Source, delays
+from symwiener.numeric.bla.signals import Filtered, Noises, Regressors, delays
 from symwiener.numeric.filtering import (
     ONE,
     apply_filter,
@@ -122,7 +122,7 @@ class BlaPoint:
 
     def __init__(self, numbers: BlaNumbers, point: Sequence[float], lags: range, size: int) -> None:
         colour, *self._noises = numbers.filters(point)
-        regressors = _regressors(colour, len(lags))
+        regressors = Regressors(_response(colour), len(lags))
         self._numbers, self._centre = numbers, numbers.centre(point)[:, 0]
         # The regressors and the dynamics share a delay, which changes nothing.
         numerator = numbers.numerator(point)[:, lags.start :]
@@ -133,7 +133,7 @@ class BlaPoint:
             GaussianRegression(taps, regressors, size, smooth)
             if numbers.is_gaussian and taps.dot(taps)
             else Regression(
-                Source(taps, numbers.cumulants[0]), regressors, numbers.law.name, size, smooth
+                Filtered(taps, numbers.cumulants[0]), regressors, numbers.law.name, size, smooth
             )
         )
         nodes = self._regression.nodes
@@ -153,7 +153,7 @@ class BlaPoint:
 
     @cached_property
     def covariance(self) -> Array:
-        noises = Noises(*map(Source, map(_response, self._noises), self._numbers.cumulants[1:]))
+        noises = Noises(*map(Filtered, map(_response, self._noises), self._numbers.cumulants[1:]))
         mean, variance = self._numbers.moments(*self._arguments)
         return self._regression.covariance(mean, variance, noises)
 
@@ -172,11 +172,6 @@ def _responses(numerator: Array, sections: list[tuple[Array, int]], colour: Arra
             delays(apply_filter(ONE, a[0], responses[0]), a.shape[1])
         )
     return responses
-
-
-@lru_cache(maxsize=4)  # a fit meets the same one at every step
-def _regressors(colour: Filter, count: int) -> Regressors:
-    return Regressors(_response(colour), count)
 
 
 def _response(noise: Filter) -> Array:

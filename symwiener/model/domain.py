@@ -15,7 +15,7 @@ from sympy import Basic, Expr, Piecewise, Rational, S, Symbol, cos, log, tan
 
 from symwiener.errors import SymwienerError
 from symwiener.model.grammar import substitute
-from symwiener.model.sensors import Block
+from symwiener.model.sensors import Nonlinearity
 from symwiener.model.symbols import x
 
 _POSITIVE = [digit * 10.0**power for power in range(-6, 10) for digit in (1, 1.5, 2, 3, 5, 7)]
@@ -124,7 +124,7 @@ class _Table:
         return column
 
     def _column(self, expr: Basic) -> Sequence[Any]:
-        if isinstance(expr, Block):
+        if isinstance(expr, Nonlinearity):
             return self[expr.definition()]
         if expr.is_Atom and isinstance(expr, Expr):
             return [float(self.values.get(expr, expr))] * len(self.points)

@@ -14,7 +14,7 @@ from sympy.logic.boolalg import Boolean
 
 from symwiener.errors import SymwienerError
 from symwiener.model import limits
-from symwiener.model.sensors import Block, deadzone, quantize, relu, sat
+from symwiener.model.sensors import Nonlinearity, deadzone, quantize, relu, sat
 from symwiener.model.size import check_hyperbolic
 
 
@@ -92,7 +92,7 @@ def _sat(z: Expr, *edges: Expr) -> Expr:
     return _block(sat, z, *(edges if len(edges) == 2 else (-edges[0], edges[0])))
 
 
-def _block(kind: type[Block], *args: Expr) -> Expr:
+def _block(kind: type[Nonlinearity], *args: Expr) -> Expr:
     block = kind(*args, evaluate=False)
     if any(setting.has(Symbol("x")) for setting in args[1:]):
         raise SymwienerError(f"only the first argument of {kind.__name__} may depend on x")

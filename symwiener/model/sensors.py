@@ -5,7 +5,7 @@ from typing import Any
 from sympy import Expr, Function, Piecewise, S, floor
 
 
-class Block(Function):
+class Nonlinearity(Function):
     """A named nonlinearity of its first argument. The other arguments are its settings."""
 
     @classmethod
@@ -28,7 +28,7 @@ class Block(Function):
         return rf"\operatorname{{{type(self).__name__}}}{power}\left({arguments}\right)"
 
 
-class sat(Block):
+class sat(Nonlinearity):
     """z clipped to [lo, hi]."""
 
     nargs = 3
@@ -42,7 +42,7 @@ class sat(Block):
         return (hi - lo,)
 
 
-class deadzone(Block):
+class deadzone(Nonlinearity):
     """Zero on [-a, a], with slope one outside."""
 
     nargs = 2
@@ -52,7 +52,7 @@ class deadzone(Block):
         return Piecewise((z + a, z < -a), (0, z < a), (z - a, True))
 
 
-class relu(Block):
+class relu(Nonlinearity):
     """The rectifier max(z, 0)."""
 
     nargs = 1
@@ -62,7 +62,7 @@ class relu(Block):
         return Piecewise((0, z < 0), (z, True))
 
 
-class quantize(Block):
+class quantize(Nonlinearity):
     """The multiple of step nearest to z. Ties go up."""
 
     nargs = 2

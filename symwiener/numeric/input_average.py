@@ -1,7 +1,7 @@
 """A weighted point set that stands in for a random input."""
 
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -84,18 +84,15 @@ def _basis(signals: Array) -> Array:
 
 def _bins(signals: Array, law_name: str) -> _Bins:
     if UNIT_LAWS[law_name].density is not GAUSSIAN:
-        return _measured_bins(signals.round(14).tobytes(), len(signals), law_name)
+        return _measured_bins(signals, law_name)
     # Orthogonal Gaussian signals are independent, so the bins of one serve every system.
-    mass, width, centre, variance = _measured_bins(np.ones(1).tobytes(), 1, law_name)
+    mass, width, centre, variance = _measured_bins(np.ones((1, 1)), law_name)
     mean, covariance = np.zeros((len(mass), len(signals))), np.eye(len(signals)) + 0 * variance
     mean[:, :1], covariance[:, :1, :1] = centre, variance
     return _Bins(mass, width, mean, covariance)
 
 
-@lru_cache(maxsize=1)
-def _measured_bins(basis: bytes, count: int, law_name: str) -> _Bins:
-    """They outlast a change of the input's level or power, as from one design to the next."""
-    signals = np.frombuffer(basis).reshape(count, -1)
+def _measured_bins(signals: Array, law_name: str) -> _Bins:
     size = 8192 if UNIT_LAWS[law_name].tail_scale else 4096  # such a tail reaches much further
     noise = FilteredNoise(signals[0], law_name, size, order=2)
     labels = np.round(2 * np.arcsinh(noise.nodes / 2) / BIN_WIDTH)

@@ -70,7 +70,8 @@ def interpolate(
     found, is_left = [], np.full(len(x), True)
     panels = [*trusted(slice(x.searchsorted(-np.inf, "right"), x.searchsorted(np.inf)))]
     while panels:
-        known, rough = at(np.concatenate([_nodes(x[panel]) for panel in panels])), []
+        known = at(np.concatenate([_nodes(x[panel]) for panel in panels]))
+        rough: list[slice] = []
         for panel, values in zip(panels, np.hsplit(known, len(panels)), strict=True):
             if not np.isfinite(values).all():
                 continue

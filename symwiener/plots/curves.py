@@ -47,8 +47,7 @@ def sensor(model: Wiener, at: Values = None, *, over: Range = None, ax: Any = No
     theta = system.theta({name: given[name] for name in system.names if name in given})
     _, m = _abscissa(["m"], over or _SPAN, _POINTS)
     (ax,) = panels(ax)
-    with np.errstate(all="ignore"):
-        draw_sensor(ax, system, theta, m)
+    draw_sensor(ax, system, theta, m)
     return _finished(ax, "m", "y")
 
 

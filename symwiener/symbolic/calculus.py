@@ -32,17 +32,17 @@ from sympy import (
 )
 from sympy.codegen.cfunctions import expm1
 
-from symwiener.model.sensors import Block, deadzone, quantize
+from symwiener.model.sensors import Nonlinearity, deadzone, quantize
 from symwiener.model.symbols import x
 from symwiener.symbolic.normal import Clip
 
 
 def pointwise(sensor: Expr) -> Expr:
     """The sensor in SymPy's own functions."""
-    return sensor.replace(lambda node: isinstance(node, Block), _spelled_out)
+    return sensor.replace(lambda node: isinstance(node, Nonlinearity), _spelled_out)
 
 
-def _spelled_out(block: Block) -> Expr:
+def _spelled_out(block: Nonlinearity) -> Expr:
     """SymPy multiplies out the cases of a Piecewise in another's test, so the outer one clips."""
     z, *settings = block.args
     if isinstance(block, quantize) or not z.has(Piecewise):
@@ -65,7 +65,7 @@ def derivative(expr: Expr, symbol: Symbol) -> Expr:
 
 
 def _chain_rule(node: Expr, prime: Callable[[Expr], Expr]) -> Expr:
-    if isinstance(node, Block):
+    if isinstance(node, Nonlinearity):
         return prime(node.definition())
     if isinstance(node, Piecewise):
         return _choice([(prime(value), condition) for value, condition in node.args])

@@ -16,7 +16,7 @@ from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.pieces import Pieces, split
 from symwiener.symbolic.routes.base import Route
 from symwiener.symbolic.routes.integral import Integrals
-from symwiener.symbolic.routes.polynomial import Polynomial
+from symwiener.symbolic.routes.polynomial import PolynomialRoute
 from symwiener.symbolic.routes.two_point import TwoPoint
 
 MAX_FACTORED_DEGREE = 8
@@ -88,7 +88,7 @@ class ConditionalForms:
     @cached_property
     def fourth_moment(self) -> Expr:
         variance = self._sensor.variance
-        terms = Add.make_args(variance) if isinstance(self._sensor, Polynomial) else [variance]
+        terms = Add.make_args(variance) if isinstance(self._sensor, PolynomialRoute) else [variance]
         cross = Add(*(6 * term * self._e.variance for term in terms))
         return self._higher.central(4) + cross + self._e.fourth_moment()
 
@@ -158,12 +158,14 @@ class ConditionalForms:
         for k in range(1, order + 1):
             terms.append(derivative(terms[-1], x) / k)
         centre = m + self.v.mean
-        truncated = Polynomial([term.xreplace({x: centre}) for term in terms], self.v)
+        truncated = PolynomialRoute([term.xreplace({x: centre}) for term in terms], self.v)
         return truncated.mean + self._e.mean, truncated.variance + self._e.variance
 
     @property
     def _degree(self) -> float:
-        return len(self._sensor.coefficients) - 1 if isinstance(self._sensor, Polynomial) else inf
+        return (
+            len(self._sensor.coefficients) - 1 if isinstance(self._sensor, PolynomialRoute) else inf
+        )
 
     def _check_pieces(self) -> None:
         if isinstance(self._sensor, Integrals):

@@ -10,10 +10,10 @@ from symwiener.symbolic.calculus import taylor_coefficients
 from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.pieces import split
 from symwiener.symbolic.routes.base import Route
-from symwiener.symbolic.routes.exponential import Exponential, separate
+from symwiener.symbolic.routes.exponential import ExponentialRoute, separate
 from symwiener.symbolic.routes.integral import Integrals
 from symwiener.symbolic.routes.piecewise import GaussianPieces
-from symwiener.symbolic.routes.polynomial import Polynomial
+from symwiener.symbolic.routes.polynomial import PolynomialRoute
 from symwiener.symbolic.routes.two_point import TwoPoint
 
 MAX_PAIRED_PIECES = 17  # GaussianPieces subtracts each piece from every other
@@ -29,7 +29,7 @@ def route(g: Expr, noise: Marginal) -> Route:
     """The most explicit way to take the moments of g(m + v)."""
     centre = m + noise.mean
     if coefficients := taylor_coefficients(g, centre):
-        return Polynomial(coefficients, noise)
+        return PolynomialRoute(coefficients, noise)
     if noise.is_two_point:
         return TwoPoint(g, noise)
     if noise.family is None:
@@ -43,5 +43,5 @@ def route(g: Expr, noise: Marginal) -> Route:
         if len(series) == len(pieces.formulas) <= MAX_PAIRED_PIECES:
             return GaussianPieces(pieces, series, noise)
         if waves := separate(g, centre):
-            return Exponential(waves, noise)
+            return ExponentialRoute(waves, noise)
     return Integrals(g, pieces, noise)

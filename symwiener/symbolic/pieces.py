@@ -18,10 +18,10 @@ from sympy import (
 from sympy.core.relational import Relational
 
 from symwiener.errors import SymwienerError
-from symwiener.model.sensors import Block, quantize
+from symwiener.model.sensors import Nonlinearity, quantize
 from symwiener.model.symbols import x
 from symwiener.symbolic.crossings import Case, Undecided
-from symwiener.symbolic.switches import MAX_LEVELS, Switch, branches, innermost
+from symwiener.symbolic.switches import MAX_LEVELS, Branching, branches, innermost
 
 # A fixed index keeps the symbol equal to itself in another process.
 CELL = Dummy("n", dummy_index=1)
@@ -58,7 +58,7 @@ class Pieces:
 
 def conditions(sensor: Expr) -> tuple[Expr, ...]:
     """The expressions that must be non-negative for the sensor to make sense."""
-    nodes = sorted(sensor.atoms(Block), key=Expr.sort_key)
+    nodes = sorted(sensor.atoms(Nonlinearity), key=Expr.sort_key)
     return tuple(c for node in nodes for c in node.conditions())
 
 
@@ -94,8 +94,8 @@ def _cut(expr: Expr, lower: Expr, upper: Expr, case: Case) -> Iterator[Interval]
     if not switches:
         yield lower, upper, expr
         return
-    holds: dict[Switch, list[bool]] = {}
-    flips: list[tuple[Expr, Switch, int]] = []
+    holds: dict[Branching, list[bool]] = {}
+    flips: list[tuple[Expr, Branching, int]] = []
     for switch, regions in switches.items():
         holds[switch] = []
         for i, region in enumerate(regions):

@@ -11,7 +11,7 @@ from sympy import Basic, Expr, Integral, Mul, Piecewise, S, Sum, erf, tanh
 from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
-from symwiener.model.sensors import Block
+from symwiener.model.sensors import Nonlinearity
 from symwiener.model.symbols import m, x
 from symwiener.symbolic.steps import Powers, Steps, negated, unsigned
 
@@ -114,7 +114,7 @@ class Program(Steps, ABC):
             return repr(math.nan if value.imag else value.real)
         if node.is_Mul or node.is_Pow:
             return self.polynomial([self._powers(Mul.make_args(node))])
-        if isinstance(node, Block):
+        if isinstance(node, Nonlinearity):
             return self._signed(node.definition())
         if isinstance(node, Piecewise):
             return self._choice(node)

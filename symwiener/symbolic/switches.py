@@ -29,7 +29,7 @@ MAX_LEVELS = 300  # where a curved argument leaves no lattice
 
 
 @dataclass(frozen=True, eq=False)
-class Switch:
+class Branching:
     """Where k of the tests are positive (or zero, unless strict), the node takes value k."""
 
     node: Expr
@@ -46,9 +46,9 @@ class Switch:
         ]
 
 
-def innermost(expr: Expr, lower: Expr, upper: Expr, case: Case) -> dict[Switch, list[Region]]:
+def innermost(expr: Expr, lower: Expr, upper: Expr, case: Case) -> dict[Branching, list[Region]]:
     """The switches that can be located and hold no other such. A quantiser waits for the rest."""
-    found: dict[Switch, list[Region]] = {}
+    found: dict[Branching, list[Region]] = {}
     for switch in _switches(expr, lower, upper):
         if found and isinstance(switch.node, floor):
             break
@@ -58,16 +58,16 @@ def innermost(expr: Expr, lower: Expr, upper: Expr, case: Case) -> dict[Switch, 
     return found
 
 
-def _switches(expr: Expr, lower: Expr, upper: Expr) -> Iterator[Switch]:
+def _switches(expr: Expr, lower: Expr, upper: Expr) -> Iterator[Branching]:
     nodes = [node for node in postorder_traversal(expr) if node.args]
     for node in nodes:
         if found := branches(node):
             test, strict, then, otherwise = found
-            yield Switch(node, (test,), strict, (otherwise, then))
+            yield Branching(node, (test,), strict, (otherwise, then))
     for node in nodes:
         if isinstance(node, floor) and (levels := _levels(node.args[0], lower, upper)):
             tests = tuple(node.args[0] - level for level in levels[1:])
-            yield Switch(node, tests, False, tuple(map(Integer, levels)))
+            yield Branching(node, tests, False, tuple(map(Integer, levels)))
 
 
 def branches(node: Expr) -> tuple[Expr, bool | None, Expr, Expr] | None:

@@ -100,7 +100,8 @@ class _NumpyProgram(Program):
         inputs = "".join(f"{name}, " for name in self.inputs)
         exec(SOURCE.format(inputs=inputs, body="\n        ".join(self._lines())), namespace)
         quiet = self._loops or QUIET.intersection(step[0] for step in self.steps)
-        return np.errstate(all="ignore")(namespace["compiled"]) if quiet else namespace["compiled"]
+        silence = np.errstate(divide="ignore", invalid="ignore", over="ignore")
+        return silence(namespace["compiled"]) if quiet else namespace["compiled"]
 
     def _lines(self) -> Iterator[str]:
         """A variable is reused after its last use, and so is its array if the shape fits."""

@@ -35,7 +35,8 @@ class FormFunction:
         self.required = tuple(sorted({"u", *needed} - {"t"} if name == "predictor" else needed))
         self._bound = lru_cache(maxsize=32)(self._bind)
 
-    @np.errstate(all="ignore")
+    # Where a form is undefined or out of range, NaN or infinity is its value.
+    @np.errstate(divide="ignore", invalid="ignore", over="ignore")
     def __call__(self, /, *positional: Any, **keywords: ArrayLike) -> Array:
         if positional:
             raise SymwienerError(f"{self._usage}, not by position")

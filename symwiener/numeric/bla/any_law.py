@@ -5,8 +5,8 @@ import numpy as np
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.bla.gaussian import gaussian_scores
 from symwiener.numeric.bla.hermite import hermite_nodes, significant_series
-from symwiener.numeric.bla.lagged_scores import Polynomial, residual_scores
-from symwiener.numeric.bla.signals import Noises, Regressors, Source, normalised, stacked
+from symwiener.numeric.bla.lagged_scores import PolynomialSignal, residual_scores
+from symwiener.numeric.bla.signals import Filtered, Noises, Regressors, normalised, stacked
 from symwiener.numeric.filtered_noise import Averages, FilteredNoise
 
 MAX_DEGREE = 11  # of the polynomial that stands in for the mean between different samples
@@ -21,7 +21,7 @@ class Regression:
     """
 
     def __init__(
-        self, signal: Source, regressors: Regressors, law_name: str, size: int, smooth: float
+        self, signal: Filtered, regressors: Regressors, law_name: str, size: int, smooth: float
     ) -> None:
         self._signal, self._regressors = signal, regressors
         self._dual = np.zeros((len(regressors.dual), len(signal.taps)))
@@ -59,13 +59,13 @@ class Regression:
         (taps, linear, v, e), rows = stacked(signals, self._regressors)
         x, centred = self.nodes / std, mean - coefficients[0]
         powers = np.vander(x, MAX_DEGREE + 1, increasing=True)
-        fit = _closest_polynomial(powers, centred, weights, Source(taps, cumulants))
+        fit = _closest_polynomial(powers, centred, weights, Filtered(taps, cumulants))
         powers = powers[:, : len(fit)]
         left_over = centred - powers.dot(fit)
 
-        f = Polynomial.of(fit, weights.dot(powers), taps)
-        line = Polynomial(np.array([0, scale]), linear)
-        noises = Noises(Source(v, noises.v.cumulants), Source(e, noises.e.cumulants))
+        f = PolynomialSignal.of(fit, weights.dot(powers), taps)
+        line = PolynomialSignal(np.array([0, scale]), linear)
+        noises = Noises(Filtered(v, noises.v.cumulants), Filtered(e, noises.e.cumulants))
         total = residual_scores(rows, f, line, cumulants, noises)
 
         trend = x * (scale * linear.dot(taps))  # of βᵀφ in m
@@ -84,7 +84,7 @@ class Regression:
         return np.concatenate((level, h.first(self._dual, derivative)), axis=-1)
 
 
-def _closest_polynomial(powers: Array, values: Array, weights: Array, signal: Source) -> Array:
+def _closest_polynomial(powers: Array, values: Array, weights: Array, signal: Filtered) -> Array:
     """By least squares, of the lowest degree that fits, or the highest that floats can carry.
 
     The cumulants of a bounded law grow far faster than its moments, and so must cancel.

@@ -17,14 +17,14 @@ _CHUNK = 2**17  # array elements at a time
 _FACTORIALS = np.cumprod([1.0, *range(1, 20)])
 
 
-class Polynomial(NamedTuple):
+class PolynomialSignal(NamedTuple):
     """F(m) for m = Σ aᵢ wᵢ of unit variance, as the mean of each of its derivatives."""
 
     means: Array
     taps: Array
 
     @classmethod
-    def of(cls, coefficients: Array, moments: Array, taps: Array) -> "Polynomial":
+    def of(cls, coefficients: Array, moments: Array, taps: Array) -> "PolynomialSignal":
         """From its coefficients in powers of m, and the means of those powers."""
         scale = _FACTORIALS[: len(coefficients)]
         return cls(_hankel(coefficients * scale).dot(moments / scale), taps)
@@ -42,7 +42,7 @@ class _Operators(NamedTuple):
 
 
 def residual_scores(
-    rows: Array, f: Polynomial, line: Polynomial, cumulants: Array, noises: Noises
+    rows: Array, f: PolynomialSignal, line: PolynomialSignal, cumulants: Array, noises: Noises
 ) -> Array:
     """Σ_τ cov(φ(t) ε(t), φ(t − τ) ε(t − τ)) for ε = f − line + noise, but for E φφᵀf² at τ = 0.
 

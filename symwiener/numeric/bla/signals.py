@@ -12,7 +12,7 @@ MAX_LAGS = 256
 MAX_MEMORY = 3000  # samples over which the scores may be correlated
 
 
-class Source(NamedTuple):
+class Filtered(NamedTuple):
     """Filtered white noise. `cumulants[r]` is that of order r of the noise, at unit variance."""
 
     taps: Array
@@ -20,8 +20,8 @@ class Source(NamedTuple):
 
 
 class Noises(NamedTuple):
-    v: Source
-    e: Source
+    v: Filtered
+    e: Filtered
 
 
 class Regressors:

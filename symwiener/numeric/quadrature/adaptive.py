@@ -34,7 +34,7 @@ CHUNK = 256  # samples that are refined together
 
 
 @dataclass(frozen=True)
-class _Rule:
+class _PanelRule:
     """Nodes and weights on [0, 1], and as rows the tests that a resolved integrand passes."""
 
     nodes: Array
@@ -42,7 +42,7 @@ class _Rule:
     tests: Array
 
     @classmethod
-    def gauss(cls, nodes: Array, weights: Array, end: float) -> "_Rule":
+    def gauss(cls, nodes: Array, weights: Array, end: float) -> "_PanelRule":
         """From a rule on [-1, 1]. Two tests are the last Legendre coefficients.
 
         Two more compare the interpolant with extra points at ±end, and so see a step that hides
@@ -76,21 +76,21 @@ class _Rule:
         return value, magnitude, np.where(np.isfinite(errors), errors, magnitude), edge
 
 
-LONG, _SHORT = (_Rule.gauss(*leggauss(n), end=1 - 1e-10) for n in (ORDER, SHORT_ORDER))
+LONG, _SHORT = (_PanelRule.gauss(*leggauss(n), end=1 - 1e-10) for n in (ORDER, SHORT_ORDER))
 
 
 @cache
-def _integer_rule(count: int) -> _Rule:
+def _integer_rule(count: int) -> _PanelRule:
     """The mean over `count` equally spaced points: term by term, or by Gauss's rule for sums."""
     if count <= 2 * ORDER:
-        return _Rule(
+        return _PanelRule(
             (np.arange(count) + 0.5) / count, np.full(count, 1 / count), np.zeros((1, count))
         )
     k = np.arange(1.0, ORDER)  # the Jacobi matrix of the discrete Chebyshev polynomials
     nodes, vectors = np.linalg.eigh(
         np.diag(k * np.sqrt((1 - (k / count) ** 2) / (4 * k**2 - 1)), -1)
     )
-    return _Rule.gauss(nodes, 2 * vectors[0] ** 2, end=1 - 1 / count)
+    return _PanelRule.gauss(nodes, 2 * vectors[0] ** 2, end=1 - 1 / count)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class _Panels:
 
 def integrate(f: Integrand, lower: Any, upper: Any, *arguments: Array) -> tuple[Array, ...]:
     """∫ f from lower to upper, for integrands that hold a density of unit scale about zero."""
-    with np.errstate(all="ignore"):  # in the relative error of a vanishing integrand
+    with np.errstate(divide="ignore", invalid="ignore"):  # the error of a vanishing integrand
         return by_chunks(partial(_integrate, f), CHUNK, lower, upper, *arguments)
 
 

@@ -3,6 +3,6 @@
 These routes share as little as they can with those that they test.
 """
 
-from symwiener.studies.check.agreement import Check, check
+from symwiener.studies.check.agreement import FormReport, check
 
-__all__ = ["Check", "check"]
+__all__ = ["FormReport", "check"]

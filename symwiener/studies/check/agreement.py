@@ -17,7 +17,7 @@ from symwiener.model.laws import Gaussian
 from symwiener.model.symbols import t, u
 from symwiener.numeric.arrays import Array
 from symwiener.studies.check.averaged import simulated_bla
-from symwiener.studies.check.conditional import Estimate, sample_estimates
+from symwiener.studies.check.conditional import Reference, sample_estimates
 from symwiener.system.compiled import parameter_values
 from symwiener.system.simulation import Simulator, generator
 
@@ -29,13 +29,13 @@ ATTEMPTS = 200
 
 
 @dataclass(frozen=True)
-class Agreement:
+class CheckedForm:
     """One form, or one entry of a matrix. A form that is itself numerical has no `numerical`."""
 
     name: str
     form: float
-    numerical: Estimate | None
-    simulated: Estimate
+    numerical: Reference | None
+    simulated: Reference
 
     @property
     def passed(self) -> bool:
@@ -44,11 +44,11 @@ class Agreement:
 
 
 @dataclass(frozen=True, repr=False)
-class Check(Report):
+class FormReport(Report):
     """The point, and how each form compared there."""
 
     at: dict[str, float]
-    comparisons: tuple[Agreement, ...]
+    comparisons: tuple[CheckedForm, ...]
 
     @property
     def failures(self) -> tuple[str, ...]:
@@ -76,7 +76,7 @@ class Check(Report):
         return [Table(f"Check at {point}", headings, rows, [verdict])]
 
 
-def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> Check:
+def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> FormReport:
     """Test each form at a point, by an independent quadrature and by simulation.
 
     `at` may give `m` and any symbol. The others get values at which the model is valid.
@@ -95,16 +95,16 @@ def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> 
         if name in defined:
             value = _conditional_value(forms, name, point)
             numerical, simulated = (
-                Estimate(one.value, one.error + PRECISION / ERRORS * abs(one.value))
+                Reference(one.value, one.error + PRECISION / ERRORS * abs(one.value))
                 for one in estimates[name]
             )
-            comparisons.append(Agreement(name, value, numerical, simulated))
+            comparisons.append(CheckedForm(name, value, numerical, simulated))
     if forms.input:
         covariance = forms.lambdify("bla_cov")(**values)
         simulated_forms = simulated_bla(simulator_at, values, covariance, random)
         for name in AVERAGED:
             comparisons += _averaged(forms, name, values, simulated_forms[name])
-    return Check(point, tuple(comparisons))
+    return FormReport(point, tuple(comparisons))
 
 
 def _point(forms: Forms, at: Mapping[str, float] | None) -> dict[str, float]:
@@ -140,8 +140,8 @@ def _conditional_value(forms: Forms, name: str, point: dict[str, float]) -> floa
 
 
 def _averaged(
-    forms: Forms, name: str, values: dict[str, float], simulated: Estimate
-) -> list[Agreement]:
+    forms: Forms, name: str, values: dict[str, float], simulated: Reference
+) -> list[CheckedForm]:
     shape = np.shape(simulated.value)
     if 0 in shape:
         return []
@@ -153,11 +153,11 @@ def _averaged(
         numerical = np.reshape(entries, shape)
     floor = BLA_PRECISION / ERRORS * (np.abs(derived).max() + np.max(simulated.error))
     return [
-        Agreement(
+        CheckedForm(
             name + (str(list(index)) if index else ""),
             float(derived[index]),
-            None if numerical is None else Estimate(numerical[index], floor),
-            Estimate(simulated.value[index], simulated.error[index] + floor),
+            None if numerical is None else Reference(numerical[index], floor),
+            Reference(simulated.value[index], simulated.error[index] + floor),
         )
         for index in np.ndindex(shape)
     ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter
-from symwiener.studies.check.conditional import Estimate
+from symwiener.studies.check.conditional import Reference
 from symwiener.system.simulation import Simulator, Source
 
 SAMPLES = 500_000
@@ -23,7 +23,7 @@ def simulated_bla(
     at: dict[str, float],
     covariance: Array,
     rng: np.random.Generator,
-) -> dict[str, Estimate]:
+) -> dict[str, Reference]:
     """Each averaged form with its standard error. `covariance` is `bla_cov`, as derived."""
     base, lags = simulator_at(at), len(covariance)
     source = base.input
@@ -43,7 +43,7 @@ def simulated_bla(
     m, y = record(base)
     reach = lags if source.law.is_white else lags + SPARE_LAGS
 
-    def regress(output: Array) -> Estimate:
+    def regress(output: Array) -> Reference:
         return _mean(_regression(u, output, reach, batches)[:, :lags])
 
     per_batch = _regression(u, y, lags, batches)
@@ -58,7 +58,7 @@ def simulated_bla(
     found = {
         "bla": regress(y),
         "bla_gain": _mean(slope.reshape(batches, -1).mean(axis=1)),
-        "bla_jacobian": Estimate(
+        "bla_jacobian": Reference(
             np.array([c.value for c in columns]).T, np.array([c.error for c in columns]).T
         ),
         "bla_cov": _mean(products.swapaxes(0, 1)),
@@ -66,7 +66,7 @@ def simulated_bla(
     # A record tends to miss a heavy tail, and then its own errors are too small.
     missed = max(1.0, np.trace(covariance) / (np.trace(found["bla_cov"].value) or math.inf))
     return {
-        name: Estimate(
+        name: Reference(
             one.value,
             one.error * (missed if name == "bla_cov" else math.sqrt(missed))
             + BIAS / 6 * np.abs(one.value).max(initial=0),
@@ -88,5 +88,5 @@ def _regression(u: Array, y: Array, lags: int, batches: int) -> Array:
     return beta + (inverse @ products(y - np.convolve(u, beta)[:n])).T
 
 
-def _mean(draws: Array) -> Estimate:
-    return Estimate(draws.mean(axis=0), draws.std(axis=0, ddof=1) / math.sqrt(len(draws)))
+def _mean(draws: Array) -> Reference:
+    return Reference(draws.mean(axis=0), draws.std(axis=0, ddof=1) / math.sqrt(len(draws)))

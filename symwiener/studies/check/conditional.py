@@ -34,30 +34,30 @@ Sensor = Callable[[float, Array], Array]  # f(m + v), or an approximation to it
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Reference:
     value: Array
     error: Array
 
 
 def sample_estimates(
     simulator: Simulator, m: float, rng: np.random.Generator
-) -> dict[str, tuple[Estimate, Estimate]]:
+) -> dict[str, tuple[Reference, Reference]]:
     """For each form, its value by quadrature and by simulation."""
-    fine, coarse = _Rule(simulator, m, 96, CENTRAL), _Rule(simulator, m, 59, FORWARD)
+    fine, coarse = _Definitions(simulator, m, 96, CENTRAL), _Definitions(simulator, m, 59, FORWARD)
     v, e = (source.draw(rng, DRAWS) for source in (simulator.v, simulator.e))
-    with np.errstate(all="ignore"):
+    with np.errstate(divide="ignore", invalid="ignore"):  # γ is 0/0 at zero information
         exact, rough, drawn = fine.averages(), coarse.averages(), fine.statistics(v, e)
     found = {}
     for name, (mean, spread) in exact.items():
         # A sample tends to miss a heavy tail, and then its own spread is too small.
         error = max(spread, drawn[name].std()) / math.sqrt(DRAWS)
         rounding = 1e-12 * (spread + (name in RATIOS))
-        numerical = Estimate(mean, abs(mean - rough[name][0]) + rounding)
-        found[name] = numerical, Estimate(drawn[name].mean(), error + numerical.error)
+        numerical = Reference(mean, abs(mean - rough[name][0]) + rounding)
+        found[name] = numerical, Reference(drawn[name].mean(), error + numerical.error)
     return found
 
 
-class _Rule:
+class _Definitions:
     """Fixed Gauss-Legendre panels over v and e, and finite differences in m."""
 
     def __init__(self, simulator: Simulator, m: float, panels: int, stencil: dict[int, float]):

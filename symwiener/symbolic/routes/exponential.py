@@ -66,7 +66,7 @@ def _gather(terms: list[tuple[Expr, Expr]]) -> dict[Expr, Expr]:
     return {key: total for key, values in groups.items() if (total := Add(*values)) != 0}
 
 
-class Exponential(Route):
+class ExponentialRoute(Route):
     name = "Gaussian identities"
     may_cancel = True
 

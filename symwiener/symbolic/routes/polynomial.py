@@ -13,7 +13,7 @@ from symwiener.symbolic.routes.base import Route
 MAX_PRODUCTS = 50_000  # of terms, in one multiplication: about a second of work
 
 
-class Polynomial(Route):
+class PolynomialRoute(Route):
     """f(m + v) = Σ aₖ vᵏ with aₖ = f⁽ᵏ⁾(m)/k!, so each moment is a polynomial in the aₖ."""
 
     name = "moments"
