@@ -100,8 +100,9 @@ INDEX = """\
 
 Closed forms for the Wiener system y(t) = f(G(q) u(t) + v(t)) + e(t) with common sensors f, under
 Gaussian and uniform inputs. Each page goes from the model through the moments to the information
-and the best linear approximation (BLA). Each module holds the same forms as NumPy functions, and
-can be copied into a project that has neither symwiener nor SymPy.
+and the best linear approximation (BLA), and for a polynomial on to the accuracy of the estimators.
+Each module holds the main forms as NumPy functions, and can be copied into a project that has
+neither symwiener nor SymPy.
 
 | Sensor | f(x) | Bussgang's gain under a Gaussian input | Module |
 |---|---|---|---|

@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from sympy import Expr, Symbol, count_ops, factorial2, oo
 
 import symwiener as sw
-from symwiener.codegen.document import aligned, form_rows
+from symwiener.codegen.document import aligned
 from symwiener.codegen.markdown import display
 from symwiener.display.equations import Sheet
 from symwiener.forms.derivation import Forms
+from symwiener.forms.names import FormName
+from symwiener.forms.short import equations
 from symwiener.model.statement import model_lines
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.calculus import taylor_coefficients
 from symwiener.symbolic.pieces import split
+from symwiener.symbolic.textbook import labelled_forms
 
 BANNER = "<!-- Written by `python -m derivations`. Edit _page.py or _catalogue.py instead. -->"
 MAX_OPERATIONS = 400  # a longer covariance is left to the module
@@ -51,6 +54,7 @@ def page(sensor: Sensor) -> str:
         "The moments of one sample": writer.moments,
         "Information": writer.information,
         "The best linear approximation": writer.bla,
+        **({"Accuracy": writer.accuracy} if writer.series else {}),
         "In numbers": writer.numbers,
     }
     parts = [BANNER, f"# {sensor.title}", sensor.remark]
@@ -67,7 +71,8 @@ class _Page:
 
     def show(self, *names: str, forms: Forms | None = None) -> str:
         forms = forms or self.sensor.gaussian
-        return display([r for n in names for r in form_rows(self.sheet, n, getattr(forms, n))])
+        found = [one for name in names for one in equations(self.sheet, forms, FormName.of(name))]
+        return display(self.sheet.rows(found))
 
     def model(self) -> Iterator[str]:
         yield display(aligned(model_lines(self.sensor.model, self.sheet.latex)))
@@ -123,7 +128,10 @@ class _Page:
         if self.series:
             yield "With m = θ u(t) + u(t − 1), it is the best predictor of y from the input:"
             yield self.show("predictor")
-        yield "The variance C is the average of (f − μ)², plus the variance of e:"
+        if self.series:
+            yield "The variance C is the average of (f − μ)², plus the variance of e:"
+        else:
+            yield "The variance C is the average of f², less μ², plus the variance of e:"
         yield self.show("variance")
         yield "The third and fourth central moments tell how far y is from Gaussian:"
         yield self.show("third_moment", "fourth_moment")
@@ -142,8 +150,20 @@ class _Page:
                 r" + \kappa \frac{C'^2}{2 C^2} + \frac{\mu' C' M_3}{C^3}\right)",
             ]
         )
-        yield "For this sensor:"
-        yield self.show("fim", "kappa", "gamma")
+        if self.series:
+            yield "For this sensor:"
+            yield self.show("fim", "kappa", "gamma")
+            return
+        yield "All that these still need is the two slopes:"
+        forms = labelled_forms(self.sensor.model)
+        names = ("mean_slope", "variance_slope")
+        yield display(
+            [
+                row
+                for n in names
+                for row in self.sheet.rows(self.sheet.equations(n, forms.definition(n)))
+            ]
+        )
 
     def bla(self) -> Iterator[str]:
         gaussian, uniform = self.sensor.gaussian, self.sensor.uniform
@@ -182,6 +202,25 @@ class _Page:
         if forms.averaged.is_closed("bla_cov") and count_ops(forms.bla_cov) <= MAX_OPERATIONS:
             yield "The regression's estimate from N samples has the covariance Σ/N, where"
             yield self.show("bla_cov", forms=forms)
+
+    def accuracy(self) -> Iterator[str]:
+        yield (
+            "Let θ be estimated from N samples of a Gaussian input, with all else known. Unweighted "
+            "prediction errors give"
+        )
+        yield self.show("asymptotic_cov:pem-unweighted")
+        yield "Weighting each error by 1/C(m) never does worse:"
+        yield self.show("asymptotic_cov:pem")
+        if self.sensor.gaussian.bla_gain == 0:
+            yield "The BLA is zero, so indirect inference through it cannot find θ."
+        else:
+            yield "Indirect inference on β₁ alone gives"
+            yield self.show("asymptotic_cov:ii-zero")
+            if count_ops(self.sensor.gaussian.asymptotic_cov("ii")) <= MAX_OPERATIONS:
+                yield "On both coefficients, weighted by the inverse of Σ, it gives"
+                yield self.show("asymptotic_cov:ii")
+        yield "The output error ignores v. To second order in v, its estimate is off by"
+        yield self.show("asymptotic_bias:oe")
 
     def numbers(self) -> Iterator[str]:
         name, gaussian = self.sensor.name, self.sensor.gaussian

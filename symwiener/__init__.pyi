@@ -9,6 +9,7 @@ from .fitting.result import load as load
 from .forms.derivation import Forms as Forms
 from .forms.derivation import derive as derive
 from .model.laws import Binary as Binary
+from .model.laws import Cumulants as Cumulants
 from .model.laws import Gaussian as Gaussian
 from .model.laws import Laplace as Laplace
 from .model.laws import Uniform as Uniform
@@ -18,6 +19,7 @@ from .studies.comparison import compare as compare
 from .studies.design import design as design
 from .studies.identify import identify as identify
 from .studies.monte_carlo import monte_carlo as monte_carlo
+from .symbolic.expect import expect as expect
 from .system.density import loglik as loglik
 from .system.simulation import simulate as simulate
 

@@ -1,26 +1,26 @@
 """`derive --format json`: every form as a string that `sympify` reads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from symwiener.cli.derivation import Derivation
-from symwiener.codegen.selection import MEANINGS
 from symwiener.display.readable import to_readable
 from symwiener.errors import SymwienerError
-from symwiener.forms.derivation import AVERAGED, CONDITIONAL
+from symwiener.forms.names import AVERAGED, CONDITIONAL, FormName
 
 
-def as_dict(derivations: Sequence[Derivation], names: Sequence[str] | None) -> dict[str, Any]:
+def as_dict(derivations: Sequence[Derivation], names: Sequence[FormName] | None) -> dict[str, Any]:
     """A form that does not exist is left out, and "omitted" says why."""
     omitted: dict[str, str] = {}
+    chosen = names or [*map(FormName, CONDITIONAL | AVERAGED)]
 
-    def section(derivation: Derivation, among: Iterable[str], prefix: str) -> dict[str, Any]:
+    def section(derivation: Derivation, is_conditional: bool, prefix: str) -> dict[str, Any]:
         found = {}
-        for name in (name for name in names or MEANINGS if name in among):
+        for name in (name for name in chosen if name.is_conditional == is_conditional):
             try:
-                found[name] = _strings(name, derivation.form(name))
+                found[str(name)] = _strings(name.inner.base, derivation.form(name))
             except SymwienerError as error:
-                omitted[prefix + name] = str(error)
+                omitted[prefix + str(name)] = str(error)
         return found
 
     first = derivations[0]
@@ -28,8 +28,8 @@ def as_dict(derivations: Sequence[Derivation], names: Sequence[str] | None) -> d
         "model": first.forms.model.to_dict(),
         "parameters": first.forms.model.parameters,
         "at": {name: to_readable(value) for name, value in first.at.items()},
-        "conditional": section(first, CONDITIONAL, ""),
-        "inputs": {d.law.name: section(d, AVERAGED, f"{d.law.name}.") for d in derivations},
+        "conditional": section(first, True, ""),
+        "inputs": {d.law.name: section(d, False, f"{d.law.name}.") for d in derivations},
         "omitted": omitted,
     }
 
@@ -38,4 +38,4 @@ def _strings(name: str, form: Any) -> Any:
     if not form.is_Matrix:
         return to_readable(form)
     rows = [[to_readable(entry) for entry in row] for row in form.tolist()]
-    return [entry for (entry,) in rows] if name == "bla" else rows
+    return [entry for (entry,) in rows] if name in ("bla", "asymptotic_bias") else rows

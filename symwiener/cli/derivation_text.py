@@ -7,16 +7,15 @@ from sympy import Rational
 
 from symwiener.cli.derivation import Derivation
 from symwiener.cli.output import can_show, filled
-from symwiener.codegen.selection import MEANINGS
 from symwiener.display.ascii import to_ascii
 from symwiener.display.equations import Equation, Sheet, packed
 from symwiener.display.table import WIDTH
 from symwiener.errors import SymwienerError
-from symwiener.forms.derivation import AVERAGED, CONDITIONAL
+from symwiener.forms.names import AVERAGED, CONDITIONAL, FormName
 from symwiener.model.notation import DIGITS
 from symwiener.model.statement import law_line, model_lines
 
-ON_REQUEST = ("fim_taylor1", "fim_taylor2", "bla_jacobian", "bla_cov")
+LONGER = ("fim_taylor1", "fim_taylor2", "bla_jacobian", "bla_cov")
 _LEGEND = {
     "Φ(": "Φ is the standard normal distribution function.",
     "φ(": "φ is the standard normal density.",
@@ -26,7 +25,7 @@ _LEGEND = {
 
 
 def as_text(
-    derivations: Sequence[Derivation], names: Sequence[str] | None, *, to_file: bool
+    derivations: Sequence[Derivation], names: Sequence[FormName] | None, *, to_file: bool
 ) -> Iterator[str]:
     """A paragraph at a time, so that a slow form does not hold back those before it."""
     is_unicode = to_file or can_show("σᵥ²", sys.stdout)
@@ -37,11 +36,13 @@ def as_text(
 
 class _Page:
     def __init__(
-        self, derivations: Sequence[Derivation], names: Sequence[str] | None, is_unicode: bool
+        self, derivations: Sequence[Derivation], names: Sequence[FormName] | None, is_unicode: bool
     ) -> None:
         self.is_unicode = is_unicode
         self.derivations, self.first, self.chosen = derivations, derivations[0], names
-        self.names = names or [name for name in MEANINGS if name not in ON_REQUEST]
+        self.names = names or [
+            FormName(name) for name in CONDITIONAL | AVERAGED if name not in LONGER
+        ]
         self.sheet = Sheet(self.first.forms.model.parameters, self.first.forms.symbols)
         self.legend: dict[str, None] = {}
 
@@ -50,10 +51,10 @@ class _Page:
         statement = [" ".join(line) for line in model_lines(first.forms.model, write)]
         statement += [f"{write(symbol)} = {write(value)}" for symbol, value in first.values.items()]
         yield [*_heading("Model")[1:], *(f"  {line}" for line in statement)]
-        if names := [name for name in self.names if name in CONDITIONAL]:
+        if names := [name for name in self.names if name.is_conditional]:
             yield _heading("One sample")
             yield from self._forms(first, names)
-        if names := [name for name in self.names if name in AVERAGED]:
+        if names := [name for name in self.names if not name.is_conditional]:
             for derivation in self.derivations:
                 law = derivation.forms.input
                 assert law is not None
@@ -61,19 +62,19 @@ class _Page:
                     f"{law.name.title()} input, {' '.join(law_line('u(t)', law, write))}"
                 )
                 yield from self._forms(derivation, names)
-        more = [] if self.chosen else [f"--forms all adds {', '.join(ON_REQUEST)}."]
+        more = [] if self.chosen else [f"--forms all adds {', '.join(LONGER)}."]
         if notes := [*self.legend, *more]:
             yield ["", *notes]
 
-    def _forms(self, derivation: Derivation, names: Sequence[str]) -> Iterator[list[str]]:
+    def _forms(self, derivation: Derivation, names: Sequence[FormName]) -> Iterator[list[str]]:
         for index, name in enumerate(names):
             try:
-                equations = self.sheet.equations(name, derivation.form(name))
+                equations = derivation.equations(self.sheet, name)
                 lines = [line for equation in equations for line in self._lines(equation)]
             except SymwienerError as error:
                 lines = [f"  Not shown: {str(error).rstrip('.')}."]
             self.legend |= {note: None for key, note in _LEGEND.items() if key in "".join(lines)}
-            yield [""] * bool(index) + [f"{MEANINGS[name]} ({name})", *lines]
+            yield [""] * bool(index) + [f"{name.meaning} ({name})", *lines]
 
     def _lines(self, equation: Equation) -> list[str]:
         value, left = equation.value, f"  {self.sheet.text(equation.label)} = "

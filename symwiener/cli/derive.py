@@ -4,11 +4,15 @@ forms:
   mean, variance, third_moment, fourth_moment, fim, fim_taylor1, fim_taylor2,
   kappa, gamma, gamma_no_skew, predictor, bla, bla_gain, bla_jacobian, bla_cov
 
+  and, only by name: fisher, bla_response, distortion, autocovariance:LAG,
+  asymptotic_cov:METHOD, asymptotic_bias:METHOD:ORDER, series:FORM:ORDER
+
 examples:
   symwiener derive --sensor 'x**3'
   symwiener derive --sensor 'sat(x, a)' --forms mean,variance --format latex
   symwiener derive --sensor 'x**3' --input uniform --var-u 1/3 --var-v 0.2 \\
       --var-e 0.1 --at theta=0.5 m=1 --forms all
+  symwiener derive --sensor 'x**3' --forms asymptotic_cov:ii,asymptotic_bias:oe
   symwiener derive --sensor 'x + a*x**2' --output forms.c
   symwiener derive --sensor 'x**3' --check
 """
@@ -24,6 +28,7 @@ from symwiener.errors import SymwienerError
 
 if TYPE_CHECKING:
     from symwiener.forms.derivation import Forms
+    from symwiener.forms.names import FormName
 
 INPUTS = ("gaussian", "uniform")
 
@@ -59,7 +64,7 @@ def run(args: Namespace) -> int:
     inputs = [sw.derive(model, law, args.lags) for law in dict.fromkeys(laws)]
     names = chosen_forms(options.listed(args.forms))
     if args.check:
-        return _check(inputs, args)
+        return _check(inputs, names, args)
     derivations = [Derivation(forms, options.assignments(args.at), args.lags) for forms in inputs]
     if format == "text":
         output.write(as_text(derivations, names, to_file=bool(args.output)), args.output)
@@ -70,19 +75,25 @@ def run(args: Namespace) -> int:
     elif "m" in derivations[0].at:
         raise SymwienerError(f"m stays a variable in {format}; give it a value in text or json")
     else:
-        wanted = None if "all" in options.listed(args.forms) else names
-        output.write([sw.export([d.fixed for d in derivations], format, wanted)], args.output)
+        # A form that is named must exist, but "all" passes over those that do not.
+        wanted = (
+            [*map(str, names)] if names and set(options.listed(args.forms)) != {"all"} else None
+        )
+        exported = [one.exported(names) for one in derivations]
+        output.write([sw.export(exported, format, wanted)], args.output)
     return 0
 
 
-def _check(inputs: Sequence["Forms"], args: Namespace) -> int:
+def _check(inputs: Sequence["Forms"], names: Sequence["FormName"] | None, args: Namespace) -> int:
+    from symwiener.forms.names import ON_REQUEST
     from symwiener.studies.check import check
 
     format = output.format_of(args)
     if format not in output.REPORT_FORMATS:
         raise SymwienerError(f"--check makes a report, which cannot be written as {format}")
+    more = [str(name) for name in names if name.base in ON_REQUEST] if names else None
     checks = {
-        f.input.name: check(f, options.numbers(args.at), args.seed) for f in inputs if f.input
+        f.input.name: check(f, options.numbers(args.at), args.seed, more) for f in inputs if f.input
     }
     passed = all(one.passed for one in checks.values())
     if format == "json":

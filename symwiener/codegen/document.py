@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from symwiener.codegen.selection import MEANINGS, Selection
+from symwiener.codegen.selection import Selection
 from symwiener.display.equations import Sheet
-from symwiener.forms.derivation import AVERAGED
+from symwiener.forms.short import equations
 from symwiener.model.statement import Line, law_line, model_lines
+from symwiener.symbolic.program import outermost
+from symwiener.symbolic.size import entries
 
 TITLE = "Closed forms of a Wiener system"
 NORMAL = "φ and Φ are the standard normal density and distribution function."
@@ -21,30 +23,35 @@ class Section:
 
 
 def sections(selection: Selection) -> Iterator[Section]:
+    if selection.own:
+        values = [entry for _, value in selection.own for entry in entries(value)]
+        sheet = Sheet(
+            (), (symbol.name for symbol in outermost(values, lambda node: node.is_Symbol))
+        )
+        rows = [
+            row for one in selection.own for row in sheet.rows(sheet.equations(*one, is_own=True))
+        ]
+        yield Section(1, "Expressions", rows, _remark(rows))
+        return
     model = selection.inputs[0].model
     sheet = Sheet(model.parameters, (name for forms in selection.inputs for name in forms.symbols))
-    shown = {item: form_rows(sheet, item.name, item.value) for item in selection.items}
-    has_normal = any(r"\Phi" in row or r"\varphi" in row for rows in shown.values() for row in rows)
-    yield Section(1, "Model", aligned(model_lines(model, sheet.latex)), NORMAL * has_normal)
+    shown = {item: sheet.rows(equations(sheet, item.forms, item.name)) for item in selection.items}
+    remark = _remark([row for rows in shown.values() for row in rows])
+    yield Section(1, "Model", aligned(model_lines(model, sheet.latex)), remark)
     group = None
     for item, rows in shown.items():
-        law = item.forms.input if item.name in AVERAGED else None
+        law = None if item.name.is_conditional else item.forms.input
         title = f"{type(law).__name__} input" if law else "One sample"
         if group != (title, law):
             group = title, law
             yield Section(1, title, aligned([law_line("u(t)", law, sheet.latex)] if law else []))
-        yield Section(2, MEANINGS[item.name], rows)
+        yield Section(2, item.name.meaning, rows)
     if selection.omissions:
         yield Section(1, "Left out", [], " ".join(selection.omissions))
 
 
-def form_rows(sheet: Sheet, name: str, form: object) -> list[str]:
-    """A form's entries and their named parts, broken into rows that fit a page."""
-    rows = []
-    for equation in sheet.equations(name, form):
-        first, *others = sheet.lines(equation, sheet.latex)
-        rows += [f"{sheet.latex(equation.label)} &= {first}", *(rf"&\quad {x}" for x in others)]
-    return rows
+def _remark(rows: list[str]) -> str:
+    return NORMAL * any(r"\Phi" in row or r"\varphi" in row for row in rows)
 
 
 def aligned(lines: list[Line]) -> list[str]:

@@ -4,23 +4,32 @@ The steps are those that `lambdify` takes, so exported code rounds as it does.
 """
 
 import contextlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
+from typing import Any
 
-from sympy import Expr, Integral, Sum
+from sympy import Expr, I, Integral, Sum
 
-from symwiener.codegen.selection import MEANINGS, Item, Selection
+from symwiener.codegen.selection import Item, Selection
 from symwiener.errors import SymwienerError
 from symwiener.forms.derivation import CONDITIONAL
 from symwiener.model.symbols import t, u
+from symwiener.symbolic.calculus import real_and_imaginary
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.program import Program, free_parts, outermost
 from symwiener.symbolic.rounding import uncancelled
+from symwiener.symbolic.size import entries
 
 ARITHMETIC = {"+", "-", "*", "/", "sqrt", "exp", "expm1", "sin", "cos"}  # these pass a NaN on
 # Operations that are handed a helper, by how many operands come before those of the helper.
 CALLS = {"sum_integers": 1, "integrate": 3, "refine": 3}
+# The names of the functions that exported code defines for its own use, and of what it imports.
+OWN_NAMES = (
+    r"(integrate|measure|refine|sum_integers|where|matrix|sign|erfcx)(_\w*)?"
+    r"|(integrand|term|by_quadrature)\d+|np|special|math|inspect|functools|abs|len|map|range|float|list|isinstance"
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +40,7 @@ class Routine:
     program: Program
     shape: tuple[int, ...] = ()
     lags: dict[int, int] = field(default_factory=dict)  # the arguments that are u(t - lag)
+    is_complex: bool = False  # so that its two results are the real and the imaginary part
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,9 @@ class Listing:
 
 def make_listing(selection: Selection) -> Listing:
     helpers: dict[object, Routine] = {}
+    if selection.own:
+        own = tuple(_own_routine(name, value, helpers) for name, value in selection.own)
+        return Listing(("Expressions, written by symwiener.",), tuple(helpers.values()), own)
     routines = tuple(_routine(item, helpers) for item in selection.items)
     header = (
         "Closed forms of a Wiener system, written by symwiener.",
@@ -108,13 +121,14 @@ class _Exported(Program):
 
 
 def _routine(item: Item, helpers: dict[object, Routine]) -> Routine:
-    form, shape = item.value, getattr(item.value, "shape", ())
-    entries = list(form) if shape else [form]
-    arguments = _arguments(entries)
-    program = _Exported(arguments, entries, helpers)
-    integrals = conditional_forms(item.forms.model).as_integrals
-    if integrals and item.name in CONDITIONAL:
-        as_integral = getattr(integrals, item.name)
+    form, is_complex = item.value, item.name.inner.base == "bla_response"
+    results, shape = _results(form, is_complex)
+    arguments = _arguments(results)
+    program = _Exported(arguments, results, helpers)
+    if item.name.base in CONDITIONAL and (
+        integrals := conditional_forms(item.forms.model).as_integrals
+    ):
+        as_integral = getattr(integrals, item.name.base)
         if as_integral != form and set(_arguments([as_integral])) <= set(arguments):
             program.refine(form, as_integral, arguments)
     if any(step[0] not in ARITHMETIC for step in program.steps):
@@ -122,7 +136,25 @@ def _routine(item: Item, helpers: dict[object, Routine]) -> Routine:
     law = f", for a {item.forms.input.name} input" if item.suffix and item.forms.input else ""
     lags = {at: _lag(argument) for at, argument in enumerate(arguments) if not argument.is_Symbol}
     names = tuple(f"u_{lags[at]}" if at in lags else a.name for at, a in enumerate(arguments))
-    return Routine(item.identifier, MEANINGS[item.name] + law, names, program, shape, lags)
+    return Routine(
+        item.identifier, item.name.meaning + law, names, program, shape, lags, is_complex
+    )
+
+
+def _own_routine(name: str, value: Any, helpers: dict[object, Routine]) -> Routine:
+    if re.fullmatch(OWN_NAMES, name):
+        raise SymwienerError(f"the code needs the name {name} itself; call it something else")
+    is_complex = not value.is_Matrix and value.has(I)
+    results, shape = _results(value, is_complex)
+    arguments = _arguments(results)
+    names = tuple(symbol.name for symbol in arguments)
+    return Routine(name, name, names, _Exported(arguments, results, helpers), shape, {}, is_complex)
+
+
+def _results(form: Any, is_complex: bool) -> tuple[list[Expr], tuple[int, ...]]:
+    if is_complex:
+        return list(real_and_imaginary(form)), (2, 1)
+    return entries(form), getattr(form, "shape", ())
 
 
 def _arguments(entries: list[Expr]) -> list[Expr]:
@@ -139,10 +171,14 @@ def _lag(sample: Expr) -> int:
 def _guard(program: _Exported, item: Item, arguments: list[Expr]) -> None:
     """Give the limit where the form divides by a zero σᵥ, and NaN for NaN or invalid arguments."""
     known, model = set(arguments), item.forms.model
-    silent = conditional_forms(model).without_noise if item.name in CONDITIONAL else None
+    silent = (
+        conditional_forms(model).without_noise
+        if item.name.base in (*CONDITIONAL, "fisher")
+        else None
+    )
     if silent and model.v.var.free_symbols and model.v.var.free_symbols <= known:
         with contextlib.suppress(SymwienerError):  # the form may have no such limit
-            limit = program.name(getattr(silent, item.name))
+            limit = program.name(getattr(silent, item.name.base))
             program.override(program.step("Equality", program.name(model.v.var), "0.0"), limit)
     if arguments:
         signs = [

@@ -137,7 +137,19 @@ def _sum_integers(f, *p):
 
 def render(selection: Selection) -> str:
     plan = make_listing(selection)
-    own = sorted({"m", "u", *(name for forms in selection.inputs for name in forms.symbols)})
+    own = sorted(
+        {
+            "m",
+            "u",
+            *(name for forms in selection.inputs for name in forms.symbols),
+            *(
+                name
+                for one in plan.routines
+                for at, name in enumerate(one.arguments)
+                if at not in one.lags
+            ),
+        }
+    )
     symbols = dict(zip(own, PYTHON.names(own), strict=True))
     runtime = [filled(source) for name, source in RUNTIME.items() if plan.uses(name)]
     runtime += [DELAYED] if any(routine.lags for routine in plan.routines) else []
@@ -170,7 +182,9 @@ def _public(routine: Routine, symbols: dict[str, str]) -> str:
     lags, own = routine.lags, routine.arguments
     arguments = [f"_u{lags[at]}" if at in lags else symbols[name] for at, name in enumerate(own)]
     keywords = dict.fromkeys("u" if at in lags else name for at, name in enumerate(arguments))
-    signature = f"def {routine.name}({', '.join(['*', *keywords]) if keywords else ''}):"
+    signature = (
+        f"def {PYTHON.names([routine.name])[0]}({', '.join(['*', *keywords]) if keywords else ''}):"
+    )
     delays = [f"_u{lag} = _delayed(u, {lag})" for lag in lags.values()]
     return "@_form\n" + _function(signature, routine, delays, Body(routine, PYTHON, arguments))
 
@@ -178,7 +192,9 @@ def _public(routine: Routine, symbols: dict[str, str]) -> str:
 def _function(signature: str, routine: Routine, first: list[str], body: Body) -> str:
     lines = [f'"""{routine.meaning}."""'] if routine.meaning else []
     statements = [f"{name} = {code}" for name, code in body.assignments]
-    if routine.shape:
+    if routine.is_complex:
+        statements.append("return ({}) + 1j * ({})".format(*body.results))
+    elif routine.shape:
         width = routine.shape[1]
         rows = (body.results[at : at + width] for at in range(0, len(body.results), width))
         statements += ["return [", *(f"    [{', '.join(row)}]," for row in rows), "]"]

@@ -1,45 +1,63 @@
 """Which forms go into an export."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+
+from sympy import Derivative, Expr, ImmutableMatrix, Symbol
+from sympy.core.function import AppliedUndef
 
 from symwiener.display.ascii import to_ascii
 from symwiener.errors import SymwienerError
-from symwiener.forms.derivation import AVERAGED, CONDITIONAL, Forms
+from symwiener.forms.derivation import Forms
+from symwiener.forms.names import FormName
+from symwiener.forms.numerical import numerical_parts
+from symwiener.forms.short import short_form
+from symwiener.model.grammar import parse
+from symwiener.model.names import spell
+from symwiener.model.symbols import f
+from symwiener.symbolic.program import outermost
 from symwiener.symbolic.size import WRITTEN, entries, written_size
-
-MEANINGS = CONDITIONAL | AVERAGED
 
 
 @dataclass(frozen=True)
 class Item:
+    """One of a model's forms."""
+
     forms: Forms
-    name: str
+    name: FormName
     suffix: str  # tells the inputs apart, where there are several
 
     @property
     def identifier(self) -> str:
-        return self.name + self.suffix
+        return str(self.name).replace(":", "_").replace("-", "_") + self.suffix
 
-    @property
+    @cached_property
     def value(self) -> Any:
-        return getattr(self.forms, self.name)
+        """As code holds it."""
+        return self.forms.explicit(self.name)
 
 
 @dataclass(frozen=True)
 class Selection:
-    inputs: tuple[Forms, ...]  # of one model
+    inputs: tuple[Forms, ...]  # of one model, or none for the user's own expressions
     items: tuple[Item, ...]
     omissions: tuple[str, ...]  # a sentence for each form that was left out
+    own: tuple[tuple[str, Any], ...] = ()  # the user's expressions, by name
 
 
 def select(
-    forms: Forms | Sequence[Forms], names: str | Iterable[str] | None, *, is_document: bool = False
+    forms: Any, names: str | Iterable[str] | None, *, is_document: bool = False
 ) -> Selection:
+    if isinstance(forms, Mapping | Expr) or getattr(forms, "is_Matrix", False):
+        return Selection((), (), (), _own(forms, names, is_document))
     inputs = tuple(forms) if isinstance(forms, list | tuple) else (forms,)
     if not inputs or not all(isinstance(each, Forms) for each in inputs):
-        raise SymwienerError("forms must come from sw.derive(model), alone or in a list")
+        raise SymwienerError(
+            "forms must come from sw.derive(model), alone or in a list; give expressions of your "
+            'own by name, as in {"gain": expression}'
+        )
     if len({each.model for each in inputs}) > 1:
         raise SymwienerError("the forms belong to different models; export them one at a time")
     wanted = None if names is None else checked_names(names)
@@ -48,9 +66,7 @@ def select(
     items, omissions = [], []
     for item in _candidates(inputs, wanted):
         try:
-            _require_closed(item)
-            if is_document:
-                WRITTEN.check(written_size(entries(item.value)))
+            _require_exportable(item, is_document)
             items.append(item)
         except SymwienerError as error:
             if wanted:
@@ -59,26 +75,74 @@ def select(
     return Selection(inputs, tuple(items), tuple(omissions))
 
 
-def checked_names(names: str | Iterable[str]) -> list[str]:
-    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    if unknown := [name for name in listed if not isinstance(name, str) or name not in MEANINGS]:
-        raise SymwienerError(f"there is no form {unknown[0]!r}; choose from {', '.join(MEANINGS)}")
-    return list(dict.fromkeys(listed))
+def checked_names(names: str | Iterable[str]) -> list[FormName]:
+    return list(dict.fromkeys(map(FormName.of, _listed(names))))
 
 
-def _candidates(inputs: tuple[Forms, ...], wanted: list[str] | None) -> list[Item]:
+def _listed(names: Any) -> list[Any]:
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def _candidates(inputs: tuple[Forms, ...], wanted: Sequence[FormName] | None) -> list[Item]:
     """The forms of one sample once, and then the averaged ones for each input."""
-    items = [Item(inputs[0], name, "") for name in wanted or inputs[0].names if name in CONDITIONAL]
+    names = [wanted or checked_names(forms.names) for forms in inputs]
+    items = [Item(inputs[0], name, "") for name in names[0] if name.is_conditional]
     laws = [forms.input.name if forms.input else "" for forms in inputs]
     for at, (forms, law) in enumerate(zip(inputs, laws, strict=True)):
         number = str(laws[: at + 1].count(law)) if laws.count(law) > 1 else ""
         suffix = f"_{law}{number}" if len(inputs) > 1 else ""
-        items += [Item(forms, name, suffix) for name in wanted or forms.names if name in AVERAGED]
+        items += [Item(forms, name, suffix) for name in names[at] if not name.is_conditional]
     return items
 
 
-def _require_closed(item: Item) -> None:
-    if 0 in getattr(item.value, "shape", ()):
+def _require_exportable(item: Item, is_document: bool) -> None:
+    form = short_form(item.forms, item.name) if is_document else item.value
+    if 0 in getattr(form, "shape", ()):
         raise SymwienerError("the model has no parameters")
-    if item.name in AVERAGED and not item.forms.averaged.is_closed(item.name):
+    if is_document:
+        return
+    if item.forms.model.sensor.has(f):
+        item.forms.model.require_specified()
+    if numerical_parts(entries(form)):
         raise SymwienerError("it has no closed form here, but lambdify gives its values")
+    if item.name.inner.base == "predictor" and not item.forms.model.transfer.is_fir:
+        raise SymwienerError("with poles it needs every past input; filter u, and export `mean`")
+
+
+def _own(given: Any, names: Any, is_document: bool) -> tuple[tuple[str, Any], ...]:
+    """A dict, of which `names` may choose some, or one expression, which `names` may name."""
+    if not isinstance(given, Mapping):
+        given, names = dict.fromkeys(_listed(names or "expression")[:1], given), None
+    chosen = list(given) if names is None else _listed(names)
+    if not chosen or not all(isinstance(name, str) and name in given for name in chosen):
+        raise SymwienerError(f"choose expressions by their names in the dict, not {chosen!r}")
+    own = {spell(name): _plain(given[name]) for name in chosen}
+    if len(own) < len(chosen):
+        raise SymwienerError("two of the expressions have one name")
+    for name, value in own.items():
+        if is_document:
+            WRITTEN.check(written_size(entries(value)))
+        elif outermost(entries(value), lambda node: isinstance(node, AppliedUndef | Derivative)):
+            raise SymwienerError(
+                f"{name} holds a function that has no formula, so it cannot be code"
+            )
+    return tuple(own.items())
+
+
+def _plain(value: Any) -> Any:
+    """With names that are safe in every format, and one symbol for each."""
+    if getattr(value, "is_Matrix", False):
+        if 0 in value.shape:
+            raise SymwienerError("an empty matrix cannot be exported")
+        return ImmutableMatrix(value).applyfunc(_plain)
+    if not isinstance(value, Expr):
+        return parse(value, "expression")
+    plain, seen, stack = {}, set(), [value]
+    while stack:
+        if (node := stack.pop()) not in seen:
+            seen.add(node)
+            stack += node.args
+            name = spell(node.name if node.is_Symbol else type(node).__name__.lstrip("_"))
+            if node.is_Symbol and not node.is_Dummy and node != Symbol(name):
+                plain[node] = Symbol(name)
+    return value.xreplace(plain) if plain else value

@@ -174,4 +174,5 @@ def notes(routine: Routine, arguments: Sequence[str]) -> list[str]:
     renamed = [
         f"{new} is {old}" for new, old in zip(arguments, meanings, strict=True) if new != old
     ]
-    return [f"{routine.meaning}.", *([", ".join(renamed) + "."] if renamed else [])]
+    parts = ": its real part, then its imaginary part" * routine.is_complex
+    return [f"{routine.meaning}{parts}.", *([", ".join(renamed) + "."] if renamed else [])]

@@ -1,9 +1,9 @@
 """Forms as short equations: one for each entry, with long and repeated parts given names."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, islice, product
 from typing import Any
 
 from sympy import Add, Basic, Dummy, Expr, Integral, Sum, Symbol, preorder_traversal
@@ -11,24 +11,19 @@ from sympy import Add, Basic, Dummy, Expr, Integral, Sum, Symbol, preorder_trave
 from symwiener.display.text import Text, subscript
 from symwiener.model.latex import Latex
 from symwiener.model.notation import Label, Notation
+from symwiener.symbolic.textbook import LABELS
 
 LINE = 62  # characters of text for the terms on one line, in a terminal or on a page
 SHORT = 2 * LINE  # a form up to this long is left as it is
 WORTH_A_NAME = 10  # characters in a part that repeats
 
-_LABELS = {
-    "mean": ("μ(m)", r"\mu(m)"),
-    "variance": ("C(m)", "C(m)"),
-    "third_moment": ("M₃(m)", "M_{3}(m)"),
-    "fourth_moment": ("M₄(m)", "M_{4}(m)"),
-    "fim": ("FIM(m)", r"\mathrm{FIM}(m)"),
-    "fim_taylor1": ("FIM₁(m)", r"\mathrm{FIM}_{1}(m)"),
-    "fim_taylor2": ("FIM₂(m)", r"\mathrm{FIM}_{2}(m)"),
-    "kappa": ("κ(m)", r"\kappa(m)"),
-    "gamma": ("γ(m)", r"\gamma(m)"),
-    "gamma_no_skew": ("γ₀(m)", r"\gamma_{0}(m)"),
-    "predictor": ("ŷ(t)", r"\hat{y}(t)"),
-    "bla_gain": ("E f′(z)", r"\mathrm{E} f^{\prime}(z)"),
+_LABELS = LABELS | {
+    "fim_taylor1": Label.of("FIM₁(m)", r"\mathrm{FIM}_{1}(m)"),
+    "fim_taylor2": Label.of("FIM₂(m)", r"\mathrm{FIM}_{2}(m)"),
+    "predictor": Label.of("ŷ(t)", r"\hat{y}(t)"),
+    "bla_gain": Label.of("E f′(z)", r"\mathrm{E} f^{\prime}(z)"),
+    "bla_response": Label.of("G_BLA(ω)", r"G_{\mathrm{BLA}}(\omega)"),
+    "distortion": Label.of("S(ω)", r"S(\omega)"),
 }
 _BUILDING_BLOCKS = ("variance", "third_moment", "fourth_moment", "kappa")
 
@@ -49,43 +44,79 @@ class Sheet:
         names = {*parameters, *symbols}
         self.text, self.latex, self._parameters = Text(names), Latex(names), parameters
         self._named: dict[Basic, Label] = {}
+        self.defined: set[Label] = set()
         taken = {name[0] for name in names}
         letter = next((letter for letter in "ABDHKLPQRS" if letter not in taken), "ℵ")
         spelt = letter.replace("ℵ", r"\aleph")
         self._letter, self._count = (letter, spelt), count(1)
         self._arguments: dict[Label, set[Dummy]] = {}
 
-    def equations(self, name: str, form: Any) -> list[Equation]:
-        """Each entry of the form, and then the parts that were named for it."""
-        entries = [Equation(label, value) for label, value in self._entries(name, form)]
+    def equations(self, name: str, form: Any, *, is_own: bool = False) -> list[Equation]:
+        """Each entry of the form, and then the parts that were named for it.
+
+        The name is that of one of the package's forms, unless the form `is_own` to the user.
+        """
+        pairs = self._own_entries(name, form) if is_own else self._entries(name, form)
+        entries = [Equation(label, value) for label, value in pairs]
         parts: list[Equation] = []
         shown = [Equation(e.label, self._shorten(e.value, parts)) for e in entries]
         if name in _BUILDING_BLOCKS and self._exceeds(shown[0].value, WORTH_A_NAME):
             self._named[form] = entries[0].label
+        self.defined.update(entry.label for entry in entries)
         return shown + sorted(parts, key=lambda part: part.label.dummy_index)
 
     def lines(self, equation: Equation, write: Notation) -> list[str]:
         """The right side in `self.text` or `self.latex`, broken between its terms."""
         return packed(write.terms(equation.value), self.text.terms(equation.value), LINE)
 
-    def _entries(self, name: str, form: Any) -> Iterator[tuple[Label, Expr]]:
-        if name in _LABELS:
-            yield Label.of(*_LABELS[name]), form
+    def rows(self, equations: Iterable[Equation]) -> list[str]:
+        """Those of an aligned display in LaTeX."""
+        rows = []
+        for equation in equations:
+            first, *others = self.lines(equation, self.latex)
+            rows += [f"{self.latex(equation.label)} &= {first}", *(rf"&\quad {x}" for x in others)]
+        return rows
+
+    def _own_entries(self, name: str, form: Any) -> Iterator[tuple[Label, Expr]]:
+        text, latex = self.text(Symbol(name)), self.latex(Symbol(name))
+        if not form.is_Matrix:
+            yield Label.of(text, latex), form
             return
-        for row in range(form.rows):
-            text, latex = f"β{subscript(row + 1)}", rf"\beta_{{{row + 1}}}"
-            for column in range(row if name == "bla_cov" else 0, form.cols):
-                if name == "bla":
-                    label = Label.of(text, latex)
-                elif name == "bla_cov":
-                    index = f"{row + 1}{',' * (form.rows > 9)}{column + 1}"
-                    label = Label.of(f"Σ{subscript(index)}", rf"\Sigma_{{{index}}}")
-                else:
-                    by = Symbol(self._parameters[column])
-                    label = Label.of(
-                        f"∂{text}/∂{self.text(by)}", rf"\partial {latex}/\partial {self.latex(by)}"
-                    )
-                yield label, form[row, column]
+        for row, column in product(range(form.rows), range(form.cols)):
+            index = f"{row + 1},{column + 1}" if form.cols > 1 else f"{row + 1}"
+            yield Label.of(f"{text}[{index}]", f"{{{latex}}}_{{{index}}}"), form[row, column]
+
+    def _entries(self, name: str, form: Any) -> Iterator[tuple[Label, Expr]]:
+        base, *arguments = name.removeprefix("series:").split(":")
+        if base == "autocovariance":
+            yield Label.of(f"r({arguments[0]})", f"r({arguments[0]})"), form
+        elif not form.is_Matrix:
+            label = _LABELS[base]  # a series does not define the form itself
+            yield (label if base == name else Label.of(label.name, label.latex)), form
+        else:
+            for row, column in product(range(form.rows), range(form.cols)):
+                if column >= row or not base.endswith("_cov"):
+                    yield self._label(base, row, column, form.rows), form[row, column]
+
+    def _label(self, name: str, row: int, column: int, rows: int) -> Label:
+        def spelt(template: Callable[..., str], *indices: int) -> Label:
+            symbols = [Symbol(self._parameters[index]) for index in indices]
+            return Label.of(*(template(w, *map(w, symbols)) for w in (self.text, self.latex)))
+
+        if name == "asymptotic_bias":
+            return spelt(lambda w, a: f"{w.word('bias')}({a})", row)
+        if name == "asymptotic_cov":
+            if row == column:
+                return spelt(lambda w, a: f"N {w.word('Var')}({a})", row)
+            return spelt(lambda w, a, b: f"N {w.word('Cov')}({a}, {b})", row, column)
+        if name == "bla_cov":
+            index = f"{row + 1}{',' * (rows > 9)}{column + 1}"
+            return Label.of(f"Σ{subscript(index)}", rf"\Sigma_{{{index}}}")
+        text, latex = f"β{subscript(row + 1)}", rf"\beta_{{{row + 1}}}"
+        if name == "bla":
+            return Label.of(text, latex)
+        by = Symbol(self._parameters[column])
+        return Label.of(f"∂{text}/∂{self.text(by)}", rf"\partial {latex}/\partial {self.latex(by)}")
 
     def _shorten(self, expr: Expr, parts: list[Equation]) -> Expr:
         if not self._exceeds(expr, LINE):
@@ -147,18 +178,44 @@ class Sheet:
         return inner - set(expr.variables) if isinstance(expr, Sum | Integral) else inner
 
 
+@dataclass(frozen=True, repr=False)
+class Display:
+    """Equations that print as text, and show as LaTeX in a notebook."""
+
+    sheet: Sheet
+    equations: list[Equation]
+
+    def latex(self) -> str:
+        rows = " \\\\\n".join(self.sheet.rows(self.equations))
+        return f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}"
+
+    def _repr_latex_(self) -> str:
+        return f"$${self.latex()}$$"
+
+    def __repr__(self) -> str:
+        text = self.sheet.text
+        starts = ((f"{text(one.label)} = ", self.sheet.lines(one, text)) for one in self.equations)
+        return "\n".join(left + f"\n{' ' * len(left)}".join(lines) for left, lines in starts)
+
+
 def packed(terms: Sequence[str], texts: Sequence[str], width: int) -> list[str]:
-    """The terms on as few lines as they fit, if each is as wide as its text."""
-    lines: list[str] = []
-    room = 0
-    for term, text in zip(terms, texts, strict=True):
-        if len(text) < room:
-            lines[-1] += f" {term}"
-            room -= len(text) + 1
-        else:
-            lines.append(term)
-            room = width - len(text)
-    return lines
+    """The terms on few lines, if each is as wide as its text. They move up only to save a line."""
+
+    def filled(reach: int) -> list[str]:
+        lines: list[str] = []
+        rooms: list[int] = []
+        for term, text in zip(terms, texts, strict=True):
+            recent = range(max(len(lines) - reach, 0), len(lines))
+            if (at := next((at for at in recent if len(text) < rooms[at]), None)) is None:
+                lines.append(term)
+                rooms.append(width - len(text))
+            else:
+                lines[at] += f" {term}"
+                rooms[at] -= len(text) + 1
+        return lines
+
+    in_order = filled(1)
+    return min(in_order, filled(2), key=len) if len(in_order) == 3 else in_order
 
 
 def _listed(variables: set[Dummy], write: Notation) -> str:
@@ -166,9 +223,10 @@ def _listed(variables: set[Dummy], write: Notation) -> str:
 
 
 def _inner_parts(expr: Basic) -> Iterator[Expr]:
-    """The outermost parts that can be named. Of a power, that is its base."""
+    """The outermost parts to name. Of a power, that is its base, and of a mean its factors."""
     for arg in expr.args:
-        if isinstance(arg, Expr) and not arg.is_Pow:
+        is_open = hasattr(arg, "averaged") or (hasattr(expr, "averaged") and arg.is_Mul)
+        if isinstance(arg, Expr) and not (arg.is_Pow or is_open):
             yield arg
         else:
             yield from _inner_parts(arg)

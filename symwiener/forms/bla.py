@@ -1,16 +1,16 @@
 """The forms that are averaged over the input: closed where they can be, and numerical otherwise."""
 
-from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import product
-from math import isfinite, prod
+from math import prod
 from typing import Any
 
-from sympy import Expr, ImmutableMatrix, Symbol
-from sympy.utilities.lambdify import implemented_function
+from sympy import Expr, ImmutableMatrix
 
 from symwiener.errors import SymwienerError
+from symwiener.forms.numerical import numerical_function, require_numbers, symbols_under
 from symwiener.model.laws import Law
+from symwiener.model.symbols import f
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bla.closed import ClosedBla
 from symwiener.symbolic.sums import NoClosedForm
@@ -37,6 +37,8 @@ class BlaForms:
             raise SymwienerError(
                 f"lags={self.lags} is past the limit of {MAX_LAGS}. Ask for fewer."
             )
+        if model.sensor.has(f):
+            model.require_specified()
         self._closed = ClosedBla(model, law, self.lags)
         self._numerical: set[str] = set()
 
@@ -67,24 +69,30 @@ class BlaForms:
     def _form(self, name: str, *shape: int) -> Any:
         try:
             return getattr(self._closed, name)
-        except NoClosedForm:
+        except NoClosedForm as error:
+            require_numbers(self.model, self.law, error)
             self._numerical.add(name)
         return numerical_form(self.model, self.law, name, shape)
 
 
-def numerical_form(model: Wiener, law: Law, name: str, shape: tuple[int, ...]) -> Any:
-    """The form as calls of one function, which works out all the entries at a point together."""
+def numerical_form(
+    model: Wiener, law: Law, name: str, shape: tuple[int, ...], first: int | None = None
+) -> Any:
+    """The form as calls of one function, which works out all the entries at a point together.
+
+    With a `first` lag, it belongs to the regression on just these lags.
+    """
+    model.require_specified(law)
     if name != "bla_cov":  # no other depends on e, whose parameters come last
         model = Wiener(model.dynamics, model.sensor, offset=model.offset, v=model.v, var_e=0)
-    symbols = tuple(map(Symbol, dict.fromkeys(model.parameters + law.parameters)))
+    symbols = symbols_under(model, law)
     if prod(shape) * len(symbols) > MAX_ARGUMENTS:
         raise SymwienerError(
             f"{name} has no closed form here, and is too large to write out with {shape[0]} "
             f"lags and {len(symbols)} symbols. Ask for fewer lags, or fix some symbols."
         )
     lags, columns = (*shape, 1, 1)[:2]
-    table = lru_cache(maxsize=4096)(partial(_numbers, model, law, name, lags))
-    entry = implemented_function(name, partial(_evaluate, table, len(shape)))
+    entry = numerical_function(name, partial(_numbers, model, law, name, lags, first), len(shape))
     if not shape:
         return entry(*symbols)
     width = len(model.parameters) if name == "bla_jacobian" else lags
@@ -94,28 +102,16 @@ def numerical_form(model: Wiener, law: Law, name: str, shape: tuple[int, ...]) -
     return ImmutableMatrix(lags, columns, entries)
 
 
-def _evaluate(table: Callable[[tuple[float, ...]], Any], indices: int, *arguments: Any) -> Any:
-    import numpy as np
-
-    index, values = tuple(map(int, arguments[:indices])), arguments[indices:]
-
-    def entry(point: Sequence[float]) -> float:
-        return table(tuple(point))[index] if all(map(isfinite, point)) else np.nan
-
-    if not any(getattr(value, "ndim", 0) for value in values):
-        return entry([*map(float, values)])
-    points = np.stack(np.broadcast_arrays(*values), axis=-1).astype(float)
-    return np.reshape([*map(entry, points.reshape(-1, len(values)).tolist())], points.shape[:-1])
-
-
-def _numbers(model: Wiener, law: Law, name: str, lags: int, point: tuple[float, ...]) -> Any:
+def _numbers(
+    model: Wiener, law: Law, name: str, lags: int, first: int | None, point: tuple[float, ...]
+) -> Any:
     from symwiener.forms.bla_numbers import BlaPoint, bla_numbers
 
     # With a coloured input, a short regression would absorb the lags that it leaves out.
     reach = lags
-    if name in ("bla", "bla_jacobian") and not law.is_white:
+    if name in ("bla", "bla_jacobian") and first is None and not law.is_white:
         reach += len(model.transfer.numerator) + INVERSE_FILTER
-    at = BlaPoint(bla_numbers(model, law), point, range(reach), GRID)
+    at = BlaPoint(bla_numbers(model, law), point, range(first or 0, (first or 0) + reach), GRID)
     if name == "bla_gain":
         return at.gain
     if name == "bla_cov":

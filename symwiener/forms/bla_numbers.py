@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
-from sympy import Dummy, Expr, S, Symbol
+from sympy import Dummy, Expr, S
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.compile import compile_function, compile_moments
+from symwiener.forms.numerical import symbols_under
 from symwiener.model.laws import Law
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
@@ -24,15 +25,18 @@ from symwiener.numeric.filtering import (
     is_stable,
     settling_time,
 )
+from symwiener.numeric.laws import UNIT_LAWS
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.expectation import expectation
 from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.pieces import split
-from symwiener.symbolic.sums import static_gain
+from symwiener.symbolic.signals import mean_of_m
+from symwiener.symbolic.sums import Divergent
 
 MAX_LENGTH = 20_000  # of an impulse response
 SETTLED = 1e-6  # later taps count only through their squares
+FADED = 1e-3  # an integrand at the end of the grid, relative to its peak
 BLUR = Dummy("blur")
 
 Filter = tuple[float, tuple[float, ...], tuple[float, ...]]  # a variance, numerator and denominator
@@ -42,14 +46,15 @@ class BlaNumbers:
     """The compiled parts. A point holds the model's parameters, then those of the input's law."""
 
     def __init__(self, model: Wiener, law: Law) -> None:
+        model.require_specified(law)
         self.model, self.law, self.forms = model, law, conditional_forms(model)
-        self.symbols = tuple(map(Symbol, dict.fromkeys(model.parameters + law.parameters)))
+        self.symbols = symbols_under(model, law)
         laws, transfer = (law, model.v, model.e), model.transfer
         self.cumulants = [
             np.array([*map(one.unit_cumulant, range(CUMULANTS))], float) for one in laws
         ]
         self.is_gaussian = law.is_gaussian and self.forms.v.family is not None
-        self.centre = self._table([static_gain(transfer) * law.mean + model.offset])
+        self.centre = self._table([mean_of_m(model, law)])
         self.numerator = self._table(transfer.numerator)
         self.sections = [(self._table(a), n) for a, n in Counter(transfer.sections).items()]
         parts = [((one.var,), one.transfer.numerator, one.transfer.denominator) for one in laws]
@@ -117,17 +122,49 @@ class BlaNumbers:
         return on_grid
 
 
+class Signals:
+    """At a point: the impulse responses of u, v, e, and of m and each ∂m/∂θ, with their means.
+
+    They are responses to unit white noise. That of m is advanced by a `delay` of the dynamics.
+    """
+
+    def __init__(
+        self, numbers: BlaNumbers, point: Sequence[float], delay: int = 0, spare: int = 0
+    ) -> None:
+        self.u, self.v, self.e = map(_response, numbers.filters(point))
+        self.centre, self._law = numbers.centre(point)[:, 0], UNIT_LAWS[numbers.law.name]
+        sections = [(section(point), count) for section, count in numbers.sections]
+        numerator = numbers.numerator(point)[:, delay:]
+        self.taps = _responses(numerator, sections, np.pad(self.u, (0, spare)))
+
+    def require_convergence(self, swing: Array, h: Array) -> None:
+        """Refuse the mean of an h whose product with the density of m has not died away."""
+        cost = np.zeros(len(swing))
+        if self._law.edge == math.inf and (power := self.taps[0].dot(self.taps[0])):
+            cost = swing**2 / (2 * power)
+            if self._law.tail_scale:
+                cost = np.minimum(
+                    cost, np.abs(swing) / (self._law.tail_scale * np.abs(self.taps[0]).max())
+                )
+        ends = [swing.argmin(), swing.argmax()]
+        if np.isfinite(h).all():
+            mass = np.abs(h) * np.exp(-cost)
+            if not cost.any() or mass[ends].max() <= FADED * mass.max():
+                return
+        raise Divergent(
+            "This average over the input diverges, or lies too far out to compute: the sensor "
+            "grows about as fast as the tail of the input falls. Use a smaller or a bounded input."
+        )
+
+
 class BlaPoint:
     """The regression of y on the input at these lags. Row 0 is E y, and the other rows are β."""
 
     def __init__(self, numbers: BlaNumbers, point: Sequence[float], lags: range, size: int) -> None:
-        colour, *self._noises = numbers.filters(point)
-        regressors = Regressors(_response(colour), len(lags))
-        self._numbers, self._centre = numbers, numbers.centre(point)[:, 0]
         # The regressors and the dynamics share a delay, which changes nothing.
-        numerator = numbers.numerator(point)[:, lags.start :]
-        sections = [(section(point), count) for section, count in numbers.sections]
-        self._taps = _responses(numerator, sections, regressors.responses[0])
+        self._signals = signals = Signals(numbers, point, lags.start, len(lags) - 1)
+        regressors = Regressors(signals.u, len(lags))
+        self._numbers, self._centre, self._taps = numbers, signals.centre, signals.taps
         taps, smooth = self._taps[0], numbers.smoothness(point)
         self._regression: Regression | GaussianRegression = (
             GaussianRegression(taps, regressors, size, smooth)
@@ -144,18 +181,32 @@ class BlaPoint:
     @cached_property
     def jet(self) -> Array:
         """The coefficients, then a column of G, equation (10), for each parameter."""
-        means = self._numbers.means(*self._arguments)
-        return self._regression.jet(means, self._centre[1:], self._taps[1:])
+        return self._regression.jet(self._means, self._centre[1:], self._taps[1:])
 
     @property
     def gain(self) -> Array:
-        return self._regression.gain(self._numbers.means(*self._arguments)[0])
+        return self._regression.gain(self._means[0])
 
     @cached_property
     def covariance(self) -> Array:
-        noises = Noises(*map(Filtered, map(_response, self._noises), self._numbers.cumulants[1:]))
-        mean, variance = self._numbers.moments(*self._arguments)
+        responses = self._signals.v, self._signals.e
+        noises = Noises(*map(Filtered, responses, self._numbers.cumulants[1:]))
+        mean, variance = self.moments()
         return self._regression.covariance(mean, variance, noises)
+
+    def moments(self) -> Array:
+        """μ and C at the nodes, if y has a variance."""
+        with np.errstate(over="ignore", invalid="ignore"):  # an overflow is refused next
+            table = self._numbers.moments(*self._arguments)
+            self._signals.require_convergence(self._regression.nodes, table[0] ** 2 + table[1])
+        return table
+
+    @cached_property
+    def _means(self) -> Array:
+        with np.errstate(over="ignore", invalid="ignore"):  # an overflow is refused next
+            means = self._numbers.means(*self._arguments)
+        self._signals.require_convergence(self._regression.nodes, means[0])
+        return means
 
 
 def _responses(numerator: Array, sections: list[tuple[Array, int]], colour: Array) -> Array:

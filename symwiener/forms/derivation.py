@@ -7,36 +7,23 @@ from typing import TYPE_CHECKING, Any
 from sympy import Expr, ImmutableMatrix
 
 from symwiener.errors import SymwienerError
+from symwiener.forms.names import AVERAGED as AVERAGED
+from symwiener.forms.names import CONDITIONAL as CONDITIONAL
+from symwiener.forms.names import MEANINGS, FormName
 from symwiener.model.latex import Latex
 from symwiener.model.laws import Law
 from symwiener.model.statement import law_line, model_lines, shown
+from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.pieces import conditions
 
 if TYPE_CHECKING:
+    from symwiener.display.equations import Display
+    from symwiener.forms.asymptotic import Asymptotics
     from symwiener.forms.bla import BlaForms
     from symwiener.forms.compile.keywords import FormFunction
-
-CONDITIONAL = {
-    "mean": "Mean of y given m",
-    "variance": "Variance of y given m",
-    "third_moment": "Third central moment of y given m",
-    "fourth_moment": "Fourth central moment of y given m",
-    "fim": "Gaussian information about m, from the exact moments",
-    "fim_taylor1": "Gaussian information about m, to first order in v",
-    "fim_taylor2": "Gaussian information about m, to second order in v",
-    "kappa": "Kurtosis scaling",
-    "gamma": "Variance scaling",
-    "gamma_no_skew": "Variance scaling without the skew term, as published",
-    "predictor": "Mean of y given the input",
-}
-AVERAGED = {
-    "bla": "Best linear approximation, one entry for each lag",
-    "bla_gain": "Bussgang's gain",
-    "bla_jacobian": "Derivative of the BLA in the parameters",
-    "bla_cov": "Long-run covariance of the estimated BLA",
-}
+    from symwiener.forms.spectra import SerialForms
 
 QUICK_OPERATIONS = 10  # in a sensor whose forms may be derived just to be displayed
 SHORT_LATEX = 500  # characters
@@ -61,13 +48,14 @@ class _Form:
     """An attribute that asks the object that derives it."""
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name, self.__doc__ = name, (CONDITIONAL | AVERAGED)[name]
+        self.name, self.__doc__ = name, MEANINGS[name]
 
     def __get__(self, forms: "Forms | None", owner: type | None = None) -> Any:
         if forms is None:
             return self
-        source = conditional_forms(forms.model) if self.name in CONDITIONAL else forms.averaged
-        return getattr(source, self.name)
+        if FormName(self.name).is_conditional:
+            return getattr(conditional_forms(forms.model), self.name)
+        return getattr(forms.averaged if self.name in AVERAGED else forms._serial, self.name)
 
 
 class Forms:
@@ -88,14 +76,89 @@ class Forms:
     bla_gain: Expr = _Form()
     bla_jacobian: ImmutableMatrix = _Form()
     bla_cov: ImmutableMatrix = _Form()
+    fisher: Expr = _Form()
+    bla_response: Expr = _Form()
+    distortion: Expr = _Form()
 
     def __init__(self, model: Wiener, input: Law | None, lags: int | None) -> None:
         self.model, self.input, self._lags = model, input, lags
-        self._functions: dict[str, FormFunction] = {}
+        self._functions: dict[FormName, FormFunction] = {}
+        self._known: dict[FormName, Any] = {}
+
+    def asymptotic_cov(self, method: str) -> ImmutableMatrix:
+        """N·Cov(θ̂) for the parameters of the dynamics, all others being known."""
+        return self.form("asymptotic_cov", method)
+
+    def asymptotic_bias(self, method: str, order: int = 2) -> ImmutableMatrix:
+        """The limit of θ̂ − θ, as a series up to that power of the size of v."""
+        return self.form("asymptotic_bias", method, order)
+
+    def autocovariance(self, lag: int) -> Expr:
+        """Cov(y(t), y(t − lag)), averaged over the input."""
+        return self.form("autocovariance", lag)
+
+    def series(self, name: str, order: int, **arguments: Any) -> Any:
+        """A form up to that power of the size of v. Keywords, such as `method`, go to the form."""
+        return self.form("series", name, order=order, **arguments)
+
+    def form(self, name: str, *arguments: Any, **keywords: Any) -> Any:
+        """Any form by its name, such as "mean" or "asymptotic_cov:pem"."""
+        key = FormName.of(name, *arguments, **keywords)
+        if not key.arguments:
+            return getattr(self, key.base)
+        if key not in self._known:
+            self._known[key] = self._derived(key)
+        return self._known[key]
+
+    def show(self, name: str, *arguments: Any, **keywords: Any) -> "Display":
+        """A form as a person would write it: text when printed, and LaTeX in a notebook."""
+        from symwiener.forms.short import display
+
+        return display(self, FormName.of(name, *arguments, **keywords))
+
+    def asymptotics(self, explicit: bool = False) -> "Asymptotics":
+        from symwiener.forms.asymptotic import Asymptotics
+
+        return Asymptotics(self.model, self.averaged.law, self._lags, explicit)
+
+    def _derived(self, key: FormName, explicit: bool = False) -> Any:
+        if key.base == "autocovariance":
+            return self._serial.autocovariance(*key.arguments)
+        if key.base == "asymptotic_cov":
+            return self.asymptotics(explicit).covariance(*key.arguments)
+        if key.base == "asymptotic_bias":
+            return self.asymptotics(explicit).bias(*key.arguments)
+        from symwiener.symbolic.small_noise import SmallNoise
+
+        inner, order = key.inner, key.arguments[1]
+        if inner.base == "asymptotic_cov":
+            return self.asymptotics(explicit).covariance_series(inner.arguments[0], order)
+        if inner.base == "asymptotic_bias":
+            return self.asymptotics(explicit).bias(inner.arguments[0], order)
+        noise = SmallNoise(self.model, order, self.symbols)
+        if inner.base == "predictor":
+            linear = conditional_forms(self.model).linear_output
+            return noise.conditional("mean").subs(m, linear)
+        if inner.is_conditional:
+            return noise.conditional(inner.base)
+        form = Forms(noise.model, self.input, self._lags).form(str(inner))
+        if inner.base == "bla_jacobian":
+            form = form[:, [*map(noise.model.parameters.index, self.model.parameters)]]
+        return form.applyfunc(noise.summed) if form.is_Matrix else noise.summed(form)
+
+    def explicit(self, name: FormName) -> Any:
+        """The form with integrals and sums for its means over the input, as code needs them."""
+        return self._derived(name, explicit=True) if name.arguments else self.form(name.base)
+
+    @cached_property
+    def _serial(self) -> "SerialForms":
+        from symwiener.forms.spectra import SerialForms
+
+        return SerialForms(self.averaged)
 
     @property
     def names(self) -> tuple[str, ...]:
-        """The forms that this model and input have."""
+        """The main forms of this model and input: those that an export holds by default."""
         own = [name for name in CONDITIONAL if name != "predictor" or self.model.transfer.is_fir]
         return (*own, *(AVERAGED if self.input else ()))
 
@@ -131,22 +194,24 @@ class Forms:
     def averaged(self) -> "BlaForms":
         if self.input is None:
             raise SymwienerError(
-                "the BLA is an average over the input, so it needs the input's law: "
+                "this form is an average over the input, so it needs the input's law: "
                 "derive(model, input=sw.Gaussian())"
             )
         from symwiener.forms.bla import bla_forms
 
         return bla_forms(self.model, self.input, self._lags)
 
-    def lambdify(self, name: str) -> "FormFunction":
-        """The form as a NumPy function of `m` and the symbols, by keyword. It broadcasts."""
-        if not isinstance(name, str) or name not in CONDITIONAL | AVERAGED:
-            raise SymwienerError(f"there is no form {name!r}; choose from {', '.join(self.names)}")
-        if name not in self._functions:
+    def lambdify(self, name: str, *arguments: Any, **keywords: Any) -> "FormFunction":
+        """The form as a NumPy function of `m` and the symbols, by keyword. It broadcasts.
+
+        Further arguments are those of the form, as in `lambdify("asymptotic_cov", "pem")`.
+        """
+        key = FormName.of(name, *arguments, **keywords)
+        if key not in self._functions:
             from symwiener.forms.compile.keywords import FormFunction  # loads NumPy
 
-            self._functions[name] = FormFunction(self, name)
-        return self._functions[name]
+            self._functions[key] = FormFunction(self, str(key))
+        return self._functions[key]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return derive, (self.model, self.input, self._lags)
@@ -158,6 +223,8 @@ class Forms:
 
     def _repr_latex_(self) -> str:
         """The model, with its mean and variance where these are quick and short."""
+        from symwiener.symbolic.textbook import labelled_forms
+
         model = self.model
         write = Latex(self.symbols)
         lines = model_lines(model, write)
@@ -165,7 +232,8 @@ class Forms:
             lines.append(law_line("u(t)", self.input, write))
         if model.sensor.count_ops() <= QUICK_OPERATIONS and model.v.is_white and model.e.is_white:
             with suppress(SymwienerError):  # asking for the form itself will say why
-                moments = ((r"\mu(m)", write(self.mean)), ("C(m)", write(self.variance)))
+                short = labelled_forms(model).definition
+                moments = ((r"\mu(m)", write(short("mean"))), ("C(m)", write(short("variance"))))
                 lines += [(left, f"= {form}") for left, form in moments if len(form) <= SHORT_LATEX]
         names = [rf"\mathtt{{{name}}}".replace("_", r"\_") for name in self.names]
         lines += [("", r",\ ".join(names[i : i + 5])) for i in range(0, len(names), 5)]

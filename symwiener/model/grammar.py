@@ -17,6 +17,7 @@ from symwiener.model.names import spell
 from symwiener.model.operations import call, checked, function_name, piecewise, power
 from symwiener.model.reader import read
 from symwiener.model.size import check_size
+from symwiener.model.symbols import f
 from symwiener.model.text import to_text as to_text
 
 Value: TypeAlias = str | float | Expr
@@ -29,13 +30,15 @@ _OWN_NAMES = {
     "t": "time",
 }
 _TOO_EXTREME = "part of it cannot be evaluated; write its constants as plain numbers"
-_VARIABLES = {"sensor": "x", "dynamics": "q", "filter": "q"}
+_ANY = "any"
+_VARIABLES = {"sensor": "x", "dynamics": "q", "filter": "q", "expression": _ANY}
 
 
 def parse(value: Value, role: str) -> Expr:
     """Text, a number or SymPy as an expression in plain symbols.
 
     The role names the value in messages. A "sensor" may use x, and "dynamics" or a "filter" q.
+    An "expression" belongs to no model, so it may use any name.
     """
     with blame(role, value):
         return _parsed(value if isinstance(value, str) else _as_sympy(value), _VARIABLES.get(role))
@@ -123,7 +126,7 @@ def _rebuild(expr: Basic, values: Mapping[str, Expr], depth: int) -> Basic:
     if isinstance(expr, And | Or) or (isinstance(expr, Relational) and expr.rel_op[0] in "<>"):
         return expr.func(*args)
     name = type(expr).__name__
-    if function_name(name) is None:
+    if function_name(name) is None and name != f.name:
         raise SymwienerError(f"{name} is not allowed in a model")
     return call(name, args)
 
@@ -131,6 +134,8 @@ def _rebuild(expr: Basic, values: Mapping[str, Expr], depth: int) -> Basic:
 def _check_names(expr: Expr, variable: str | None) -> None:
     names = {symbol.name for symbol in expr.free_symbols}
     limits.PARAMETERS.check(len(names - {variable}))
+    if variable == _ANY:
+        return
     if variable == "q" and ("z" in names or ("s" in names and "q" not in names)):
         raise SymwienerError("write discrete-time dynamics in the shift q, as in 1 + 0.5*q**-1")
     for name in sorted(names & _OWN_NAMES.keys() - {variable}):

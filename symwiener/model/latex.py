@@ -43,6 +43,7 @@ class Latex(Notation):
         "floor": r"\left\lfloor {}\right\rfloor",
         "exp": r"\mathrm{{e}}^{{{}}}",
         "Exp1": r"\exp(1)",
+        "E": r"\mathrm{{E}}\mathopen{{}}\left[{}\right]",
         "Pi": r"\pi",
         "Infinity": r"\infty",
         "NegativeInfinity": r"-\infty",
@@ -51,6 +52,9 @@ class Latex(Notation):
         "Phi": r"\Phi\mathopen{{}}\left({}\right)",
         "NormalMass": r"\left[\Phi\left({1}\right) - \Phi\left({0}\right)\right]",
     }
+
+    def primed(self, order: int) -> str:
+        return "f" + "'" * order if order < 4 else f"f^{{({order})}}"
 
     def letter(self, letter: str, index: str) -> str:
         base = letter if len(letter) == 1 else f"\\{letter}"

@@ -1,9 +1,9 @@
 """The laws of the input and the noises: white noise, then a filter, then a mean."""
 
-from abc import ABC, abstractmethod
+import re
 from copy import copy
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 from sympy import (
     Dummy,
@@ -16,6 +16,7 @@ from sympy import (
     bernoulli,
     factorial,
     oo,
+    sinh,
     sqrt,
 )
 
@@ -23,18 +24,19 @@ from symwiener.errors import SymwienerError
 from symwiener.model.dynamics import Transfer
 from symwiener.model.grammar import Value, blame, parse, parse_values, substitute
 from symwiener.model.latex import Latex
-from symwiener.model.names import parameter_names
+from symwiener.model.names import natural_key, parameter_names
 from symwiener.model.statement import law_text
 from symwiener.model.text import to_argument, to_text
 
 
 @dataclass(frozen=True, init=False, repr=False)
-class Law(ABC):
+class Law:
     """White noise of variance `var`, passed through `filter`, plus `mean`."""
 
     name: ClassVar[str]
     is_gaussian: ClassVar[bool] = False
     is_two_point: ClassVar[bool] = False
+    is_symmetric: ClassVar[bool] = True
     reach: ClassVar[Expr] = oo  # of the white noise at unit variance
     decay: ClassVar[Expr | None] = None  # λ, if its density is a multiple of exp(−λ|w|) that far
     var: Expr
@@ -73,16 +75,30 @@ class Law(ABC):
         return Mul(*roots) * sqrt(self.var / Mul(*roots) ** 2)
 
     def unit_cumulant(self, r: int) -> Rational:
-        """Cumulant r of the white noise, scaled to unit variance. Every law is symmetric."""
+        """Cumulant r of the white noise, scaled to unit variance."""
         return S.Zero if r % 2 or r == 0 else self._even_cumulant(int(r))
+
+    def cumulant(self, r: int) -> Expr:
+        """Cumulant r of the white noise."""
+        return self.unit_cumulant(r) * self.var ** (r // 2)
+
+    def require_specified(self) -> None:
+        """Refuse a law that cannot be drawn from."""
+
+    @classmethod
+    def generating(cls, s: Expr) -> Expr:
+        """E exp(s w) at unit variance, of a law that has a `decay`."""
+        if cls.decay == 0:
+            return sinh(cls.reach * s) / (cls.reach * s)
+        return 1 / (1 - (s / cls.decay) ** 2)
 
     @classmethod
     def peak(cls) -> Expr:
         """The density at zero and unit variance, of a law that has a `decay`."""
         return 1 / (2 * cls.reach) if cls.decay == 0 else cls.decay / S(2)
 
-    @abstractmethod
-    def _even_cumulant(self, r: int) -> Rational: ...
+    def _even_cumulant(self, r: int) -> Rational:
+        raise NotImplementedError
 
     def subs(self, /, **values: Value) -> Self:
         """The law with some parameters fixed."""
@@ -102,6 +118,12 @@ class Law(ABC):
         vars(law).update(var=Symbol(name) ** 2)
         return law
 
+    def scaled(self, gain: Expr) -> Self:
+        """The law with its deviations from the mean multiplied by a gain."""
+        law = copy(self)
+        vars(law).update(filter=gain * self.filter)
+        return law
+
     def as_input(self) -> Self:
         return self.with_default_std("sigma_u")
 
@@ -111,6 +133,8 @@ class Law(ABC):
     @staticmethod
     def from_dict(data: Any) -> "Law":
         match data:
+            case {"law": Cumulants.name, **rest} if all(isinstance(key, str) for key in rest):
+                return Cumulants(**rest)
             case {"law": str(name), **rest} if name in LAWS and rest.keys() <= _SETTINGS.keys():
                 return LAWS[name](*(rest.get(key, default) for key, default in _SETTINGS.items()))
         raise SymwienerError(f"a saved law needs 'law' ({', '.join(LAWS)}), var, mean and filter")
@@ -119,7 +143,7 @@ class Law(ABC):
         return {key: getattr(self, key) for key in _SETTINGS if getattr(self, key) is not None}
 
     def __repr__(self) -> str:
-        given = {key: e for key, e in self._settings().items() if e != _SETTINGS[key]}
+        given = {key: e for key, e in self._settings().items() if e != _SETTINGS.get(key)}
         arguments = ", ".join(f"{key}={to_argument(e)}" for key, e in given.items())
         return f"sw.{type(self).__name__}({arguments})"
 
@@ -165,6 +189,50 @@ class Laplace(Law):
 
     def _even_cumulant(self, r: int) -> Rational:
         return 2 * factorial(r - 1) / 2 ** (r // 2)
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Cumulants(Law):
+    """Any white noise, known by `var` and its cumulants `k3`, `k4`, …, then `filter` and `mean`.
+
+    A cumulant that is left out is a symbol named after the signal, such as `k4_u`.
+    """
+
+    name = "cumulants"
+    is_symmetric = False
+    given: tuple[tuple[str, Expr], ...]
+    signal: str
+
+    def __init__(
+        self, var: Value | None = None, mean: Value = 0, filter: Value = 1, **cumulants: Value
+    ) -> None:
+        super().__init__(var, mean, filter)
+        if unknown := [key for key in cumulants if not re.fullmatch(r"k([3-9]|[1-9]\d\d?)", key)]:
+            raise SymwienerError(f"Cumulants takes var, mean, filter, k3, k4, …, not {unknown[0]}")
+        given = ((key, parse(cumulants[key], key)) for key in sorted(cumulants, key=natural_key))
+        vars(self).update(given=tuple(given), signal="")
+
+    def cumulant(self, r: int) -> Expr:
+        if r < 3 or self.var == 0:
+            return self.var if r == 2 else S.Zero
+        return dict(self.given).get(f"k{r}", Symbol(f"k{r}_{self.signal}"))
+
+    def unit_cumulant(self, r: int) -> NoReturn:
+        self.require_specified()
+
+    def require_specified(self) -> NoReturn:
+        raise SymwienerError(
+            "sw.Cumulants has formulas for polynomials, but no distribution to draw from or to "
+            "integrate over; use sw.Gaussian, sw.Uniform, sw.Binary or sw.Laplace"
+        )
+
+    def with_default_std(self, name: str) -> Self:
+        law = copy(super().with_default_std(name))
+        vars(law).update(signal=name.removeprefix("sigma_"))
+        return law
+
+    def _settings(self) -> dict[str, Expr]:
+        return super()._settings() | dict(self.given)
 
 
 LAWS: dict[str, type[Law]] = {law.name: law for law in (Gaussian, Uniform, Binary, Laplace)}

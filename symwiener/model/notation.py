@@ -8,11 +8,11 @@ from decimal import Context, Decimal
 from functools import lru_cache
 from typing import Any, ClassVar
 
-from sympy import Add, Basic, Dummy, Expr, Mul, Pow, Rational, S, Symbol, exp
+from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Pow, Rational, S, Subs, Symbol, exp
 from sympy.core.relational import Relational
 
 from symwiener.model.names import GREEK, natural_key
-from symwiener.model.symbols import m, q, u, x
+from symwiener.model.symbols import f, m, q, u, x
 
 DIGITS = 8  # of a float
 LONG_FRACTION = 7  # characters, past which an exact decimal reads better
@@ -56,6 +56,10 @@ class Notation(ABC):
     @abstractmethod
     def ratio(self, above: list[Expr], below: list[Expr]) -> str: ...
 
+    def primed(self, order: int) -> str:
+        """That derivative of the sensor f."""
+        return "f" + (("", "′", "″", "‴")[order] if order < 4 else f"^({order})")
+
     def __call__(self, expr: Basic) -> str:
         if expr not in self._known:
             self._known[expr] = self._write(expr)
@@ -76,7 +80,9 @@ class Notation(ABC):
     def product(self, factors: list[Expr]) -> str:
         if len(factors) < 2:
             return self(factors[0]) if factors else "1"
-        return self.glyphs["*"].join(self.bracketed(f) if _is_sum(f) else self(f) for f in factors)
+        return self.glyphs["*"].join(
+            self.bracketed(one) if _is_sum(one) else self(one) for one in factors
+        )
 
     def bracketed(self, expr: Basic) -> str:
         return self.glyphs["()"].format(self(expr))
@@ -86,11 +92,22 @@ class Notation(ABC):
             return self.label(expr)
         if expr.is_Symbol:
             return self._symbol(expr)
+        if expr is S.ImaginaryUnit or expr is S.NaN:
+            return self.word("undefined" if expr is S.NaN else "i")
         if expr.is_Add or expr.is_Mul or expr.is_Pow or expr.is_Rational or expr.is_Float:
             return " ".join(self.terms(expr))
         if isinstance(expr, Relational):
             return f"{self(expr.lhs)} {self.glyphs[expr.rel_op]} {self(expr.rhs)}"
+        if isinstance(expr, Subs) and isinstance(expr.expr, Derivative):
+            return self._primed(expr.expr.derivative_count, expr.point[0])
+        if isinstance(expr, Derivative) or expr.func == f:
+            return self._primed(getattr(expr, "derivative_count", 0), expr.atoms(f).pop().args[0])
+        if hasattr(expr, "averaged"):
+            return self.glyphs.get("E", "E[{}]").format(self(expr.averaged()))
         return self._call(type(expr).__name__, expr.args)
+
+    def _primed(self, order: int, at: Expr) -> str:
+        return self.glyphs["call"].format(self.primed(order), self(at))
 
     def _call(self, kind: str, args: tuple[Basic, ...]) -> str:
         if kind in ("And", "Or"):
@@ -108,7 +125,10 @@ class Notation(ABC):
         if kind in self.glyphs:
             return self.glyphs[kind].format(*map(self, args))
         name = kind.lower() if kind in ("Min", "Max", "Clip") else kind
-        return self.glyphs["call"].format(self.word(name), ", ".join(map(self, args)))
+        is_letter = _letter_and_index(name) and name != u.name
+        return self.glyphs["call"].format(
+            self._symbol(Symbol(name)) if is_letter else self.word(name), ", ".join(map(self, args))
+        )
 
     def _symbol(self, symbol: Symbol) -> str:
         look = _letter_and_index(symbol.name)
@@ -151,7 +171,11 @@ class Notation(ABC):
         if exponent is S.Half:
             return self.glyphs["√" if base.is_Integer else "sqrt"].format(self(base))
         is_tight = base.is_Symbol or base is S.Pi or (base.is_Integer and base > 0)
-        is_call = base.is_Function and not isinstance(base, exp) and not _is_sum(base)
+        is_call = (
+            (base.is_Function or isinstance(base, Derivative | Subs))
+            and not isinstance(base, exp)
+            and not _is_sum(base)
+        )
         return self.power(self(base) if is_tight or is_call else self.bracketed(base), exponent)
 
     def _number(self, number: Expr) -> str:
@@ -197,7 +221,9 @@ def _factor_order(factor: Expr) -> tuple[object, ...]:
         return 1 + isinstance(base, Label) + 2 * (base in (x, m, q)), natural_key(base.name)
     if base.func == u:
         return 4, -base.args[0].as_coeff_Add()[0]
-    return (0 if base.is_Number or base.is_NumberSymbol else 5 + base.is_Add), _structure(base)
+    if type(base).__name__ in ("Phi", "phi", "NormalMass") and factor.has(m):
+        return 7, _structure(base)
+    return (0 if base.is_Atom else 5 + base.is_Add), _structure(base)
 
 
 @lru_cache(maxsize=4096)
@@ -212,7 +238,7 @@ def _structure(expr: Basic) -> tuple[Any, ...]:
 def _term_order(term: Expr) -> tuple[object, ...]:
     """Falling powers of the variable, then of the parameters, with bare numbers last."""
     factors = Mul.make_args(term.as_coeff_Mul(rational=False)[1])
-    powers = [(f.base, f.exp) if f.is_Pow and f.exp.is_Number else (f, S.One) for f in factors]
+    powers = [(p.base, p.exp) if p.is_Pow and p.exp.is_Number else (p, S.One) for p in factors]
     variable = [(_factor_order(b), -n) for b, n in powers if b in (x, m, q) or b.func == u]
     noise = sum(n for b, n in powers if b.is_Symbol and b.name in ("sigma_v", "sigma_e"))
     others = [(_factor_order(b), -n) for b, n in powers if b is not S.One]

@@ -16,6 +16,7 @@ from symwiener.errors import SymwienerError
 from symwiener.model import limits
 from symwiener.model.sensors import Nonlinearity, deadzone, quantize, relu, sat
 from symwiener.model.size import check_hyperbolic
+from symwiener.model.symbols import f, x
 
 
 class StrayComma(SymwienerError):
@@ -94,7 +95,7 @@ def _sat(z: Expr, *edges: Expr) -> Expr:
 
 def _block(kind: type[Nonlinearity], *args: Expr) -> Expr:
     block = kind(*args, evaluate=False)
-    if any(setting.has(Symbol("x")) for setting in args[1:]):
+    if any(setting.has(x) for setting in args[1:]):
         raise SymwienerError(f"only the first argument of {kind.__name__} may depend on x")
     if any(condition.is_negative for condition in block.conditions()):
         rule = "lo <= hi" if kind is sat else "a width that is not negative"
@@ -145,6 +146,8 @@ def function_name(word: str) -> str | None:
 
 
 def call(word: str, args: list[Expr]) -> Expr:
+    if word == f.name and args == [x]:
+        return f(x)
     name = function_name(word)
     if name is None:
         known = ", ".join(sorted(FUNCTIONS.keys() - {"float"}))

@@ -7,3 +7,5 @@ q = Symbol("q")  # the forward shift
 m = Symbol("m")  # the sensor's noise-free input, G(q) u + offset
 t = Symbol("t")
 u = Function("u")
+f = Function("f")  # a sensor that is left unspecified
+omega = Symbol("omega")  # frequency, in radians a sample

@@ -16,7 +16,7 @@ from symwiener.model.latex import Latex
 from symwiener.model.laws import Gaussian, Law, parse_variance
 from symwiener.model.names import parameter_names
 from symwiener.model.statement import model_lines, shown
-from symwiener.model.symbols import x
+from symwiener.model.symbols import f, x
 from symwiener.model.systems import from_system
 from symwiener.model.text import to_argument, to_text
 
@@ -70,6 +70,17 @@ class Wiener:
         """The names of the unknowns: those of the dynamics, offset, sensor, v and e, in turn."""
         own = parameter_names((self.dynamics, self.offset, self.sensor))
         return tuple(dict.fromkeys(own + self.v.parameters + self.e.parameters))
+
+    def require_specified(self, input: object = None) -> None:
+        """Refuse a model, or an input's law, that has formulas but cannot meet data."""
+        if self.sensor.has(f):
+            raise SymwienerError(
+                "the sensor f(x) is unspecified, so it has only forms in its derivatives: "
+                "fim_taylor1, fim_taylor2 and series; for anything else give one, such as x**3"
+            )
+        for law in (self.v, self.e, input):
+            if isinstance(law, Law):
+                law.require_specified()
 
     def subs(self, given: Mapping[Any, Value] | None = None, /, **values: Value) -> "Wiener":
         """The model with some parameters fixed, or replaced by other expressions.
@@ -137,7 +148,8 @@ def _parse_sensor(value: Value) -> Expr:
     with blame("sensor", value):
         if not sensor.has(x):
             raise SymwienerError("it does not depend on x; write it in x, as in x + a*x**3")
-        check_domain(sensor)
+        if not sensor.has(f):
+            check_domain(sensor)
     return sensor
 
 

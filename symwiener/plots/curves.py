@@ -5,12 +5,14 @@ from itertools import cycle
 from typing import Any
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 
 from symwiener.display.axes import GUIDE, annotate, legend, notation, panels
 from symwiener.display.text import subscript
 from symwiener.errors import SymwienerError
 from symwiener.fitting.figure import draw_sensor
 from symwiener.forms.derivation import derive
+from symwiener.forms.names import IN_FREQUENCY
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
@@ -31,6 +33,7 @@ _LABELS = {
     "fim": "FIM",
     "fim_taylor1": "FIM, first order",
     "fim_taylor2": "FIM, second order",
+    "fisher": "Fisher information",
     "kappa": "κ",
     "gamma": "γ",
     "gamma_no_skew": "γ, without the skew term",
@@ -103,6 +106,32 @@ def bla(
     (ax,) = panels(ax)
     _draw(ax, x, {f"β{subscript(k)}": entry for k, entry in enumerate(entries, 1)}, label)
     return _finished(ax, variable, f"β({notation(variable)})")
+
+
+def spectrum(model: Wiener, at: Values = None, *, input: Law, ax: Any = None) -> Any:
+    """The spectrum of y, split into the output of the BLA and the distortion, in decibels."""
+    derived = derive(model, input)
+    values = parameter_values(derived.symbols, at, complete=True)
+    omega = np.linspace(0, np.pi, _POINTS)
+    response, distortion = (derived.lambdify(name)(omega=omega, **values) for name in IN_FREQUENCY)
+    law = derived.averaged.law.subs(
+        **{name: values[name] for name in derived.averaged.law.parameters}
+    )
+    above, below = (
+        polyval(np.exp(-1j * omega), np.array(part, float))
+        for part in (law.transfer.numerator, law.transfer.denominator)
+    )
+    linear = float(law.var) * np.abs(response * above / below) ** 2
+    powers = {"y": linear + distortion, "through the BLA": linear, "distortion": distortion}
+    (ax,) = panels(ax)
+    # A power of zero, as in the BLA of an even sensor, is left undrawn.
+    _draw(
+        ax,
+        omega,
+        {name: 10 * np.log10(np.where(p > 0, p, np.nan)) for name, p in powers.items()},
+        None,
+    )
+    return _finished(ax, "omega", "power (dB)")
 
 
 def _abscissa(symbols: Sequence[str], over: Any, points: int) -> tuple[str, Array]:

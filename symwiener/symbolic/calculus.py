@@ -3,23 +3,27 @@
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, reduce
 from itertools import zip_longest
-from math import comb
+from math import comb, inf
 
 from sympy import (
     Abs,
     Add,
+    Derivative,
     Expr,
     Ge,
+    I,
     Integral,
     Max,
     Min,
     Mul,
     Piecewise,
     S,
+    Subs,
     Sum,
     Symbol,
     Tuple,
     ceiling,
+    cos,
     cosh,
     exp,
     floor,
@@ -28,12 +32,14 @@ from sympy import (
     oo,
     re,
     sign,
+    sin,
+    sinh,
     tanh,
 )
 from sympy.codegen.cfunctions import expm1
 
 from symwiener.model.sensors import Nonlinearity, deadzone, quantize
-from symwiener.model.symbols import x
+from symwiener.model.symbols import f, x
 from symwiener.symbolic.normal import Clip
 
 
@@ -59,6 +65,8 @@ def derivative(expr: Expr, symbol: Symbol) -> Expr:
     def prime(node: Expr) -> Expr:
         if not node.args:
             return S.One if node == symbol else S.Zero
+        if node.func == f or isinstance(node, Derivative | Subs):
+            return node.diff(symbol)
         return _chain_rule(node, prime)
 
     return prime(expr)
@@ -68,7 +76,12 @@ def _chain_rule(node: Expr, prime: Callable[[Expr], Expr]) -> Expr:
     if isinstance(node, Nonlinearity):
         return prime(node.definition())
     if isinstance(node, Piecewise):
-        return _choice([(prime(value), condition) for value, condition in node.args])
+        return _choice(
+            [
+                (value if value is S.NaN else prime(value), condition)
+                for value, condition in node.args
+            ]
+        )
     if isinstance(node, Integral):
         return _leibniz(node, prime)
     if isinstance(node, Sum):
@@ -101,6 +114,15 @@ def _partial(node: Expr, index: int) -> Expr:
     return node.fdiff(index + 1)
 
 
+def provided(condition: Expr, value: Expr) -> Expr:
+    """A formula that holds only under a condition. Elsewhere it is NaN, and `lambdify` says so."""
+    return value if condition is S.true else _choice([(value, condition), (S.NaN, S.true)])
+
+
+def is_proviso(node: Expr) -> bool:
+    return isinstance(node, Piecewise) and node.args[-1][0] is S.NaN and len(node.args) == 2
+
+
 def _choice(branches: list[tuple[Expr, Expr]]) -> Expr:
     values = {value for value, _ in branches}
     return values.pop() if len(values) == 1 else Piecewise(*branches, evaluate=False)
@@ -124,31 +146,64 @@ def _leibniz(node: Integral, prime: Callable[[Expr], Expr]) -> Expr:
     return Add(*terms)
 
 
-def convolve(left: list[Expr], right: list[Expr]) -> list[Expr]:
-    """The coefficients of the product of two polynomials."""
+def expansion(sensor: Expr, at: Expr, order: int) -> list[Expr]:
+    """f⁽ᵏ⁾(at)/k! up to an order, for any sensor between its kinks."""
+    terms = [pointwise(sensor)]
+    for k in range(1, order + 1):
+        terms.append(derivative(terms[-1], x) / k)
+    return [term.subs(x, at) if term.has(f) else term.xreplace({x: at}) for term in terms]
+
+
+def real_and_imaginary(expr: Expr) -> tuple[Expr, Expr]:
+    """The two parts of a ratio of exponentials in which every symbol is real."""
+    if not expr.has(I):
+        return expr, S.Zero
+    if expr is I:
+        return S.Zero, S.One
+    parts = [real_and_imaginary(arg) for arg in expr.args]
+    if expr.is_Add:
+        return Add(*(a for a, _ in parts)), Add(*(b for _, b in parts))
+    a, b = parts[0]
+    if expr.is_Pow:
+        inverse = a / (a**2 + b**2), -b / (a**2 + b**2)
+        parts = [inverse if expr.exp < 0 else (a, b)] * abs(int(expr.exp))
+    elif not expr.is_Mul:
+        even, odd = {exp: (exp, exp), sinh: (sinh, cosh), cosh: (cosh, sinh)}[expr.func]
+        return even(a) * cos(b), odd(a) * sin(b)
+    return reduce(lambda z, w: (z[0] * w[0] - z[1] * w[1], z[0] * w[1] + z[1] * w[0]), parts)
+
+
+def convolve(left: list[Expr], right: list[Expr], most: float = inf) -> list[Expr]:
+    """The coefficients of the product of two polynomials, or the first `most` of them."""
     return [
-        Add(*(a * right[n - k] for k, a in enumerate(left) if 0 <= n - k < len(right)))
-        for n in range(len(left) + len(right) - 1)
+        Add(
+            *(
+                a * b
+                for a, b in zip(left[max(n + 1 - len(right), 0) :], right[n::-1], strict=False)
+                if a is not S.Zero and b is not S.Zero
+            )
+        )
+        for n in range(int(min(len(left) + len(right) - 1, most)))
     ]
 
 
 @lru_cache(maxsize=2048)  # the pieces of a spline share their terms
-def taylor_coefficients(expr: Expr, at: Expr = x) -> list[Expr] | None:
-    """f⁽ᵏ⁾(at)/k! for a polynomial f in x, with nothing expanded. None for any other f."""
-    if expr == x:
+def taylor_coefficients(expr: Expr, at: Expr = x, variable: Expr = x) -> list[Expr] | None:
+    """f⁽ᵏ⁾(at)/k! for a polynomial f, with nothing expanded. None for any other f."""
+    if expr == variable:
         return [at, S.One]
-    if not expr.has(x):
+    if not expr.has(variable):
         return [expr]
     if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0:
-        base = taylor_coefficients(expr.base, at)
+        base = taylor_coefficients(expr.base, at, variable)
         return base and _power(base, int(expr.exp))
-    if isinstance(expr, Piecewise) and not any(test.has(x) for _, test in expr.args):
+    if isinstance(expr, Piecewise) and not any(test.has(variable) for _, test in expr.args):
         operands, tests = zip(*expr.args, strict=True)
     elif expr.is_Add or expr.is_Mul:
         operands = expr.args
     else:
         return None
-    parts = [part for operand in operands if (part := taylor_coefficients(operand, at))]
+    parts = [part for operand in operands if (part := taylor_coefficients(operand, at, variable))]
     if len(parts) < len(operands):
         return None
     if expr.is_Mul:

@@ -3,22 +3,41 @@
 from functools import cached_property, lru_cache
 from math import comb, inf
 
-from sympy import Add, Expr, Piecewise, S, Symbol, factor_terms, floor, fraction, sign
+from sympy import (
+    Add,
+    Dummy,
+    Expr,
+    Function,
+    Piecewise,
+    S,
+    Sum,
+    Symbol,
+    factor_terms,
+    floor,
+    fraction,
+    oo,
+    sign,
+)
 
 from symwiener.errors import SymwienerError
+from symwiener.model.dynamics import Transfer
 from symwiener.model.limits import Limit
 from symwiener.model.sensors import quantize
 from symwiener.model.symbols import m, t, u, x
 from symwiener.model.wiener import Wiener
-from symwiener.symbolic.calculus import derivative, pointwise
+from symwiener.symbolic.calculus import derivative, expansion
 from symwiener.symbolic.expectation import MAX_PAIRED_PIECES, route
+from symwiener.symbolic.fisher import fisher
 from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.pieces import Pieces, split
+from symwiener.symbolic.response import Response
 from symwiener.symbolic.routes.base import Route
 from symwiener.symbolic.routes.integral import Integrals
 from symwiener.symbolic.routes.polynomial import PolynomialRoute
 from symwiener.symbolic.routes.two_point import TwoPoint
+from symwiener.symbolic.sums import NoClosedForm
 
+LAG = Dummy("k", dummy_index=4)
 MAX_FACTORED_DEGREE = 8
 MAX_FREE_EDGES = 3
 SLOPES = Limit(40, "sloping pieces for fim, kappa and gamma", "use fewer knots")
@@ -28,9 +47,13 @@ MAX_EXPANDED_TERMS = 10  # a longer predictor reads better in powers of G(q) u
 class ConditionalForms:
     """Moments of y = f(m + v) + e, and what the 2018 paper builds on them. All are lazy."""
 
-    def __init__(self, model: Wiener, sensor: Route | None = None) -> None:
+    def __init__(
+        self, model: Wiener, sensor: Route | None = None, piece: Expr | None = None
+    ) -> None:
+        """`sensor` replaces the usual route, and `piece` the formula that `taylor` expands."""
         self.model, self._given = model, sensor
-        self.v, self._e = Marginal.of(model.v), Marginal.of(model.e)
+        self._piece = model.sensor if piece is None else piece
+        self.v, self.e = Marginal.of(model.v), Marginal.of(model.e)
 
     @cached_property
     def _sensor(self) -> Route:
@@ -75,22 +98,22 @@ class ConditionalForms:
 
     @cached_property
     def mean(self) -> Expr:
-        return self._sensor.mean + self._e.mean
+        return self._sensor.mean + self.e.mean
 
     @cached_property
     def variance(self) -> Expr:
-        return self._sensor.variance + self._e.variance
+        return self._sensor.variance + self.e.variance
 
     @cached_property
     def third_moment(self) -> Expr:
-        return self._higher.central(3)  # every law of e is symmetric
+        return self._higher.central(3) + self.e.cumulant(3)
 
     @cached_property
     def fourth_moment(self) -> Expr:
         variance = self._sensor.variance
         terms = Add.make_args(variance) if isinstance(self._sensor, PolynomialRoute) else [variance]
-        cross = Add(*(6 * term * self._e.variance for term in terms))
-        return self._higher.central(4) + cross + self._e.fourth_moment()
+        cross = Add(*(6 * term * self.e.variance for term in terms))
+        return self._higher.central(4) + cross + self.e.moment(4)
 
     @cached_property
     def _slopes(self) -> tuple[Expr, Expr]:
@@ -126,14 +149,32 @@ class ConditionalForms:
         return self._gamma(S.Zero)
 
     @cached_property
+    def score_variance(self) -> Expr:
+        """J, the variance of the score of the Gaussian cost."""
+        return self._score_variance(*self._slopes, self.third_moment)
+
+    @cached_property
+    def pem_information(self) -> Expr:
+        return self._slopes[0] ** 2 / _nonzero(self.variance)
+
+    @cached_property
+    def qef_information(self) -> Expr:
+        """[μ′, C′] V⁻¹ [μ′, C′]ᵀ: that of ε, and that of what ε² adds to ε."""
+        (mean_slope, variance_slope), C, skew = self._slopes, self.variance, self.third_moment
+        if (gain := variance_slope - mean_slope * skew / _nonzero(C)) == 0:
+            return self.pem_information
+        return self.pem_information + gain**2 / (self.fourth_moment - C**2 - skew**2 / C)
+
+    @cached_property
+    def fisher(self) -> Expr:
+        return fisher(self.model.sensor, self._sensor, self.e)
+
+    @cached_property
     def linear_output(self) -> Expr:
         """m in u(t), u(t - 1), …"""
         transfer = self.model.transfer
         if not transfer.is_fir:
-            raise SymwienerError(
-                "the predictor of dynamics with poles depends on every past input; "
-                "use `mean`, with m = G(q) u + offset"
-            )
+            return _endless_sum(transfer) + self.model.offset
         taps = (g * u(t - lag) for lag, g in enumerate(transfer.numerator))
         return Add(*taps, self.model.offset)
 
@@ -142,6 +183,8 @@ class ConditionalForms:
         """The mean in u(t), u(t - 1), …, as in equation (15) of the 2015 paper."""
         linear = self.linear_output
         predictor = self.mean.xreplace({m: linear})
+        if not self.model.transfer.is_fir:
+            return predictor
         if self._degree < MAX_EXPANDED_TERMS and self.mean.atoms(Add) <= {self.mean}:
             taps = len(Add.make_args(linear))
             if comb(taps + int(self._degree), taps) <= MAX_EXPANDED_TERMS:
@@ -150,16 +193,12 @@ class ConditionalForms:
 
     def slope(self, name: str, variable: Symbol) -> Expr:
         """The derivative of the "mean" or the "variance", in m or a parameter."""
-        return self._sensor.slope(name, variable) + derivative(getattr(self._e, name), variable)
+        return self._sensor.slope(name, variable) + derivative(getattr(self.e, name), variable)
 
     def taylor(self, order: int) -> tuple[Expr, Expr]:
         """The mean and variance with the sensor replaced by its Taylor polynomial about m."""
-        terms = [pointwise(self.model.sensor)]
-        for k in range(1, order + 1):
-            terms.append(derivative(terms[-1], x) / k)
-        centre = m + self.v.mean
-        truncated = PolynomialRoute([term.xreplace({x: centre}) for term in terms], self.v)
-        return truncated.mean + self._e.mean, truncated.variance + self._e.variance
+        truncated = PolynomialRoute(expansion(self._piece, m + self.v.mean, order), self.v)
+        return truncated.mean + self.e.mean, truncated.variance + self.e.variance
 
     @property
     def _degree(self) -> float:
@@ -175,6 +214,10 @@ class ConditionalForms:
         mean, variance = self.taylor(order)
         return _information(derivative(mean, m), derivative(variance, m), variance)
 
+    def raw_moment(self, order: int) -> Expr:
+        """E f(m + v)ʳ. It is short, but a central moment that is made of such would cancel."""
+        return self._sensor.raw(order)
+
     @cached_property
     def _slope_ratio(self) -> tuple[Expr, Expr]:
         """γ needs only μ′ : C′. Cancelling their common factor spares even sensors 0/0 at m = 0."""
@@ -188,13 +231,27 @@ class ConditionalForms:
     def _gamma(self, third_moment: Expr) -> Expr:
         """γ = J/FIM, where J = μ′²/C + κ C′²/(2C²) + μ′C′M₃/C³ is the variance of the score."""
         mean_slope, variance_slope = self._slope_ratio
+        J = self._score_variance(mean_slope, variance_slope, third_moment)
+        return J / _information(mean_slope, variance_slope, self.variance)
+
+    def _score_variance(self, mean_slope: Expr, variance_slope: Expr, third_moment: Expr) -> Expr:
         C = self.variance
-        J = (
+        return (
             mean_slope**2 / C
             + self.kappa * variance_slope**2 / (2 * C**2)
             + mean_slope * variance_slope * third_moment / C**3
         )
-        return J / _information(mean_slope, variance_slope, C)
+
+
+def _endless_sum(transfer: Transfer) -> Expr:
+    """Σ gₖ u(t − k), where g(k) stands for an impulse response that has no real formula."""
+    try:
+        response = Response.of(transfer)
+    except NoClosedForm:
+        return Sum(Function("g")(LAG) * u(t - LAG), (LAG, 0, oo))
+    head = (g * u(t - lag) for lag, g in enumerate(response.head))
+    tail = Add(*(size * pole**LAG for pole, size in response.tail.items()))
+    return Add(*head, Sum(tail * u(t - LAG - len(response.head)), (LAG, 0, oo)))
 
 
 def _information(mean_slope: Expr, variance_slope: Expr, variance: Expr) -> Expr:

@@ -5,7 +5,7 @@ from functools import lru_cache
 from sympy import Expr
 
 from symwiener.errors import SymwienerError
-from symwiener.model.symbols import m
+from symwiener.model.symbols import f, m
 from symwiener.symbolic.calculus import taylor_coefficients
 from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.pieces import split
@@ -14,6 +14,7 @@ from symwiener.symbolic.routes.exponential import ExponentialRoute, separate
 from symwiener.symbolic.routes.integral import Integrals
 from symwiener.symbolic.routes.piecewise import GaussianPieces
 from symwiener.symbolic.routes.polynomial import PolynomialRoute
+from symwiener.symbolic.routes.raw_moments import RawMoments
 from symwiener.symbolic.routes.two_point import TwoPoint
 
 MAX_PAIRED_PIECES = 17  # GaussianPieces subtracts each piece from every other
@@ -32,6 +33,13 @@ def route(g: Expr, noise: Marginal) -> Route:
         return PolynomialRoute(coefficients, noise)
     if noise.is_two_point:
         return TwoPoint(g, noise)
+    if g.has(f):
+        raise SymwienerError(
+            "the exact moments need the sensor itself; for f(x) there are fim_taylor1, "
+            'fim_taylor2 and series such as forms.series("variance", 4)'
+        )
+    if noise.source:
+        noise.source.require_specified()
     if noise.family is None:
         raise SymwienerError(
             "filtered process noise has a known density only if it is Gaussian, and the sensor "
@@ -44,4 +52,6 @@ def route(g: Expr, noise: Marginal) -> Route:
             return GaussianPieces(pieces, series, noise)
         if waves := separate(g, centre):
             return ExponentialRoute(waves, noise)
-    return Integrals(g, pieces, noise)
+    general = Integrals(g, pieces, noise)
+    elementary = RawMoments(g, general)
+    return general if pieces.edges or elementary.closed(1) is None else elementary

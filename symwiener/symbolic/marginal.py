@@ -6,12 +6,13 @@ from sympy import Abs, Expr, S, exp, sqrt
 
 from symwiener.model.laws import Gaussian, Law
 from symwiener.symbolic.normal import phi
+from symwiener.symbolic.ring import Ring
 from symwiener.symbolic.sums import power_sum
 
 
 @dataclass(frozen=True)
 class Marginal:
-    """A symmetric law. `family` is None where only its cumulants are known."""
+    """`family` is None where only its cumulants are known."""
 
     family: type[Law] | None
     variance: Expr
@@ -26,7 +27,7 @@ class Marginal:
     @classmethod
     def of(cls, law: Law) -> "Marginal":
         gain = power_sum(law.transfer, 2)
-        family = type(law) if law.is_white or law.is_gaussian else None
+        family = type(law) if law.is_gaussian or (law.is_white and law.is_symmetric) else None
         return cls(family, law.var * gain, law.std * sqrt(gain), law.mean, law)
 
     @property
@@ -52,9 +53,13 @@ class Marginal:
         if order == 2:
             return self.variance
         law = self.source
-        if law is None or order % 2 or law.unit_cumulant(order) == 0:
+        if law is None or law.cumulant(order) == 0:
             return S.Zero
-        return law.unit_cumulant(order) * law.var ** (order // 2) * power_sum(law.transfer, order)
+        return law.cumulant(order) * power_sum(law.transfer, order)
 
-    def fourth_moment(self) -> Expr:
-        return 3 * self.variance**2 + self.cumulant(4)
+    def moment(self, order: int) -> Expr:
+        """The moments about the mean."""
+        cumulants = {r: self.cumulant(r) for r in range(2, order + 1)}
+        ring = Ring(cumulants.values())
+        *_, last = ring.moments({r: ring(k) for r, k in cumulants.items()}, order)
+        return ring.expanded(last)

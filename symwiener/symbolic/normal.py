@@ -7,7 +7,24 @@ from collections.abc import Callable
 from typing import Any
 
 import mpmath
-from sympy import Add, Expr, Function, Max, Min, Mul, S, erfc, exp, oo, pi, sign, sqrt
+from sympy import (
+    Add,
+    Expr,
+    Function,
+    Max,
+    Min,
+    Mul,
+    Piecewise,
+    S,
+    erfc,
+    exp,
+    nan,
+    oo,
+    pi,
+    sign,
+    sqrt,
+    zoo,
+)
 from sympy.printing.pretty.stringpict import prettyForm
 
 
@@ -20,6 +37,16 @@ class _Named(Function):
     def _eval_rewrite(self, rule: type, args: tuple[Expr, ...], **hints: Any) -> Expr:
         return _DEFINITIONS[type(self)](*args)
 
+    def _eval_subs(self, old: Expr, new: Expr) -> Expr | None:
+        """At σ = 0 an edge (a − m)/σ goes to ±∞, where SymPy would give it no sign."""
+        is_edge = [old.is_Symbol and 1 / old in Mul.make_args(arg) for arg in self.args]
+        if not (new.is_zero and any(is_edge)):
+            return None
+        pairs = zip(self.args, is_edge, strict=True)
+        return _LIMITS[type(self)](
+            *(sign((z * old).subs(old, new)) if edge else z for z, edge in pairs)
+        )
+
     def _code(self, printer: Any) -> str:
         return f"({printer._print(self.elementary())})"
 
@@ -31,11 +58,13 @@ class phi(_Named):
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
+        if _is_undefined(z):
+            return nan
         if z in (oo, -oo):
             return S.Zero
         if z == 0:
             return 1 / sqrt(2 * pi)
-        return cls(_negated(z)) if _minus_signs(_negated(z)) < _minus_signs(z) else None
+        return cls(negated(z)) if _minus_signs(negated(z)) < _minus_signs(z) else None
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return -self.args[0] * self
@@ -49,6 +78,8 @@ class Phi(_Named):
 
     @classmethod
     def eval(cls, z: Expr) -> Expr | None:
+        if _is_undefined(z):
+            return nan
         return {-oo: S.Zero, S.Zero: S.Half, oo: S.One}.get(z)
 
     def fdiff(self, argindex: int = 1) -> Expr:
@@ -63,11 +94,13 @@ class NormalMass(_Named):
 
     @classmethod
     def eval(cls, a: Expr, b: Expr) -> Expr | None:
+        if _is_undefined(a) or _is_undefined(b):
+            return nan
         if a == b:
             return S.Zero
         if a == -oo:
             return Phi(b)
-        return Phi(_negated(a)) if b == oo else None
+        return Phi(negated(a)) if b == oo else None
 
     def fdiff(self, argindex: int = 1) -> Expr:
         return -phi(self.args[0]) if argindex == 1 else phi(self.args[1])
@@ -94,6 +127,8 @@ class Clip(_Named):
 
     @classmethod
     def eval(cls, z: Expr, lower: Expr, upper: Expr) -> Expr | None:
+        if _is_undefined(z):
+            return nan
         if z == -oo or z == oo:
             return lower if z == -oo else upper
         if (lower, upper) == (-oo, oo):
@@ -108,11 +143,15 @@ class Clip(_Named):
         return (above + below, 1 - above, 1 - below)[argindex - 1] / 2
 
 
+def _is_undefined(z: Expr) -> bool:
+    return not {zoo, nan}.isdisjoint(Mul.make_args(z))
+
+
 def _minus_signs(z: Expr) -> int:
     return sum(factor.could_extract_minus_sign() for factor in Mul.make_args(z))
 
 
-def _negated(z: Expr) -> Expr:
+def negated(z: Expr) -> Expr:
     """-z, as (m - a)/σ and not as -(a - m)/σ."""
     factors = Mul.make_args(z)
     sums = [f for f in factors if f.is_Add]
@@ -136,6 +175,15 @@ _DEFINITIONS: dict[type, Callable[..., Expr]] = {
     Phi: lambda z: _upper_tail(-z),
     NormalMass: lambda a, b: (
         _upper_tail(Max(a, -b, evaluate=False)) - _upper_tail(Max(b, -a, evaluate=False))
+    ),
+}
+
+_LIMITS: dict[type, Callable[..., Expr]] = {
+    phi: lambda side: (1 - side**2) * phi(0),
+    Phi: lambda side: (1 + side) / 2,
+    NormalMass: lambda a, b: (b - a) / 2,
+    Clip: lambda side, lower, upper: Clip(
+        Piecewise((-oo, side < 0), (oo, side > 0), (0, True)), lower, upper
     ),
 }
 

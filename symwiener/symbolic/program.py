@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial, reduce
 from typing import Any
 
-from sympy import Basic, Expr, Integral, Mul, Piecewise, S, Sum, erf, tanh
+from sympy import Basic, Expr, Integral, Mul, Piecewise, S, Sum, erf, oo, tanh
 from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
@@ -103,9 +103,18 @@ class Program(Steps, ABC):
             return repr(float(node))
         if node is S.true or node is S.false:
             return str(bool(node))
+        if node is S.NaN:
+            return "nan"
         if node.is_Symbol:
             raise SymwienerError(f"there is no value for {node}")
         if isinstance(node, Integral | Sum):
+            limits = node.limits[0][1:]
+            if (
+                len(node.limits) > 1
+                or not limits
+                or (isinstance(node, Sum) and limits != (-oo, oo))
+            ):
+                raise SymwienerError("only the integrals and sums of forms and sw.expect have code")
             return self.loop(node)
         if isinstance(node, AppliedUndef):
             return self.numerical(node)
@@ -223,7 +232,10 @@ def loops(expressions: Sequence[Expr]) -> dict[tuple[type, Basic], list[Any]]:
 def free_parts(bodies: Sequence[Expr], variable: Expr) -> tuple[Expr, ...]:
     """The largest parts that can be computed before the loop over the variable."""
 
-    variables = {variable, *(limits[0][0] for _, limits in loops(bodies))}
+    variables, inner = {variable}, bodies
+    while groups := loops(inner):
+        variables.update(limits[0][0] for _, limits in groups)
+        inner = [node.function for group in groups.values() for node in group]
 
     @cache
     def is_bound(node: Basic) -> bool:

@@ -31,13 +31,13 @@ class Ring:
         return self._ring(QQ(expr.p, expr.q)) if expr.is_Rational else self._elements[expr]
 
     def moments(self, cumulants: Mapping[int, Element], highest: int) -> Iterator[Element]:
-        """E z⁰, E z¹, … for a symmetric z with these even cumulants."""
+        """E z⁰, E z¹, … for a z of zero mean with these cumulants."""
         moments = [self.one]
         yield self.one
         for n in range(1, highest + 1):
-            even = range(2, n + 1, 2)
-            terms = (cumulants[r] * moments[n - r] * comb(n - 1, r - 1) for r in even)
-            moments.append(self.zero if n % 2 else sum(terms, self.zero))
+            orders = (r for r, cumulant in cumulants.items() if r <= n and cumulant)
+            terms = (cumulants[r] * moments[n - r] * comb(n - 1, r - 1) for r in orders)
+            moments.append(sum(terms, self.zero))
             yield moments[n]
 
     def terms(self, element: Element) -> list[Expr]:

@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 from math import comb, prod
 from typing import Any
 
-from sympy import QQ, Add, Dummy, Expr, Mul, Rational, ring
+from sympy import QQ, Add, And, Dummy, Expr, Mul, Rational, ring
 from sympy.polys.matrices import DomainMatrix
 
 from symwiener.errors import SymwienerError
@@ -18,6 +18,10 @@ MAX_RESPONSE_TERMS = 1_000
 
 class NoClosedForm(SymwienerError):
     """A form has no closed expression, or one too large to be of use."""
+
+
+class Divergent(SymwienerError):
+    """An expectation is infinite, because the sensor outgrows the tail of a law."""
 
 
 def static_gain(transfer: Transfer) -> Expr:
@@ -98,3 +102,13 @@ def _free_response_sum(feedback: tuple[Expr, ...], state: list[Expr], r: int) ->
 def _factored(polynomial: Any, values: list[Expr]) -> Expr:
     content, factors = polynomial.factor_list()
     return Mul(QQ.to_sympy(content), *(factor.as_expr(*values) ** n for factor, n in factors))
+
+
+def stability(denominator: tuple[Expr, ...]) -> Expr:
+    """The condition that all poles lie inside the unit circle, by Schur and Cohn's recursion."""
+    a, tests = list(denominator), []
+    while len(a) > 1:
+        reflection = a[-1] / a[0]
+        tests.append(reflection**2 < 1)
+        a = [c - reflection * mirrored for c, mirrored in zip(a[:-1], a[:0:-1], strict=True)]
+    return And(*tests)

@@ -136,7 +136,7 @@ def test_one_symbol_for_each_name_whatever_its_assumptions():
     assert model.sensor.diff(x) == 2 * a * x + a
 
 
-@pytest.mark.parametrize("expr", [sp.gamma(x), sp.Function("f")(x), sp.I * x, [x], None, True, 1j])
+@pytest.mark.parametrize("expr", [sp.gamma(x), sp.Function("g")(x), sp.I * x, [x], None, True, 1j])
 def test_other_objects_are_refused(expr):
     with pytest.raises(SymwienerError):
         sensor(expr)

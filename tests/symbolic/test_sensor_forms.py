@@ -226,7 +226,6 @@ def test_noise_means_and_a_gaussian_filter():
         (Wiener("1", "sign(sin(x))"), "mean", "no formula for where"),
         (Wiener("1", "x**3", var_v=0, var_e=0), "fim", "var_e"),
         (Wiener("1", "sign(x)", var_v=0), "gamma", "does not depend on m"),
-        (Wiener("1/(q - a)", "x"), "predictor", "use `mean`"),
     ],
 )
 def test_forms_that_do_not_exist(model, name, message):

@@ -8,7 +8,7 @@ from operator import itemgetter, or_
 from typing import Any
 
 import numpy as np
-from sympy import Expr, Integral, Sum, oo
+from sympy import Expr, Integral, Pow, Sum, oo
 from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
@@ -70,6 +70,7 @@ class _NumpyProgram(Program):
         variable, *limits = node.limits[0]
         group = self._loops[node.func, node.limits]
         bodies = tuple(member.function for member in group)
+        bodies += _scouts(bodies, variable) if isinstance(node, Integral) else ()
         outside = free_parts(bodies, variable)
         body = compile_function((variable, *outside), bodies)
         rule: Callable[..., Any]
@@ -130,6 +131,15 @@ class _NumpyProgram(Program):
             variables[name] = free.pop() if free else name
             yield f"{variables[name]} {code}"
         yield f"return ({''.join(variables.get(r, r) + ', ' for r in self.results)})"
+
+
+def _scouts(bodies: Sequence[Expr], variable: Expr) -> tuple[Expr, ...]:
+    """A bell φ(d) can be so narrow that it underflows at every node. 1/(25 + d²) leads to it."""
+    bells = outermost(bodies, lambda node: isinstance(node, phi | Integral | Sum))
+    spikes = (b.args[0] for b in bells if isinstance(b, phi) and b.args[0] != variable)
+    return tuple(
+        phi(variable) / (25 + Pow(d, 2, evaluate=False)) for d in spikes if d.has(variable)
+    )
 
 
 def _function(operation: str) -> Any:

@@ -1,21 +1,25 @@
 """A form as a NumPy function for users: keywords, checks and broadcasting."""
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Symbol
+from sympy import Expr, Integral, Symbol
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.compile.emit import compile_function
 from symwiener.forms.compile.evaluate import ConditionalValue, Shape, Values, anywhere, symbols_of
-from symwiener.model.symbols import m
+from symwiener.forms.names import IN_FREQUENCY, FormName
+from symwiener.model.names import parameter_names
+from symwiener.model.symbols import f, m
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.batches import common_shape
-from symwiener.numeric.filtering import is_stable
+from symwiener.numeric.filtering import apply_filter, is_stable
+from symwiener.symbolic.calculus import is_proviso, real_and_imaginary
 from symwiener.symbolic.conditional import conditional_forms
+from symwiener.symbolic.program import outermost
 from symwiener.symbolic.size import entries
 
 if TYPE_CHECKING:
@@ -23,7 +27,8 @@ if TYPE_CHECKING:
 
 
 class FormFunction:
-    """Call with one keyword for each symbol. Arguments broadcast, and the result is float64.
+    """Call with one keyword for each symbol. Arguments broadcast, and the result is float64, or
+    complex128 for a frequency response.
 
     A matrix adds its rows and columns as the last two axes. The predictor takes the input signal
     as `u`, with time along the last axis, and starts from rest.
@@ -31,8 +36,13 @@ class FormFunction:
 
     def __init__(self, forms: "Forms", name: str) -> None:
         self._forms, self.__name__ = forms, name
-        needed = {symbol.name for symbol in symbols_of(getattr(forms, name))}
-        self.required = tuple(sorted({"u", *needed} - {"t"} if name == "predictor" else needed))
+        self._is_predictor = FormName.of(name).inner.base == "predictor"
+        needed = {symbol.name for symbol in symbols_of(forms.form(name))}
+        if self._is_predictor:
+            needed = {"u", *needed, *parameter_names([forms.model.dynamics])} - {"t"}
+        if forms.model.sensor.has(f):
+            forms.model.require_specified()
+        self.required = tuple(sorted(needed))
         self._bound = lru_cache(maxsize=32)(self._bind)
 
     # Where a form is undefined or out of range, NaN or infinity is its value.
@@ -53,7 +63,8 @@ class FormFunction:
         return function(values, shape)
 
     def _bind(self, *keywords: str) -> "_Bound":
-        accepted = {"u" if self.__name__ == "predictor" else "m", *self._forms.symbols}
+        accepted = {"u" if self._is_predictor else "m", *self._forms.symbols, *self.required}
+        accepted |= {"omega"} if FormName.of(self.__name__).inner.base in IN_FREQUENCY else set()
         if unknown := [key for key in keywords if key not in accepted]:
             raise SymwienerError(f"there is no symbol {', '.join(unknown)}; {self._usage}")
         if missing := [key for key in self.required if key not in keywords]:
@@ -80,18 +91,28 @@ class _Bound:
         conditional = conditional_forms(model)
         filters = {"the filter of v": model.v.transfer, "the filter of e": model.e.transfer}
         self._value: Callable[[Values, Shape], Array]
-        if name == "predictor":
-            self._value = ConditionalValue(conditional, "mean", symbols)
-            self._signal = symbols.index(m)
-        elif hasattr(type(conditional), name):
+        self._taps, key = None, FormName.of(name)
+        if key.inner.base == "predictor":
+            name = name.replace("predictor", "mean")
+            self._signal, transfer = symbols.index(m), model.transfer
+            parts = (model.offset,), transfer.numerator, transfer.denominator
+            self._taps = [compile_function(symbols, part) for part in parts]
+            filters["G"] = transfer
+        form = forms.form(name)
+        if key.is_conditional and not key.arguments:
             self._value = ConditionalValue(conditional, name, symbols)
         else:
-            form = getattr(forms, name)
-            function = compile_function(symbols, tuple(entries(form)))
-            self._value = partial(_averaged, function, form.shape if form.is_Matrix else ())
+            is_complex = key.inner.base == "bla_response"
+            function = compile_function(
+                symbols, tuple(real_and_imaginary(form) if is_complex else entries(form))
+            )
+            shape = form.shape if form.is_Matrix else ()
+            self._value = (
+                partial(_complex, function) if is_complex else partial(_averaged, function, shape)
+            )
+        if not key.is_conditional:
             filters |= {"G": model.transfer, "the input's filter": forms.averaged.law.transfer}
-        linear_part = (model.offset, *model.transfer.numerator)
-        self._taps = compile_function(symbols, linear_part) if name == "predictor" else None
+        self._name, self._form, self._symbols = name, form, symbols
         self._conditions = [item for item in forms.conditions if symbols_of(item[0]) <= given]
         self._signs = compile_function(symbols, tuple(item[0] for item in self._conditions))
         self._poles = [
@@ -110,13 +131,36 @@ class _Bound:
             if not _are_stable(denominator(*values)):
                 raise SymwienerError(f"{owner} has a pole on or outside the unit circle")
         if self._taps:
-            output = _filtered(values[self._signal], *self._taps(*values))
+            output = _filtered(values[self._signal], *(part(*values) for part in self._taps))
             values[self._signal] = np.broadcast_to(output, shape)
         result = self._value(values, shape)
+        is_complete = True
         for value in values:
             if (missing := value != value) is not False and anywhere(missing):
-                result[np.broadcast_to(missing, shape)] = np.nan
+                result[np.broadcast_to(missing, shape)], is_complete = np.nan, False
+        if is_complete and self._provisos and np.isnan(result).any():
+            self._refuse(values)
         return result[()]
+
+    @cached_property
+    def _provisos(self) -> list[Expr]:
+        """The conditions under which alone the formula holds."""
+        tests = {node.args[0][1] for node in outermost(entries(self._form), is_proviso)}
+        return [test for test in tests if not any(s.is_Dummy for s in test.free_symbols)]
+
+    def _refuse(self, values: list[Any]) -> None:
+        for condition in self._provisos:
+            if np.all(compile_function(self._symbols, (condition,))(*values)[0]):
+                continue
+            if condition.has(Integral):
+                raise SymwienerError(
+                    f"{self._name} cannot be integrated here, because e is too small beside the "
+                    "output of v; take var_e=0 for the limit, or use sw.accuracy"
+                )
+            raise SymwienerError(
+                f"{self._name} has a formula only where {condition}; put these values into the "
+                "model and the law, to get its numbers or to learn that it diverges"
+            )
 
 
 def _averaged(function: Callable[..., Values], own: Shape, values: Values, shape: Shape) -> Array:
@@ -125,6 +169,10 @@ def _averaged(function: Callable[..., Values], own: Shape, values: Values, shape
     for at, entry in enumerate(found):
         result[..., at] = entry
     return result.reshape(shape + own)
+
+
+def _complex(function: Callable[..., Values], values: Values, shape: Shape) -> Array:
+    return _averaged(function, (2,), values, shape).view(complex)[..., 0]
 
 
 def _real(name: str, value: Any) -> Any:
@@ -143,9 +191,18 @@ def _are_stable(denominator: Values) -> bool:
     return all(is_stable(row) or np.isnan(row).any() for row in rows)
 
 
-def _filtered(signal: Array, offset: Any, *taps: Any) -> Array:
+def _filtered(signal: Array, offset: Values, taps: Values, denominator: Values) -> Array:
     if np.ndim(signal) == 0:
         raise SymwienerError("u must be the whole input signal, an array over time")
     padded = np.pad(signal, [(0, 0)] * (signal.ndim - 1) + [(len(taps), 0)])
     delayed = (padded[..., len(taps) - lag :][..., : signal.shape[-1]] for lag in range(len(taps)))
-    return sum((tap * u for tap, u in zip(taps, delayed, strict=True) if np.any(tap)), offset)
+    output = sum((tap * u for tap, u in zip(taps, delayed, strict=True) if np.any(tap)), 0 * signal)
+    if len(denominator) > 1:
+        if any(np.shape(a)[-1:] not in ((), (1,)) for a in denominator):
+            raise SymwienerError("a pole cannot vary along the last axis, which is time")
+        output, *poles = (one.copy() for one in np.broadcast_arrays(output, *denominator))
+        for row in np.ndindex(output.shape[:-1]):
+            output[row] = apply_filter(
+                np.ones(1), np.array([a[row][0] for a in poles]), output[row]
+            )
+    return output + offset[0]

@@ -1,6 +1,7 @@
 """Exact moments at many values of m, in which the noise makes them smooth."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from typing import Any
 
 from sympy import Expr, Symbol
@@ -15,7 +16,12 @@ Compiled = Callable[..., Any]
 Expressions = tuple[Expr, ...]
 
 # By route, the samples from which it pays to interpolate.
-FEWEST = {"quadrature": 100, "lattice sum": 100, "partial moments": 10_000}
+FEWEST = {
+    "quadrature": 100,
+    "lattice sum": 100,
+    "partial moments": 10_000,
+    "elementary identities": inf,
+}
 WIDEST = 6  # panel, in σᵥ: its nodes are closer than any feature that the noise leaves
 TINY = 1e-30
 

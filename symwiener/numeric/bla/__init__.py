@@ -1,5 +1,5 @@
 """The regression of y on past inputs, in numbers.
 
-`any_law` is general, but stands a polynomial in for the sensor between samples. Where u and v are
+`any_law` is general, but simulates a small part of Σ between samples. Where u and v are
 `gaussian` that is not needed, so Σ is exact, and cheaper too.
 """

@@ -3,14 +3,17 @@
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.bla.gaussian import gaussian_scores
-from symwiener.numeric.bla.hermite import hermite_nodes, significant_series
+from symwiener.numeric.batches import slices
 from symwiener.numeric.bla.lagged_scores import PolynomialSignal, residual_scores
+from symwiener.numeric.bla.record import filtered, white_noise
 from symwiener.numeric.bla.signals import Filtered, Noises, Regressors, normalised, stacked
 from symwiener.numeric.filtered_noise import Averages, FilteredNoise
+from symwiener.numeric.laws import UNIT_LAWS
 
 MAX_DEGREE = 11  # of the polynomial that stands in for the mean between different samples
 CUMULANTS = 2 * MAX_DEGREE + 3
+NEGLIGIBLE = 1e-6  # share of the variance of μ that the polynomial may leave
+FORGOTTEN = 1e-3  # share of the energy of a response, past which two samples count as independent
 _TAILS = 0.2  # the regressors weigh the tails of m, but too much weight there spoils the centre
 
 
@@ -28,6 +31,10 @@ class Regression:
         self._dual[:, : regressors.span] = regressors.dual
         self._noise = FilteredNoise(signal.taps, law_name, size, enough=8 * smooth / size**0.5)
         self.nodes = self._noise.nodes
+        self._law, self._record = (
+            UNIT_LAWS[law_name],
+            2 * round(size**1.5 / 2),
+        )  # as fine as the grid
 
     def gain(self, mean: Array) -> Array:
         """E μ′(m), integrated by parts so that a jump counts too."""
@@ -49,7 +56,7 @@ class Regression:
         """The long-run covariance of √N times the coefficients: (9) and (11) of the 2015 paper.
 
         The residual is μ − βᵀφ plus noise. Between different samples μ is replaced by the closest
-        polynomial, and what that leaves out is correlated as it would be if m were Gaussian.
+        polynomial, and what that leaves out is measured on a long record.
         """
         weights, cumulants = self._noise.weights(), self._signal.cumulants
         coefficients = self._regressed(self._noise.averages(mean))
@@ -74,9 +81,9 @@ class Regression:
         total[1:, 1:] += squares.second(self._dual, self._dual)
         total[0] += self._regressed(squares)
         total[1:, 0] = total[0, 1:]
-        if (missed := weights.dot(left_over**2)) > 1e-4 * weights.dot(centred**2):
-            on_grid = np.interp(hermite_nodes(0, min(len(x), 2048)), x, centred)
-            total += _higher_orders(on_grid, missed, len(fit), taps, rows)
+        if weights.dot(left_over**2) > NEGLIGIBLE * weights.dot(centred**2):
+            record = white_noise(self._law, self._record)
+            total += _left_over_scores(record, x, centred, left_over, taps, scale * linear, rows)
         return total
 
     def _regressed(self, h: Averages, derivative: int = 0) -> Array:
@@ -101,10 +108,34 @@ def _closest_polynomial(powers: Array, values: Array, weights: Array, signal: Fi
     return fits[:count, count - 1]
 
 
-def _higher_orders(mean: Array, missed: float, fewest: int, taps: Array, rows: Array) -> Array:
-    """What Σ owes, between samples, to the last Hermite terms of μ that add up to `missed`."""
-    series, tails = significant_series(mean)
-    first = max(1 + int(np.count_nonzero(tails > missed)), fewest)
-    signals, no_squares = np.outer((1, 0, 0, 0), taps), np.zeros(3)
-    whole, head = (gaussian_scores(signals, rows, s, no_squares) for s in (series, series[:first]))
-    return whole - head
+def _left_over_scores(
+    w: Array, x: Array, mean: Array, left_over: Array, taps: Array, line: Array, rows: Array
+) -> Array:
+    """What Σ owes to the part of μ that the polynomial leaves, on a record of the white noise w.
+
+    Only this small part is simulated, so the record's error hardly shows in Σ.
+    """
+    m, linear = filtered(taps, w), filtered(line, w)
+    place = ((m - x[0]) / (x[1] - x[0])).clip(0, len(x) - 1.5)
+    node = place.astype(np.intp)
+    mean, rest = (h[node] + (place - node) * np.diff(h)[node] for h in (mean, left_over))
+    # With the polynomial's residual p, the products (p + rest)(p + rest)′ − p p′ are missing.
+    middle = mean - linear - rest / 2
+    energy = np.square(np.vstack((taps, rows))[:, ::-1]).cumsum(axis=1)
+    reach = int(np.count_nonzero((energy > FORGOTTEN * energy[:, -1:]).any(axis=0))) - 1
+    total = np.zeros((1 + len(rows),) * 2)
+    # At lag 0, only what βᵀφ does not share with m is still missing.
+    cross = -rest * (linear - line.dot(taps) * m)
+    sums = np.zeros((2, len(total)))
+    for part in slices(len(w), 2**16):
+        at = np.arange(part.start - reach, min(part.stop, len(w)) + reach)
+        past = w.take(np.arange(at[0] + 1 - rows.shape[1], at[-1] + 1), mode="wrap")
+        phi = np.array([np.ones(len(at)), *(np.convolve(past, row, "valid") for row in rows)])
+        scores, inner = phi * middle.take(at, mode="wrap"), slice(reach, len(at) - reach)
+        running = np.pad(scores, ((0, 0), (1, 0))).cumsum(axis=1)
+        others = running[:, 2 * reach + 1 :] - running[:, : -2 * reach - 1] - scores[:, inner]
+        own = phi[:, inner] * rest[part]
+        total += own @ others.T + (phi[:, inner] * cross[part]) @ phi[:, inner].T
+        sums += own.sum(axis=1), scores[:, inner].sum(axis=1)
+    total = total / len(w) - 2 * reach * np.outer(*(sums / len(w)))
+    return total + total.T

@@ -48,10 +48,10 @@ class GaussianRegression:
         missed[: self._regressors.span] -= slope * self._shape.dot(self._regressors.responses)
         signals = [self._taps / self._std, missed, noises.v.taps / self._std, noises.e.taps]
         responses, rows = stacked(signals, self._regressors)
-        return gaussian_scores(responses, rows, series, hermite_series(squares, 4))
+        return _gaussian_scores(responses, rows, series, hermite_series(squares, 4))
 
 
-def gaussian_scores(signals: Array, rows: Array, series: Array, squares: Array) -> Array:
+def _gaussian_scores(signals: Array, rows: Array, series: Array, squares: Array) -> Array:
     """Σ_τ cov(φ(t) ε(t), φ(t − τ) ε(t − τ)), where φ is a one and then rows·w.
 
     `signals` are the responses of x, which is m at unit variance, of a linear signal ℓ, of v in

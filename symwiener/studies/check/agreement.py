@@ -1,6 +1,6 @@
 """The point at which the forms are checked, and whether each agrees there."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,18 +13,21 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.bla import numerical_form
 from symwiener.forms.compile import compile_function
 from symwiener.forms.derivation import AVERAGED, Forms
+from symwiener.forms.names import ON_REQUEST, FormName
 from symwiener.model.laws import Gaussian
 from symwiener.model.symbols import t, u
 from symwiener.numeric.arrays import Array
 from symwiener.studies.check.averaged import simulated_bla
 from symwiener.studies.check.conditional import Reference, sample_estimates
+from symwiener.studies.check.requested import compared
 from symwiener.system.compiled import parameter_values
 from symwiener.system.simulation import Simulator, generator
 
 ERRORS = 6  # a form disagrees when it lies this many errors away
 PRECISION = 1e-8  # granted to the quadrature of one sample, relative to the value
 BLA_PRECISION = 1e-5  # likewise for the averaged forms, relative to the largest entry
-DEFAULTS = {"m": 0.7, "sigma_v": 0.4, "sigma_e": 0.3, "sigma_u": 0.6}
+DEFAULTS = {"m": 0.7, "sigma_v": 0.4, "sigma_e": 0.3, "sigma_u": 0.6, "omega": 1.0}
+KINDS = [name for name in ON_REQUEST if name != "series"]
 ATTEMPTS = 200
 
 
@@ -49,6 +52,7 @@ class FormReport(Report):
 
     at: dict[str, float]
     comparisons: tuple[CheckedForm, ...]
+    omissions: tuple[str, ...] = ()  # a sentence for each form that this model does not have
 
     @property
     def failures(self) -> tuple[str, ...]:
@@ -73,16 +77,24 @@ class FormReport(Report):
         ]
         verdict = f"These disagree: {', '.join(self.failures)}." if self.failures else "All agree."
         headings = ["form", "derived", "numerical", "simulated", "error", "agrees"]
-        return [Table(f"Check at {point}", headings, rows, [verdict])]
+        return [Table(f"Check at {point}", headings, rows, [*self.omissions, verdict])]
 
 
-def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> FormReport:
+def check(
+    forms: Forms,
+    at: Mapping[str, float] | None = None,
+    rng: Any = 0,
+    more: Sequence[str] | None = (),
+) -> FormReport:
     """Test each form at a point, by an independent quadrature and by simulation.
 
     `at` may give `m` and any symbol. The others get values at which the model is valid.
+    `more` names forms beyond the main ones, and None stands for each kind that this model has.
     """
     random = generator(rng)
+    forms.model.require_specified(forms.input)
     point = _point(forms, at)
+    frequency = {} if "omega" in forms.symbols else {"omega": point.pop("omega")}
     values = {name: point[name] for name in forms.symbols}
     simulator_at = partial(Simulator, forms.model, input=forms.input or Gaussian(var=1), n=1)
     estimates = sample_estimates(simulator_at(values), point["m"], random)
@@ -104,12 +116,20 @@ def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> 
         simulated_forms = simulated_bla(simulator_at, values, covariance, random)
         for name in AVERAGED:
             comparisons += _averaged(forms, name, values, simulated_forms[name])
-    return FormReport(point, tuple(comparisons))
+    omissions = []
+    for name in KINDS if more is None else more:
+        try:
+            comparisons += _requested(forms, FormName.of(name), point | frequency, random)
+        except SymwienerError as error:
+            if more is not None:
+                raise
+            omissions.append(f"{name} is not checked: {str(error).rstrip('.')}.")
+    return FormReport(point, tuple(comparisons), tuple(omissions))
 
 
 def _point(forms: Forms, at: Mapping[str, float] | None) -> dict[str, float]:
     """The given values, completed by the first of some fixed guesses that makes a valid model."""
-    names = ("m", *forms.symbols)
+    names = tuple(dict.fromkeys(("m", *forms.symbols, "omega")))
     given = DEFAULTS | parameter_values(names, at, complete=False)
     guesses = np.random.default_rng(0).uniform(0.2, 0.8, (ATTEMPTS, len(names))).round(2)
     guesses[ATTEMPTS // 2 :] /= len(names)  # small coefficients make any denominator stable
@@ -160,6 +180,22 @@ def _averaged(
             Reference(simulated.value[index], simulated.error[index] + floor),
         )
         for index in np.ndindex(shape)
+    ]
+
+
+def _requested(
+    forms: Forms, name: FormName, point: dict[str, float], rng: np.random.Generator
+) -> list[CheckedForm]:
+    derived, simulated = compared(forms, name, point, rng)
+    error = np.asarray(derived.error + simulated.error + PRECISION * np.abs(derived.value).max())
+    return [
+        CheckedForm(
+            f"{name}{list(index) if index else ''}",
+            float(derived.value[index]),
+            None,
+            Reference(np.asarray(simulated.value)[index], error[index]),
+        )
+        for index in np.ndindex(derived.value.shape)
     ]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import apply_filter
-from symwiener.studies.check.conditional import Reference
+from symwiener.studies.check.conditional import Reference, mean_of
 from symwiener.system.simulation import Simulator, Source
 
 SAMPLES = 500_000
@@ -44,7 +44,7 @@ def simulated_bla(
     reach = lags if source.law.is_white else lags + SPARE_LAGS
 
     def regress(output: Array) -> Reference:
-        return _mean(_regression(u, output, reach, batches)[:, :lags])
+        return mean_of(_regression(u, output, reach, batches)[:, :lags])
 
     per_batch = _regression(u, y, lags, batches)
     spread = per_batch - per_batch.mean(axis=0)
@@ -57,11 +57,11 @@ def simulated_bla(
         columns.append(regress((record(simulator_at(at | {name: at[name] + step}))[1] - y) / step))
     found = {
         "bla": regress(y),
-        "bla_gain": _mean(slope.reshape(batches, -1).mean(axis=1)),
+        "bla_gain": mean_of(slope.reshape(batches, -1).mean(axis=1)),
         "bla_jacobian": Reference(
             np.array([c.value for c in columns]).T, np.array([c.error for c in columns]).T
         ),
-        "bla_cov": _mean(products.swapaxes(0, 1)),
+        "bla_cov": mean_of(products.swapaxes(0, 1)),
     }
     # A record tends to miss a heavy tail, and then its own errors are too small.
     missed = max(1.0, np.trace(covariance) / (np.trace(found["bla_cov"].value) or math.inf))
@@ -86,7 +86,3 @@ def _regression(u: Array, y: Array, lags: int, batches: int) -> Array:
     inverse = np.linalg.inv(products(u).mean(axis=1)[abs(np.arange(lags) - np.c_[:lags])])
     beta = inverse @ products(y).mean(axis=1)
     return beta + (inverse @ products(y - np.convolve(u, beta)[:n])).T
-
-
-def _mean(draws: Array) -> Reference:
-    return Reference(draws.mean(axis=0), draws.std(axis=0, ddof=1) / math.sqrt(len(draws)))

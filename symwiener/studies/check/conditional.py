@@ -39,6 +39,10 @@ class Reference:
     error: Array
 
 
+def mean_of(draws: Array) -> Reference:
+    return Reference(draws.mean(axis=0), draws.std(axis=0, ddof=1) / math.sqrt(len(draws)))
+
+
 def sample_estimates(
     simulator: Simulator, m: float, rng: np.random.Generator
 ) -> dict[str, tuple[Reference, Reference]]:

@@ -9,20 +9,23 @@ from collections.abc import Sequence
 from functools import cached_property
 from math import comb
 
-from sympy import Add, Expr, ImmutableMatrix, Mul, S, Symbol
+from sympy import Add, And, Expr, ImmutableMatrix, Mul, S, Symbol, Tuple
 
 from symwiener.errors import SymwienerError
 from symwiener.model.dynamics import Transfer
 from symwiener.model.laws import Law
 from symwiener.model.symbols import m, q
 from symwiener.model.wiener import Wiener
+from symwiener.symbolic.bla.binary import SignPatterns
 from symwiener.symbolic.bla.covariance import long_run_covariance
-from symwiener.symbolic.calculus import derivative, taylor_coefficients
+from symwiener.symbolic.calculus import convolve, derivative, provided, taylor_coefficients
 from symwiener.symbolic.expectation import expectation
 from symwiener.symbolic.marginal import Marginal
+from symwiener.symbolic.response import Response
 from symwiener.symbolic.ring import Element, Ring
+from symwiener.symbolic.signals import mean_of_m
 from symwiener.symbolic.size import written_size
-from symwiener.symbolic.sums import NoClosedForm, first_taps, power_sum, static_gain
+from symwiener.symbolic.sums import NoClosedForm, first_taps, power_sum, stability
 
 # Past this degree the cumulants of a bounded law cancel beyond the precision of floats.
 MAX_FACTORED_DEGREE = 19
@@ -38,8 +41,10 @@ class ClosedBla:
 
     @cached_property
     def bla(self) -> ImmutableMatrix:
-        if self.law.is_gaussian or self._degree < 3:  # Bussgang's theorem, equation (5)
+        if self.obeys_bussgang:  # equation (5)
             entries = [self.bla_gain * tap for tap in first_taps(self.model.transfer, self.lags)]
+        elif self.taylor is None:
+            entries = self.signs.bla()
         elif self._is_short_when_expanded():
             entries = self._expanded()
         else:
@@ -51,12 +56,14 @@ class ClosedBla:
     def bla_gain(self) -> Expr:
         """Bussgang's b₀ = E f′(z)."""
         noisy = self.model.v.var != 0
-        if self._taylor is not None or not self.law.is_gaussian:
-            return self._gains[1] if self._degree else S.Zero
+        if self.taylor is not None:
+            return self.gains[1] if self._degree else S.Zero
+        if not self.law.is_gaussian:
+            return self.signs.gain()
         if noisy and not self.model.v.is_gaussian:
             raise NoClosedForm("The sum of the input and the process noise is not Gaussian.")
-        mean = expectation(self.model.sensor, Marginal.gaussian(self._cumulant(2)))
-        return derivative(mean, m).xreplace({m: self._centre})
+        mean = expectation(self.model.sensor, Marginal.gaussian(self.cumulant(2)))
+        return derivative(mean, m).xreplace({m: self.centre})
 
     @cached_property
     def bla_jacobian(self) -> ImmutableMatrix:
@@ -68,54 +75,79 @@ class ClosedBla:
 
     @cached_property
     def bla_cov(self) -> ImmutableMatrix:
+        if self.taylor is None:
+            return self.signs.covariance()
         return long_run_covariance(self.model, self.law, self._coefficients, self.lags)
 
-    @cached_property
-    def _centre(self) -> Expr:
-        """E z."""
-        model = self.model
-        level = static_gain(model.transfer) * self.law.mean if self.law.mean != 0 else 0
-        return level + model.offset + model.v.mean
+    @property
+    def obeys_bussgang(self) -> bool:
+        """Whether the BLA is `bla_gain` times G."""
+        if self.law.is_gaussian:
+            return True
+        return self.taylor is not None and self._degree < 2 + self.law.is_symmetric
+
+    def cross_covariance(self) -> Response:
+        """Cov(y(t), w(t − k))/Var w, for the white noise w behind the input."""
+        if self.taylor is None and not self.law.is_gaussian:
+            return Response(tuple(self.signs.bla(len(self.model.transfer.numerator))))
+        taps = Response.of(self.response)
+        total = taps * self.bla_gain
+        for j in () if self.obeys_bussgang else range(2, self._degree + 1):
+            total += taps**j * self._weight(j)
+        return total
+
+    def _weight(self, j: int) -> Expr:
+        """That of the taps to the power j."""
+        return Mul(self.law.cumulant(j + 1) / self.law.var, self.gains[j])
 
     @cached_property
-    def _taylor(self) -> list[Expr] | None:
-        return taylor_coefficients(self.model.sensor, self._centre)
+    def signs(self) -> SignPatterns:
+        return SignPatterns(self.model, self.law, self.lags)
+
+    @cached_property
+    def centre(self) -> Expr:
+        """E z."""
+        return mean_of_m(self.model, self.law) + self.model.v.mean
+
+    @cached_property
+    def taylor(self) -> list[Expr] | None:
+        return taylor_coefficients(self.model.sensor, self.centre)
 
     @cached_property
     def _coefficients(self) -> list[Expr]:
         """Those of the sensor in powers of z − E z."""
-        if self._taylor is None:
+        if self.taylor is None:
             raise NoClosedForm("The sensor is not a polynomial.")
-        return self._taylor
+        return self.taylor
 
     @property
     def _degree(self) -> int:
         return len(self._coefficients) - 1
 
     @cached_property
-    def _response(self) -> Transfer:
+    def response(self) -> Transfer:
         """From the input's white noise to m."""
         return Transfer.of(self.model.dynamics * self.law.filter)
 
-    def _cumulant(self, r: int) -> Expr:
-        """κᵣ(z), for an even r."""
-        sources = ((self.law, self._response), (self.model.v, self.model.v.transfer))
+    def cumulant(self, r: int) -> Expr:
+        """κᵣ(z)."""
+        sources = ((self.law, self.response), (self.model.v, self.model.v.transfer))
         return Add(
             *(
-                Mul(law.unit_cumulant(r), law.var ** (r // 2), power_sum(transfer, r))
+                Mul(law.cumulant(r), power_sum(transfer, r))
                 for law, transfer in sources
-                if law.unit_cumulant(r) and law.var != 0
+                if law.cumulant(r) != 0
             )
         )
 
     @cached_property
-    def _gains(self) -> dict[int, Expr]:
-        """E f⁽ʲ⁾(z)/j! for odd j, in terms of the cumulants of z."""
+    def gains(self) -> dict[int, Expr]:
+        """E f⁽ʲ⁾(z)/j!, in terms of the cumulants of z."""
         bounded = self.law.reach.is_finite or self.model.v.reach.is_finite
         if bounded and self._degree > MAX_FACTORED_DEGREE:
             raise NoClosedForm("The degree of the sensor is too high.")
         # The highest comes first, since it is the one that may be refused.
-        cumulants = {r: self._cumulant(r) for r in reversed(range(2, self._degree, 2))}
+        cumulants = {r: self.cumulant(r) for r in reversed(range(2, self._degree))}
         ring = Ring([*self._coefficients, *cumulants.values()])
         gains = _mean_derivatives(
             ring, self._coefficients, {r: ring(k) for r, k in cumulants.items()}
@@ -123,14 +155,19 @@ class ClosedBla:
         return {j: ring.factored(gain) for j, gain in gains.items()}
 
     def _factored(self) -> list[Expr]:
-        law, gains = self.law, self._gains
+        law, gains = self.law, self.gains
         terms = [[gains[1] * tap for tap in first_taps(self.model.transfer, self.lags)]]
         delay = _delay(law.transfer)
-        taps = first_taps(self._response, self.lags + delay)[delay:]
-        for j in range(3, self._degree + 1, 2):
-            weight = Mul(law.unit_cumulant(j + 1), law.var ** (j // 2), gains[j])
-            terms.append([weight * tap for tap in _whitened(law, [a**j for a in taps])])
-        return [Add(*column) for column in zip(*terms, strict=True)]
+        taps = first_taps(self.response, self.lags + delay)[delay:]
+        inverse = _inverse(law)
+        response = first_taps(inverse, len(taps) if law.is_filtered else 1)
+        for j in range(2, self._degree + 1):
+            if (weight := self._weight(j)) != 0:
+                whitened = convolve(list(response), [a**j for a in taps], len(taps))
+                terms.append([weight * tap for tap in whitened])
+        symbolic = [section for section in inverse.sections if Tuple(*section).free_symbols]
+        is_invertible = And(*map(stability, symbolic))
+        return [provided(is_invertible, Add(*column)) for column in zip(*terms, strict=True)]
 
     def _is_short_when_expanded(self) -> bool:
         """A short form reads best multiplied out, as in equation (17). A long one would explode."""
@@ -142,18 +179,18 @@ class ClosedBla:
 
     def _expanded(self) -> list[Expr]:
         law, v, numerator = self.law, self.model.v, self.model.transfer.numerator
-        ring = Ring([*self._coefficients, *numerator, law.var, v.var])
-
-        def cumulant(law: Law, r: int, power: int) -> Element:
-            return ring(law.unit_cumulant(r)) * ring(law.var) ** power
-
+        orders = range(2, self._degree + 2)
+        of_u, of_v = ({r: one.cumulant(r) for r in orders} for one in (law, v))
+        ratios = {r - 1: cumulant / law.var for r, cumulant in of_u.items()}
+        ring = Ring(
+            [*self._coefficients, *numerator, *of_u.values(), *of_v.values(), *ratios.values()]
+        )
         cumulants = {
-            r: cumulant(law, r, r // 2) * sum(ring(tap) ** r for tap in numerator)
-            + cumulant(v, r, r // 2)
-            for r in range(2, self._degree, 2)
+            r: ring(of_u[r]) * sum(ring(tap) ** r for tap in numerator) + ring(of_v[r])
+            for r in range(2, self._degree)
         }
         gains = _mean_derivatives(ring, self._coefficients, cumulants)
-        weights = {j: gain * cumulant(law, j + 1, j // 2) for j, gain in gains.items()}
+        weights = {j: gain * ring(ratios[j]) for j, gain in gains.items()}
         return [
             ring.factored(sum(weight * ring(tap) ** j for j, weight in weights.items()))
             for tap in first_taps(self.model.transfer, self.lags)
@@ -163,12 +200,12 @@ class ClosedBla:
 def _mean_derivatives(
     ring: Ring, coefficients: Sequence[Expr], cumulants: dict[int, Element]
 ) -> dict[int, Element]:
-    """E f⁽ʲ⁾(z)/j! for odd j, from the even cumulants of a symmetric z."""
+    """E f⁽ʲ⁾(z)/j! from the cumulants of z, for j ≥ 1."""
     size = len(coefficients)
     moments = list(ring.moments(cumulants, size - 2))
     return {
-        j: sum(ring(coefficients[n]) * moments[n - j] * comb(n, j) for n in range(j, size, 2))
-        for j in range(1, size, 2)
+        j: sum(ring(coefficients[n]) * moments[n - j] * comb(n, j) for n in range(j, size))
+        for j in range(1, size)
     }
 
 
@@ -176,16 +213,12 @@ def _delay(transfer: Transfer) -> int:
     return next((lag for lag, tap in enumerate(transfer.numerator) if tap != 0), 0)
 
 
-def _whitened(law: Law, taps: list[Expr]) -> Sequence[Expr]:
-    """The response of 1/H to these taps."""
-    if not law.is_filtered:
-        return taps
+def _inverse(law: Law) -> Transfer:
+    """1/H, less the delay of H."""
     try:
-        inverse = Transfer.of(q ** -_delay(law.transfer) / law.filter)
+        return Transfer.of(q ** -_delay(law.transfer) / law.filter)
     except SymwienerError:
         raise NoClosedForm("The input's filter has no stable inverse.") from None
-    response = first_taps(inverse, len(taps))
-    return [Add(*(response[k - i] * taps[i] for i in range(k + 1))) for k in range(len(taps))]
 
 
 def _check_size(entries: Sequence[Expr], limit: int) -> None:

@@ -7,12 +7,13 @@ regression on φ. Every factor is a polynomial in sums of white noises, whose cu
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations_with_replacement, product
-from math import comb, prod
+from math import comb, inf, prod
 
-from sympy import Expr, ImmutableMatrix
+from sympy import Dummy, Expr, ImmutableMatrix, S
 
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
+from symwiener.symbolic.rational import factored
 from symwiener.symbolic.ring import Element, Ring
 from symwiener.symbolic.sums import NoClosedForm
 
@@ -21,14 +22,24 @@ MAX_LAGS = 12
 
 Signal = tuple[str, int]  # a name and a delay
 Monomial = tuple[tuple[Signal, int], ...]
+Sample = tuple[Law, str, int]  # of a white noise: its law, its name and a lag
+Signals = dict[str, dict[Sample, Element]]
+
+FADE = Dummy("fade")
 
 
 class _Moments:
-    """Joint moments of signals, each of which weighs delayed samples of independent noises."""
+    """Joint moments of signals, each of which weighs delayed samples of independent noises.
 
-    def __init__(self, ring: Ring) -> None:
-        self.ring = ring
-        self.signals: dict[str, dict[tuple[Law, str, int], Element]] = {}
+    If z has a `pole`, its weights on the input fall by that factor after the last one listed.
+    With a `horizon`, the signals at least that far back may be any n samples further back still,
+    and the moments are polynomials in FADE = poleⁿ.
+    """
+
+    def __init__(self, ring: Ring, signals: Signals, pole: Expr, horizon: float = inf) -> None:
+        self.ring, self.signals, self._pole, self._horizon = ring, signals, pole, horizon
+        self._is_symmetric = all(law.is_symmetric for one in signals.values() for law, _, _ in one)
+        self._last = max((lag for _, noise, lag in signals["z"] if noise == "u"), default=0)
         self._moments: dict[Monomial, Element] = {(): ring.one}
         self._cumulants: dict[Monomial, Element] = {}
         self._work = 0
@@ -44,13 +55,13 @@ class _Moments:
 
     def _moment(self, monomial: Monomial) -> Element:
         """Sum over the cluster that the first factor belongs to: its cumulant times the rest."""
-        if sum(power for _, power in monomial) % 2:
+        if self._is_symmetric and sum(power for _, power in monomial) % 2:
             return self.ring.zero
         if monomial not in self._moments:
             signals, (lead, *powers) = zip(*monomial, strict=True)
             free, total = (lead - 1, *powers), self.ring.zero
             for taken in product(*(range(power + 1) for power in free)):
-                if sum(taken) % 2 and (
+                if (sum(taken) % 2 if self._is_symmetric else any(taken)) and (
                     cumulant := self._cumulant(_monomial(signals, (taken[0] + 1, *taken[1:])))
                 ):
                     rest = self._moment(_monomial(signals, map(int.__sub__, free, taken)))
@@ -61,16 +72,37 @@ class _Moments:
     def _cumulant(self, monomial: Monomial) -> Element:
         if monomial not in self._cumulants:
             ring, order = self.ring, sum(power for _, power in monomial)
-            (first, start), total = monomial[0][0], ring.zero
+            # The signal that ends soonest names the samples that all may share.
+            first, start = min(monomial, key=lambda item: (item[0][0] == "z", -item[0][1]))[0]
+            total = ring.zero
             for law, noise, lag in self.signals[first]:
-                term = ring(law.unit_cumulant(order)) * ring(law.var) ** (order // 2)
-                for (name, delay), power in monomial:
-                    weight = self.signals[name].get((law, noise, lag + start - delay), ring.zero)
+                term = ring(law.cumulant(order))
+                for (name, delay), power in monomial if term else ():
+                    weight = self.weight(name, (law, noise, lag + start - delay))
                     for _ in range(power if term else 0):
                         term = self.times(term, weight)
+                if self._pole != 0 and (first, noise, lag) == ("z", "u", self._last):
+                    term *= ring(_geometric(self._pole, order))
                 total += term
+            if (
+                0
+                < (near := sum(power for (_, delay), power in monomial if delay < self._horizon))
+                < order
+            ):
+                total *= ring(FADE) ** near
             self._cumulants[monomial] = total
         return self._cumulants[monomial]
+
+    def weight(self, name: str, sample: Sample) -> Element:
+        (law, noise, lag), weights = sample, self.signals[name]
+        if (name, noise) == ("z", "u") and lag > self._last:
+            fall = self.ring(self._pole) ** (lag - self._last)
+            return weights.get((law, noise, self._last), self.ring.zero) * fall
+        return weights.get(sample, self.ring.zero)
+
+
+def _geometric(pole: Expr, power: int) -> Expr:
+    return 1 / (1 - pole**power)
 
 
 def _monomial(signals: Sequence[Signal], powers: Iterable[int]) -> Monomial:
@@ -81,42 +113,73 @@ def long_run_covariance(
     model: Wiener, law: Law, coefficients: Sequence[Expr], lags: int
 ) -> ImmutableMatrix:
     """Σ for a sensor with these coefficients in powers of z − E z."""
-    v, e = model.v, model.e
-    transfers = (model.transfer, v.transfer, e.transfer)
-    memory = max(lags, *(len(transfer.numerator) for transfer in transfers))
-    if law.is_filtered or not all(transfer.is_fir for transfer in transfers) or memory > MAX_LAGS:
-        raise NoClosedForm("The covariance is closed only for a white input and short responses.")
-    taps = [tap for transfer in transfers for tap in transfer.numerator]
-    ring = Ring([*coefficients, *taps, law.var, v.var, e.var])
-    moments = _Moments(ring)
+    v, e, transfer = model.v, model.e, model.transfer
+    memory = max(lags, *(len(one.numerator) for one in (transfer, v.transfer, e.transfer)))
+    is_short = memory <= MAX_LAGS and v.transfer.is_fir and e.transfer.is_fir
+    if law.is_filtered or len(transfer.denominator) > 2 or not is_short:
+        raise NoClosedForm("The covariance is closed only for a white input and at most one pole.")
+    pole = S.Zero if transfer.is_fir else -transfer.denominator[1]
+    taps = transfer.impulse_response(len(transfer.numerator))
+    orders = range(1, 2 * len(coefficients) + 3)
+    atoms = [*coefficients, *taps, *v.transfer.numerator, *e.transfer.numerator]
+    atoms += [one.cumulant(r) for one in (law, v, e) for r in orders]
+    atoms += [law.cumulant(r) / law.var for r in orders]
+    ring = Ring(
+        [*atoms, *(() if pole == 0 else (pole, FADE, *(_geometric(pole, r) for r in orders)))]
+    )
 
-    def filtered(law: Law, noise: str, taps: Iterable[Expr]) -> dict:
-        return {(law, noise, lag): ring(tap) for lag, tap in enumerate(taps) if tap != 0}
+    def filtered(law: Law, noise: str, taps: Iterable[Expr]) -> dict[Sample, Element]:
+        return {
+            (law, noise, lag): ring(tap) for lag, tap in enumerate(taps) if tap != 0 or pole != 0
+        }
 
-    moments.signals["u"] = filtered(law, "u", law.transfer.numerator)
-    moments.signals["z"] = filtered(law, "u", model.transfer.numerator)
-    moments.signals["z"] |= filtered(v, "v", v.transfer.numerator)
+    signals = {
+        "u": filtered(law, "u", law.transfer.numerator),
+        "z": filtered(law, "u", taps) | filtered(v, "v", v.transfer.numerator),
+        "e": filtered(e, "e", e.transfer.numerator),
+    }
+    near = _Moments(ring, signals, pole)
     sensor = [(ring(c), ("z",) * n) for n, c in enumerate(coefficients) if n and c != 0]
 
-    def with_sensor(*factors: Signal) -> Element:
-        means = (c * moments.mean([*factors, *[("z", 0)] * len(z)]) for c, z in sensor)
-        return sum(means, ring.zero)
+    def beta(lag: int) -> Element:
+        """Σⱼ κⱼ₊₁/κ₂ · gʲ · E f⁽ʲ⁾/j!"""
+        tap = near.weight("z", (law, "u", lag))
+        terms = (
+            c
+            * comb(len(z), j)
+            * near.mean(_at(z[j:], 0))
+            * ring(law.cumulant(j + 1) / law.var)
+            * tap**j
+            for c, z in sensor
+            for j in range(1, len(z) + 1)
+        )
+        return sum(terms, ring.zero)
 
     # ε = f(z) − E f(z) + (e − βᵀφ), and the bracket is one more linear signal.
-    beta = {(law, "u", k): -with_sensor(("u", k)).exquo(ring(law.var)) for k in range(lags)}
-    moments.signals["linear"] = beta | filtered(e, "e", e.transfer.numerator)
-    residual = [*sensor, (-with_sensor(), ()), (ring.one, ("linear",))]
+    signals["linear"] = {(law, "u", k): -beta(k) for k in range(lags)} | signals["e"]
+    level = sum((c * near.mean(_at(z, 0)) for c, z in sensor), ring.zero)
+    residual = [*sensor, (-level, ()), (ring.one, ("linear",))]
 
-    upper = {}
-    for k, j in combinations_with_replacement(range(lags), 2):
+    def products(moments: _Moments, k: int, j: int, delays: Sequence[int]) -> Element:
         total = ring.zero
         for (c, now), (d, before) in product(residual, repeat=2):
             means = (
                 moments.mean([("u", k), ("u", j + delay), *_at(now, 0), *_at(before, delay)])
-                for delay in range(1 - memory, memory)
+                for delay in delays
             )
             total += moments.times(c * d, sum(means))
+        return total
+
+    upper, far = {}, _Moments(ring, signals, pole, memory)
+    for k, j in combinations_with_replacement(range(lags), 2):
+        total = products(near, k, j, range(1 - memory, memory))
+        if pole != 0:
+            fading = products(far, k, j, [memory]) + products(far, j, k, [memory])
+            for n in range(1, len(coefficients)):
+                total += fading.coeff_wrt(ring(FADE), n) * ring(_geometric(pole, n))
         upper[k, j] = ring.factored(total) / law.var**2
+    if pole != 0:
+        upper = dict(zip(upper, factored([*upper.values()]), strict=True))
     return ImmutableMatrix(lags, lags, lambda k, j: upper[min(k, j), max(k, j)])
 
 

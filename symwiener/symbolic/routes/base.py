@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from math import comb
 
-from sympy import Expr, Symbol
+from sympy import Add, Expr, Symbol
 
 from symwiener.model.symbols import m
 from symwiener.symbolic.calculus import derivative
@@ -30,6 +31,13 @@ class Route(ABC):
     @abstractmethod
     def central(self, order: int) -> Expr:
         """E (f - E f)ʳ, written so that it does not cancel when the noise is small."""
+
+    def raw(self, order: int) -> Expr:
+        """E fʳ."""
+        terms = (
+            comb(order, r) * self.central(r) * self.mean ** (order - r) for r in range(2, order + 1)
+        )
+        return Add(self.mean**order, *terms)
 
     @cached_property
     def variance(self) -> Expr:

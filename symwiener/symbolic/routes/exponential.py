@@ -110,8 +110,8 @@ def _terms(wave: Expr) -> int:
     return prod(int(power) + 1 for power in powers)
 
 
-def _average(wave: Expr) -> list[Expr]:
-    """The terms of E wave(v), from E vᵏ e^(λv) = e^(λ²s/2) E (v + λs)ᵏ with λ = α + iβ."""
+def spectrum(wave: Expr) -> tuple[int, Expr, dict[Expr, Expr]]:
+    """k, α and the weight of each β, where the wave is vᵏ Σ weight × e^((α + iβ)v)."""
     degree, growth, frequencies = 0, S.Zero, {S.Zero: S.One}
     for factor in Mul.make_args(wave):
         base, power = factor.args if factor.is_Pow else (factor, 1)
@@ -126,6 +126,12 @@ def _average(wave: Expr) -> list[Expr]:
             for _ in range(power):
                 pairs = product(frequencies.items(), sides)
                 frequencies = _gather([(f + g, a * b) for (f, a), (g, b) in pairs])
+    return degree, growth, frequencies
+
+
+def _average(wave: Expr) -> list[Expr]:
+    """The terms of E wave(v), from E vᵏ e^(λv) = e^(λ²s/2) E (v + λs)ᵏ with λ = α + iβ."""
+    degree, growth, frequencies = spectrum(wave)
     terms = []
     for frequency, weight in frequencies.items():
         shift, turn = (growth + I * frequency) * VARIANCE, (growth * frequency * VARIANCE).expand()

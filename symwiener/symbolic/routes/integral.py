@@ -43,7 +43,9 @@ class Sum(sympy.Sum):
             return None
         total = size = S.Zero
         for j in count():
-            terms = [self.function.xreplace({J: S(k)}).evalf(prec // 3) for k in {j, -j}]
+            terms = [
+                self.function.xreplace({self.variables[0]: S(k)}).evalf(prec // 3) for k in {j, -j}
+            ]
             latest = Add(*map(abs, terms))
             total, size = total + Add(*terms), size + latest
             if j > 1 and latest <= size / 2**prec:
@@ -59,7 +61,7 @@ class Integrals(Route):
     def __init__(
         self, sensor: Expr, pieces: Pieces, noise: Marginal, *, closed: bool = True
     ) -> None:
-        """With `closed`, a polynomial piece under Gaussian noise goes by its partial moments."""
+        """With `closed`, a polynomial piece goes by its partial moments."""
         super().__init__(noise)
         self.pieces, self.closed = pieces, closed
         # A root has no slope at its kink, and m = 0 is too common a place to leave it there.
@@ -68,9 +70,10 @@ class Integrals(Route):
         self.at_centre = pointwise(sensor).xreplace({x: near})
         self._about, self._parts = cache(self._moment_about), cache(self._parts_about)
         self.name = "quadrature"
-        if closed and noise.is_gaussian:
+        if closed:
             series = [s for formula in pieces.formulas if (s := taylor_coefficients(formula))]
-            self.is_long = is_long(series)
+            # Clipped edges make each partial moment of another law several times as long.
+            self.is_long = is_long(series) or (bool(series) and not noise.is_gaussian)
             if len(series) == len(pieces.formulas):
                 self.name = "lattice sum" if pieces.lattice else "partial moments"
                 self.may_cancel = not pieces.lattice
@@ -85,6 +88,9 @@ class Integrals(Route):
         terms = (comb(order, j) * moment * (-shift) ** (order - j) for j, moment in raw.items())
         return Add(*terms, (1 - order) * (-shift) ** order)
 
+    def raw(self, order: int) -> Expr:
+        return self._about(S.Zero, order)
+
     def _moment_about(self, level: Expr, order: int) -> Expr:
         """E (f - level)ʳ."""
         return Add(*(moment(order) for moment in self._parts(level)))
@@ -95,7 +101,7 @@ class Integrals(Route):
         less = Mul(-1, level, evaluate=len(Add.make_args(level)) <= MAX_REPEATED_TERMS)
         for lower, upper, formula in self.pieces.intervals():
             if lattice and formula.has(CELL):
-                cell, start, end = self._cell(lattice, lower, upper)
+                cell, start, end = self.cell(lattice, lower, upper)
                 terms = Add.make_args(formula.xreplace({CELL: cell}) + less)
                 deviation = Add(*(expand_mul(term, deep=False) for term in terms))
                 parts.append(_over_cells(self._partial(deviation, S.Zero, start, end)))
@@ -103,7 +109,7 @@ class Integrals(Route):
                 parts.append(self._partial(formula, less, lower, upper))
         return parts
 
-    def _cell(self, lattice: Lattice, lower: Expr, upper: Expr) -> tuple[Expr, Expr, Expr]:
+    def cell(self, lattice: Lattice, lower: Expr, upper: Expr) -> tuple[Expr, Expr, Expr]:
         """The number and the two edges of cell J, within one piece."""
         nearest = Clip(self.centre, lower, upper)
         cell = floor(expand_mul((nearest - lattice.origin) / lattice.step, deep=False)) + J
@@ -114,10 +120,9 @@ class Integrals(Route):
         """E[(g(m + v) + less)ʳ; lower < m + v < upper]."""
         std = self.noise.std
         a, b = (standardise(edge, self.centre, self.noise) for edge in (lower, upper))
-        is_closed = self.noise.is_gaussian and (self.closed or not g.has(x))
-        if is_closed and (series := taylor_coefficients(g, self.centre)):
+        if (self.closed or not g.has(x)) and (series := taylor_coefficients(g, self.centre)):
             deviation = [series[0] + less, *series[1:]]
-            return lambda order: partial_average(series_power(deviation, order), a, b, std)
+            return lambda order: partial_average(series_power(deviation, order), a, b, self.noise)
         assert self.noise.family is not None
         density, reach = self.noise.density(W), self.noise.family.reach
         rise = pointwise(g).xreplace({x: self.centre + std * W}) + less

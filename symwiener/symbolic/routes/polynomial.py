@@ -42,7 +42,7 @@ class PolynomialRoute(Route):
     def _moments(self, order: int) -> tuple[Ring, list[Element]]:
         """E vⁿ, as far as the given power of f needs, from the cumulants."""
         highest = order * (len(self.coefficients) - 1)
-        cumulants = {r: self.noise.cumulant(r) for r in range(2, highest + 1, 2)}
+        cumulants = {r: self.noise.cumulant(r) for r in range(2, highest + 1)}
         ring = Ring([*self.coefficients, *cumulants.values()])
         moments = []
         for n, moment in enumerate(
