@@ -205,8 +205,8 @@ class _Page:
 
     def accuracy(self) -> Iterator[str]:
         yield (
-            "Let θ be estimated from N samples of a Gaussian input, with all else known. Unweighted "
-            "prediction errors give"
+            "Let θ be estimated from N samples of a Gaussian input, with all else known. "
+            "Unweighted prediction errors give"
         )
         yield self.show("asymptotic_cov:pem-unweighted")
         yield "Weighting each error by 1/C(m) never does worse:"

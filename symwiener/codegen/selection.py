@@ -13,7 +13,7 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.derivation import Forms
 from symwiener.forms.names import FormName
 from symwiener.forms.numerical import numerical_parts
-from symwiener.forms.short import short_form
+from symwiener.forms.short import short_forms
 from symwiener.model.grammar import parse
 from symwiener.model.names import spell
 from symwiener.model.symbols import f
@@ -96,11 +96,11 @@ def _candidates(inputs: tuple[Forms, ...], wanted: Sequence[FormName] | None) ->
 
 
 def _require_exportable(item: Item, is_document: bool) -> None:
-    form = short_form(item.forms, item.name) if is_document else item.value
-    if 0 in getattr(form, "shape", ()):
-        raise SymwienerError("the model has no parameters")
     if is_document:
+        short_forms(item.forms, item.name)
         return
+    if not entries(form := item.value):
+        raise SymwienerError("the model has no parameters")
     if item.forms.model.sensor.has(f):
         item.forms.model.require_specified()
     if numerical_parts(entries(form)):

@@ -23,8 +23,10 @@ _LABELS = LABELS | {
     "predictor": Label.of("ŷ(t)", r"\hat{y}(t)"),
     "bla_gain": Label.of("E f′(z)", r"\mathrm{E} f^{\prime}(z)"),
     "bla_response": Label.of("G_BLA(ω)", r"G_{\mathrm{BLA}}(\omega)"),
+    "sandwich": Label.of("N Cov", r"N \mathrm{Cov}"),
     "distortion": Label.of("S(ω)", r"S(\omega)"),
 }
+_SYMMETRIC = ("bla_cov", "asymptotic_cov", "H", "J", "Sigma")
 _BUILDING_BLOCKS = ("variance", "third_moment", "fourth_moment", "kappa")
 
 
@@ -46,7 +48,7 @@ class Sheet:
         self._named: dict[Basic, Label] = {}
         self.defined: set[Label] = set()
         taken = {name[0] for name in names}
-        letter = next((letter for letter in "ABDHKLPQRS" if letter not in taken), "ℵ")
+        letter = next((letter for letter in "ABDKLPQRTU" if letter not in taken), "ℵ")
         spelt = letter.replace("ℵ", r"\aleph")
         self._letter, self._count = (letter, spelt), count(1)
         self._arguments: dict[Label, set[Dummy]] = {}
@@ -95,7 +97,7 @@ class Sheet:
             yield (label if base == name else Label.of(label.name, label.latex)), form
         else:
             for row, column in product(range(form.rows), range(form.cols)):
-                if column >= row or not base.endswith("_cov"):
+                if column >= row or base not in _SYMMETRIC:
                     yield self._label(base, row, column, form.rows), form[row, column]
 
     def _label(self, name: str, row: int, column: int, rows: int) -> Label:
@@ -109,9 +111,10 @@ class Sheet:
             if row == column:
                 return spelt(lambda w, a: f"N {w.word('Var')}({a})", row)
             return spelt(lambda w, a, b: f"N {w.word('Cov')}({a}, {b})", row, column)
-        if name == "bla_cov":
+        if name in ("bla_cov", "G", "H", "J", "Sigma"):
             index = f"{row + 1}{',' * (rows > 9)}{column + 1}"
-            return Label.of(f"Σ{subscript(index)}", rf"\Sigma_{{{index}}}")
+            text, latex = (name, name) if len(name) == 1 else ("Σ", r"\Sigma")
+            return Label.of(text + subscript(index), f"{latex}_{{{index}}}")
         text, latex = f"β{subscript(row + 1)}", rf"\beta_{{{row + 1}}}"
         if name == "bla":
             return Label.of(text, latex)

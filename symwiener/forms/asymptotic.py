@@ -1,17 +1,19 @@
-"""What each estimator of the dynamics tends to: its covariance times N, and its bias.
-
-Every covariance is a sandwich A⁻¹ B A⁻ᵀ, equation (18) of the 2018 paper and (12) of the 2015 one.
-"""
+"""What each estimator of the dynamics tends to: its covariance times N, and its bias."""
 
 from collections.abc import Callable
-from functools import cache, partial, reduce
+from functools import cache, partial
 from typing import Any
 
 from sympy import Add, Expr, Function, ImmutableMatrix, Mul, Rational, Symbol
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.bla import bla_forms, numerical_form
-from symwiener.forms.numerical import expectation_of, require_numbers, symbols_under
+from symwiener.forms.numerical import (
+    expectation_of,
+    numerical_parts,
+    require_numbers,
+    symbols_under,
+)
 from symwiener.model.dynamics import Transfer
 from symwiener.model.laws import Law
 from symwiener.model.names import parameter_names
@@ -21,16 +23,15 @@ from symwiener.symbolic.bias import DEGREES, bias_terms
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import ConditionalForms, conditional_forms
 from symwiener.symbolic.input_mean import Factor, Factors, InputMean
-from symwiener.symbolic.rational import factored, inverse, matrix_product
-from symwiener.symbolic.size import written_size
+from symwiener.symbolic.sandwich import Sandwich, shared
 from symwiener.symbolic.small_noise import SmallNoise
 from symwiener.symbolic.sums import NoClosedForm
 from symwiener.symbolic.textbook import InputExpectation, labelled_forms
 
 PER_SAMPLE = ("ml", "qef", "qml", "pem", "pem-unweighted")
-INDIRECT = ("ii", "ii-unweighted", "ii-zero", "ii-conditional", "ii-simulated")
+OVER_THE_LAW = ("ii", "ii-unweighted", "ii-zero")
+INDIRECT = (*OVER_THE_LAW, "ii-conditional", "ii-simulated")
 SIMULATIONS = 10  # of ii-simulated, by default
-MAX_SHARED_NODES = 10**8  # written out, though each shared part is held and evaluated once
 
 Mean = Callable[[Expr, Factors], Expr]
 
@@ -45,32 +46,35 @@ class Asymptotics:
             raise SymwienerError("the dynamics have no parameters, so there is nothing to estimate")
         others = {*parameter_names([model.sensor, model.offset])}
         others |= {*model.v.parameters, *model.e.parameters, *law.parameters}
-        if shared := [one for one in self.theta if one.name in others]:
+        if both := [one for one in self.theta if one.name in others]:
             raise SymwienerError(
-                f"these forms take all but the dynamics as known, and {shared[0]} is in both; "
+                f"these forms take all but the dynamics as known, and {both[0]} is in both; "
                 "use sw.accuracy"
             )
         self._input, self._gradients = InputMean(model, law), [Factor((p,)) for p in self.theta]
 
-    def covariance(self, method: str) -> ImmutableMatrix:
-        if method in ("ii", "ii-unweighted", "ii-zero"):
-            return _tidy(self._indirect(method))
+    def sandwich(self, method: str) -> Sandwich:
+        if method in OVER_THE_LAW:
+            return self._indirect(method)
         self._require_formula(method)
-        return _tidy(self._from_moments(method, conditional_forms(self.model), self.mean))
+        return self._from_moments(method, conditional_forms(self.model), self.mean)
 
-    def written_covariance(self, method: str) -> ImmutableMatrix:
-        """For print, in the labels of the forms of one sample."""
+    def written(self, method: str) -> Sandwich:
+        """For print. A mean that is not closed is written in the labels of the forms."""
+        exact = self.sandwich(method)
+        if method in OVER_THE_LAW or not numerical_parts([*exact.slope, *exact.spread]):
+            return exact
 
         def mean(h: Expr, factors: Factors) -> Expr:
-            return InputExpectation(Mul(h, *map(self._written, factors)))
+            return InputExpectation(Mul(h, *map(self._signal, factors)))
 
         return self._from_moments(method, labelled_forms(self.model), mean)
 
     def covariance_series(self, method: str, order: int) -> ImmutableMatrix:
         """The weights are expanded before they are averaged, so a polynomial's terms are closed."""
         noise = SmallNoise(self.model, order, self.law.parameters)
-        if method in ("ii", "ii-unweighted", "ii-zero"):
-            form = Asymptotics(noise.model, self.law, self._lags)._indirect(method)
+        if method in OVER_THE_LAW:
+            form = Asymptotics(noise.model, self.law, self._lags)._indirect(method).nested()
             return form.applyfunc(noise.summed)
         self._require_formula(method)
         forms, fisher = noise.smooth, None
@@ -84,7 +88,7 @@ class Asymptotics:
                 raise NoClosedForm("With no e the weights have no series; give e a variance.")
             return Add(*(self.mean(c, factors) * noise.small**k for k, c in expanded(h).items()))
 
-        return self._from_moments(method, forms, mean, fisher).applyfunc(noise.summed)
+        return self._from_moments(method, forms, mean, fisher).nested().applyfunc(noise.summed)
 
     def bias(self, method: str, order: int) -> ImmutableMatrix:
         noise = SmallNoise(self.model, order, self.law.parameters)
@@ -93,7 +97,7 @@ class Asymptotics:
         if method not in DEGREES:
             raise _unknown(method, (*DEGREES, *PER_SAMPLE, *INDIRECT))
         terms = bias_terms(noise, method, self.theta, self.mean)
-        return _checked(ImmutableMatrix([Add(*series) for series in terms]))
+        return shared(ImmutableMatrix([Add(*series) for series in terms]))
 
     def mean(self, h: Expr, factors: Factors) -> Expr:
         """E[h(m) x₁ ⋯ xₙ] over the input."""
@@ -103,11 +107,11 @@ class Asymptotics:
             require_numbers(self.model, self.law, error)
         if self._is_explicit or len(factors) > 2 or any(len(one.by) > 1 for one in factors):
             return self._input.explicit(h, factors)
-        body = Mul(h, *map(self._written, factors))
+        body = Mul(h, *map(self._signal, factors))
         table = partial(_numbers, self.model, self.law, h, factors)
         return expectation_of(body, symbols_under(self.model, self.law), table)
 
-    def _written(self, factor: Factor) -> Expr:
+    def _signal(self, factor: Factor) -> Expr:
         """The signal in u(t), u(t − 1), …, or by the name ψ if it holds every past input."""
         if not factor.by:
             return u(t - factor.lag) - self.law.mean
@@ -131,7 +135,7 @@ class Asymptotics:
 
     def _from_moments(
         self, method: str, forms: ConditionalForms, mean: Mean, fisher: Expr | None = None
-    ) -> ImmutableMatrix:
+    ) -> Sandwich:
         def gram(h: Expr, rows: list[Factor], columns: list[Factor]) -> ImmutableMatrix:
             entry = cache(lambda pair: mean(h, pair))
             pairs = ((a, b) for a in rows for b in columns)
@@ -141,9 +145,9 @@ class Asymptotics:
         psi, slope = self._gradients, forms.slope("mean", m)
         if method in INDIRECT:  # Z = Φ, whose own Gram matrix cancels
             phi = [Factor(lag=lag) for lag in self.regression(method)]
-            found = _matched(gram(slope, phi, psi), gram(forms.variance, phi, phi), True)
             inflation = 1 + Rational(int(method == "ii-simulated"), SIMULATIONS)
-            return found.applyfunc(lambda entry: inflation * entry)
+            spread = gram(inflation * forms.variance, phi, phi)
+            return Sandwich("weighted", gram(slope, phi, psi), spread)
         if method == "pem-unweighted":
             weights = [slope**2, slope**2 * forms.variance]
         elif method == "qml":
@@ -153,9 +157,9 @@ class Asymptotics:
         else:
             weights = [forms.pem_information if method == "pem" else forms.qef_information]
         bread, *meat = (gram(h, psi, psi) for h in weights)
-        return _sandwich(inverse(bread), *meat) if meat else inverse(bread)
+        return Sandwich("plain", bread, *meat) if meat else Sandwich("efficient", bread, bread)
 
-    def _indirect(self, method: str) -> ImmutableMatrix:
+    def _indirect(self, method: str) -> Sandwich:
         """With G = ∂β/∂θ and Σ, equations (10) and (11)."""
         lags, columns = self.regression(method), slice(len(self.theta))
         forms, rows = bla_forms(self.model, self.law, lags.stop), slice(lags.start, None)
@@ -165,7 +169,7 @@ class Asymptotics:
             numerical = partial(numerical_form, self.model, self.law, first=lags.start)
             jacobian = numerical("bla_jacobian", (len(lags), len(self.theta)))
             sigma = numerical("bla_cov", (len(lags), len(lags)))
-        return _matched(jacobian, sigma, method == "ii")
+        return Sandwich("weighted" if method == "ii" else "unweighted", jacobian, sigma)
 
     def regression(self, method: str) -> range:
         """The lags of the auxiliary model, from the delay of the dynamics on."""
@@ -184,34 +188,6 @@ class Asymptotics:
                 f"{len(self.theta)} parameters; ask for more"
             )
         return range(used[0], stop)
-
-
-def _matched(jacobian: ImmutableMatrix, sigma: ImmutableMatrix, weighted: bool) -> ImmutableMatrix:
-    """The covariance of an estimate that matches statistics with this Jacobian and covariance."""
-    if jacobian.is_square:  # every weight gives the same estimate
-        return _sandwich(inverse(jacobian), sigma)
-    if weighted:
-        return inverse(_sandwich(jacobian.T, inverse(sigma)))
-    gain = matrix_product(inverse(matrix_product(jacobian.T, jacobian)), jacobian.T)
-    return _sandwich(gain, sigma)
-
-
-def _sandwich(bread: ImmutableMatrix, meat: ImmutableMatrix) -> ImmutableMatrix:
-    whole = reduce(matrix_product, (bread, meat, bread.T))
-    return ImmutableMatrix(whole.rows, whole.rows, lambda i, j: whole[min(i, j), max(i, j)])
-
-
-def _tidy(matrix: ImmutableMatrix) -> ImmutableMatrix:
-    return _checked(ImmutableMatrix(*matrix.shape, factored(matrix.flat())))
-
-
-def _checked(matrix: ImmutableMatrix) -> ImmutableMatrix:
-    if written_size(matrix.flat()) > MAX_SHARED_NODES:
-        raise NoClosedForm(
-            "This form is too large to write out. Give some parameters numbers, or ask for fewer "
-            "lags; sw.accuracy gives its numbers."
-        )
-    return matrix
 
 
 def _unknown(method: object, known: tuple[str, ...]) -> SymwienerError:

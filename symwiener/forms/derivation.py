@@ -125,7 +125,7 @@ class Forms:
         if key.base == "autocovariance":
             return self._serial.autocovariance(*key.arguments)
         if key.base == "asymptotic_cov":
-            return self.asymptotics(explicit).covariance(*key.arguments)
+            return self.asymptotics(explicit).sandwich(*key.arguments).matrix()
         if key.base == "asymptotic_bias":
             return self.asymptotics(explicit).bias(*key.arguments)
         from symwiener.symbolic.small_noise import SmallNoise

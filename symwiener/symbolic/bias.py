@@ -14,7 +14,8 @@ from sympy import Add, Dummy, Expr, ImmutableMatrix, Poly, S, Symbol, log
 from symwiener.model.symbols import m
 from symwiener.symbolic.calculus import convolve, derivative
 from symwiener.symbolic.input_mean import Factor, Factors
-from symwiener.symbolic.rational import factored, inverse, matrix_product
+from symwiener.symbolic.rational import factored
+from symwiener.symbolic.sandwich import inverse, matrix_product
 from symwiener.symbolic.small_noise import SmallNoise
 from symwiener.symbolic.sums import NoClosedForm
 

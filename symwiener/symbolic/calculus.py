@@ -128,11 +128,11 @@ def _choice(branches: list[tuple[Expr, Expr]]) -> Expr:
     return values.pop() if len(values) == 1 else Piecewise(*branches, evaluate=False)
 
 
-def integral(integrand: Expr, limits: Iterable[Expr]) -> Expr:
-    """An Integral as it is given. SymPy's constructor would multiply out the cases inside it."""
+def integral(integrand: Expr, limits: Iterable[Expr], kind: type = Integral) -> Expr:
+    """An Integral or a Sum as it is given. SymPy's constructor would move the cases inside it."""
     if integrand is S.Zero:
         return integrand
-    node = Expr.__new__(Integral, integrand, Tuple(*limits))
+    node = Expr.__new__(kind, integrand, Tuple(*limits))
     node.is_commutative = True
     return node
 

@@ -81,7 +81,7 @@ def _of_staircase(sensor: Expr, v: Marginal, e: Marginal) -> Expr:
         )
         around = score.xreplace({Y: level + e.std * ERROR}) * e.density(ERROR)
         term = derivative(mass, m) * integral(around, (ERROR, -oo, oo))
-        terms.append(Sum(term, (J, -oo, oo)) if is_sum else term)
+        terms.append(integral(term, (J, -oo, oo), Sum) if is_sum else term)
     return Add(*terms)
 
 
@@ -179,7 +179,7 @@ def _over_cells(sensor: Expr, pieces: Pieces, v: Marginal) -> Expr:
     assert pieces.lattice is not None
     _, start, end = Integrals(sensor, pieces, v).cell(pieces.lattice, -oo, oo)
     mass = partial_average([S.One], *(standardise(at, m + v.mean, v) for at in (start, end)), v)
-    return Sum(_share(mass, derivative(mass, m)), (J, -oo, oo))
+    return integral(_share(mass, derivative(mass, m)), (J, -oo, oo), Sum)
 
 
 def _folded(sensor: Expr, v: Marginal) -> Expr:

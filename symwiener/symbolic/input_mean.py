@@ -102,7 +102,7 @@ class InputMean:
 
     def _cumulant(self, r: int) -> Expr:
         size = self.law.cumulant(r)
-        return size if size == 0 else size * self._power(r).transform()
+        return size if size == 0 else size * self._taps.steadied(self._power(r).transform())
 
     def _operator_of(self, factors: Factors, highest: int) -> list[Expr]:
         """The weight of each E h⁽ʲ⁾."""
@@ -130,7 +130,8 @@ class InputMean:
                 terms.append(S.Zero)
             else:
                 total = (joint * self._power(j) if j else joint).transform()
-                terms.append(size * reduce(lambda s, step: step(s), steps, total) / factorial(j))
+                total = self._taps.steadied(reduce(lambda s, step: step(s), steps, total))
+                terms.append(size * total / factorial(j))
         return terms
 
     def _response(self, factor: Factor) -> tuple[Response, Callable[[Expr], Expr]]:

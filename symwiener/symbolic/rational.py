@@ -2,10 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache, reduce
 from typing import NamedTuple
 
-from sympy import QQ, Add, Dummy, Expr, ImmutableMatrix, Mul, Rational, S, default_sort_key, nfloat
+from sympy import (
+    QQ,
+    Dummy,
+    Expr,
+    Float,
+    Mul,
+    Rational,
+    S,
+    default_sort_key,
+    nfloat,
+)
 from sympy.polys.rings import PolyRing
 
 from symwiener.errors import SymwienerError
@@ -19,7 +30,6 @@ MAX_FACTORED_TERMS, MAX_FACTORED_DEGREE = (
     80,
     40,
 )  # past these, factoring can take seconds
-MAX_INVERTED = 8  # rows, whose minors double in number with each
 
 
 class _TooLong(Exception):
@@ -36,11 +46,17 @@ class _Ratio(NamedTuple):
 def factored(expressions: Sequence[Expr]) -> list[Expr]:
     """Each in lowest terms, with any function as one more symbol. Long ones stay as they are."""
     try:
-        field = _Field(expressions)
-        ratios = [field.lowest(field.ratio(expr)) for expr in expressions]
-        return [field.written(ratio) for ratio in ratios]
+        return _Field(expressions).factored()
     except _TooLong:
         return list(expressions)
+
+
+def lowest_terms(expr: Expr) -> Expr:
+    """For a sum over several poles, whose terms divide by their differences and so would cancel."""
+    if not expr.has(Float):
+        with suppress(_TooLong):
+            return _Field([expr]).factored()[0]
+    raise NoClosedForm("The sums over several poles cannot be brought to lowest terms here.")
 
 
 def _is_arithmetic(node: Expr) -> bool:
@@ -49,12 +65,17 @@ def _is_arithmetic(node: Expr) -> bool:
 
 class _Field:
     def __init__(self, expressions: Sequence[Expr]) -> None:
+        self._expressions = expressions
         leaves = outermost(expressions, lambda node: not _is_arithmetic(node))
         self._has_floats = any(leaf.is_Float for leaf in leaves)
         atoms = (leaf for leaf in leaves if not (leaf.is_Rational or leaf.is_Float))
         self._atoms = sorted(atoms, key=default_sort_key) or [S.One]
         self._ring = PolyRing([Dummy() for _ in self._atoms], QQ)
         self._work, self.ratio, self._factors = 0, cache(self._ratio), cache(self._factorise)
+
+    def factored(self) -> list[Expr]:
+        ratios = [self.lowest(self.ratio(expr)) for expr in self._expressions]
+        return [*map(self.written, ratios)]
 
     def lowest(self, ratio: _Ratio) -> _Ratio:
         above, below = ratio.above, ratio.below.copy()
@@ -103,7 +124,7 @@ class _Field:
     def _inverse(self, ratio: _Ratio) -> _Ratio:
         above, below = self.lowest(ratio)
         if not above:
-            raise _singular()
+            raise singular()
         content, factors = self._factors(above)
         return _Ratio(reduce(self._times, below.elements(), self._ring(1 / content)), factors)
 
@@ -139,45 +160,8 @@ def _is_plainly_prime(polynomial: Element) -> bool:
     return any(sum(powers) == 1 for powers in zip(*polynomial, strict=True))
 
 
-def inverse(matrix: ImmutableMatrix) -> ImmutableMatrix:
-    """By cofactors, with nothing multiplied out."""
-    if matrix.rows > MAX_INVERTED:
-        raise NoClosedForm(
-            f"This form inverts a matrix of {matrix.rows} rows, past the limit of {MAX_INVERTED}. "
-            "Give some parameters numbers, or ask for fewer lags."
-        )
-    entries, whole = matrix.tolist(), tuple(range(matrix.rows))
-
-    def without(indices: tuple[int, ...], at: int) -> tuple[int, ...]:
-        return indices[:at] + indices[at + 1 :]
-
-    @cache
-    def minor(rows: tuple[int, ...], columns: tuple[int, ...]) -> Expr:
-        if not rows:
-            return S.One
-        terms = (
-            Mul((-1) ** at, entries[rows[0]][column], minor(rows[1:], without(columns, at)))
-            for at, column in enumerate(columns)
-        )
-        return Add(*terms)
-
-    if (determinant := minor(whole, whole)) == 0:
-        raise _singular()
-    cofactors = (
-        (-1) ** (i + j) * minor(without(whole, j), without(whole, i)) for i in whole for j in whole
-    )
-    return ImmutableMatrix(len(whole), len(whole), [one / determinant for one in cofactors])
-
-
-def _singular() -> SymwienerError:
+def singular() -> SymwienerError:
     return SymwienerError(
         "this form does not exist, because it divides by zero: the parameters are not "
         "identifiable by this method under this input"
     )
-
-
-def matrix_product(left: ImmutableMatrix, right: ImmutableMatrix) -> ImmutableMatrix:
-    """SymPy's own would walk each shared part of the entries every time it occurs."""
-    rows, columns = left.tolist(), list(zip(*right.tolist(), strict=True))
-    entries = [Add(*map(Mul, row, column)) for row in rows for column in columns]
-    return ImmutableMatrix(len(rows), len(columns), entries)

@@ -8,6 +8,7 @@ from itertools import product
 from sympy import Add, Expr, Mul, S
 
 from symwiener.model.dynamics import Transfer
+from symwiener.symbolic.rational import lowest_terms
 from symwiener.symbolic.sums import NoClosedForm
 
 MAX_MODES = 200  # distinct products of poles
@@ -36,6 +37,11 @@ class Response:
             size = Add(*(b * pole ** (start - lag) for lag, b in enumerate(transfer.numerator)))
             tail[pole] = size * Mul(*(pole / (pole - other) for other in poles if other != pole))
         return Response(transfer.impulse_response(start), tail)
+
+    def steadied(self, total: Expr) -> Expr:
+        """A sum over this response, with no difference of its poles left to divide by."""
+        is_exact = len(self.tail) < 2 or all(pole.is_Rational for pole in self.tail)
+        return total if is_exact else lowest_terms(total)
 
     def __getitem__(self, lag: int) -> Expr:
         if lag < len(self.head):

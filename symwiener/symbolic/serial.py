@@ -6,7 +6,7 @@ from math import comb
 from operator import add
 from typing import TypeVar
 
-from sympy import Abs, Add, Expr, I, S, cos, exp, oo, sign, sqrt
+from sympy import Abs, Add, Expr, I, S, chebyshevt_poly, cos, exp, oo, sign, sqrt
 
 from symwiener.model.dynamics import Transfer
 from symwiener.model.laws import Law
@@ -72,8 +72,8 @@ class ClosedSerial:
 
     def bla_response(self) -> Expr:
         """The cross-spectrum of y and u over the spectrum of u."""
-        cross = self.bla.cross_covariance()
-        return _tidy(cross).transform(DELAY) / on_circle(self.law.filter)
+        cross = self._steadied(_tidy(self.bla.cross_covariance()).transform(1 / q))
+        return on_circle(cross / self.law.filter)
 
     def distortion(self) -> Expr:
         """The spectrum of y, less that of the output of the BLA."""
@@ -84,7 +84,18 @@ class ClosedSerial:
         for pole, size in rest.advanced(len(head)).tail.items():
             above = cos(len(head) * omega) - pole * cos((len(head) - 1) * omega)
             terms.append(2 * size * above / (1 - 2 * pole * cos(omega) + pole**2))
-        return Add(*terms)
+        spectrum = Add(*terms)
+        powers = {
+            cos(k * omega): chebyshevt_poly(k, polys=True).as_expr(cos(omega))
+            for k in range(2, len(head) + 1)
+        }
+        steady = self._steadied(in_powers := spectrum.xreplace(powers))
+        return spectrum if steady is in_powers else steady
+
+    def _steadied(self, form: Expr) -> Expr:
+        for transfer in (*(response for _, response in self.sources), self.model.e.filter):
+            form = _response(transfer).steadied(form)
+        return form
 
     @cached_property
     def _output(self) -> Response:
@@ -148,13 +159,13 @@ def _correlation(transfer: Expr, i: int, j: int, lag: int) -> Expr:
     """Σₖ g(k + lag)ⁱ g(k)ʲ."""
     try:
         taps = _response(transfer)
+        return taps.steadied((taps.advanced(lag) ** i * taps**j).transform())
     except NoClosedForm:
         if (i, j) != (1, 1) or lag > MAX_LAGS:
             raise
         # For any poles, from the energy of the response plus its own echo.
         alone, both = (power_sum(Transfer.of(transfer * echo), 2) for echo in (1, 1 + q**-lag))
         return both / 2 - alone
-    return (taps.advanced(lag) ** i * taps**j).transform()
 
 
 def _tidy(sequence: Response) -> Response:

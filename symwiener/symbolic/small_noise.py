@@ -59,7 +59,7 @@ class SmallNoise:
         if self._pieces.edges:
             raise NoClosedForm(
                 "The input carries m across a kink of the sensor, where a series in the size of v "
-                "does not hold. `accuracy` gives the numbers."
+                "does not hold. sw.accuracy gives the numbers."
             )
         return self._truncated(self._pieces.formulas[0])
 

@@ -1,11 +1,13 @@
 """The regression of y on a constant and past inputs, averaged over any law of the input."""
 
+import math
+
 import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.batches import slices
 from symwiener.numeric.bla.lagged_scores import PolynomialSignal, residual_scores
-from symwiener.numeric.bla.record import filtered, white_noise
+from symwiener.numeric.bla.record import RECORD, filtered, white_noise
 from symwiener.numeric.bla.signals import Filtered, Noises, Regressors, normalised, stacked
 from symwiener.numeric.filtered_noise import Averages, FilteredNoise
 from symwiener.numeric.laws import UNIT_LAWS
@@ -13,6 +15,7 @@ from symwiener.numeric.laws import UNIT_LAWS
 MAX_DEGREE = 11  # of the polynomial that stands in for the mean between different samples
 CUMULANTS = 2 * MAX_DEGREE + 3
 NEGLIGIBLE = 1e-6  # share of the variance of μ that the polynomial may leave
+LEAST = 2**14  # samples in a record
 FORGOTTEN = 1e-3  # share of the energy of a response, past which two samples count as independent
 _TAILS = 0.2  # the regressors weigh the tails of m, but too much weight there spoils the centre
 
@@ -31,10 +34,7 @@ class Regression:
         self._dual[:, : regressors.span] = regressors.dual
         self._noise = FilteredNoise(signal.taps, law_name, size, enough=8 * smooth / size**0.5)
         self.nodes = self._noise.nodes
-        self._law, self._record = (
-            UNIT_LAWS[law_name],
-            2 * round(size**1.5 / 2),
-        )  # as fine as the grid
+        self._law, self._effort = UNIT_LAWS[law_name], size**1.5  # a finer grid asks for more
 
     def gain(self, mean: Array) -> Array:
         """E μ′(m), integrated by parts so that a jump counts too."""
@@ -81,9 +81,15 @@ class Regression:
         total[1:, 1:] += squares.second(self._dual, self._dual)
         total[0] += self._regressed(squares)
         total[1:, 0] = total[0, 1:]
-        if weights.dot(left_over**2) > NEGLIGIBLE * weights.dot(centred**2):
-            record = white_noise(self._law, self._record)
-            total += _left_over_scores(record, x, centred, left_over, taps, scale * linear, rows)
+        if (missed := weights.dot(left_over**2)) > NEGLIGIBLE * (power := weights.dot(centred**2)):
+            # The record's error goes as the root of the share that is left, times its memory.
+            memory = _memory(np.vstack((taps, rows)))
+            needed = self._effort * min(3 * (1 + memory) * missed / power, 8)
+            count = math.ceil(needed / RECORD)
+            for seed in range(count):
+                w = white_noise(self._law, 2 * math.ceil(max(needed / count, LEAST) / 2), seed)
+                found = _left_over_scores(w, x, centred, left_over, taps, scale * linear, rows)
+                total += found / count
         return total
 
     def _regressed(self, h: Averages, derivative: int = 0) -> Array:
@@ -108,6 +114,11 @@ def _closest_polynomial(powers: Array, values: Array, weights: Array, signal: Fi
     return fits[:count, count - 1]
 
 
+def _memory(responses: Array) -> int:
+    energy = np.square(responses[:, ::-1]).cumsum(axis=1)
+    return int(np.count_nonzero((energy > FORGOTTEN * energy[:, -1:]).any(axis=0))) - 1
+
+
 def _left_over_scores(
     w: Array, x: Array, mean: Array, left_over: Array, taps: Array, line: Array, rows: Array
 ) -> Array:
@@ -121,8 +132,7 @@ def _left_over_scores(
     mean, rest = (h[node] + (place - node) * np.diff(h)[node] for h in (mean, left_over))
     # With the polynomial's residual p, the products (p + rest)(p + rest)′ − p p′ are missing.
     middle = mean - linear - rest / 2
-    energy = np.square(np.vstack((taps, rows))[:, ::-1]).cumsum(axis=1)
-    reach = int(np.count_nonzero((energy > FORGOTTEN * energy[:, -1:]).any(axis=0))) - 1
+    reach = _memory(np.vstack((taps, rows)))
     total = np.zeros((1 + len(rows),) * 2)
     # At lag 0, only what βᵀφ does not share with m is still missing.
     cross = -rest * (linear - line.dot(taps) * m)
@@ -137,5 +147,5 @@ def _left_over_scores(
         own = phi[:, inner] * rest[part]
         total += own @ others.T + (phi[:, inner] * cross[part]) @ phi[:, inner].T
         sums += own.sum(axis=1), scores[:, inner].sum(axis=1)
-    total = total / len(w) - 2 * reach * np.outer(*(sums / len(w)))
+    total = total / len(w) - (2 * reach + 1) * np.outer(*(sums / len(w)))
     return total + total.T

@@ -17,7 +17,7 @@ from symwiener.symbolic.rational import factored
 from symwiener.symbolic.ring import Element, Ring
 from symwiener.symbolic.sums import NoClosedForm
 
-MAX_WORK = 150_000  # products of two terms: a fraction of a second
+MAX_WORK = 400_000  # products of two terms: a fraction of a second
 MAX_LAGS = 12
 
 Signal = tuple[str, int]  # a name and a delay
