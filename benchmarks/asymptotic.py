@@ -19,7 +19,7 @@ def by_cumulants(model: sw.Wiener) -> sp.Matrix:
 
 
 def by_expansion(degree: int, g: tuple[sp.Expr, ...]) -> tuple[sp.Matrix, sp.Matrix]:
-    """E[μ′² u uᵀ] and E[μ′² C u uᵀ], multiplied out in the inputs, with moments for their powers."""
+    """E[μ′² u uᵀ] and E[μ′² C u uᵀ], multiplied out, with moments for the inputs' powers."""
     u, (m, v) = sp.symbols(f"u:{len(g)}"), sp.symbols("m v")
     uniform = [(n + 1) % 2 * (3 * SIGMA_U**2) ** (n // 2) / (n + 1) for n in range(4 * degree)]
 
@@ -48,35 +48,30 @@ def by_expansion(degree: int, g: tuple[sp.Expr, ...]) -> tuple[sp.Matrix, sp.Mat
     return over_u(slope**2), over_u(slope**2 * variance)
 
 
-def factored_by_expansion(degree: int, g: tuple[sp.Expr, ...]) -> sp.Expr:
+def factored_by_expansion(degree: int, g: tuple[sp.Expr, ...]) -> sp.Matrix:
     bread, meat = by_expansion(degree, g)
-    return sp.factor(meat[0] / bread[0] ** 2)
+    cofactors = bread.adjugate(method="laplace") if bread.rows > 1 else sp.eye(1)
+    return (cofactors * meat * cofactors / bread.det(method="laplace") ** 2).applyfunc(sp.factor)
 
 
 def rows() -> Iterator[Row]:
     def timed(derive, *arguments):
         return best_of(partial(derive, *arguments), setup=clear_caches)
 
-    one = (sp.Symbol("g0"), sp.S.One)
-    for degree in (1, 3, 5):
-        model = sw.Wiener("g0 + q**-1", f"x**{degree}")
-        assert sp.cancel(by_cumulants(model)[0] - factored_by_expansion(degree, one)) == 0
-        ours, theirs = timed(by_cumulants, model), timed(factored_by_expansion, degree, one)
-        yield Row(
-            f"`asymptotic_cov`, degree {degree}, one of 2 taps", ours, "`Poly` expansion", theirs, 1
-        )
-    # The expansion stops at its two matrices, since inverting them would take it far longer.
-    for degree, taps, target in (3, 2, 1), (3, 4, 1), (5, 2, 1), (5, 4, 20):
-        g, model = sp.symbols(f"g:{taps}"), from_text(degree, taps)
-        if taps == 2:
-            at = dict(
-                zip((*g, SIGMA_U, SIGMA_V, SIGMA_E), map(sp.S, (2, 3, 5, 7, 11)), strict=True)
-            )
-            bread, meat = (matrix.xreplace(at) for matrix in by_expansion(degree, g))
-            assert by_cumulants(model).xreplace(at) == bread.inv() * meat * bread.inv()
-        ours, theirs = timed(by_cumulants, model), timed(by_expansion, degree, g)
-        case = f"`asymptotic_cov`, degree {degree} with {taps} taps"
-        yield Row(case, ours, "`Poly` expansion, not inverted", theirs, target)
+    at = dict(zip(sp.symbols("g0 g1 sigma_u sigma_v sigma_e"), sp.S((2, 3, 5, 7, 11)), strict=True))
+    for degree, free in (1, 1), (3, 1), (5, 1), (3, 2):
+        g = (*sp.symbols(f"g:{free}"), sp.S.One)[:2]
+        model = sw.Wiener(f"{g[0]} + {g[1]}/q", f"x**{degree}")
+        assert by_cumulants(model).xreplace(at) == factored_by_expansion(degree, g).xreplace(at)
+        ours, theirs = timed(by_cumulants, model), timed(factored_by_expansion, degree, g)
+        case = f"`asymptotic_cov`, degree {degree}, {free} of 2 taps symbolic"
+        yield Row(case, ours, "`Poly` expansion, then `factor`", theirs, 1)
+    # Ours stay nested here. The expansion stops at its two matrices, and is spared their inverse.
+    for degree, taps, target in (5, 2, 1), (3, 4, 1), (5, 4, 20):
+        ours = timed(by_cumulants, from_text(degree, taps))
+        theirs = timed(by_expansion, degree, sp.symbols(f"g:{taps}"))
+        case = f"`asymptotic_cov`, degree {degree}, {taps} symbolic taps"
+        yield Row(case, ours, "`Poly` expansion alone", theirs, target)
 
 
 if __name__ == "__main__":

@@ -124,6 +124,8 @@ class Sheet:
     def _shorten(self, expr: Expr, parts: list[Equation]) -> Expr:
         if not self._exceeds(expr, LINE):
             return expr
+        number, rest = expr.as_coeff_Mul()
+        expr = number * rest  # which takes a number into a sum, so that the sum needs no name
         short = self._rewritten(expr, Counter(), parts)
         if self._exceeds(short, SHORT):
             short = self._rewritten(expr, _uses(expr, self._named), parts)

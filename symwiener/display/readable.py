@@ -26,6 +26,8 @@ class _Printer(StrPrinter):
 
     def _print_Sum(self, total: Sum) -> str:
         """Outwards from the centre, since SymPy's `evalf` cannot start at minus infinity."""
+        if total.limits[0][1].is_finite:
+            return super()._print_Sum(total)
         term, (j,) = total.function, total.variables
         centre, mirrored = (self._print(term.xreplace({j: at})) for at in (S.Zero, -j))
         return f"({centre} + Sum({self._print(term)} + {mirrored}, ({self._print(j)}, 1, oo)))"

@@ -9,74 +9,69 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.bla import GRID, MAX_LAGS
 from symwiener.forms.bla_numbers import BlaPoint, Signals, bla_numbers
 from symwiener.forms.compile import compile_function, compile_jets
+from symwiener.forms.compile.moments import WIDEST
 from symwiener.forms.numerical import Point, symbols_under
 from symwiener.model.laws import Law
 from symwiener.model.symbols import m, x
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.bla.record import RECORD, autocovariance, filtered, white_noise
-from symwiener.numeric.input_average import InputAverage
+from symwiener.numeric.filtered_noise import FilteredNoise
 from symwiener.numeric.interpolation import interpolate
 from symwiener.numeric.laws import UNIT_LAWS
 from symwiener.symbolic.conditional import conditional_forms
-from symwiener.symbolic.input_mean import Factor, Factors
+from symwiener.symbolic.input_mean import Factors
 from symwiener.symbolic.serial import ClosedSerial
 from symwiener.symbolic.signals import mean_of_m
 
-TOLERANCE = 1e-6  # of an interpolated weight, which is about that of the average
+TOLERANCE = 1e-7  # of an interpolated weight, which may itself be a double integral
 COVARIANCE = Dummy("r")
 
 
 def input_mean(model: Wiener, law: Law, h: Expr, factors: Factors, point: Point) -> float:
     """E[h(m) x₁ x₂], or with fewer factors."""
-    lags = 1 + max((one.lag for one in factors if not one.by), default=-1)
-    signals, weights = _weighted_points(model, law, h, lags, point)
-
-    def row(one: Factor) -> int:
-        return 1 + model.parameters.index(one.by[0].name) if one.by else one.lag - lags
-
-    return float(weights @ signals[[*map(row, factors)]].prod(axis=0))
+    spare = max((one.lag for one in factors), default=0)
+    signals = Signals(bla_numbers(model, law), point, spare=spare)
+    rule = FilteredNoise(signals.taps[0], law.name, GRID)
+    means = rule.averages(_weight(model, law, h, point, (signals.centre[0] + rule.nodes).tobytes()))
+    levels, rows = np.ones(2), np.zeros((2, signals.taps.shape[1]))  # a missing factor is 1
+    for at, one in enumerate(factors):
+        if one.by:
+            row = 1 + model.parameters.index(one.by[0].name)
+            levels[at], rows[at] = signals.centre[row], signals.taps[row]
+        else:
+            levels[at], rows[at, one.lag : one.lag + len(signals.u)] = 0, signals.u
+    joint = means.second(rows[:1], rows[1:]).item()
+    return float(levels.prod() * means.mean() + levels[::-1] @ means.first(rows) + joint)
 
 
 @lru_cache(maxsize=8)  # every entry of a matrix has the same weight, which may take seconds
-def _weighted_points(
-    model: Wiener, law: Law, h: Expr, lags: int, point: Point
-) -> tuple[Array, Array]:
-    """Values of m, each ∂m/∂θ and the past inputs, and their probabilities times h(m)."""
-    numbers, forms = bla_numbers(model, law), conditional_forms(model)
+def _weight(model: Wiener, law: Law, h: Expr, point: Point, nodes: bytes) -> Array:
+    numbers, forms, at = bla_numbers(model, law), conditional_forms(model), np.frombuffer(nodes)
     signals, arguments = Signals(numbers, point), (m, *numbers.symbols)
-    rows = np.pad(signals.taps, ((0, lags), (0, lags)))
-    for lag in range(lags):
-        rows[lag - lags, lag : lag + len(signals.u)] = signals.u
-    jet = compile_jets(forms, arguments, ["mean"], [m])
-    levels = np.append(signals.centre, np.zeros(lags))[:, None]
-    values, weights = InputAverage(rows, law.name).points(
-        lambda swing: jet(levels[0] + swing, *point)
-    )
-    values += levels
-    weight, sensor = (
-        compile_function(arguments, (h,)),
-        compile_function((x, *numbers.symbols), (model.sensor,)),
-    )
-    with np.errstate(divide="ignore", invalid="ignore"):  # 0/0 where y no longer depends on m
-        usual = np.abs(weight(levels[0] + np.linalg.norm(rows[0]) * np.arange(-1, 2), *point))
+    weight = compile_function(arguments, (h,))
+    sensor = compile_function((x, *numbers.symbols), (model.sensor,))
+    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):  # all are dealt with below
+        usual = weight(
+            signals.centre[0] + np.linalg.norm(signals.taps[0]) * np.arange(-1, 2), *point
+        )
         (found,) = interpolate(
-            lambda at: weight(at, *point),
-            values[0],
-            6 * float(compile_function(numbers.symbols, (forms.v.std,))(*point)[0]),
+            lambda some: weight(some, *point),
+            at,
+            WIDEST * float(compile_function(numbers.symbols, (forms.v.std,))(*point)[0]),
             tolerance=TOLERANCE,
-            floor=np.nan_to_num(usual).mean(),
-            guide=lambda at: sensor(at, *point)[0],
+            floor=np.nan_to_num(np.abs(usual)).mean(),
+            guide=lambda some: sensor(some, *point)[0],
         )
-    slope = np.abs(jet(values[0], *point)[1]) + np.zeros(len(found))
-    found[~np.isfinite(found) & (slope <= 1e-100 * slope.max())] = 0
-    if not np.isfinite(found).all():
+        if not np.isfinite(found).all():
+            slope = np.abs(compile_jets(forms, arguments, ["mean"], [m])(at, *point)[1] + 0 * at)
+            found[~np.isfinite(found) & (slope <= 1e-50 * slope.max())] = 0  # 0/0 where y is flat
+    if np.isnan(found).any():
         raise SymwienerError(
-            "This mean over the input cannot be evaluated: its weight is not finite at every m. "
-            "sw.accuracy has rules for sharper densities."
+            "This mean over the input cannot be evaluated, since its weight is undefined at some m."
         )
-    signals.require_convergence(values[0] - levels[0], found)
-    return values, weights * found
+    signals.require_convergence(at - signals.centre[0], found)
+    return found
 
 
 @lru_cache(maxsize=8)  # one serves every frequency

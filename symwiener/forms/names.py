@@ -53,10 +53,13 @@ class FormName(NamedTuple):
 
     @staticmethod
     def of(text: Any, /, *given: Any, **keywords: Any) -> "FormName":
-        base, *words = text.split(":") if isinstance(text, str) else [None]
+        base, *words = text.split(":") if isinstance(text, str) else [""]
         if base not in MEANINGS:
             raise SymwienerError(f"there is no form {text!r}; choose from {', '.join(MEANINGS)}")
-        values = [*(int(w) if re.fullmatch(r"-?[0-9]{1,9}", w) else w for w in words), *given]
+        values: list[Any] = [
+            *(int(w) if re.fullmatch(r"-?[0-9]{1,9}", w) else w for w in words),
+            *given,
+        ]
         if base == "series" and values:
             order = [values.pop()] if len(values) > 1 and not isinstance(values[-1], str) else []
             inner = FormName.of(*values, **{k: keywords.pop(k) for k in {*keywords} - {"order"}})
@@ -64,7 +67,7 @@ class FormName(NamedTuple):
                 raise SymwienerError("a series is of a form, not of another series")
             values = [str(inner), *order]
         defaults = ARGUMENTS.get(base, {})
-        chosen = defaults | dict(zip(defaults, values, strict=False)) | keywords
+        chosen: dict[str, Any] = defaults | dict(zip(defaults, values, strict=False)) | keywords
         if len(values) > len(defaults) or len(chosen) > len(defaults):
             raise SymwienerError(f"{base} takes {' and '.join(defaults) or 'no arguments'}")
         for key, value in chosen.items():

@@ -133,8 +133,8 @@ class Law:
     @staticmethod
     def from_dict(data: Any) -> "Law":
         match data:
-            case {"law": Cumulants.name, **rest} if all(isinstance(key, str) for key in rest):
-                return Cumulants(**rest)
+            case {"law": Cumulants.name, **rest}:
+                return Cumulants(**{str(key): value for key, value in rest.items()})
             case {"law": str(name), **rest} if name in LAWS and rest.keys() <= _SETTINGS.keys():
                 return LAWS[name](*(rest.get(key, default) for key, default in _SETTINGS.items()))
         raise SymwienerError(f"a saved law needs 'law' ({', '.join(LAWS)}), var, mean and filter")

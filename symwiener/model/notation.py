@@ -17,6 +17,7 @@ from symwiener.model.symbols import f, m, q, u, x
 DIGITS = 8  # of a float
 LONG_FRACTION = 7  # characters, past which an exact decimal reads better
 _LETTER = re.compile(rf"({'|'.join(GREEK.values())}|[A-Za-z])(?:_?(\d+)|_([A-Za-z][A-Za-z\d]*))?")
+_CUMULANT = re.compile(r"k(\d+)_([uve])")
 
 
 class Label(Dummy):
@@ -131,6 +132,8 @@ class Notation(ABC):
         )
 
     def _symbol(self, symbol: Symbol) -> str:
+        if cumulant := _CUMULANT.fullmatch(symbol.name):
+            return f"{self.letter('kappa', cumulant[1])}({cumulant[2]})"
         look = _letter_and_index(symbol.name)
         if look is None or self._looks[look] > 1:
             return self.glyphs["name"].format(self.word(symbol.name))

@@ -173,18 +173,16 @@ def real_and_imaginary(expr: Expr) -> tuple[Expr, Expr]:
     return reduce(lambda z, w: (z[0] * w[0] - z[1] * w[1], z[0] * w[1] + z[1] * w[0]), parts)
 
 
+def dot(left: Iterable[Expr], right: Iterable[Expr]) -> Expr:
+    """Zeros are skipped, since SymPy would first ask whether what they multiply is finite."""
+    pairs = zip(left, right, strict=False)
+    return Add(*(a * b for a, b in pairs if a is not S.Zero and b is not S.Zero))
+
+
 def convolve(left: list[Expr], right: list[Expr], most: float = inf) -> list[Expr]:
     """The coefficients of the product of two polynomials, or the first `most` of them."""
-    return [
-        Add(
-            *(
-                a * b
-                for a, b in zip(left[max(n + 1 - len(right), 0) :], right[n::-1], strict=False)
-                if a is not S.Zero and b is not S.Zero
-            )
-        )
-        for n in range(int(min(len(left) + len(right) - 1, most)))
-    ]
+    size = int(min(len(left) + len(right) - 1, most))
+    return [dot(left[max(n + 1 - len(right), 0) :], right[n::-1]) for n in range(size)]
 
 
 @lru_cache(maxsize=2048)  # the pieces of a spline share their terms

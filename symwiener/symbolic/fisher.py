@@ -76,9 +76,7 @@ def _of_staircase(sensor: Expr, v: Marginal, e: Marginal) -> Expr:
             assert pieces.lattice is not None
             cell, lower, upper = Integrals(sensor, pieces, v).cell(pieces.lattice, lower, upper)
             level = level.xreplace({CELL: cell})
-        mass = partial_average(
-            [S.One], *(standardise(at, m + v.mean, v) for at in (lower, upper)), v
-        )
+        mass = _chance(lower, upper, v)
         around = score.xreplace({Y: level + e.std * ERROR}) * e.density(ERROR)
         term = derivative(mass, m) * integral(around, (ERROR, -oo, oo))
         terms.append(integral(term, (J, -oo, oo), Sum) if is_sum else term)
@@ -133,6 +131,11 @@ def fisher_in_small_noise(series: list[Expr], v: Marginal, e: Marginal) -> tuple
     return Add(*(term * hermite(k, ERROR) for k, term in enumerate(terms))), Add(*slopes)
 
 
+def _chance(lower: Expr, upper: Expr, v: Marginal) -> Expr:
+    a, b = (standardise(edge, m + v.mean, v) for edge in (lower, upper))
+    return partial_average([S.One], a, b, v)
+
+
 def _share(p: Expr, slope: Expr) -> Expr:
     """Where p underflows, so does its share of the information."""
     return Piecewise((slope**2 / p, Gt(p, 0, evaluate=False)), (0, True), evaluate=False)
@@ -159,7 +162,7 @@ def _without_e(sensor: Expr, v: Marginal) -> Expr:
     for lower, upper, formula in pieces.intervals():
         ends = standardise(lower, centre, v), standardise(upper, centre, v)
         if not formula.has(x):
-            levels[formula].append(partial_average([S.One], *ends, v))
+            levels[formula].append(_chance(lower, upper, v))
         else:
             score = [S.Zero, S.Zero, about_v**2] if v.is_gaussian else [about_v]
             terms.append(partial_average(score, *ends, v))
@@ -178,7 +181,7 @@ def _over_cells(sensor: Expr, pieces: Pieces, v: Marginal) -> Expr:
         raise _unfolded()
     assert pieces.lattice is not None
     _, start, end = Integrals(sensor, pieces, v).cell(pieces.lattice, -oo, oo)
-    mass = partial_average([S.One], *(standardise(at, m + v.mean, v) for at in (start, end)), v)
+    mass = _chance(start, end, v)
     return integral(_share(mass, derivative(mass, m)), (J, -oo, oo), Sum)
 
 

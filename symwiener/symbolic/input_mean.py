@@ -14,13 +14,13 @@ from math import factorial, perm
 from operator import mul
 from typing import NamedTuple
 
-from sympy import Add, Dummy, Expr, Mul, S, Symbol, oo, sqrt
+from sympy import Add, Dummy, Expr, Mul, Rational, S, Symbol, oo, sqrt
 
 from symwiener.model.dynamics import Transfer
 from symwiener.model.laws import Law
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
-from symwiener.symbolic.calculus import convolve, derivative, integral, taylor_coefficients
+from symwiener.symbolic.calculus import convolve, derivative, dot, integral, taylor_coefficients
 from symwiener.symbolic.normal import phi
 from symwiener.symbolic.response import Response
 from symwiener.symbolic.ring import Ring
@@ -46,13 +46,16 @@ class InputMean:
     def __init__(self, model: Wiener, law: Law) -> None:
         self.model, self.law, self.centre = model, law, mean_of_m(model, law)
         self._operator, self._moments = cache(self._operator_of), cache(self._moments_to)
-        self._mean_derivatives = cache(self._mean_derivatives_of)
+        self._mean_derivatives, self._cluster = (
+            cache(self._mean_derivatives_of),
+            cache(self._cluster_of),
+        )
         self._power = cache(lambda j: self._taps if j == 1 else self._power(j - 1) * self._taps)
 
     def closed(self, h: Expr, factors: Factors) -> Expr:
         """For an h that is a polynomial in m."""
         means = self._mean_derivatives(h)
-        return Add(*map(Mul, self._operator(factors, len(means) - 1), means))
+        return dot(self._operator(factors, len(means) - 1), means)
 
     def explicit(self, h: Expr, factors: Factors) -> Expr:
         """For any h: an integral under a Gaussian input, or a finite sum under a binary one."""
@@ -89,8 +92,15 @@ class InputMean:
                 f"The weight is a polynomial of degree {size - 1}, which is too high."
             )
         moments = self._moments(size - 1)
+        powers = [n for n in range(size) if series[n] != 0]
         return [
-            Add(*(Mul(perm(n, j), series[n], moments[n - j]) for n in range(j, size)))
+            Add(
+                *(
+                    Mul(perm(n, j), series[n], moments[n - j])
+                    for n in powers
+                    if n >= j and moments[n - j] != 0
+                )
+            )
             for j in range(size)
         ]
 
@@ -119,7 +129,7 @@ class InputMean:
                     column.append(term)
         return [Add(*column) for column in columns]
 
-    def _cluster(self, factors: Factors, highest: int) -> list[Expr]:
+    def _cluster_of(self, factors: Factors, highest: int) -> list[Expr]:
         """The joint cumulant of the factors and j copies of m, over j!."""
         responses, steps = zip(*map(self._response, factors), strict=True)
         joint, terms = reduce(mul, responses), []
@@ -131,7 +141,7 @@ class InputMean:
             else:
                 total = (joint * self._power(j) if j else joint).transform()
                 total = self._taps.steadied(reduce(lambda s, step: step(s), steps, total))
-                terms.append(size * total / factorial(j))
+                terms.append(total if total == 0 else Mul(Rational(1, factorial(j)), size, total))
         return terms
 
     def _response(self, factor: Factor) -> tuple[Response, Callable[[Expr], Expr]]:

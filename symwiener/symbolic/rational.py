@@ -156,8 +156,13 @@ class _Field:
 
 
 def _is_plainly_prime(polynomial: Element) -> bool:
-    """Whether it is linear in a symbol that only one term holds, so that no search is needed."""
-    return any(sum(powers) == 1 for powers in zip(*polynomial, strict=True))
+    """Whether it is a s + b in some symbol s, with a and b coprime, so that no search is needed."""
+    for symbol, degree in zip(polynomial.ring.gens, polynomial.degrees(), strict=True):
+        if degree == 1:
+            return bool(
+                polynomial.coeff_wrt(symbol, 1).gcd(polynomial.coeff_wrt(symbol, 0)).is_ground
+            )
+    return False
 
 
 def singular() -> SymwienerError:

@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import count, product
 
 from sympy import Add, Expr, Mul, S
 
 from symwiener.model.dynamics import Transfer
+from symwiener.symbolic.calculus import dot
 from symwiener.symbolic.rational import lowest_terms
 from symwiener.symbolic.sums import NoClosedForm
 
@@ -59,7 +60,7 @@ class Response:
             tail = _gathered((pole, size * other) for pole, size in self.tail.items())
             return Response(tuple(x * other for x in self.head), tail)
         a, b = self._aligned(other)
-        head = tuple(x * y for x, y in zip(a.head, b.head, strict=True))
+        head = tuple(dot([x], [y]) for x, y in zip(a.head, b.head, strict=True))
         pairs = product(a.tail.items(), b.tail.items())
         return Response(head, _gathered((p * r, x * y) for (p, x), (r, y) in pairs))
 
@@ -79,9 +80,8 @@ class Response:
     def transform(self, delay: Expr = S.One) -> Expr:
         """Σ gₖ delayᵏ, which by default is the sum."""
         tail = Add(*(size / (1 - pole * delay) for pole, size in self.tail.items()))
-        return Add(
-            *(x * delay**lag for lag, x in enumerate(self.head)), tail * delay ** len(self.head)
-        )
+        terms = (*self.head, tail)
+        return Add(*terms) if delay == 1 else dot(terms, (delay**lag for lag in count()))
 
     def correlation(self, other: "Response") -> "Response":
         """Σₖ self(k + τ) other(k), for τ ≥ 0."""

@@ -9,11 +9,13 @@ from typing import Any, Literal, NamedTuple
 
 from sympy import Add, Basic, Expr, ImmutableMatrix, Mul, S, Symbol, sympify
 
+from symwiener.symbolic.calculus import dot
 from symwiener.symbolic.rational import factored, singular
 from symwiener.symbolic.size import WRITTEN, written_size
 from symwiener.symbolic.sums import NoClosedForm
 
 MAX_INVERTED = 8  # rows, whose minors double in number with each
+MAX_FACTORED_NODES = 10_000  # of several entries. Longer ones would only be given up on
 MAX_NODES = 10**8  # written out, though each shared part is held and evaluated once
 
 
@@ -46,6 +48,8 @@ class Sandwich(NamedTuple):
     def matrix(self) -> ImmutableMatrix:
         """Factored, where that is short."""
         nested = self.nested()
+        if nested.rows > 1 and written_size(nested.flat()) > MAX_FACTORED_NODES:
+            return shared(nested)
         return shared(ImmutableMatrix(*nested.shape, factored(nested.flat())))
 
 
@@ -120,7 +124,7 @@ def _adjugate(matrix: ImmutableMatrix) -> tuple[ImmutableMatrix, Expr]:
 
 def matrix_product(left: ImmutableMatrix, right: ImmutableMatrix) -> ImmutableMatrix:
     rows, columns = left.tolist(), list(zip(*right.tolist(), strict=True))
-    entries = [Add(*map(Mul, row, column)) for row in rows for column in columns]
+    entries = [dot(row, column) for row in rows for column in columns]
     return ImmutableMatrix(len(rows), len(columns), entries)
 
 

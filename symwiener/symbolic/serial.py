@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, cached_property, reduce
 from math import comb
 from operator import add
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sympy import Abs, Add, Expr, I, S, chebyshevt_poly, cos, exp, oo, sign, sqrt
 
@@ -129,7 +129,7 @@ class ClosedSerial:
             raise NoClosedForm("The degree of the sensor is too high.")
 
         @cache
-        def moment(a: int, b: int) -> Lagged:
+        def moment(a: int, b: int) -> Any:
             tops = (2, 2) if self.is_gaussian else (a, b)
             clusters = (
                 (i, j) for i in range(1, min(a, tops[0])) for j in range(1, min(b, tops[1]))

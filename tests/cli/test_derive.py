@@ -60,10 +60,12 @@ def test_a_form_without_an_expression_gets_a_number_from_values(cli):
 def test_a_missing_form_leaves_the_others(cli):
     line = "derive --sensor x**2 --dynamics 1/(1-a*q**-1) --var-v 0 --var-e 0 --lags 2"
     status, out, _ = cli(line)
-    assert (status, out.count("Not shown")) == (0, 5)
+    assert (status, out.count("Not shown")) == (0, 4)
     assert "μ(m) = m²" in out
     found = json.loads(cli(f"{line} --format json").out)
-    assert {"fim", "predictor"} <= found["omitted"].keys()
+    assert "fim" in found["omitted"]
+    samples = sp.sympify(found["conditional"]["predictor"]).atoms(sp.Sum).pop()
+    assert samples.limits[0][1:] == (0, sp.oo)
     assert len(found["inputs"]["uniform"]["bla"]) == 2
 
 
@@ -101,3 +103,18 @@ def test_check_fails_on_a_wrong_form(cli, monkeypatch):
     status, out, _ = cli(line.replace("2*x+", "3*x+") + " --format json")
     assert status == 1
     assert "kappa" in json.loads(out)["inputs"]["gaussian"]["failures"]
+
+
+def test_the_forms_on_request(cli):
+    line = (
+        "derive --sensor x**3 --input gaussian --forms asymptotic_cov:ii,asymptotic_bias,distortion"
+    )
+    assert "bias(θ) = σᵥ² θ/(σᵤ² (5 θ² + 1))" in cli(line).out
+    numbers = cli(f"{line} --var-u 1/3 --var-v 0.2 --var-e 0.1 --at theta=0.5 omega=0").out
+    assert "1.81622" in numbers and "2.24708" in numbers
+    assert "asymptotic_cov:ii[0, 0]" in cli(f"{line} --check").out
+
+
+def test_a_number_with_thousands_of_digits(cli):
+    line = "derive --sensor x**30 --at m=1e-40 sigma_v=1 sigma_e=1 --forms fourth_moment"
+    assert "6.9729935×10⁹⁸" in cli(line).out

@@ -100,3 +100,12 @@ def test_a_missing_extra_gives_the_install_command(monkeypatch):
 def test_the_bla_is_drawn_against_the_first_parameter_by_default():
     theta, second = curves(sw.plots.bla(CUBIC, {}, input=LAW))["β₂"]
     assert second == pytest.approx(theta**2 + 1.6)
+
+
+def test_the_spectrum_and_its_two_parts():
+    model = sw.Wiener("theta + q**-1", "x**3", var_v=0.2, var_e=0.1)
+    whole, linear, distortion = sw.plots.spectrum(
+        model, {"theta": 0.5}, input=sw.Gaussian(1 / 3)
+    ).lines
+    at_zero = [10 ** (line.get_ydata()[0] / 10) for line in (whole, linear, distortion)]
+    assert at_zero == pytest.approx([3.617569 + 2 * 0.598194, 2.775**2 / 3, 2.247084], rel=1e-6)

@@ -1,10 +1,15 @@
+from functools import wraps
+
+import numpy as np
 import pytest
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.derivation import AVERAGED, CONDITIONAL, Forms, derive
+from symwiener.forms.names import FormName
 from symwiener.model.laws import Binary, Gaussian, Laplace, Uniform
 from symwiener.model.wiener import Wiener
 from symwiener.studies.check import check
+from symwiener.studies.check.agreement import _requested
 from symwiener.symbolic.conditional import conditional_forms
 
 TAPS = "theta + q**-1"
@@ -64,3 +69,31 @@ def test_simulation_alone_catches_corrupted_averages(monkeypatch):
 def test_a_bad_point_is_refused(at, message):
     with pytest.raises(SymwienerError, match=message):
         check(derive(Wiener("1/(q - a)", "x**3")), at)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "fisher",
+        "asymptotic_cov:pem",
+        "asymptotic_bias",
+        "autocovariance",
+        "bla_response",
+        "distortion",
+        "series:variance:4",
+    ],
+)
+def test_a_form_on_request_passes_unless_it_is_corrupted(name, monkeypatch):
+    forms = Forms(Wiener(TAPS, "x + x**3", var_v=0.04, var_e=0.1), Uniform(var=0.5), None)
+    point, key = {"theta": 0.5, "m": 0.7, "omega": 1.0}, FormName.of(name)
+    assert all(one.passed for one in _requested(forms, key, point, np.random.default_rng(0)))
+    right = forms.lambdify
+
+    def corrupted(*name):
+        function = right(*name)
+        if FormName.of(*name).base != key.base:
+            return function
+        return wraps(function)(lambda **values: 1.4 * function(**values))
+
+    monkeypatch.setattr(forms, "lambdify", corrupted)
+    assert not all(one.passed for one in _requested(forms, key, point, np.random.default_rng(0)))

@@ -73,7 +73,7 @@ def _fisher(model: Wiener, point: dict[str, float], rng: np.random.Generator) ->
     static = Wiener("1", model.sensor, v=model.v, e=model.e)
     at, step = {key: point[key] for key in static.parameters}, 1e-4
     u, y = simulate(static, at, input=np.full(DRAWS, point["m"]), rng=rng)
-    above, below = (loglik(static, at, u + side * step, y) for side in (1, -1))
+    above, below = (np.asarray(loglik(static, at, u + side * step, y)) for side in (1, -1))
     return mean_of(((above - below) / (2 * step)) ** 2)
 
 

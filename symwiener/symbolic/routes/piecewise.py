@@ -28,7 +28,7 @@ def partial_average(series: list[Expr], a: Expr, b: Expr, noise: Marginal) -> Ex
 
 def _exponential_moment(n: int, a: Expr, b: Expr, noise: Marginal) -> Expr:
     """E[vⁿ; a < v/σ < b] under a density that is flat, or falls as exp(−λ|w|) on each side."""
-    assert noise.family is not None
+    assert noise.family is not None and noise.family.decay is not None
     reach, decay, scale = noise.family.reach, noise.family.decay, noise.family.peak() * noise.std**n
     if decay == 0:
         a, b = (Clip(end, -reach, reach) for end in (a, b))

@@ -78,7 +78,7 @@ def _generated_mean(g: Expr, centre: Expr, noise: Marginal) -> Expr | None:
 
 def _converges(growths: list[Expr], noise: Marginal) -> Expr:
     """The condition that the tail of the noise falls faster than each exp(growth × v) rises."""
-    decay = noise.family and noise.family.decay
+    decay = noise.family.decay if noise.family else None
     return _required(And(*(g**2 * noise.variance < decay**2 for g in growths if decay and g != 0)))
 
 
