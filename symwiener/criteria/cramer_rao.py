@@ -51,12 +51,12 @@ def fisher_information(
             floor=np.outer(typical, typical).ravel(),
             guide=guide,
         ).reshape(len(typical), len(typical), -1)
-        diagonal = np.diag_indices(len(table))
-        table[diagonal] = np.maximum(table[diagonal], 0)  # a series may dip below a mere rounding
         information += direct @ table[1:, 1:].dot(weight) @ direct.T
         dm, on_m = block.dm - trend[:, None] * (block.m - centre), table[0] * weight
         cross = dm @ on_m[1:].T @ direct.T
         information += (dm * on_m[0]) @ dm.T + cross + cross.T
+    # A series may dip below an information that is mere rounding.
+    np.fill_diagonal(information, np.maximum(information.diagonal(), 0))
 
     free = np.ix_(*2 * [[index for index in range(len(trend)) if index not in known]])
     result = np.zeros_like(information)

@@ -119,7 +119,7 @@ class Forms:
     def asymptotics(self, explicit: bool = False) -> "Asymptotics":
         from symwiener.forms.asymptotic import Asymptotics
 
-        return Asymptotics(self.model, self.averaged.law, self._lags, explicit)
+        return Asymptotics(self.model, self.law, self._lags, explicit)
 
     def _derived(self, key: FormName, explicit: bool = False) -> Any:
         if key.base == "autocovariance":
@@ -190,16 +190,21 @@ class Forms:
         plain = {q for q, _ in found if q.is_number or (q.is_Pow and q.exp.is_even)}
         return tuple(item for item in found if item[0] not in plain)
 
-    @cached_property
-    def averaged(self) -> "BlaForms":
+    @property
+    def law(self) -> Law:
+        """That of the input, for a form that needs one."""
         if self.input is None:
             raise SymwienerError(
                 "this form is an average over the input, so it needs the input's law: "
                 "derive(model, input=sw.Gaussian())"
             )
+        return self.input
+
+    @cached_property
+    def averaged(self) -> "BlaForms":
         from symwiener.forms.bla import bla_forms
 
-        return bla_forms(self.model, self.input, self._lags)
+        return bla_forms(self.model, self.law, self._lags)
 
     def lambdify(self, name: str, *arguments: Any, **keywords: Any) -> "FormFunction":
         """The form as a NumPy function of `m` and the symbols, by keyword. It broadcasts.

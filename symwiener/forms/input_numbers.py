@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 import numpy as np
-from sympy import Dummy, Expr
+from sympy import Dummy, Expr, Integral
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.bla import GRID, MAX_LAGS
@@ -25,6 +25,8 @@ from symwiener.symbolic.serial import ClosedSerial
 from symwiener.symbolic.signals import mean_of_m
 
 TOLERANCE = 1e-7  # of an interpolated weight, which may itself be a double integral
+MAX_DOUBLE_INTEGRALS = 600  # in one mean, at some hundredths of a second each
+SHARPEST = 1e5  # the spread of y over that of e. The integrals lose as many digits
 COVARIANCE = Dummy("r")
 
 
@@ -49,9 +51,22 @@ def input_mean(model: Wiener, law: Law, h: Expr, factors: Factors, point: Point)
 def _weight(model: Wiener, law: Law, h: Expr, point: Point, nodes: bytes) -> Array:
     numbers, forms, at = bla_numbers(model, law), conditional_forms(model), np.frombuffer(nodes)
     signals, arguments = Signals(numbers, point), (m, *numbers.symbols)
-    weight = compile_function(arguments, (h,))
+    compiled, spent = compile_function(arguments, (h,)), 0
+    is_double = any(node.function.has(Integral) for node in h.atoms(Integral))
+
+    def weight(some: Array, *point: float) -> tuple[Array, ...]:
+        nonlocal spent
+        if is_double and (spent := spent + len(some)) > MAX_DOUBLE_INTEGRALS:
+            raise _too_sharp()
+        return compiled(some, *point)
+
     sensor = compile_function((x, *numbers.symbols), (model.sensor,))
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):  # all are dealt with below
+        if is_double:
+            moments = compile_function(arguments, (forms.variance, forms.e.variance))
+            variance, var_e = moments(at[[0, -1]], *point)
+            if not np.all(variance <= SHARPEST**2 * var_e):
+                raise _too_sharp()
         usual = weight(
             signals.centre[0] + np.linalg.norm(signals.taps[0]) * np.arange(-1, 2), *point
         )
@@ -72,6 +87,13 @@ def _weight(model: Wiener, law: Law, h: Expr, point: Point, nodes: bytes) -> Arr
         )
     signals.require_convergence(at - signals.centre[0], found)
     return found
+
+
+def _too_sharp() -> SymwienerError:
+    return SymwienerError(
+        "The Fisher information is too sharp to average here, since e is tiny beside the output of "
+        "v. Take var_e=0 for the limit, or use sw.accuracy."
+    )
 
 
 @lru_cache(maxsize=8)  # one serves every frequency

@@ -80,7 +80,8 @@ class Law:
 
     def cumulant(self, r: int) -> Expr:
         """Cumulant r of the white noise."""
-        return self.unit_cumulant(r) * self.var ** (r // 2)
+        unit = self.unit_cumulant(r)
+        return unit if unit == 0 else unit * self.var ** (r // 2)
 
     def require_specified(self) -> None:
         """Refuse a law that cannot be drawn from."""

@@ -114,9 +114,7 @@ def spectrum(model: Wiener, at: Values = None, *, input: Law, ax: Any = None) ->
     values = parameter_values(derived.symbols, at, complete=True)
     omega = np.linspace(0, np.pi, _POINTS)
     response, distortion = (derived.lambdify(name)(omega=omega, **values) for name in IN_FREQUENCY)
-    law = derived.averaged.law.subs(
-        **{name: values[name] for name in derived.averaged.law.parameters}
-    )
+    law = derived.law.subs(**{name: values[name] for name in derived.law.parameters})
     above, below = (
         polyval(np.exp(-1j * omega), np.array(part, float))
         for part in (law.transfer.numerator, law.transfer.denominator)

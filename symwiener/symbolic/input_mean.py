@@ -54,6 +54,8 @@ class InputMean:
 
     def closed(self, h: Expr, factors: Factors) -> Expr:
         """For an h that is a polynomial in m."""
+        if self.law.var == 0:  # a constant input, as in the 2018 example
+            return Mul(h.xreplace({m: self.centre}), *map(self._level, factors))
         means = self._mean_derivatives(h)
         return dot(self._operator(factors, len(means) - 1), means)
 

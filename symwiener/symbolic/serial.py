@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, cached_property, reduce
 from math import comb
 from operator import add
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from sympy import Abs, Add, Expr, I, S, chebyshevt_poly, cos, exp, oo, sign, sqrt
 
@@ -128,8 +128,7 @@ class ClosedSerial:
         if len(gains) > MAX_DEGREE and not self.is_gaussian:
             raise NoClosedForm("The degree of the sensor is too high.")
 
-        @cache
-        def moment(a: int, b: int) -> Any:
+        def moment_of(a: int, b: int) -> Lagged:
             tops = (2, 2) if self.is_gaussian else (a, b)
             clusters = (
                 (i, j) for i in range(1, min(a, tops[0])) for j in range(1, min(b, tops[1]))
@@ -140,6 +139,7 @@ class ClosedSerial:
             )
             return reduce(add, terms, cumulant(a, b))
 
+        moment: Callable[[int, int], Lagged] = cache(moment_of)
         pairs = ((a, b) for a in gains for b in gains if a == b or not self.is_gaussian)
         terms = (
             moment(a, b) * (gains[a] * gains[b]) for a, b in pairs if 0 not in (gains[a], gains[b])

@@ -196,3 +196,15 @@ def test_a_weighted_covariance_expands_in_the_noise():
 def test_a_form_that_does_not_exist_says_why(model, name, reason):
     with pytest.raises(sw.SymwienerError, match=reason):
         sw.derive(model, sw.Gaussian()).form(name)
+
+
+def test_the_2018_example_has_a_constant_input():
+    forms = sw.derive(sw.Wiener("theta", "x**2/2", var_v=1, var_e=1), sw.Gaussian(0, mean=1))
+    gamma, fim = sp.Rational(101, 45), sp.Rational(18, 25)
+    assert forms.asymptotic_cov("qml")[0].subs(theta, 1) == gamma / fim
+
+
+def test_a_bound_that_is_too_sharp_is_refused():
+    forms = sw.derive(sw.Wiener("b + 1/q", "exp(x)", var_v=0.1, var_e=0.1), sw.Gaussian(1))
+    with pytest.raises(sw.SymwienerError, match="too sharp"):
+        forms.lambdify("asymptotic_cov", "ml")(b=60)

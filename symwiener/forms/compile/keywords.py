@@ -111,7 +111,7 @@ class _Bound:
                 partial(_complex, function) if is_complex else partial(_averaged, function, shape)
             )
         if not key.is_conditional:
-            filters |= {"G": model.transfer, "the input's filter": forms.averaged.law.transfer}
+            filters |= {"G": model.transfer, "the input's filter": forms.law.transfer}
         self._name, self._form, self._symbols = name, form, symbols
         self._conditions = [item for item in forms.conditions if symbols_of(item[0]) <= given]
         self._signs = compile_function(symbols, tuple(item[0] for item in self._conditions))

@@ -98,7 +98,7 @@ class ClosedBla:
 
     def _weight(self, j: int) -> Expr:
         """That of the taps to the power j."""
-        return Mul(self.law.cumulant(j + 1) / self.law.var, self.gains[j])
+        return Mul(self.law.cumulant(j + 1), 1 / self.law.var, self.gains[j])
 
     @cached_property
     def signs(self) -> SignPatterns:
@@ -147,22 +147,23 @@ class ClosedBla:
         if bounded and self._degree > MAX_FACTORED_DEGREE:
             raise NoClosedForm("The degree of the sensor is too high.")
         # The highest comes first, since it is the one that may be refused.
-        cumulants = {r: self.cumulant(r) for r in reversed(range(2, self._degree))}
+        cumulants = {r: k for r in reversed(range(2, self._degree)) if (k := self.cumulant(r)) != 0}
         ring = Ring([*self._coefficients, *cumulants.values()])
         gains = _mean_derivatives(
             ring, self._coefficients, {r: ring(k) for r, k in cumulants.items()}
         )
-        return {j: ring.factored(gain) for j, gain in gains.items()}
+        return {j: ring.factored(gain) if gain else S.Zero for j, gain in gains.items()}
 
     def _factored(self) -> list[Expr]:
         law, gains = self.law, self.gains
         terms = [[gains[1] * tap for tap in first_taps(self.model.transfer, self.lags)]]
         delay = _delay(law.transfer)
         taps = first_taps(self.response, self.lags + delay)[delay:]
-        inverse = _inverse(law)
+        inverse = _inverse(law) if law.is_filtered else law.transfer
         response = first_taps(inverse, len(taps) if law.is_filtered else 1)
         for j in range(2, self._degree + 1):
-            if (weight := self._weight(j)) != 0:
+            if law.cumulant(j + 1) != 0:
+                weight = self._weight(j)
                 whitened = convolve(list(response), [a**j for a in taps], len(taps))
                 terms.append([weight * tap for tap in whitened])
         symbolic = [section for section in inverse.sections if Tuple(*section).free_symbols]
@@ -204,7 +205,11 @@ def _mean_derivatives(
     size = len(coefficients)
     moments = list(ring.moments(cumulants, size - 2))
     return {
-        j: sum(ring(coefficients[n]) * moments[n - j] * comb(n, j) for n in range(j, size))
+        j: sum(
+            ring(coefficients[n]) * moments[n - j] * comb(n, j)
+            for n in range(j, size)
+            if coefficients[n] != 0
+        )
         for j in range(1, size)
     }
 
