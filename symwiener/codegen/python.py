@@ -5,7 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from symwiener.codegen.plan import Plan, Routine, make_plan
+from symwiener.codegen.plan import Listing, Routine, make_listing
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
 from symwiener.codegen.syntax import FUNCTIONS, LINE, USUAL, Body, Language, comment, folded
@@ -136,8 +136,20 @@ def _sum_integers(f, *p):
 
 
 def render(selection: Selection) -> str:
-    plan = make_plan(selection)
-    own = sorted({"m", "u", *(name for forms in selection.inputs for name in forms.symbols)})
+    plan = make_listing(selection)
+    own = sorted(
+        {
+            "m",
+            "u",
+            *(name for forms in selection.inputs for name in forms.symbols),
+            *(
+                name
+                for one in plan.routines
+                for at, name in enumerate(one.arguments)
+                if at not in one.lags
+            ),
+        }
+    )
     symbols = dict(zip(own, PYTHON.names(own), strict=True))
     runtime = [filled(source) for name, source in RUNTIME.items() if plan.uses(name)]
     runtime += [DELAYED] if any(routine.lags for routine in plan.routines) else []
@@ -150,7 +162,7 @@ def _folded(line: str) -> str:
     return line if len(line) <= LINE + 4 else folded(line)
 
 
-def _preamble(plan: Plan, symbols: dict[str, str]) -> str:
+def _preamble(plan: Listing, symbols: dict[str, str]) -> str:
     scipy = "from scipy import special\n" if any(map(plan.uses, FROM_SCIPY)) else ""
     names = ", ".join(f'"{name}"' for name in symbols.values())
     renamed = ", ".join(f'"{old}": "{new}"' for old, new in symbols.items() if old != new)
@@ -170,7 +182,9 @@ def _public(routine: Routine, symbols: dict[str, str]) -> str:
     lags, own = routine.lags, routine.arguments
     arguments = [f"_u{lags[at]}" if at in lags else symbols[name] for at, name in enumerate(own)]
     keywords = dict.fromkeys("u" if at in lags else name for at, name in enumerate(arguments))
-    signature = f"def {routine.name}({', '.join(['*', *keywords]) if keywords else ''}):"
+    signature = (
+        f"def {PYTHON.names([routine.name])[0]}({', '.join(['*', *keywords]) if keywords else ''}):"
+    )
     delays = [f"_u{lag} = _delayed(u, {lag})" for lag in lags.values()]
     return "@_form\n" + _function(signature, routine, delays, Body(routine, PYTHON, arguments))
 
@@ -178,7 +192,9 @@ def _public(routine: Routine, symbols: dict[str, str]) -> str:
 def _function(signature: str, routine: Routine, first: list[str], body: Body) -> str:
     lines = [f'"""{routine.meaning}."""'] if routine.meaning else []
     statements = [f"{name} = {code}" for name, code in body.assignments]
-    if routine.shape:
+    if routine.is_complex:
+        statements.append("return ({}) + 1j * ({})".format(*body.results))
+    elif routine.shape:
         width = routine.shape[1]
         rows = (body.results[at : at + width] for at in range(0, len(body.results), width))
         statements += ["return [", *(f"    [{', '.join(row)}]," for row in rows), "]"]

@@ -14,8 +14,8 @@ import numpy as np
 from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
 from symwiener.fitting import linear_systems, storage
-from symwiener.fitting.checks.held_out import Validation, validate
 from symwiener.fitting.checks.diagnosis import Agreement, Diagnosis
+from symwiener.fitting.checks.held_out import Validation, validate
 from symwiener.fitting.checks.training import Training
 from symwiener.fitting.intervals.profile import Profiler
 from symwiener.fitting.intervals.uncertainty import Uncertainty

@@ -3,23 +3,27 @@
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache, reduce
 from itertools import zip_longest
-from math import comb
+from math import comb, inf
 
 from sympy import (
     Abs,
     Add,
+    Derivative,
     Expr,
     Ge,
+    I,
     Integral,
     Max,
     Min,
     Mul,
     Piecewise,
     S,
+    Subs,
     Sum,
     Symbol,
     Tuple,
     ceiling,
+    cos,
     cosh,
     exp,
     floor,
@@ -28,21 +32,23 @@ from sympy import (
     oo,
     re,
     sign,
+    sin,
+    sinh,
     tanh,
 )
 from sympy.codegen.cfunctions import expm1
 
-from symwiener.model.sensors import Block, deadzone, quantize
-from symwiener.model.symbols import x
+from symwiener.model.sensors import Nonlinearity, deadzone, quantize
+from symwiener.model.symbols import f, x
 from symwiener.symbolic.normal import Clip
 
 
 def pointwise(sensor: Expr) -> Expr:
     """The sensor in SymPy's own functions."""
-    return sensor.replace(lambda node: isinstance(node, Block), _spelled_out)
+    return sensor.replace(lambda node: isinstance(node, Nonlinearity), _spelled_out)
 
 
-def _spelled_out(block: Block) -> Expr:
+def _spelled_out(block: Nonlinearity) -> Expr:
     """SymPy multiplies out the cases of a Piecewise in another's test, so the outer one clips."""
     z, *settings = block.args
     if isinstance(block, quantize) or not z.has(Piecewise):
@@ -59,16 +65,23 @@ def derivative(expr: Expr, symbol: Symbol) -> Expr:
     def prime(node: Expr) -> Expr:
         if not node.args:
             return S.One if node == symbol else S.Zero
+        if node.func == f or isinstance(node, Derivative | Subs):
+            return node.diff(symbol)
         return _chain_rule(node, prime)
 
     return prime(expr)
 
 
 def _chain_rule(node: Expr, prime: Callable[[Expr], Expr]) -> Expr:
-    if isinstance(node, Block):
+    if isinstance(node, Nonlinearity):
         return prime(node.definition())
     if isinstance(node, Piecewise):
-        return _choice([(prime(value), condition) for value, condition in node.args])
+        return _choice(
+            [
+                (value if value is S.NaN else prime(value), condition)
+                for value, condition in node.args
+            ]
+        )
     if isinstance(node, Integral):
         return _leibniz(node, prime)
     if isinstance(node, Sum):
@@ -101,16 +114,25 @@ def _partial(node: Expr, index: int) -> Expr:
     return node.fdiff(index + 1)
 
 
+def provided(condition: Expr, value: Expr) -> Expr:
+    """A formula that holds only under a condition. Elsewhere it is NaN, and `lambdify` says so."""
+    return value if condition is S.true else _choice([(value, condition), (S.NaN, S.true)])
+
+
+def is_proviso(node: Expr) -> bool:
+    return isinstance(node, Piecewise) and node.args[-1][0] is S.NaN and len(node.args) == 2
+
+
 def _choice(branches: list[tuple[Expr, Expr]]) -> Expr:
     values = {value for value, _ in branches}
     return values.pop() if len(values) == 1 else Piecewise(*branches, evaluate=False)
 
 
-def integral(integrand: Expr, limits: Iterable[Expr]) -> Expr:
-    """An Integral as it is given. SymPy's constructor would multiply out the cases inside it."""
+def integral(integrand: Expr, limits: Iterable[Expr], kind: type = Integral) -> Expr:
+    """An Integral or a Sum as it is given. SymPy's constructor would move the cases inside it."""
     if integrand is S.Zero:
         return integrand
-    node = Expr.__new__(Integral, integrand, Tuple(*limits))
+    node = Expr.__new__(kind, integrand, Tuple(*limits))
     node.is_commutative = True
     return node
 
@@ -124,31 +146,62 @@ def _leibniz(node: Integral, prime: Callable[[Expr], Expr]) -> Expr:
     return Add(*terms)
 
 
-def convolve(left: list[Expr], right: list[Expr]) -> list[Expr]:
-    """The coefficients of the product of two polynomials."""
-    return [
-        Add(*(a * right[n - k] for k, a in enumerate(left) if 0 <= n - k < len(right)))
-        for n in range(len(left) + len(right) - 1)
-    ]
+def expansion(sensor: Expr, at: Expr, order: int) -> list[Expr]:
+    """f⁽ᵏ⁾(at)/k! up to an order, for any sensor between its kinks."""
+    terms = [pointwise(sensor)]
+    for k in range(1, order + 1):
+        terms.append(derivative(terms[-1], x) / k)
+    return [term.subs(x, at) if term.has(f) else term.xreplace({x: at}) for term in terms]
+
+
+def real_and_imaginary(expr: Expr) -> tuple[Expr, Expr]:
+    """The two parts of a ratio of exponentials in which every symbol is real."""
+    if not expr.has(I):
+        return expr, S.Zero
+    if expr is I:
+        return S.Zero, S.One
+    parts = [real_and_imaginary(arg) for arg in expr.args]
+    if expr.is_Add:
+        return Add(*(a for a, _ in parts)), Add(*(b for _, b in parts))
+    a, b = parts[0]
+    if expr.is_Pow:
+        inverse = a / (a**2 + b**2), -b / (a**2 + b**2)
+        parts = [inverse if expr.exp < 0 else (a, b)] * abs(int(expr.exp))
+    elif not expr.is_Mul:
+        even, odd = {exp: (exp, exp), sinh: (sinh, cosh), cosh: (cosh, sinh)}[expr.func]
+        return even(a) * cos(b), odd(a) * sin(b)
+    return reduce(lambda z, w: (z[0] * w[0] - z[1] * w[1], z[0] * w[1] + z[1] * w[0]), parts)
+
+
+def dot(left: Iterable[Expr], right: Iterable[Expr]) -> Expr:
+    """Zeros are skipped, since SymPy would first ask whether what they multiply is finite."""
+    pairs = zip(left, right, strict=False)
+    return Add(*(a * b for a, b in pairs if a is not S.Zero and b is not S.Zero))
+
+
+def convolve(left: list[Expr], right: list[Expr], most: float = inf) -> list[Expr]:
+    """The coefficients of the product of two polynomials, or the first `most` of them."""
+    size = int(min(len(left) + len(right) - 1, most))
+    return [dot(left[max(n + 1 - len(right), 0) :], right[n::-1]) for n in range(size)]
 
 
 @lru_cache(maxsize=2048)  # the pieces of a spline share their terms
-def taylor_coefficients(expr: Expr, at: Expr = x) -> list[Expr] | None:
-    """f⁽ᵏ⁾(at)/k! for a polynomial f in x, with nothing expanded. None for any other f."""
-    if expr == x:
+def taylor_coefficients(expr: Expr, at: Expr = x, variable: Expr = x) -> list[Expr] | None:
+    """f⁽ᵏ⁾(at)/k! for a polynomial f, with nothing expanded. None for any other f."""
+    if expr == variable:
         return [at, S.One]
-    if not expr.has(x):
+    if not expr.has(variable):
         return [expr]
     if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0:
-        base = taylor_coefficients(expr.base, at)
+        base = taylor_coefficients(expr.base, at, variable)
         return base and _power(base, int(expr.exp))
-    if isinstance(expr, Piecewise) and not any(test.has(x) for _, test in expr.args):
+    if isinstance(expr, Piecewise) and not any(test.has(variable) for _, test in expr.args):
         operands, tests = zip(*expr.args, strict=True)
     elif expr.is_Add or expr.is_Mul:
         operands = expr.args
     else:
         return None
-    parts = [part for operand in operands if (part := taylor_coefficients(operand, at))]
+    parts = [part for operand in operands if (part := taylor_coefficients(operand, at, variable))]
     if len(parts) < len(operands):
         return None
     if expr.is_Mul:

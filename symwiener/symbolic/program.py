@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial, reduce
 from typing import Any
 
-from sympy import Basic, Expr, Integral, Mul, Piecewise, S, Sum, erf, tanh
+from sympy import Basic, Expr, Integral, Mul, Piecewise, S, Sum, erf, oo, tanh
 from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
-from symwiener.model.sensors import Block
+from symwiener.model.sensors import Nonlinearity
 from symwiener.model.symbols import m, x
 from symwiener.symbolic.steps import Powers, Steps, negated, unsigned
 
@@ -103,9 +103,18 @@ class Program(Steps, ABC):
             return repr(float(node))
         if node is S.true or node is S.false:
             return str(bool(node))
+        if node is S.NaN:
+            return "nan"
         if node.is_Symbol:
             raise SymwienerError(f"there is no value for {node}")
         if isinstance(node, Integral | Sum):
+            limits = node.limits[0][1:]
+            if (
+                len(node.limits) > 1
+                or not limits
+                or (isinstance(node, Sum) and limits != (-oo, oo))
+            ):
+                raise SymwienerError("only the integrals and sums of forms and sw.expect have code")
             return self.loop(node)
         if isinstance(node, AppliedUndef):
             return self.numerical(node)
@@ -114,7 +123,7 @@ class Program(Steps, ABC):
             return repr(math.nan if value.imag else value.real)
         if node.is_Mul or node.is_Pow:
             return self.polynomial([self._powers(Mul.make_args(node))])
-        if isinstance(node, Block):
+        if isinstance(node, Nonlinearity):
             return self._signed(node.definition())
         if isinstance(node, Piecewise):
             return self._choice(node)
@@ -223,7 +232,10 @@ def loops(expressions: Sequence[Expr]) -> dict[tuple[type, Basic], list[Any]]:
 def free_parts(bodies: Sequence[Expr], variable: Expr) -> tuple[Expr, ...]:
     """The largest parts that can be computed before the loop over the variable."""
 
-    variables = {variable, *(limits[0][0] for _, limits in loops(bodies))}
+    variables, inner = {variable}, bodies
+    while groups := loops(inner):
+        variables.update(limits[0][0] for _, limits in groups)
+        inner = [node.function for group in groups.values() for node in group]
 
     @cache
     def is_bound(node: Basic) -> bool:

@@ -1,6 +1,5 @@
 """Bad and degenerate input gets our own error, or an answer that admits its doubt."""
 
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np

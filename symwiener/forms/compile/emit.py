@@ -8,7 +8,7 @@ from operator import itemgetter, or_
 from typing import Any
 
 import numpy as np
-from sympy import Dummy, Expr, Integral, Sum, oo
+from sympy import Expr, Integral, Pow, Sum, oo
 from sympy.core.function import AppliedUndef
 
 from symwiener.errors import SymwienerError
@@ -35,8 +35,6 @@ FUNCTIONS = {
     "GreaterThan": np.greater_equal,
     "StrictGreaterThan": np.greater,
 }
-# As an argument, a row of means for the standard normal density in every integral.
-SHIFT = Dummy("shift")
 # These overflow on their way to zero, or in a branch that is not taken, and it does no harm.
 QUIET = {"where", "cosh", "erfc"}
 OPERATORS = {"+", "-", "*", "/"}
@@ -72,13 +70,12 @@ class _NumpyProgram(Program):
         variable, *limits = node.limits[0]
         group = self._loops[node.func, node.limits]
         bodies = tuple(member.function for member in group)
+        bodies += _scouts(bodies, variable) if isinstance(node, Integral) else ()
         outside = free_parts(bodies, variable)
         body = compile_function((variable, *outside), bodies)
         rule: Callable[..., Any]
         if isinstance(node, Sum):
             rule, limits = ladders.sum_integers, []
-        elif SHIFT in self.names:
-            rule, limits = ladders.integrate_shifted, [SHIFT]
         elif limits == [-oo, oo] and outermost(bodies, phi(variable).__eq__):
             rule, limits = ladders.integrate_normal, []
         else:
@@ -104,7 +101,8 @@ class _NumpyProgram(Program):
         inputs = "".join(f"{name}, " for name in self.inputs)
         exec(SOURCE.format(inputs=inputs, body="\n        ".join(self._lines())), namespace)
         quiet = self._loops or QUIET.intersection(step[0] for step in self.steps)
-        return np.errstate(all="ignore")(namespace["compiled"]) if quiet else namespace["compiled"]
+        silence = np.errstate(divide="ignore", invalid="ignore", over="ignore")
+        return silence(namespace["compiled"]) if quiet else namespace["compiled"]
 
     def _lines(self) -> Iterator[str]:
         """A variable is reused after its last use, and so is its array if the shape fits."""
@@ -133,6 +131,15 @@ class _NumpyProgram(Program):
             variables[name] = free.pop() if free else name
             yield f"{variables[name]} {code}"
         yield f"return ({''.join(variables.get(r, r) + ', ' for r in self.results)})"
+
+
+def _scouts(bodies: Sequence[Expr], variable: Expr) -> tuple[Expr, ...]:
+    """A bell φ(d) can be so narrow that it underflows at every node. 1/(25 + d²) leads to it."""
+    bells = outermost(bodies, lambda node: isinstance(node, phi | Integral | Sum))
+    spikes = (b.args[0] for b in bells if isinstance(b, phi) and b.args[0] != variable)
+    return tuple(
+        phi(variable) / (25 + Pow(d, 2, evaluate=False)) for d in spikes if d.has(variable)
+    )
 
 
 def _function(operation: str) -> Any:

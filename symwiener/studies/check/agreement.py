@@ -1,6 +1,6 @@
 """The point at which the forms are checked, and whether each agrees there."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,29 +13,32 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.bla import numerical_form
 from symwiener.forms.compile import compile_function
 from symwiener.forms.derivation import AVERAGED, Forms
+from symwiener.forms.names import ON_REQUEST, FormName
 from symwiener.model.laws import Gaussian
 from symwiener.model.symbols import t, u
 from symwiener.numeric.arrays import Array
 from symwiener.studies.check.averaged import simulated_bla
-from symwiener.studies.check.conditional import Estimate, sample_estimates
+from symwiener.studies.check.conditional import Reference, sample_estimates
+from symwiener.studies.check.requested import compared
 from symwiener.system.compiled import parameter_values
 from symwiener.system.simulation import Simulator, generator
 
 ERRORS = 6  # a form disagrees when it lies this many errors away
 PRECISION = 1e-8  # granted to the quadrature of one sample, relative to the value
 BLA_PRECISION = 1e-5  # likewise for the averaged forms, relative to the largest entry
-DEFAULTS = {"m": 0.7, "sigma_v": 0.4, "sigma_e": 0.3, "sigma_u": 0.6}
+DEFAULTS = {"m": 0.7, "sigma_v": 0.4, "sigma_e": 0.3, "sigma_u": 0.6, "omega": 1.0}
+KINDS = [name for name in ON_REQUEST if name != "series"]
 ATTEMPTS = 200
 
 
 @dataclass(frozen=True)
-class Agreement:
+class CheckedForm:
     """One form, or one entry of a matrix. A form that is itself numerical has no `numerical`."""
 
     name: str
     form: float
-    numerical: Estimate | None
-    simulated: Estimate
+    numerical: Reference | None
+    simulated: Reference
 
     @property
     def passed(self) -> bool:
@@ -44,11 +47,12 @@ class Agreement:
 
 
 @dataclass(frozen=True, repr=False)
-class Check(Report):
+class FormReport(Report):
     """The point, and how each form compared there."""
 
     at: dict[str, float]
-    comparisons: tuple[Agreement, ...]
+    comparisons: tuple[CheckedForm, ...]
+    omissions: tuple[str, ...] = ()  # a sentence for each form that this model does not have
 
     @property
     def failures(self) -> tuple[str, ...]:
@@ -73,16 +77,24 @@ class Check(Report):
         ]
         verdict = f"These disagree: {', '.join(self.failures)}." if self.failures else "All agree."
         headings = ["form", "derived", "numerical", "simulated", "error", "agrees"]
-        return [Table(f"Check at {point}", headings, rows, [verdict])]
+        return [Table(f"Check at {point}", headings, rows, [*self.omissions, verdict])]
 
 
-def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> Check:
+def check(
+    forms: Forms,
+    at: Mapping[str, float] | None = None,
+    rng: Any = 0,
+    more: Sequence[str] | None = (),
+) -> FormReport:
     """Test each form at a point, by an independent quadrature and by simulation.
 
     `at` may give `m` and any symbol. The others get values at which the model is valid.
+    `more` names forms beyond the main ones, and None stands for each kind that this model has.
     """
     random = generator(rng)
+    forms.model.require_specified(forms.input)
     point = _point(forms, at)
+    frequency = {} if "omega" in forms.symbols else {"omega": point.pop("omega")}
     values = {name: point[name] for name in forms.symbols}
     simulator_at = partial(Simulator, forms.model, input=forms.input or Gaussian(var=1), n=1)
     estimates = sample_estimates(simulator_at(values), point["m"], random)
@@ -95,21 +107,29 @@ def check(forms: Forms, at: Mapping[str, float] | None = None, rng: Any = 0) -> 
         if name in defined:
             value = _conditional_value(forms, name, point)
             numerical, simulated = (
-                Estimate(one.value, one.error + PRECISION / ERRORS * abs(one.value))
+                Reference(one.value, one.error + PRECISION / ERRORS * abs(one.value))
                 for one in estimates[name]
             )
-            comparisons.append(Agreement(name, value, numerical, simulated))
+            comparisons.append(CheckedForm(name, value, numerical, simulated))
     if forms.input:
         covariance = forms.lambdify("bla_cov")(**values)
         simulated_forms = simulated_bla(simulator_at, values, covariance, random)
         for name in AVERAGED:
             comparisons += _averaged(forms, name, values, simulated_forms[name])
-    return Check(point, tuple(comparisons))
+    omissions = []
+    for name in KINDS if more is None else more:
+        try:
+            comparisons += _requested(forms, FormName.of(name), point | frequency, random)
+        except SymwienerError as error:
+            if more is not None:
+                raise
+            omissions.append(f"{name} is not checked: {str(error).rstrip('.')}.")
+    return FormReport(point, tuple(comparisons), tuple(omissions))
 
 
 def _point(forms: Forms, at: Mapping[str, float] | None) -> dict[str, float]:
     """The given values, completed by the first of some fixed guesses that makes a valid model."""
-    names = ("m", *forms.symbols)
+    names = tuple(dict.fromkeys(("m", *forms.symbols, "omega")))
     given = DEFAULTS | parameter_values(names, at, complete=False)
     guesses = np.random.default_rng(0).uniform(0.2, 0.8, (ATTEMPTS, len(names))).round(2)
     guesses[ATTEMPTS // 2 :] /= len(names)  # small coefficients make any denominator stable
@@ -140,8 +160,8 @@ def _conditional_value(forms: Forms, name: str, point: dict[str, float]) -> floa
 
 
 def _averaged(
-    forms: Forms, name: str, values: dict[str, float], simulated: Estimate
-) -> list[Agreement]:
+    forms: Forms, name: str, values: dict[str, float], simulated: Reference
+) -> list[CheckedForm]:
     shape = np.shape(simulated.value)
     if 0 in shape:
         return []
@@ -153,13 +173,29 @@ def _averaged(
         numerical = np.reshape(entries, shape)
     floor = BLA_PRECISION / ERRORS * (np.abs(derived).max() + np.max(simulated.error))
     return [
-        Agreement(
+        CheckedForm(
             name + (str(list(index)) if index else ""),
             float(derived[index]),
-            None if numerical is None else Estimate(numerical[index], floor),
-            Estimate(simulated.value[index], simulated.error[index] + floor),
+            None if numerical is None else Reference(numerical[index], floor),
+            Reference(simulated.value[index], simulated.error[index] + floor),
         )
         for index in np.ndindex(shape)
+    ]
+
+
+def _requested(
+    forms: Forms, name: FormName, point: dict[str, float], rng: np.random.Generator
+) -> list[CheckedForm]:
+    derived, simulated = compared(forms, name, point, rng)
+    error = np.asarray(derived.error + simulated.error + PRECISION * np.abs(derived.value).max())
+    return [
+        CheckedForm(
+            f"{name}{list(index) if index else ''}",
+            float(derived.value[index]),
+            None,
+            Reference(np.asarray(simulated.value)[index], error[index]),
+        )
+        for index in np.ndindex(derived.value.shape)
     ]
 
 

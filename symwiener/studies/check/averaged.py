@@ -7,8 +7,8 @@ from copy import deepcopy
 import numpy as np
 
 from symwiener.numeric.arrays import Array
+from symwiener.studies.check.conditional import Reference, mean_of
 from symwiener.system.compiled import system_of
-from symwiener.studies.check.conditional import Estimate
 from symwiener.system.noise import Noise
 from symwiener.system.simulation import Simulator
 
@@ -24,7 +24,7 @@ def simulated_bla(
     at: dict[str, float],
     covariance: Array,
     rng: np.random.Generator,
-) -> dict[str, Estimate]:
+) -> dict[str, Reference]:
     """Each averaged form with its standard error. `covariance` is `bla_cov`, as derived."""
     base, lags = simulator_at(at), len(covariance)
     source = base.input
@@ -43,8 +43,8 @@ def simulated_bla(
     m, y = record(base)
     reach = lags if source.law.is_white else lags + SPARE_LAGS
 
-    def regress(output: Array) -> Estimate:
-        return _mean(_regression(u, output, reach, batches)[:, :lags])
+    def regress(output: Array) -> Reference:
+        return mean_of(_regression(u, output, reach, batches)[:, :lags])
 
     per_batch = _regression(u, y, lags, batches)
     spread = per_batch - per_batch.mean(axis=0)
@@ -57,16 +57,16 @@ def simulated_bla(
         columns.append(regress((record(simulator_at(at | {name: at[name] + step}))[1] - y) / step))
     found = {
         "bla": regress(y),
-        "bla_gain": _mean(slope.reshape(batches, -1).mean(axis=1)),
-        "bla_jacobian": Estimate(
+        "bla_gain": mean_of(slope.reshape(batches, -1).mean(axis=1)),
+        "bla_jacobian": Reference(
             np.array([c.value for c in columns]).T, np.array([c.error for c in columns]).T
         ),
-        "bla_cov": _mean(products.swapaxes(0, 1)),
+        "bla_cov": mean_of(products.swapaxes(0, 1)),
     }
     # A record tends to miss a heavy tail, and then its own errors are too small.
     missed = max(1.0, np.trace(covariance) / (np.trace(found["bla_cov"].value) or math.inf))
     return {
-        name: Estimate(
+        name: Reference(
             one.value,
             one.error * (missed if name == "bla_cov" else math.sqrt(missed))
             + BIAS / 6 * np.abs(one.value).max(initial=0),
@@ -86,7 +86,3 @@ def _regression(u: Array, y: Array, lags: int, batches: int) -> Array:
     inverse = np.linalg.inv(products(u).mean(axis=1)[abs(np.arange(lags) - np.c_[:lags])])
     beta = inverse @ products(y).mean(axis=1)
     return beta + (inverse @ products(y - np.convolve(u, beta)[:n])).T
-
-
-def _mean(draws: Array) -> Estimate:
-    return Estimate(draws.mean(axis=0), draws.std(axis=0, ddof=1) / math.sqrt(len(draws)))

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
+from math import comb
 
-from sympy import Expr, Symbol
+from sympy import Add, Expr, Symbol
 
 from symwiener.model.symbols import m
 from symwiener.symbolic.calculus import derivative
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 
 
 class Route(ABC):
@@ -17,9 +18,8 @@ class Route(ABC):
     divides_by_noise = False  # so its forms say nothing at σᵥ = 0
     may_cancel = False  # far in a tail, say, where floats then need the integral instead
     is_long = False  # so the third and fourth moments are better left as integrals
-    is_one_average = False  # in one piece, over Gaussian v: moving the density moves m
 
-    def __init__(self, noise: Noise) -> None:
+    def __init__(self, noise: Marginal) -> None:
         self.noise = noise
         self.centre = m + noise.mean
 
@@ -31,6 +31,13 @@ class Route(ABC):
     @abstractmethod
     def central(self, order: int) -> Expr:
         """E (f - E f)ʳ, written so that it does not cancel when the noise is small."""
+
+    def raw(self, order: int) -> Expr:
+        """E fʳ."""
+        terms = (
+            comb(order, r) * self.central(r) * self.mean ** (order - r) for r in range(2, order + 1)
+        )
+        return Add(self.mean**order, *terms)
 
     @cached_property
     def variance(self) -> Expr:

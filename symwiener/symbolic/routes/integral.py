@@ -7,24 +7,21 @@ from math import comb
 
 import sympy
 from sympy import (
-    Abs,
     Add,
     Dummy,
     Expr,
     Mul,
     Pow,
     S,
-    exp,
     expand_mul,
     floor,
     oo,
-    sqrt,
 )
 
 from symwiener.model.symbols import x
 from symwiener.symbolic.calculus import integral, pointwise, taylor_coefficients
-from symwiener.symbolic.noise import Noise
-from symwiener.symbolic.normal import Clip, phi
+from symwiener.symbolic.marginal import Marginal
+from symwiener.symbolic.normal import Clip
 from symwiener.symbolic.pieces import CELL, Lattice, Pieces
 from symwiener.symbolic.routes.base import Route
 from symwiener.symbolic.routes.piecewise import is_long, partial_average, series_power, standardise
@@ -37,13 +34,6 @@ MAX_REPEATED_TERMS = 8
 
 Moment = Callable[[int], Expr]  # of one piece, by its order
 
-# The density of W, and how far it reaches.
-DENSITIES = {
-    "gaussian": (phi(W), oo),
-    "uniform": (1 / (2 * sqrt(3)), sqrt(3)),
-    "laplace": (exp(-sqrt(2) * Abs(W)) / sqrt(2), oo),
-}
-
 
 class Sum(sympy.Sum):
     """A sum over all integers whose terms die away from zero. It adds `evalf` to SymPy's."""
@@ -53,7 +43,9 @@ class Sum(sympy.Sum):
             return None
         total = size = S.Zero
         for j in count():
-            terms = [self.function.xreplace({J: S(k)}).evalf(prec // 3) for k in {j, -j}]
+            terms = [
+                self.function.xreplace({self.variables[0]: S(k)}).evalf(prec // 3) for k in {j, -j}
+            ]
             latest = Add(*map(abs, terms))
             total, size = total + Add(*terms), size + latest
             if j > 1 and latest <= size / 2**prec:
@@ -66,8 +58,10 @@ class Integrals(Route):
 
     divides_by_noise = True
 
-    def __init__(self, sensor: Expr, pieces: Pieces, noise: Noise, *, closed: bool = True) -> None:
-        """With `closed`, a polynomial piece under Gaussian noise goes by its partial moments."""
+    def __init__(
+        self, sensor: Expr, pieces: Pieces, noise: Marginal, *, closed: bool = True
+    ) -> None:
+        """With `closed`, a polynomial piece goes by its partial moments."""
         super().__init__(noise)
         self.pieces, self.closed = pieces, closed
         # A root has no slope at its kink, and m = 0 is too common a place to leave it there.
@@ -76,13 +70,13 @@ class Integrals(Route):
         self.at_centre = pointwise(sensor).xreplace({x: near})
         self._about, self._parts = cache(self._moment_about), cache(self._parts_about)
         self.name = "quadrature"
-        if closed and noise.shape == "gaussian":
+        if closed:
             series = [s for formula in pieces.formulas if (s := taylor_coefficients(formula))]
-            self.is_long = is_long(series)
+            # Clipped edges make each partial moment of another law several times as long.
+            self.is_long = is_long(series) or (bool(series) and not noise.is_gaussian)
             if len(series) == len(pieces.formulas):
                 self.name = "lattice sum" if pieces.lattice else "partial moments"
                 self.may_cancel = not pieces.lattice
-            self.is_one_average = not (pieces.edges or pieces.lattice)
 
     @cached_property
     def mean(self) -> Expr:
@@ -94,6 +88,9 @@ class Integrals(Route):
         terms = (comb(order, j) * moment * (-shift) ** (order - j) for j, moment in raw.items())
         return Add(*terms, (1 - order) * (-shift) ** order)
 
+    def raw(self, order: int) -> Expr:
+        return self._about(S.Zero, order)
+
     def _moment_about(self, level: Expr, order: int) -> Expr:
         """E (f - level)ʳ."""
         return Add(*(moment(order) for moment in self._parts(level)))
@@ -104,7 +101,7 @@ class Integrals(Route):
         less = Mul(-1, level, evaluate=len(Add.make_args(level)) <= MAX_REPEATED_TERMS)
         for lower, upper, formula in self.pieces.intervals():
             if lattice and formula.has(CELL):
-                cell, start, end = self._cell(lattice, lower, upper)
+                cell, start, end = self.cell(lattice, lower, upper)
                 terms = Add.make_args(formula.xreplace({CELL: cell}) + less)
                 deviation = Add(*(expand_mul(term, deep=False) for term in terms))
                 parts.append(_over_cells(self._partial(deviation, S.Zero, start, end)))
@@ -112,7 +109,7 @@ class Integrals(Route):
                 parts.append(self._partial(formula, less, lower, upper))
         return parts
 
-    def _cell(self, lattice: Lattice, lower: Expr, upper: Expr) -> tuple[Expr, Expr, Expr]:
+    def cell(self, lattice: Lattice, lower: Expr, upper: Expr) -> tuple[Expr, Expr, Expr]:
         """The number and the two edges of cell J, within one piece."""
         nearest = Clip(self.centre, lower, upper)
         cell = floor(expand_mul((nearest - lattice.origin) / lattice.step, deep=False)) + J
@@ -123,11 +120,11 @@ class Integrals(Route):
         """E[(g(m + v) + less)ʳ; lower < m + v < upper]."""
         std = self.noise.std
         a, b = (standardise(edge, self.centre, self.noise) for edge in (lower, upper))
-        is_closed = self.noise.shape == "gaussian" and (self.closed or not g.has(x))
-        if is_closed and (series := taylor_coefficients(g, self.centre)):
+        if (self.closed or not g.has(x)) and (series := taylor_coefficients(g, self.centre)):
             deviation = [series[0] + less, *series[1:]]
-            return lambda order: partial_average(series_power(deviation, order), a, b, std)
-        density, reach = DENSITIES[self.noise.shape]
+            return lambda order: partial_average(series_power(deviation, order), a, b, self.noise)
+        assert self.noise.family is not None
+        density, reach = self.noise.density(W), self.noise.family.reach
         rise = pointwise(g).xreplace({x: self.centre + std * W}) + less
         limits = (W, Clip(a, -reach, reach), Clip(b, -reach, reach))
         return lambda order: integral(_weighted(rise, order, density), limits)

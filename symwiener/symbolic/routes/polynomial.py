@@ -6,19 +6,19 @@ from math import comb
 from sympy import Expr, S
 
 from symwiener.errors import SymwienerError
-from symwiener.symbolic.noise import Noise
+from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.ring import Element, Ring
 from symwiener.symbolic.routes.base import Route
 
 MAX_PRODUCTS = 50_000  # of terms, in one multiplication: about a second of work
 
 
-class Polynomial(Route):
+class PolynomialRoute(Route):
     """f(m + v) = Σ aₖ vᵏ with aₖ = f⁽ᵏ⁾(m)/k!, so each moment is a polynomial in the aₖ."""
 
     name = "moments"
 
-    def __init__(self, coefficients: list[Expr], noise: Noise) -> None:
+    def __init__(self, coefficients: list[Expr], noise: Marginal) -> None:
         super().__init__(noise)
         self.coefficients = coefficients
 
@@ -42,7 +42,7 @@ class Polynomial(Route):
     def _moments(self, order: int) -> tuple[Ring, list[Element]]:
         """E vⁿ, as far as the given power of f needs, from the cumulants."""
         highest = order * (len(self.coefficients) - 1)
-        cumulants = {r: self.noise.cumulant(r) for r in range(2, highest + 1, 2)}
+        cumulants = {r: self.noise.cumulant(r) for r in range(2, highest + 1)}
         ring = Ring([*self.coefficients, *cumulants.values()])
         moments = []
         for n, moment in enumerate(
