@@ -123,10 +123,10 @@ def main(runs: int = 200, *words: str) -> None:
             print(f"{cell}: coverage {one.coverage.round(3)}, width {one.width.round(2)}")
     coverage, width = np.array(results).swapaxes(0, 1)
     print(
-        f"{sum(one.holds for one in results)} of {len(cells)} cells hold over {runs} runs. Coverage "
-        f"is {coverage.mean():.1%} on average and {coverage.min():.1%} at least. The widths of the "
-        f"{np.isfinite(width).sum()} near-normal estimates are {np.nanmin(width):.2f} to "
-        f"{np.nanmax(width):.2f} of the spread."
+        f"{sum(one.holds for one in results)} of {len(cells)} cells hold over {runs} runs. "
+        f"Coverage is {coverage.mean():.1%} on average and {coverage.min():.1%} at least. The "
+        f"widths of the {np.isfinite(width).sum()} near-normal estimates are "
+        f"{np.nanmin(width):.2f} to {np.nanmax(width):.2f} of the spread."
     )
 
 

@@ -14,7 +14,6 @@ import symwiener as sw
 from benchmarks.systems import random_system
 from symwiener.system.compiled import system_of
 from symwiener.system.prediction import conditional_mean
-from symwiener.system.response import response
 
 SAMPLES, FRESH, SETTLING = 1000, 5000, 300
 
@@ -35,7 +34,7 @@ class Plant(NamedTuple):
     def mean(self, u):
         system = system_of(self.model)
         theta = system.theta(self.truth)
-        return conditional_mean(system, theta, response(system, theta, u))
+        return conditional_mean(system, theta, system.dynamics.response(theta, u))
 
 
 def random_plant(seed: int) -> Plant:

@@ -76,11 +76,11 @@ def _without_roles(source: str, sheet: Any, t: str | None) -> Contents:
     from symwiener.files.clocks import likenesses
     from symwiener.files.sheet import NUMBERS
     from symwiener.files.signals import timeline
-    from symwiener.files.table import Selection
+    from symwiener.files.table import ColumnChoice
 
     ranks = likenesses(sheet.columns)
     first = min(range(len(ranks)), key=lambda at: (sheet.columns[at].holds != NUMBERS, ranks[at]))
-    selection = Selection(source, sheet, {"": [first]}, t)
+    selection = ColumnChoice(source, sheet, {"": [first]}, t)
     try:
         line = timeline(selection.samples().without_empty_rows(has_y=True))
     except SymwienerError as error:

@@ -30,6 +30,8 @@ class Options:
     @classmethod
     def of(cls, input: Any, lags: Any, simulations: Any, rng: Any) -> "Options":
         """Checked options. An input that is an array is no law, and the data hold it already."""
+        if isinstance(input, Law):
+            input.require_specified()
         return cls(
             input.as_input() if isinstance(input, Law) else None,
             None if lags is None else count(lags, "lags", MAX_LAGS),

@@ -11,7 +11,7 @@ from symwiener.files.cells import is_number, is_word, loose_number, to_numbers
 from symwiener.files.dates import Stamps, looks_like_time
 from symwiener.files.footer import FOOTER_ROWS, summary_rows
 from symwiener.files.layout import Layout
-from symwiener.files.rows import SPACES, Block, Cells, is_blank, is_comment, width_of
+from symwiener.files.rows import SPACES, Cells, RowBlock, is_blank, is_comment, width_of
 from symwiener.files.sheet import NUMBERS, Lines, Reading, listed
 from symwiener.numeric.arrays import Array
 
@@ -25,7 +25,7 @@ _ABOVE, _QUOTED, _BLANK, _COMMENTS, _NO_TIME, _BELOW = _REASONS = (
 )
 
 
-class Body:
+class TableBody:
     """One pass over the rows, for some signals and a clock. `where` goes before a line number."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Body:
         self.values: list[list[Array]] = [[np.empty(0) for _ in self.numeric]]
         self.lines: list[Lines] = [np.empty(0, np.int32)]
 
-    def read(self, blocks: Iterable[Block], source: str, unit: str) -> Reading:
+    def read(self, blocks: Iterable[RowBlock], source: str, unit: str) -> Reading:
         lines, rows = self.lines[0], list[Cells]()
         for block in blocks:
             kept = self._may_be_samples(block)
@@ -58,7 +58,7 @@ class Body:
         notes = list(self._notes(unit, lines[-1] if len(lines) else 0))
         return Reading(values[: len(self.signals)], stamps, lines, notes, origin)
 
-    def _may_be_samples(self, block: Block) -> np.ndarray:
+    def _may_be_samples(self, block: RowBlock) -> np.ndarray:
         lines, rows = block
         is_above = lines[:-1] < self.layout.first_line
         kept = ~is_above

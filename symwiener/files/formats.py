@@ -7,13 +7,13 @@ from io import BytesIO
 from zipfile import ZipFile
 
 from symwiener.errors import SymwienerError
-from symwiener.files.sheet import Sheet, check_size
+from symwiener.files.sheet import DataSheet, check_size
 from symwiener.files.text import decode, text_sheets
 from symwiener.files.variables import mat_sheets, numpy_sheets
 from symwiener.files.workbook import workbook_sheets
 
 
-def sheets_in(path: str | os.PathLike[str], source: str) -> list[Sheet]:
+def sheets_in(path: str | os.PathLike[str], source: str) -> list[DataSheet]:
     data = _content(path, source)
     is_mat = data.startswith(b"MATLAB") or source.lower().endswith(".mat")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -46,7 +46,7 @@ def _content(path: str | os.PathLike[str], source: str) -> bytes:
     return b"".join(chunks)
 
 
-def _binary_sheets(data: bytes, source: str) -> list[Sheet]:
+def _binary_sheets(data: bytes, source: str) -> list[DataSheet]:
     if data.startswith(b"\x93NUMPY"):
         return numpy_sheets(BytesIO(data), source)
     if not data.startswith(b"PK"):

@@ -25,7 +25,7 @@ class Row(NamedTuple):
     cells: Cells
 
 
-class Block(NamedTuple):
+class RowBlock(NamedTuple):
     lines: Lines  # where each row starts, and then where the next block does
     rows: Sequence[Cells]
 
@@ -43,7 +43,7 @@ def width_of(cells: Cells) -> int:
     return max((at + 1 for at, cell in enumerate(cells) if cell.strip()), default=0)
 
 
-def split(text: str, delimiter: str, where: str, size: int = BLOCK_ROWS) -> Iterator[Block]:
+def split(text: str, delimiter: str, where: str, size: int = BLOCK_ROWS) -> Iterator[RowBlock]:
     """The rows, `size` at a time. The text ends in a line break."""
     lines: Iterator[str] = chain.from_iterable(map(StringIO, _pieces(text)))
     if delimiter == SPACES:
@@ -58,7 +58,7 @@ def split(text: str, delimiter: str, where: str, size: int = BLOCK_ROWS) -> Iter
                 starts[1:] += np.cumsum(["".join(row).count("\n") for row in rows], dtype=np.int32)
             if starts[-1] > reader.line_num + 1:  # the last line break went into a cell
                 raise SymwienerError(f"{where} {starts[-2]} opens a quote that is never closed.")
-            yield Block(starts, rows)
+            yield RowBlock(starts, rows)
             line = reader.line_num + 1
     except csv.Error:
         raise SymwienerError(

@@ -15,7 +15,7 @@ from symwiener.files.clocks import (
     unit_of,
 )
 from symwiener.files.sampling import JITTER
-from symwiener.files.sheet import NUMBERS, TEXT, Lines, Sheet, label, listed
+from symwiener.files.sheet import NUMBERS, TEXT, DataSheet, Lines, label, listed
 from symwiener.numeric.arrays import Array
 
 LATEST = 1e30  # instruments write 9.9e37 for no value
@@ -62,7 +62,7 @@ class Samples:
 
 
 def read_samples(
-    sheet: Sheet, signals: Sequence[int], clock: Sequence[int] | None, source: str
+    sheet: DataSheet, signals: Sequence[int], clock: Sequence[int] | None, source: str
 ) -> Samples:
     """`clock` is None if time is to be ignored, and empty if no column holds it."""
     reading = sheet.read(signals, clock or ())
@@ -113,7 +113,7 @@ def joined(u: Samples, y: Samples) -> Samples:
     return replace(timed, source=u.source, unit=u.unit, values=values, lines=u.lines, notes=notes)
 
 
-def _timed(samples: Samples, sheet: Sheet, clock: Sequence[int]) -> Samples:
+def _timed(samples: Samples, sheet: DataSheet, clock: Sequence[int]) -> Samples:
     """With `t` in seconds where its unit is known, or without it if it tells nothing."""
     assert samples.t is not None
     name = " and ".join(label(sheet.columns, at) for at in clock)

@@ -46,7 +46,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class DataSheet:
     """One table. Only a workbook has several."""
 
     title: str

@@ -12,7 +12,7 @@ from symwiener.files.sampling import Mask, Sampling, can_hold, is_newest_first, 
 from symwiener.numeric.arrays import Array
 
 
-class Experiment(NamedTuple):
+class Segment(NamedTuple):
     u: Any  # an array, or for several inputs a dict of them by name
     y: Any  # an array in which NaN is a missing sample, or None
     t: Array | None  # in seconds
@@ -22,7 +22,7 @@ class Experiment(NamedTuple):
 class Signals:
     """`u`, `y` and `t` are those of the one experiment, or lists if there are several."""
 
-    experiments: tuple[Experiment, ...]
+    experiments: tuple[Segment, ...]
     dt: float | None  # in seconds; None if there is no time or its steps are uneven
     report: str
     unevenness: str | None = None  # why the rows are not evenly spaced, if they are not
@@ -119,7 +119,7 @@ def signals_of(samples: Samples, inputs: dict[str, str], origin: str, roles: str
     for start, end in zip([0, *cuts], [*cuts, None], strict=True):
         u = dict(zip(inputs, values[:, start:end], strict=False))
         experiments.append(
-            Experiment(
+            Segment(
                 u if len(u) > 1 else values[0, start:end],
                 values[-1, start:end] if has_y else None,
                 t[start:end] if t is not None and samples.is_in_seconds else None,

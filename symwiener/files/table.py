@@ -13,7 +13,7 @@ from symwiener.files.choice import Choice, Roles, choose, find
 from symwiener.files.clocks import clock_of, with_date
 from symwiener.files.formats import sheets_in
 from symwiener.files.samples import Samples, joined, read_samples
-from symwiener.files.sheet import CLOCK_TIMES, DATES, NUMBERS, STAMPS, Sheet, label
+from symwiener.files.sheet import CLOCK_TIMES, DATES, NUMBERS, STAMPS, DataSheet, label
 from symwiener.files.signals import Signals, signals_of
 
 NO_TIME = "none"
@@ -21,9 +21,9 @@ NO_TIME = "none"
 Path = str | os.PathLike[str]
 
 
-class Selection(NamedTuple):
+class ColumnChoice(NamedTuple):
     source: str
-    sheet: Sheet
+    sheet: DataSheet
     roles: Roles
     t: str | None  # as the user gave it
 
@@ -47,9 +47,9 @@ class Selection(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class DataFile:
     source: str
-    sheets: tuple[Sheet, ...]
+    sheets: tuple[DataSheet, ...]
 
     def signals(
         self,
@@ -83,7 +83,7 @@ class Table:
 
     def select(
         self, choices: dict[str, Choice | Sequence[Choice]], needed: str, t: Choice
-    ) -> Selection:
+    ) -> ColumnChoice:
         """The one sheet that has the columns for these roles. `Run2!volts` names a sheet."""
         asked = {role: _texts(choice) for role, choice in choices.items()}
         given = [text for texts in (*asked.values(), _texts(t)) for text in texts]
@@ -97,7 +97,7 @@ class Table:
                 time = None if t is None else _within(sheet, str(t).strip())
                 clock = None if time is None else _given_clock(sheet, time)
                 roles = choose(sheet.columns, own, needed, clock)
-                found.append(Selection(self.source, sheet, roles, time))
+                found.append(ColumnChoice(self.source, sheet, roles, time))
             except SymwienerError as error:
                 place = f"{self.source}, sheet {sheet.title!r}" if sheet.title else self.source
                 failures.append(f"{place}: {error}")
@@ -113,7 +113,7 @@ class Table:
         return found[0]
 
 
-def read(path: Path) -> Table:
+def read(path: Path) -> DataFile:
     """Open a text, xlsx, MAT, npy or npz file, known by its content. "-" is standard input."""
     source = "standard input" if path == "-" else os.fspath(path)
     if not (sheets := sheets_in(path, source)):
@@ -121,7 +121,7 @@ def read(path: Path) -> Table:
             f"{source} holds no table of numbers. Give CSV or other text with a sample on each "
             "line, or an xlsx, MAT, npy or npz file with vectors of real numbers."
         )
-    return Table(source, tuple(sheets))
+    return DataFile(source, tuple(sheets))
 
 
 read_table = read
@@ -132,12 +132,12 @@ def _texts(choice: Choice | Sequence[Choice]) -> list[str]:
     return [str(one).strip() for one in several if one is not None]
 
 
-def _within(sheet: Sheet, choice: str) -> str:
+def _within(sheet: DataSheet, choice: str) -> str:
     title, mark, column = choice.rpartition("!")
     return column if mark and sheet.title and title.casefold() == sheet.title.casefold() else choice
 
 
-def _given_clock(sheet: Sheet, t: str) -> tuple[int, ...]:
+def _given_clock(sheet: DataSheet, t: str) -> tuple[int, ...]:
     if t.casefold() == NO_TIME:
         return ()
     at = find(sheet.columns, t)
@@ -149,7 +149,7 @@ def _given_clock(sheet: Sheet, t: str) -> tuple[int, ...]:
     return with_date(sheet.columns, at)
 
 
-def _input_names(selection: Selection) -> list[str]:
+def _input_names(selection: ColumnChoice) -> list[str]:
     """The columns' own, or u1, u2, … where those do not tell them apart."""
     names = [selection.sheet.columns[at].name for at in selection.roles["u"]]
     is_distinct = all(names) and len(set(names)) == len(names)

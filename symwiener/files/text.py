@@ -6,10 +6,10 @@ from contextlib import suppress
 from charset_normalizer import from_bytes
 
 from symwiener.errors import SymwienerError
-from symwiener.files.body import Body
+from symwiener.files.body import TableBody
 from symwiener.files.layout import DELIMITERS, HEAD_ROWS, Layout, evidence, find_layout
-from symwiener.files.rows import Block, Row, split
-from symwiener.files.sheet import Reading, Sheet
+from symwiener.files.rows import Row, RowBlock, split
+from symwiener.files.sheet import DataSheet, Reading
 
 # A table has too few words to tell code pages apart: given them all, "°C" is taken for Chinese.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
@@ -24,7 +24,7 @@ def decode(data: bytes) -> str:
     return str(from_bytes(data, cp_isolation=ENCODINGS, steps=1, chunk_size=0).best() or "")
 
 
-def text_sheets(text: str, source: str) -> list[Sheet]:
+def text_sheets(text: str, source: str) -> list[DataSheet]:
     """The table in a text, if there is one."""
     for old, new in _REPLACED.items():
         if old[0] in text:  # far quicker than a replacement that finds nothing
@@ -47,8 +47,8 @@ def text_sheets(text: str, source: str) -> list[Sheet]:
 
 
 def table_sheet(
-    layout: Layout, blocks: Callable[[], Iterable[Block]], source: str, title: str = ""
-) -> Sheet:
+    layout: Layout, blocks: Callable[[], Iterable[RowBlock]], source: str, title: str = ""
+) -> DataSheet:
     """Only a worksheet has a title."""
     unit = "row" if title else "line"
     form = f"sheet {title!r}" if title else f"text separated by {DELIMITERS[layout.delimiter]}"
@@ -56,9 +56,9 @@ def table_sheet(
     place = f"{source}, {form}" if title else source
 
     def read(signals: Sequence[int], clock: Sequence[int]) -> Reading:
-        return Body(layout, signals, clock, f"{place}, {unit}").read(blocks(), place, unit)
+        return TableBody(layout, signals, clock, f"{place}, {unit}").read(blocks(), place, unit)
 
-    return Sheet(title, f"{form}, {names}", unit, layout.columns, layout.settings, read)
+    return DataSheet(title, f"{form}, {names}", unit, layout.columns, layout.settings, read)
 
 
 def _head(lines: list[str], delimiter: str) -> list[Row]:

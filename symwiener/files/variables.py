@@ -21,8 +21,8 @@ from symwiener.files.sheet import (
     OBJECT,
     TEXT,
     Column,
+    DataSheet,
     Reading,
-    Sheet,
     check_size,
     listed,
 )
@@ -39,7 +39,7 @@ class _Variable(NamedTuple):
     label: str | None = None  # that of a channel, which may be empty
 
 
-def mat_sheets(data: bytes, source: str) -> list[Sheet]:
+def mat_sheets(data: bytes, source: str) -> list[DataSheet]:
     from pymatreader import read_mat
 
     is_hdf5 = data[512:516] == b"\x89HDF"
@@ -54,7 +54,7 @@ def mat_sheets(data: bytes, source: str) -> list[Sheet]:
     return _sheets(found, source, "MATLAB variables")
 
 
-def numpy_sheets(stream: IO[bytes], source: str) -> list[Sheet]:
+def numpy_sheets(stream: IO[bytes], source: str) -> list[DataSheet]:
     content = np.load(stream, allow_pickle=False)
     found = _variables("", content if isinstance(content, np.ndarray) else dict(content))
     return _sheets(list(found), source, "arrays")
@@ -142,7 +142,7 @@ def _contents(value: Any) -> str:
     return COMPLEX if array.dtype.kind == "c" else NUMBERS
 
 
-def _sheets(found: list[_Variable], source: str, description: str) -> list[Sheet]:
+def _sheets(found: list[_Variable], source: str, description: str) -> list[DataSheet]:
     # The elements of a struct array or a cell are runs of one signal, unless they are channels.
     groups: dict[str | int, list[_Variable]] = {}
     for at, variable in enumerate(found):
@@ -181,7 +181,7 @@ def _sheets(found: list[_Variable], source: str, description: str) -> list[Sheet
         for v in found
         if v.holds == _ONE_NUMBER
     )
-    return [Sheet("", description, "sample", columns, settings, read)] if found else []
+    return [DataSheet("", description, "sample", columns, settings, read)] if found else []
 
 
 def _column(runs: list[_Variable], is_part: bool) -> Column:

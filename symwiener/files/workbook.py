@@ -11,14 +11,14 @@ import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.files.layout import HEAD_ROWS, find_layout
-from symwiener.files.rows import BLOCK_ROWS, Block, Cells, Row
-from symwiener.files.sheet import Reading, Sheet, listed
+from symwiener.files.rows import BLOCK_ROWS, Cells, Row, RowBlock
+from symwiener.files.sheet import DataSheet, Reading, listed
 from symwiener.files.text import table_sheet
 
 Places = dict[tuple[int, int], str]  # the names of cells, by their row from 1 and column from 0
 
 
-def workbook_sheets(stream: IO[bytes], source: str) -> list[Sheet]:
+def workbook_sheets(stream: IO[bytes], source: str) -> list[DataSheet]:
     from openpyxl import load_workbook
 
     # From the file itself, because openpyxl reports this flag as set where it is absent.
@@ -66,16 +66,16 @@ def _text(value: object) -> str:
     return "" if value is None else " ".join(str(value).split())
 
 
-def _sheets(rows: Sequence[Cells], uncomputed: Places, source: str, title: str) -> list[Sheet]:
+def _sheets(rows: Sequence[Cells], uncomputed: Places, source: str, title: str) -> list[DataSheet]:
     place = f"{source}, sheet {title!r}"
     head = [Row(line, cells) for line, cells in enumerate(rows[:HEAD_ROWS], start=1)]
     if (layout := find_layout(head, "\t", f"{place}, row")) is None:
         return []
 
-    def blocks() -> Iterator[Block]:
+    def blocks() -> Iterator[RowBlock]:
         for start in range(0, len(rows), BLOCK_ROWS):
             block = rows[start : start + BLOCK_ROWS]
-            yield Block(start + 1 + np.arange(len(block) + 1), block)
+            yield RowBlock(start + 1 + np.arange(len(block) + 1), block)
 
     sheet = table_sheet(layout, blocks, source, title)
 

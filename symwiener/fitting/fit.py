@@ -226,9 +226,7 @@ class Fitter:
             )
             gaps = (first - last) ** 2 > _STRAYED**2 * sandwich.cov.diagonal()
             faults += [notes.strayed(name)] * (fits_worse := bool(gaps.any()))
-        if not (
-            start.tests or start.is_exact
-        ):  # otherwise the search has already found the errors in order
+        if not (start.tests or start.is_exact):  # or the errors are known to be in order
             in_doubt = fits_worse or not (converged and tests.have_right_size)
             faults += outliers(self.record, start.problem, point, start.space, tests, in_doubt)
         return faults + drifts(start.problem, point, tests) + [notes.UNCONVERGED] * (not converged)
@@ -256,7 +254,8 @@ class Fitter:
         is_outside = (coordinates.space.clip(phi) != phi) | (np.sign(phi) != np.sign(theta))
         for index in filter(is_outside.item, given):
             raise SymwienerError(
-                f"The start {system.names[index]}={theta[index]:g} is outside its bounds. Move it in."
+                f"The start {system.names[index]}={theta[index]:g} is outside its bounds. "
+                "Move it in."
             )
         moved = at_trial_points(coordinates.chain.inverse)(phi)
         # A starting offset means nothing without the dynamics that go with it.

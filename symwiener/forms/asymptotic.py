@@ -23,7 +23,7 @@ from symwiener.symbolic.bias import DEGREES, bias_terms
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import ConditionalForms, conditional_forms
 from symwiener.symbolic.input_mean import Factor, Factors, InputMean
-from symwiener.symbolic.sandwich import Sandwich, shared
+from symwiener.symbolic.sandwich import SandwichForms, shared
 from symwiener.symbolic.small_noise import SmallNoise
 from symwiener.symbolic.sums import NoClosedForm
 from symwiener.symbolic.textbook import InputExpectation, labelled_forms
@@ -53,13 +53,13 @@ class Asymptotics:
             )
         self._input, self._gradients = InputMean(model, law), [Factor((p,)) for p in self.theta]
 
-    def sandwich(self, method: str) -> Sandwich:
+    def sandwich(self, method: str) -> SandwichForms:
         if method in OVER_THE_LAW:
             return self._indirect(method)
         self._require_formula(method)
         return self._from_moments(method, conditional_forms(self.model), self.mean)
 
-    def written(self, method: str) -> Sandwich:
+    def written(self, method: str) -> SandwichForms:
         """For print. A mean that is not closed is written in the labels of the forms."""
         exact = self.sandwich(method)
         if method in OVER_THE_LAW or not numerical_parts([*exact.slope, *exact.spread]):
@@ -135,7 +135,7 @@ class Asymptotics:
 
     def _from_moments(
         self, method: str, forms: ConditionalForms, mean: Mean, fisher: Expr | None = None
-    ) -> Sandwich:
+    ) -> SandwichForms:
         def gram(h: Expr, rows: list[Factor], columns: list[Factor]) -> ImmutableMatrix:
             entry = cache(lambda pair: mean(h, pair))
             pairs = ((a, b) for a in rows for b in columns)
@@ -147,7 +147,7 @@ class Asymptotics:
             phi = [Factor(lag=lag) for lag in self.regression(method)]
             inflation = 1 + Rational(int(method == "ii-simulated"), SIMULATIONS)
             spread = gram(inflation * forms.variance, phi, phi)
-            return Sandwich("weighted", gram(slope, phi, psi), spread)
+            return SandwichForms("weighted", gram(slope, phi, psi), spread)
         if method == "pem-unweighted":
             weights = [slope**2, slope**2 * forms.variance]
         elif method == "qml":
@@ -157,9 +157,13 @@ class Asymptotics:
         else:
             weights = [forms.pem_information if method == "pem" else forms.qef_information]
         bread, *meat = (gram(h, psi, psi) for h in weights)
-        return Sandwich("plain", bread, *meat) if meat else Sandwich("efficient", bread, bread)
+        return (
+            SandwichForms("plain", bread, *meat)
+            if meat
+            else SandwichForms("efficient", bread, bread)
+        )
 
-    def _indirect(self, method: str) -> Sandwich:
+    def _indirect(self, method: str) -> SandwichForms:
         """With G = ∂β/∂θ and Σ, equations (10) and (11)."""
         lags, columns = self.regression(method), slice(len(self.theta))
         forms, rows = bla_forms(self.model, self.law, lags.stop), slice(lags.start, None)
@@ -169,7 +173,7 @@ class Asymptotics:
             numerical = partial(numerical_form, self.model, self.law, first=lags.start)
             jacobian = numerical("bla_jacobian", (len(lags), len(self.theta)))
             sigma = numerical("bla_cov", (len(lags), len(lags)))
-        return Sandwich("weighted" if method == "ii" else "unweighted", jacobian, sigma)
+        return SandwichForms("weighted" if method == "ii" else "unweighted", jacobian, sigma)
 
     def regression(self, method: str) -> range:
         """The lags of the auxiliary model, from the delay of the dynamics on."""

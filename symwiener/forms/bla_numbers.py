@@ -122,7 +122,7 @@ class BlaNumbers:
         return on_grid
 
 
-class Signals:
+class InputSignals:
     """At a point: the impulse responses of u, v, e, and of m and each ∂m/∂θ, with their means.
 
     They are responses to unit white noise. That of m is advanced by a `delay` of the dynamics.
@@ -162,7 +162,7 @@ class BlaPoint:
 
     def __init__(self, numbers: BlaNumbers, point: Sequence[float], lags: range, size: int) -> None:
         # The regressors and the dynamics share a delay, which changes nothing.
-        self._signals = signals = Signals(numbers, point, lags.start, len(lags) - 1)
+        self._signals = signals = InputSignals(numbers, point, lags.start, len(lags) - 1)
         regressors = Regressors(signals.u, len(lags))
         self._numbers, self._centre, self._taps = numbers, signals.centre, signals.taps
         taps, smooth = self._taps[0], numbers.smoothness(point)

@@ -7,7 +7,7 @@ from sympy import Dummy, Expr, Integral
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.bla import GRID, MAX_LAGS
-from symwiener.forms.bla_numbers import BlaPoint, Signals, bla_numbers
+from symwiener.forms.bla_numbers import BlaPoint, InputSignals, bla_numbers
 from symwiener.forms.compile import compile_function, compile_jets
 from symwiener.forms.compile.moments import WIDEST
 from symwiener.forms.numerical import Point, symbols_under
@@ -33,7 +33,7 @@ COVARIANCE = Dummy("r")
 def input_mean(model: Wiener, law: Law, h: Expr, factors: Factors, point: Point) -> float:
     """E[h(m) x₁ x₂], or with fewer factors."""
     spare = max((one.lag for one in factors), default=0)
-    signals = Signals(bla_numbers(model, law), point, spare=spare)
+    signals = InputSignals(bla_numbers(model, law), point, spare=spare)
     rule = FilteredNoise(signals.taps[0], law.name, GRID)
     means = rule.averages(_weight(model, law, h, point, (signals.centre[0] + rule.nodes).tobytes()))
     levels, rows = np.ones(2), np.zeros((2, signals.taps.shape[1]))  # a missing factor is 1
@@ -50,7 +50,7 @@ def input_mean(model: Wiener, law: Law, h: Expr, factors: Factors, point: Point)
 @lru_cache(maxsize=8)  # every entry of a matrix has the same weight, which may take seconds
 def _weight(model: Wiener, law: Law, h: Expr, point: Point, nodes: bytes) -> Array:
     numbers, forms, at = bla_numbers(model, law), conditional_forms(model), np.frombuffer(nodes)
-    signals, arguments = Signals(numbers, point), (m, *numbers.symbols)
+    signals, arguments = InputSignals(numbers, point), (m, *numbers.symbols)
     compiled, spent = compile_function(arguments, (h,)), 0
     is_double = any(node.function.has(Integral) for node in h.atoms(Integral))
 
@@ -106,7 +106,7 @@ def cross_covariance(model: Wiener, law: Law, point: Point) -> Array:
     given = dict(zip(symbols_under(model, law), point, strict=True))
     numbers = bla_numbers(whole, white)
     at = tuple(given[symbol] for symbol in numbers.symbols)
-    if (lags := Signals(numbers, at).taps.shape[1]) > MAX_LAGS:
+    if (lags := InputSignals(numbers, at).taps.shape[1]) > MAX_LAGS:
         raise SymwienerError(
             f"The BLA takes {lags:,} lags to settle, past the limit of {MAX_LAGS:,}."
         )
@@ -117,7 +117,7 @@ def cross_covariance(model: Wiener, law: Law, point: Point) -> Array:
 def covariances(model: Wiener, law: Law, point: Point) -> tuple[Array, Array]:
     """The autocovariance of y, and that of what its BLA leaves, for as long as they last."""
     numbers, closed = bla_numbers(model, law), ClosedSerial(model, law)
-    signals = Signals(numbers, point)
+    signals = InputSignals(numbers, point)
     responses = signals.taps[0], signals.v, signals.e
     length = max(map(len, responses))
     of_m, of_v, of_e = (autocovariance(one, length) for one in responses)

@@ -9,7 +9,7 @@ from symwiener.forms.numerical import numerical_parts
 from symwiener.model.notation import Label
 from symwiener.model.symbols import m
 from symwiener.symbolic.rational import factored
-from symwiener.symbolic.sandwich import Sandwich
+from symwiener.symbolic.sandwich import SandwichForms
 from symwiener.symbolic.size import WRITTEN, entries, written_size
 from symwiener.symbolic.textbook import LABELS, collected, labelled_forms
 
@@ -52,7 +52,7 @@ def short_forms(forms: "Forms", name: FormName) -> dict[str, Any]:
     return found
 
 
-def _covariance(sandwich: Sandwich) -> dict[str, Any]:
+def _covariance(sandwich: SandwichForms) -> dict[str, Any]:
     if sandwich.slope.cols == 1:
         return {"asymptotic_cov": sandwich.matrix()}
     names = {"efficient": ["H"], "plain": ["H", "J"]}.get(sandwich.kind, ["G", "Sigma"])

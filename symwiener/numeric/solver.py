@@ -93,8 +93,8 @@ def minimise(
 
     The objective returns None outside its domain, and so does this function if `start` is there.
     It gives up early if it is heading for the solution to `beat`, or cannot catch up with it.
-    A positive parameter with a finite entry in `sizes` grows by a few times that, or itself, at most:
-    where its effect fades, Newton's step has no limit.
+    A positive parameter with a finite entry in `sizes` grows by at most a few times that, or
+    itself: where its effect fades, Newton's step has no limit.
     """
     point, here = start, objective(start)
     if here is None or not _is_finite(here):
@@ -165,7 +165,7 @@ def damped_solve(matrix: Array, vector: Array, damping: float = 0.0) -> Array:
     identity, ridge, nothing = _diagonals(matrix.shape[-1])
     matrix = matrix * (ridge + damping * identity if damping else ridge) + nothing
     try:
-        return np.linalg.solve(matrix, vector)
+        return np.asarray(np.linalg.solve(matrix, vector), float)
     except np.linalg.LinAlgError:
         return np.full_like(vector, np.nan)
 

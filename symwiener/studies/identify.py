@@ -70,8 +70,8 @@ def _without_glitches(record: Record) -> tuple[Record, list[str]]:
     said: list[str] = []
     while len(said) < _GLITCHES and (index := wild_sample(record.joined.y, SUSPECT)) is not None:
         said.append(
-            f"{record.sample_text('y', index)} is far outside the rest of the output, and was taken "
-            "as missing. If it is real, paste the model into a fit of all the data."
+            f"{record.sample_text('y', index)} is far outside the rest of the output, and was "
+            "taken as missing. If it is real, paste the model into a fit of all the data."
         )
         record = record.replaced(
             y=np.where(np.arange(record.length) == index, np.nan, record.joined.y)

@@ -19,7 +19,7 @@ MAX_FACTORED_NODES = 10_000  # of several entries. Longer ones would only be giv
 MAX_NODES = 10**8  # written out, though each shared part is held and evaluated once
 
 
-class Sandwich(NamedTuple):
+class SandwichForms(NamedTuple):
     """A covariance, by its `kind`, from the slope A of some equations and their covariance B.
 
     "efficient" is A⁻¹ and "plain" is A⁻¹ B A⁻ᵀ: (18) of the 2018 paper. With more equations than

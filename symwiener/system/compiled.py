@@ -23,6 +23,7 @@ class System:
     """Everything splits at m: `dynamics` gives it, and `compile` functions of m."""
 
     def __init__(self, model: Wiener) -> None:
+        model.require_specified()
         self.model = model
         self.names: tuple[str, ...] = model.parameters
         self.symbols = tuple(map(sp.Symbol, self.names))

@@ -22,7 +22,7 @@ from symwiener.numeric.likelihood.curve import MAX_BRANCHES
 from symwiener.numeric.likelihood.information import information
 from symwiener.numeric.likelihood.mixture import evaluate
 from symwiener.numeric.likelihood.panels import EXACT
-from symwiener.numeric.likelihood.windows import Noise
+from symwiener.numeric.likelihood.windows import ScaledDensity
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.sums import power_sum
 from symwiener.system.compiled import system_of
@@ -142,8 +142,8 @@ def _compiled(sensor: Expr, v: Law, e: Law, symbols: tuple[Symbol, ...]) -> Call
         table[1:, 2:4] *= [0.5 / var if var > 0 else 0 for var in (var_v, var_e)]  # d log σ / d var
         channel = Channel(
             curve(own),
-            Noise(law_v.density or GAUSSIAN, np.sqrt(var_v)),
-            Noise(law_e.density or GAUSSIAN, np.sqrt(var_e)),
+            ScaledDensity(law_v.density or GAUSSIAN, np.sqrt(var_v)),
+            ScaledDensity(law_e.density or GAUSSIAN, np.sqrt(var_e)),
             atoms=(0.0,) if var_v == 0 else law_v.atoms,
             wanted=wanted,
         )

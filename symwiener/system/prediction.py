@@ -26,7 +26,7 @@ class OperatingPoint(NamedTuple):
 
     @classmethod
     def of(cls, dynamics: Dynamics, theta: Array, u: Array, m: Array) -> "OperatingPoint":
-        """A plant that never settled has, for its mean input, the one that would hold its mean m."""
+        """For a plant that never settled, the mean input is one that would hold its mean m."""
         gain, level = dynamics.gain(theta)[0], m.mean() - dynamics.offset(theta)
         has_settled = abs(gain * u.mean() - level) <= m.std() or not gain
         return cls(float(u.mean() if has_settled else level / gain), float(m.std()))

@@ -40,6 +40,7 @@ class Simulator:
     def __init__(self, model: Wiener, at: Mapping[str, float] | None, input: Any, n: int | None):
         self.model, system = model, system_of(model)
         law = input.as_input() if isinstance(input, Law) else None
+        model.require_specified(law)
         input_names = () if law is None else law.parameters
         self.theta = system.theta(at, also=input_names)
         self.values = parameter_values([*system.names, *input_names], at)

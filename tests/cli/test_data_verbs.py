@@ -2,6 +2,9 @@
 
 import io
 import json
+import os
+import subprocess
+import sys
 import warnings
 from argparse import Namespace
 from dataclasses import replace
@@ -149,3 +152,32 @@ def test_bad_fits(cli, data, options, cause):
     status, out, err = cli(f"fit data.csv {options}")
     assert (status, out) == (2, "")
     assert cause in err
+
+
+def test_a_fit_never_replaces_a_data_file(cli, data):
+    before = Path("data.csv").read_bytes()
+    Path("run2.csv").write_bytes(before)
+    status, _, err = cli(f"fit {KNOWN} --output data.csv run2.csv")  # as from --output *.csv
+    assert status == 2 and "not a saved fit" in err
+    assert cli(f"fit data.csv {KNOWN} --output fit.json").status == 0
+    for verb in (f"fit - {KNOWN}", "predict fit.json -"):
+        with Path("data.csv").open() as stdin:
+            command = [sys.executable, "-m", "symwiener", *verb.split(), "--output", "data.csv"]
+            assert subprocess.run(command, stdin=stdin, capture_output=True).returncode == 2
+    assert Path("data.csv").read_bytes() == before
+
+
+def test_fit_takes_the_initial_state(cli, data):
+    assert (
+        json.loads(cli(f"fit data.csv {KNOWN} --initial rest --format json").out)["initial"]
+        == "rest"
+    )
+    assert "needs a whole model" in cli("fit data.csv --initial rest").err
+
+
+def test_latex_on_a_pipe_is_utf8_whatever_the_code_page():
+    command = [sys.executable, "-m", "symwiener", "accuracy", *EXAMPLE.split(), "--format", "latex"]
+    done = subprocess.run(
+        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True
+    )
+    assert "Cramér-Rao" in done.stdout.decode()

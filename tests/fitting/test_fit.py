@@ -378,8 +378,9 @@ def test_what_cannot_be_separated_is_named(model, truth, hidden, method):
     with pytest.warns(sw.FitWarning, match=f"and {hidden.split()[-1]} are not identifiable"):
         fit = sw.fit(model, u, y, method=method)
     assert [name for name, error in fit.stderr.items() if error == np.inf] == hidden.split()
-    assert abs(fit.params["b"] - 0.5) < 4 * fit.stderr["b"] < 0.15
     predicted = sw.accuracy(model, truth, input=UNIT, method=method).stderr
+    assert abs(fit.params["b"] - 0.5) < 4 * fit.stderr["b"]
+    assert 0.7 < fit.stderr["b"] / predicted["b"] < 1.4
     assert [name for name, error in predicted.items() if error == np.inf] == hidden.split()
 
 
@@ -387,11 +388,8 @@ def test_what_cannot_be_separated_is_named(model, truth, hidden, method):
 def test_a_method_that_sees_too_little_admits_it(method, seed):
     model = sw.Wiener("b0 + b1/q", "sat(x, -0.5, c)")
     truth = {"b0": 1, "b1": -0.5, "c": 0.8, "sigma_v": 0.3, "sigma_e": 0.1}
-    with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
-        fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, rng=seed), method=method)
-    assert any("do not explain" in f or "not identifiable" in f for f in fit.faults) or (
-        abs(fit.params["b0"] - 1) < 4 * fit.stderr["b0"]
-    )
+    with pytest.warns(sw.FitWarning, match="do not explain the data|not identifiable"):
+        sw.fit(model, *sw.simulate(model, truth, input=UNIT, rng=seed), method=method)
 
 
 def test_output_error_shows_its_bias():

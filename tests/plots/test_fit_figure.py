@@ -70,3 +70,10 @@ def test_degenerate_fits_are_drawn_without_a_warning(model, u, recwarn):
     axes[0].figure.canvas.draw()
     assert np.isfinite([ax.get_ylim() for ax in axes]).all()
     assert not recwarn.list
+
+
+def test_the_phase_of_a_long_delay_falls_all_the_way():
+    model = sw.Wiener("b*q**-89", "x", var_v=0, var_e=0.01)
+    fit = sw.fit(model, *sw.simulate(model, {"b": 1}, input=sw.Gaussian(1), n=300, rng=0))
+    omega, phase = fit.plot()[2].figure.axes[-1].lines[0].get_data()
+    assert phase == pytest.approx(np.degrees(-89 * omega))

@@ -223,3 +223,9 @@ def test_intervals_survive_gaps_and_cuts(damage):
         return u, np.where(np.random.default_rng(seed + 1000).random(500) < 0.2, np.nan, y)
 
     assert coverage(ONE_POLE, ONE_POLE_TRUTH, map(record, range(50)), "pem") >= 0.88
+
+
+def test_an_output_past_the_limit_is_refused():
+    model = sw.Wiener("b + 1/q", "exp(x)", var_v=0.1, var_e=0.1)
+    with pytest.raises(sw.SymwienerError, match="y passes the limit"):
+        sw.accuracy(model, {"b": 60}, input=UNIT)

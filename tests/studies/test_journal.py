@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -139,3 +141,12 @@ def test_the_command_resumes(path, made, capsys):
     assert main(words) == 130
     assert main(words) == 0
     assert len(made) == 9 and "over 8 runs" in capsys.readouterr().out
+
+
+def test_a_study_of_version_1_opens_whole_and_goes_on(path):
+    """The file is never regenerated: it stands for what users have saved."""
+    shutil.copy(Path(__file__).parents[1] / "data" / "study-version-1.json", path)
+    stored = json.loads(path.read_text())["results"]["ml"]["estimates"]
+    for runs in (4, 6):
+        found = study(n=200, runs=runs, methods=["ml", "pem"], output=path)["ml"].estimates
+        assert len(found) == runs and found[:4].tolist() == stored

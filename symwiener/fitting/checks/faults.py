@@ -29,8 +29,8 @@ def outliers(
     said = []
     if (index := _glitch(problem, point, space)) is not None:
         said.append(
-            f"{record.sample_text('u', index)} is far outside the rest of the input, and y does not "
-            "answer it. If it is a glitch, correct it."
+            f"{record.sample_text('u', index)} is far outside the rest of the input, and y does "
+            "not answer it. If it is a glitch, correct it."
         )
     index = wild_sample(record.joined.y, SUSPECT if in_doubt else _WILD)
     if (index := _lone_error(problem, point) if index is None else index) is not None:

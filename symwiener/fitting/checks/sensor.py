@@ -19,7 +19,7 @@ _SPANNED = 0.01  # of a direction, which the model's own parameters then stand f
 _LEVELS = 8  # of y, next to an extreme
 
 
-def sensor_shape(fit: Linearised, tests: ErrorTests) -> Check:
+def sensor_shape(fit: Linearised, tests: ErrorTests, leverage: float) -> Check:
     """Neyman's C(α) test for a linear spline in m, added to the mean of y.
 
     A larger σᵥ would round a corner into almost any curve, so the squared errors hold it in place.
@@ -39,6 +39,8 @@ def sensor_shape(fit: Linearised, tests: ErrorTests) -> Check:
     loadings = on_errors * np.sqrt(fit.share)
     modelled = loadings.dot(loadings.T) + on_squares.dot(on_squares.T)
     meat, score = (terms.dot(terms.T) + modelled) / 2, terms.sum(1)
+    # Behind a curved sensor, fitted states leave a bias of up to a third of their mean leverage.
+    meat += np.eye(len(meat)) * len(fit.m) * (leverage / 3) ** 2
     if not tests.are_white:
         meat = with_colour(meat, [(loadings, fit.scaled), (on_squares, squares)])
     test = ChiSquare(score.dot(invert(meat).matrix).dot(score), len(score))

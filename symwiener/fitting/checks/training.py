@@ -91,7 +91,7 @@ class Training:
             Check.chi_square("whiteness", tests.whiteness, applied=not system.has_coloured_noise),
             correlation,
             feedback,
-            sensor_shape(linearised, tests),
+            sensor_shape(linearised, tests, problem.states / problem.n),
             rails(system, self.theta, self.m[measured], y[measured]),
             *(Check.chi_square(*test) for test in self.tests),
         ]

@@ -51,7 +51,7 @@ class Basis:
         return self.origin + self.matrix.dot(phi)
 
     def inverse(self, theta: Array) -> Array:
-        return np.linalg.solve(self.matrix, theta - self.origin)
+        return np.linalg.solve(self.matrix, theta - self.origin).astype(float)
 
     def jacobian(self, phi: Array) -> Array:
         return self.matrix

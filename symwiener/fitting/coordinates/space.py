@@ -47,7 +47,7 @@ class Space:
         return cls(system, limits, (lower, upper), sizes)
 
     def above(self, guess: Array, share: float) -> "Space":
-        """With the variances kept above this share of a guess, since densities degenerate at zero."""
+        """With the variances above this share of a guess, since densities degenerate at zero."""
         if self.bounds is None or self.sizes is None or not (rows := self.system.variances):
             return self
         lower, upper, sizes = self.bounds[0].copy(), self.bounds[1], self.sizes.copy()

@@ -125,7 +125,7 @@ class _Side:
 
     def nodes(self) -> Nodes:
         """None if the sandwich has them."""
-        if self.room <= 1e-6 * self.error:
+        if self.room <= 1e-6 * min(self.error, abs(self.value)):
             return [(self.limit, 0.0), (self.limit, EDGE)]
         reach = min(FAR * self.error, self.room)
         if self.is_seen and self._is_quadratic(reach):
@@ -173,12 +173,13 @@ class _Side:
 
     def _followed(self) -> tuple[list[Node], float | None]:
         """Nodes out to the far deviate, or else with the distance at which the range ends."""
-        nodes, step, growth = [self.origin], self.error, 3.0
+        stride = min(self.error, self.room / 2)
+        nodes, step, growth = [self.origin], stride, 3.0
         for _ in range(_STEPS):
             last = nodes[-1]
             aim, most = self._aim(last.deviate)
             left = self.room - last.distance
-            distance = min(last.distance + min(step, max(left / 2, self.error)), self.room)
+            distance = min(last.distance + min(step, max(left / 2, stride / 2)), self.room)
             node, step = self._node(nodes, distance), distance - last.distance
             if not node or node.deviate > most:
                 if step > _FINEST * distance:

@@ -74,7 +74,9 @@ class Proposals:
         problem, found = Problem(linear, self.problem.record, self.problem.initial), []
         for share in _TIME_CONSTANTS:
             poles = np.exp(-(4.0 ** np.arange(order)) / (share * problem.record.longest))
-            point = np.concatenate((np.poly(poles)[1:], np.zeros(problem.size - order)))
+            point = np.concatenate(
+                (np.poly(poles)[1:], np.zeros(problem.size - order)), dtype=float
+            )
             found.append(least_squares(problem, Space(linear, None, None), point, 15))
         for best in distinct(filter(None, found))[:1]:
             self.explained = max(self.explained, 1 - best.evaluation.unit / np.nanvar(self.y))

@@ -7,8 +7,8 @@ import numpy as np
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.laws import GAUSSIAN
 from symwiener.numeric.likelihood.curve import Curve
-from symwiener.numeric.likelihood.panels import EXACT, QUICK, Rule
-from symwiener.numeric.likelihood.windows import Noise
+from symwiener.numeric.likelihood.panels import EXACT, QUICK, PanelRule
+from symwiener.numeric.likelihood.windows import ScaledDensity
 
 # The coordinates of a score. The sensor's parameters follow, from SENSOR on.
 M, Y, LOG_STD_V, LOG_STD_E, SENSOR = range(5)
@@ -21,8 +21,8 @@ class Channel:
     """Both noises are at zero mean."""
 
     curve: Curve
-    v: Noise
-    e: Noise
+    v: ScaledDensity
+    e: ScaledDensity
     atoms: tuple[float, ...]  # the values of v / σv, where v is discrete or absent
     wanted: tuple[int, ...]  # the coordinates in which to differentiate, in rising order
 
@@ -51,5 +51,5 @@ class Channel:
         e_power = 2 if LOG_STD_E in wanted else int(Y in wanted or self.wants_sensor)
         return max(ratio**e_power, ratio**-v_power)
 
-    def rule_for_scores(self, m: Array) -> Rule:
+    def rule_for_scores(self, m: Array) -> PanelRule:
         return QUICK if self.amplification(m) < _MAX_AMPLIFICATION else EXACT

@@ -10,7 +10,7 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.likelihood import own_nodes
 from symwiener.numeric.likelihood.channel import LOG_STD_E, LOG_STD_V, SENSOR, Channel, M, Y
 from symwiener.numeric.likelihood.nodes import Near, shared_nodes
-from symwiener.numeric.likelihood.panels import QUICK, Rule
+from symwiener.numeric.likelihood.panels import QUICK, PanelRule
 
 _STRAY_COST = 17.0  # a sample this unlikely is still served
 _TILE = 2000  # entries of a matrix that cost as much as the calls that handle it
@@ -46,7 +46,7 @@ class _Mixture(NamedTuple):
     precision: type
 
 
-def evaluate(channel: Channel, m: Array, y: Array, rule: Rule) -> tuple[Array, Array]:
+def evaluate(channel: Channel, m: Array, y: Array, rule: PanelRule) -> tuple[Array, Array]:
     """log p(y | m) and the scores. A sample that shared nodes do not serve gets its own."""
     shared = _on_shared_nodes(channel, m, y, rule) if channel.is_gaussian else None
     if shared is None:
@@ -58,7 +58,7 @@ def evaluate(channel: Channel, m: Array, y: Array, rule: Rule) -> tuple[Array, A
 
 
 def _on_shared_nodes(
-    channel: Channel, m: Array, y: Array, rule: Rule
+    channel: Channel, m: Array, y: Array, rule: PanelRule
 ) -> tuple[Array, Array, np.ndarray] | None:
     """log p, the scores, and the samples for which they are not to be trusted."""
     if rule is not QUICK and channel.wanted and not channel.amplification(m) < _MAX_AMPLIFICATION:

@@ -15,15 +15,15 @@ from symwiener.numeric.likelihood.curve import turns
 from symwiener.numeric.likelihood.edges import both_sides
 from symwiener.numeric.likelihood.panels import (
     QUICK,
+    PanelRule,
     Panels,
-    Rule,
     Sums,
     Values,
     averages,
     integrate,
     stretched_gauss,
 )
-from symwiener.numeric.likelihood.windows import Noise
+from symwiener.numeric.likelihood.windows import ScaledDensity
 
 _RULE = stretched_gauss(16, stretch=0.6, depth=25, tolerance=2e-2)
 _V_COSTS = np.array([2.0, 8.0, 22.0])  # panels in y start at the images of these values of v
@@ -50,7 +50,7 @@ def over_outputs(channel: Channel, m: Array) -> Sums:
     """The integral of p(y | m), and of each product of two scores, on panels in y."""
     rule = channel.rule_for_scores(m) if channel.wanted else QUICK
 
-    def integrand(panels: Panels, outer: Rule) -> Values:
+    def integrand(panels: Panels, outer: PanelRule) -> Values:
         y = panels.nodes(outer)
         log_p, scores = own_nodes.evaluate(
             channel, np.tile(m[panels.owner], len(y)), y.ravel(), rule
@@ -125,4 +125,4 @@ def with_density(channel: Channel, m: Array) -> Channel:
         return channel
     images = channel.curve.value(m + channel.v.std * np.array([[-3.0], [0.0], [3.0]]))
     spread = np.ptp(images, axis=0).mean() + 1e-4 * np.abs(images).max() or 1.0
-    return replace(channel, e=Noise(GAUSSIAN, _FAINT_E * spread))
+    return replace(channel, e=ScaledDensity(GAUSSIAN, _FAINT_E * spread))

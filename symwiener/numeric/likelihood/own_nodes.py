@@ -20,8 +20,8 @@ from symwiener.numeric.likelihood.edges import Listed, both_sides, nudge
 from symwiener.numeric.likelihood.panels import (
     AFTER_QUICK,
     QUICK,
+    PanelRule,
     Panels,
-    Rule,
     Values,
     averages,
     integrate,
@@ -33,7 +33,7 @@ _STEPS = 128  # of a fine quantiser, that stand for all those in a panel
 _SECANT_NODES, _SECANT_WEIGHTS = legendre.leggauss(4)
 
 
-class Terms(NamedTuple):
+class IntegralTerms(NamedTuple):
     """`exp(log_unit) * totals`: each term's mass, then its derivative in each wanted coordinate."""
 
     owner: Indices
@@ -41,7 +41,7 @@ class Terms(NamedTuple):
     totals: Array
 
 
-def evaluate(channel: Channel, m: Array, y: Array, rule: Rule) -> tuple[Array, Array]:
+def evaluate(channel: Channel, m: Array, y: Array, rule: PanelRule) -> tuple[Array, Array]:
     """log p(y | m), and its derivative in each wanted coordinate."""
     order = np.argsort(y)  # tables are searched much faster in order
     terms = []
@@ -52,7 +52,7 @@ def evaluate(channel: Channel, m: Array, y: Array, rule: Rule) -> tuple[Array, A
     return averages(owner, log_unit, totals, m.size)
 
 
-def _all_terms(channel: Channel, m: Array, y: Array, rule: Rule) -> Iterator[Terms]:
+def _all_terms(channel: Channel, m: Array, y: Array, rule: PanelRule) -> Iterator[IntegralTerms]:
     if channel.atoms:
         yield from (_atom(channel, m, y, atom) for atom in channel.atoms)
         return
@@ -85,16 +85,16 @@ def _terms(
     mass: Any,
     derivatives: dict[int, Any],
     sensor: Iterable[Any] = (),
-) -> Terms:
+) -> IntegralTerms:
     derivatives = derivatives | dict(enumerate(sensor, SENSOR))
     totals = np.empty((1 + len(channel.wanted), owner.size))
     totals[0] = mass
     for row, coordinate in enumerate(channel.wanted, 1):
         totals[row] = derivatives.get(coordinate, 0.0)
-    return Terms(owner, log_unit, totals)
+    return IntegralTerms(owner, log_unit, totals)
 
 
-def _atom(channel: Channel, m: Array, y: Array, atom: float) -> Terms:
+def _atom(channel: Channel, m: Array, y: Array, atom: float) -> IntegralTerms:
     """One value of a discrete v: the term is p_e(y - f(m + v))."""
     z = m + atom * channel.v.std
     residual = y - channel.curve.value(z)
@@ -130,7 +130,9 @@ def _edges(channel: Channel, panels: Panels, m: Array, y: Array) -> Listed:
     return channel.curve.edges.within(lo, hi, _STEPS, cost if e.std else None)
 
 
-def _integral(channel: Channel, panels: Panels, m: Array, y: Array, rule: Rule) -> Terms:
+def _integral(
+    channel: Channel, panels: Panels, m: Array, y: Array, rule: PanelRule
+) -> IntegralTerms:
     finer = AFTER_QUICK if rule is QUICK else rule
     sums = integrate(panels, partial(_integrand, channel, m, y), rule, finer)
     totals, std_v, std_e = sums.totals, channel.v.std, channel.e.std
@@ -140,10 +142,10 @@ def _integral(channel: Channel, panels: Panels, m: Array, y: Array, rule: Rule) 
         else:
             totals[row] /= {M: std_v, Y: -std_e}.get(coordinate, std_e)
     log_peak = np.log(channel.v.unit.peak / std_v) + np.log(channel.e.unit.peak / std_e)
-    return Terms(sums.panels.owner, sums.log_unit + log_peak, totals)
+    return IntegralTerms(sums.panels.owner, sums.log_unit + log_peak, totals)
 
 
-def _integrand(channel: Channel, m: Array, y: Array, panels: Panels, rule: Rule) -> Values:
+def _integrand(channel: Channel, m: Array, y: Array, panels: Panels, rule: PanelRule) -> Values:
     """The cost in a = v/σv and r = e/σe, and the scores up to constant factors."""
     z, level = panels.nodes(rule, panels.anchor), y[panels.owner]
     a = panels.nodes(rule, panels.anchor - m[panels.owner], channel.v.std, rule.precision)
@@ -189,7 +191,9 @@ def _sharpen(
         residual[:, noisy] = np.where(np.abs(sharp - direct) <= 2 * noise, sharp, direct)
 
 
-def _limits_of_e(channel: Channel, panels: Panels, m: Array, y: Array) -> tuple[Panels, Terms]:
+def _limits_of_e(
+    channel: Channel, panels: Panels, m: Array, y: Array
+) -> tuple[Panels, IntegralTerms]:
     """Place the ends at which a bounded e runs out exactly, and differentiate them."""
     level, limit = y[panels.owner], channel.e.unit.support * channel.e.std
     offsets = np.array([panels.lo, panels.hi])
@@ -207,13 +211,13 @@ def _limits_of_e(channel: Channel, panels: Panels, m: Array, y: Array) -> tuple[
     return panels._replace(lo=offsets[0], hi=offsets[1]), terms
 
 
-def _limit_of_v(channel: Channel, m: Array, y: Array, side: int) -> Terms:
+def _limit_of_v(channel: Channel, m: Array, y: Array, side: int) -> IntegralTerms:
     limit = channel.v.unit.support * channel.v.std
     log_unit = channel.e.log(y - channel.curve.value(m + side * limit)) - np.log(2 * limit)
     return _terms(channel, np.arange(m.size), log_unit, 0.0, {M: side, LOG_STD_V: limit})
 
 
-def _jumps(channel: Channel, windows: Windows, m: Array, y: Array) -> Iterator[Terms]:
+def _jumps(channel: Channel, windows: Windows, m: Array, y: Array) -> Iterator[IntegralTerms]:
     """Leibniz's rule: a moving edge trades the integrand on its right for that on its left."""
     cusps = [z + 8 * nudge(z, channel.v.std) for z in _cusps(channel, windows, m)]  # clear of edges
     panels = at_cusps(spans(windows, m.size, channel.v.std), windows.owner, cusps)
@@ -230,7 +234,7 @@ def _jumps(channel: Channel, windows: Windows, m: Array, y: Array) -> Iterator[T
         yield _terms(channel, owner, log_v + log_e, 0.0, {}, -side * gradient)
 
 
-def _without_e(channel: Channel, windows: Windows, m: Array, y: Array) -> Iterator[Terms]:
+def _without_e(channel: Channel, windows: Windows, m: Array, y: Array) -> Iterator[IntegralTerms]:
     """A flat stretch at the level y is a point mass, which outweighs any density."""
     z = 0.5 * (windows.lo + windows.hi)
     is_flat = (channel.curve.slope(z) == 0) & (windows.hi > windows.lo)
@@ -242,7 +246,7 @@ def _without_e(channel: Channel, windows: Windows, m: Array, y: Array) -> Iterat
         yield from _jumps(channel, flats, m, y)
 
 
-def _roots(channel: Channel, owner: Indices, z: Array, m: Array) -> Terms:
+def _roots(channel: Channel, owner: Indices, z: Array, m: Array) -> IntegralTerms:
     """The density p_v(z - m) / |f′(z)| at z = f⁻¹(y), as in the 2018 paper."""
     v, slope = z - m[owner], channel.curve.slope(z)
     pull = channel.v.unit.pull(v / channel.v.std) / channel.v.std
@@ -259,7 +263,7 @@ def _roots(channel: Channel, owner: Indices, z: Array, m: Array) -> Terms:
     )
 
 
-def _flats(channel: Channel, flats: Windows, m: Array) -> Terms:
+def _flats(channel: Channel, flats: Windows, m: Array) -> IntegralTerms:
     centre, std = m[flats.owner], channel.v.std
     ends = np.array([flats.lo, flats.hi])
     v = ends - centre

@@ -25,7 +25,7 @@ _GROWTH = 16  # of the unfinished panels; beyond it the integrand is rounding no
 
 
 @dataclass(frozen=True)
-class Rule:
+class PanelRule:
     """Nodes on [-1, 1], and the accuracy that they can deliver."""
 
     basis: Array  # (nodes, 2): ones and the nodes
@@ -37,7 +37,7 @@ class Rule:
 
 def stretched_gauss(
     order: int, stretch: float, depth: float, tolerance: float, precision: type = np.float64
-) -> Rule:
+) -> PanelRule:
     """Gauss-Legendre under an arcsine map, which moves nodes from the ends to the middle.
 
     The map has its own singularity, so the more exact a rule must be, the less it may stretch.
@@ -52,7 +52,7 @@ def stretched_gauss(
     rows[3:, 1:-1] = _END_WEIGHT * legendre.legvander(t[[0, -1]], order - 1) @ series
     rows[3, 0] = rows[4, -1] = -_END_WEIGHT
     basis = np.column_stack([np.ones(t.size), np.arcsin(stretch * t) / np.arcsin(stretch)])
-    return Rule(basis, rows.astype(precision), depth, tolerance, precision)
+    return PanelRule(basis, rows.astype(precision), depth, tolerance, precision)
 
 
 QUICK = stretched_gauss(32, stretch=0.95, depth=12, tolerance=3e-2, precision=np.float32)
@@ -77,7 +77,7 @@ class Panels(NamedTuple):
         return Panels(*(np.asarray(column)[rows] for column in self))
 
     def nodes(
-        self, rule: Rule, shift: Array | float = 0.0, scale: float = 1.0, dtype: type = float
+        self, rule: PanelRule, shift: Array | float = 0.0, scale: float = 1.0, dtype: type = float
     ) -> Array:
         """(shift + the offsets of the nodes) / scale, as (nodes, panels)."""
         half = 0.5 * (self.hi - self.lo)
@@ -116,10 +116,10 @@ class Sums(NamedTuple):
         return Sums(self.panels.take(rows), self.log_unit[rows], self.totals[:, rows])
 
 
-Integrand = Callable[[Panels, Rule], Values]
+Integrand = Callable[[Panels, PanelRule], Values]
 
 
-def integrate(panels: Panels, integrand: Integrand, rule: Rule, finer: Rule) -> Sums:
+def integrate(panels: Panels, integrand: Integrand, rule: PanelRule, finer: PanelRule) -> Sums:
     """Apply `rule`, then `finer` where it fails, zooming in until every panel is resolved."""
     depth, most = rule.depth, _GROWTH * (panels.lo.size + 64)
     sums, error, cost = _apply(panels, integrand, rule)
@@ -142,7 +142,7 @@ def integrate(panels: Panels, integrand: Integrand, rule: Rule, finer: Rule) -> 
     return joined([*finished, sums])
 
 
-def _apply(panels: Panels, integrand: Integrand, rule: Rule) -> tuple[Sums, Array, Array]:
+def _apply(panels: Panels, integrand: Integrand, rule: PanelRule) -> tuple[Sums, Array, Array]:
     """The sums, their relative errors, and the costs on the panels whose error is too large."""
     blocks = []
     for block in slices(panels.lo.size, _BLOCK // len(rule.basis)):
@@ -184,7 +184,7 @@ def _is_noise(cost: Array, error: Array) -> np.ndarray:
     return (error < np.minimum(noise, _MOST_NOISE)) | (cost.max(axis=0) - least < 10 * noise)
 
 
-def _zoom(panels: Panels, cost: Array, rule: Rule, ceiling: Array) -> Panels:
+def _zoom(panels: Panels, cost: Array, rule: PanelRule, ceiling: Array) -> Panels:
     """Shrink each panel to the nodes that matter, and halve it."""
     padded = np.pad(cost, ((1, 1), (0, 0)), mode="reflect")
     below, above = padded[:-2], padded[2:]

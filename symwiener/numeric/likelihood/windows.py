@@ -18,7 +18,7 @@ SAME_LEVEL = 1e-12  # with no e, outputs that agree this well are equal
 
 
 @dataclass(frozen=True)
-class Noise:
+class ScaledDensity:
     """A law with a density, at zero mean."""
 
     unit: UnitDensity
@@ -41,7 +41,9 @@ class Windows(NamedTuple):
         return Windows(*(np.asarray(column)[rows] for column in self))
 
 
-def find_windows(curve: Curve, v: Noise, e: Noise, m: Array, y: Array, depth: float) -> Windows:
+def find_windows(
+    curve: Curve, v: ScaledDensity, e: ScaledDensity, m: Array, y: Array, depth: float
+) -> Windows:
     """The windows outside which the integrand holds under exp(-depth) of the whole."""
     radius = 1.01 * v.std * float(v.unit.reach(np.float64(depth + _USUAL_COST)))
     return joined(list(_search(curve, v, e, np.arange(m.size), m, y, depth, radius)))
@@ -49,8 +51,8 @@ def find_windows(curve: Curve, v: Noise, e: Noise, m: Array, y: Array, depth: fl
 
 def _search(
     curve: Curve,
-    v: Noise,
-    e: Noise,
+    v: ScaledDensity,
+    e: ScaledDensity,
     owner: Indices,
     m: Array,
     y: Array,
@@ -85,7 +87,7 @@ def _search(
 
 
 def _windows(
-    table: Branches, v: Noise, e: Noise, m: Array, y: Array, depth: float
+    table: Branches, v: ScaledDensity, e: ScaledDensity, m: Array, y: Array, depth: float
 ) -> tuple[Windows, Array]:
     """The windows within one table, and how far from m each sample needs that table to go.
 
@@ -123,7 +125,9 @@ def _preimage(table: Branches, y: Array, reach: Array, tolerance: float) -> tupl
     return np.minimum(below, above), np.maximum(below, above)
 
 
-def _possible(table: Branches, e: Noise, y: Array, lo: Array, hi: Array) -> tuple[Array, Array]:
+def _possible(
+    table: Branches, e: ScaledDensity, y: Array, lo: Array, hi: Array
+) -> tuple[Array, Array]:
     """Narrow [lo, hi] to the z from which a bounded or absent e can reach y."""
     reach = e.unit.support * e.std if e.std else SAME_LEVEL * np.abs(y) + 1e-300
     first, last = _preimage(table, y, reach + 0 * y, 0.0)
@@ -133,7 +137,7 @@ def _possible(table: Branches, e: Noise, y: Array, lo: Array, hi: Array) -> tupl
 
 
 def _cost_bound(
-    table: Branches, v: Noise, e: Noise, m: Array, y: Array, lo: Array, hi: Array
+    table: Branches, v: ScaledDensity, e: ScaledDensity, m: Array, y: Array, lo: Array, hi: Array
 ) -> Array:
     """The cost of the better of two points: straight above m, and level with y."""
     curve = table.curve
