@@ -78,6 +78,7 @@ class Rule(Protocol):
     """A criterion for one block of samples."""
 
     system: System
+    has_cost: bool = True  # or else it is an estimating function
     is_efficient: bool = False  # so that its information is the covariance of its scores too
 
     def __call__(self, theta: Array, block: Block) -> Terms: ...

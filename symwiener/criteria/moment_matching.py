@@ -66,7 +66,11 @@ class GaussianCost(Rule):
         if block.leverage:
             kept[block.leverage.samples] -= block.leverage.values
         scores = a * error + b * (square - kept * variance)
-        return Terms(self.cost(square, variance, kept), scores, [(a, d_mean), (b, d_variance)])
+        cost = None
+        if self.has_cost:
+            raised = variance + self.slack
+            cost = float(((square + kept * self.slack) / raised + kept * np.log(raised)).sum()) / 2
+        return Terms(cost, scores, [(a, d_mean), (b, d_variance)])
 
     def expected(self, theta: Array, block: Block) -> Spread:
         """The FIM and J of the 2018 paper's (12) and (13), with the skew term that it omits."""
@@ -88,15 +92,11 @@ class GaussianCost(Rule):
         precision = 1 / (variance + self.slack)
         return d_mean * precision, d_variance * (precision * precision / 2)
 
-    def cost(self, square: Array, variance: Array, kept: Array) -> float | None:
-        variance = variance + self.slack
-        return float(((square + kept * self.slack) / variance + kept * np.log(variance)).sum()) / 2
-
 
 class OptimalQuadratic(GaussianCost):
     """[a, b] = [μ′, C′] V⁻¹, where V = [[C, M₃], [M₃, D]] is the covariance of ε and ε² − C."""
 
-    is_efficient = True
+    has_cost, is_efficient = False, True
 
     def instruments(
         self, theta: Array, block: Block, variance: Array, d_mean: Array, d_variance: Array
@@ -109,12 +109,11 @@ class OptimalQuadratic(GaussianCost):
         b = (d_variance - skew * d_mean) / left
         return d_mean / slackened - skew * b, b
 
-    def cost(self, square: Array, variance: Array, kept: Array) -> None:
-        return None
-
 
 class StackedLeastSquares(GaussianCost):
     """Least squares for the signal's parameters, and the Gaussian cost's score for the noise's."""
+
+    has_cost = False
 
     def __init__(self, moments: Moments, slack: float, weights: Sequence[Array]) -> None:
         super().__init__(moments, slack)
@@ -129,9 +128,6 @@ class StackedLeastSquares(GaussianCost):
             theta, block, variance, d_mean[noise], d_variance[noise]
         )
         return a, b
-
-    def cost(self, square: Array, variance: Array, kept: Array) -> None:
-        return None
 
 
 def variances(moments: Moments, theta: Array, blocks: Iterable[Block]) -> list[Array]:

@@ -4,6 +4,8 @@ That leaves the criterion at the likeliest states, plus ½ log det of their info
 touches one experiment, so both are found an experiment at a time, in time linear in their number.
 """
 
+from functools import partial, reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -20,32 +22,34 @@ class StateSums:
     """For each experiment, the information on its state beside that between it and θ."""
 
     def __init__(self, problem: Problem) -> None:
-        self._static, self._order = problem.system.static, problem.order
-        shape = len(problem.record.experiments), problem.order
-        self._table = np.zeros((*shape, problem.order + problem.system.size + 1))
+        self._static, self._order, size = problem.system.static, problem.order, problem.system.size
+        shape = len(problem.record.experiments), problem.order, problem.order + 2 * size + 1
+        self._table = np.zeros(shape)
+        # The states' rows of the information, their score, and their columns, which an estimating
+        # function need not have equal to their rows.
+        self._rows, self._columns = self._table[..., self._order : -size], self._table[..., -size:]
 
     def add(self, block: Block, pairs: Pairs, scores: Array | float = 0.0) -> None:
         """`pairs` and the `scores` in m are those of the samples in the block's head."""
         assert block.head is not None
-        information = sum(left[0] * right for left, right in pairs)
-        assert isinstance(information, np.ndarray)
-        rows = np.empty((len(block.dm) + 2, information.shape[1]))
-        rows[0], rows[-1] = information[0], scores
-        rows[1:-1] = block.part(block.head.samples).chain(self._static, rows[0], information[1:])
+        row = reduce(add, (left[0] * right for left, right in pairs))
+        column = reduce(add, (left[1:] * right[0] for left, right in pairs))
+        chain = partial(block.part(block.head.samples).chain, self._static, row[0])
+        rows = np.vstack((row[0], chain(row[1:]), scores + 0 * row[0], chain(column)))
         self._table[block.head.experiments] += block.head.products(rows)
 
     def nuisance(self, states: Array, precision: float) -> Nuisance:
         """Newton's step for the states under a prior of this precision, and how they follow θ."""
-        own, right = self._own(precision), self._table[..., self._order :].copy()
+        right = self._rows.copy()
         right[..., -1] -= precision * states.reshape(-1, self._order)
-        solved = damped_solve(own, right).reshape(len(states), -1)
+        solved = damped_solve(self._own(precision), right).reshape(len(states), -1)
         return Nuisance(right[..., -1].ravel(), solved[:, -1], -solved[:, :-1])
 
     def reduced(self, information: Array, follow: Array, precision: float) -> Array:
         """The information on θ when the states follow it: Schur's complement, if they do best."""
         own = self._own(precision) @ follow.reshape(len(self._table), self._order, -1)
-        cross = self._table[..., self._order : -1].reshape(follow.shape).T.dot(follow)
-        return information + cross + cross.T + follow.T.dot(own.reshape(follow.shape))
+        left = (self._rows[..., :-1] + own).reshape(follow.shape)
+        return information + self._columns.reshape(follow.shape).T.dot(follow) + follow.T.dot(left)
 
     def _own(self, precision: float) -> Array:
         return self._table[..., : self._order] + precision * np.eye(self._order)

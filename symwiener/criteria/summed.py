@@ -10,7 +10,13 @@ from symwiener.criteria.criterion import Rule, Test
 from symwiener.criteria.states import StateSums, StateVolume, following, on_head
 from symwiener.display.progress import track
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import Spread, is_regular, with_exact_null_space
+from symwiener.numeric.sandwich import (
+    Spread,
+    confounded_groups,
+    invert,
+    is_regular,
+    with_exact_null_space,
+)
 from symwiener.numeric.solver import Evaluation
 from symwiener.system.block import Block, Leverage, Pairs
 from symwiener.system.problem import Problem
@@ -35,6 +41,12 @@ class Summed:
             self._precision, self._centre = deviation**-2, first[problem.system.size :]
             if integrated:
                 _, self._leverages, self._constant = StateVolume.of(problem, first, deviation)
+        # Confounded parameters leave an estimating function with more equations than unknowns,
+        # and no cost to keep it from wandering, so one of each group is held.
+        self._held = list[int]()
+        if not rule.has_cost and first is not None and (visible := self.visible(first)) is not None:
+            groups = confounded_groups(invert(visible).null_space)
+            self._held = [group[-1] for group in groups if len(group) > 1]
 
     def __call__(self, point: Array) -> Evaluation | None:
         problem, rule, system = self.problem, self.rule, self.problem.system
@@ -53,7 +65,11 @@ class Summed:
                 sums[0].add(block, pairs)
                 curvature = rule.curvature(theta, block.part(samples), pairs)
                 sums[1].add(block, curvature, scores[0, samples])
-        return self._without_states(total, point, *sums) if total and sums else total
+        total = self._without_states(total, point, *sums) if total and sums else total
+        if total and self._held:
+            total.score[self._held] = total.information[self._held] = 0
+            total.information[:, self._held] = 0
+        return total
 
     def _without_states(
         self, total: Evaluation, point: Array, own: StateSums, expected: StateSums

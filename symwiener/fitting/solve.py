@@ -12,7 +12,6 @@ from symwiener.fitting.coordinates.space import Space
 from symwiener.fitting.start.descent import squares, with_noise
 from symwiener.fitting.start.search import Start
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.sandwich import is_regular
 from symwiener.numeric.solver import Solution, damped_solve, distinct
 from symwiener.system.problem import Problem
 
@@ -66,16 +65,7 @@ def _descend(
             + (", or use method 'pem'." if method.via else ".")
         )
     point = np.concatenate((solution.point, point[criterion.size :]))
-    converged = has_settled(solution) or _is_on_ridge(criterion, solution)
-    return Optimum(criterion, solution, point, space, converged)
-
-
-def _is_on_ridge(criterion: Criterion, solution: Solution) -> bool:
-    """Confounded parameters leave more equations than unknowns, so no score reaches zero."""
-    here = solution.evaluation
-    is_small = (here.score**2 <= np.abs(here.information.diagonal()) * here.unit).all()
-    visible = criterion.visible(solution.last_tried) if is_small else None
-    return visible is not None and not is_regular(visible)
+    return Optimum(criterion, solution, point, space, has_settled(solution))
 
 
 def _likeliest(start: Start, method: Method, options: Options) -> Array:

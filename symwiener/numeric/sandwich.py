@@ -26,10 +26,10 @@ class Inverse(NamedTuple):
 
 def invert(bread: Array) -> Inverse:
     """A matrix that is not finite has NaN for its inverse."""
-    scale = unit_scale(bread)
-    scales = scale[:, None] * scale
     if not np.isfinite(bread).all():
         return Inverse(np.full_like(bread, np.nan), bread[:0])
+    scale = unit_scale(bread) * (np.abs(bread.diagonal()) > 1e-280)
+    scales = scale[:, None] * scale
     left, values, right = np.linalg.svd(scales * bread)
     rank = np.count_nonzero(values > _NULL)
     return Inverse(scales * (right[:rank].T / values[:rank]).dot(left.T[:rank]), right[rank:])

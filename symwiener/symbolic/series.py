@@ -30,7 +30,7 @@ def power_series(expr: Expr, small: Symbol, order: int) -> dict[int, Expr]:
     """The coefficient of each power up to the order, for a positive `small`. Zeros are left out."""
     for spare in SPARE_TERMS:
         try:
-            lowest, terms = _Series(small, order + 1 + spare).of(expr)
+            lowest, terms = _Expander(small, order + 1 + spare).of(expr)
         except _Short:
             continue
         if lowest + len(terms) > order:
@@ -43,7 +43,7 @@ def _no_series() -> NoClosedForm:
     return NoClosedForm("This form has no power series in the size of v that can be written out.")
 
 
-class _Series:
+class _Expander:
     def __init__(self, small: Symbol, length: int) -> None:
         self._small, self._length = small, length
         self.of, self._varies = cache(self._of), cache(self._has_small)

@@ -388,8 +388,8 @@ def test_what_cannot_be_separated_is_named(model, truth, hidden, method):
 def test_a_method_that_sees_too_little_admits_it(method, seed):
     model = sw.Wiener("b0 + b1/q", "sat(x, -0.5, c)")
     truth = {"b0": 1, "b1": -0.5, "c": 0.8, "sigma_v": 0.3, "sigma_e": 0.1}
-    with pytest.warns(sw.FitWarning, match="do not explain the data|not identifiable"):
-        sw.fit(model, *sw.simulate(model, truth, input=UNIT, rng=seed), method=method)
+    fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, rng=seed), method=method)
+    assert 0 < fit.conf_int()["b0"][0] < 1 and fit.conf_int()["b0"][1] == np.inf
 
 
 def test_output_error_shows_its_bias():

@@ -18,7 +18,7 @@ class Expected(Rule):
     """
 
     def __init__(self, rule: Rule, truth: Array, signals: Sequence[Array]) -> None:
-        self.rule, self.system = rule, rule.system
+        self.rule, self.system, self.has_cost = rule, rule.system, rule.has_cost
         self.truth, self.signals = truth.tolist(), signals
         variance = moments_of(self.system).variance
         self.deviations = [np.sqrt(np.abs(variance(m, *self.truth)[0])) for m in signals]
