@@ -4,10 +4,10 @@ import warnings
 from functools import partial
 
 import numpy as np
+from symwiener.fitting.symmetry import mirror
 
 import symwiener as sw
 from benchmarks.systems import random_system
-from symwiener.fitting.symmetry import mirror
 from symwiener.studies.parallel import parallel_map
 from symwiener.system.compiled import system_of
 

@@ -21,7 +21,7 @@ from .studies.design import design as design
 from .studies.identify import identify as identify
 from .studies.monte_carlo import monte_carlo as monte_carlo
 from .symbolic.expect import expect as expect
-from .system.density import loglik as loglik
+from .system.loglik import loglik as loglik
 from .system.simulation import simulate as simulate
 
 __version__: str

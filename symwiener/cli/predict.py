@@ -2,10 +2,12 @@
 
 The columns are the input, the measured output if the file has one, the
 conditional mean, the ends of the interval, and the time if the file has it.
+--smooth adds z, the sensor's input given all of y, and its deviation z_std.
 
 examples:
   symwiener predict fit.json new.csv --u volts --output predicted.csv
   symwiener predict fit.json log.csv --u volts --y speed --y0 10 --level 0.9
+  symwiener predict fit.json log.csv --u volts --y speed --horizon 1 --smooth
 """
 
 from argparse import ArgumentParser, Namespace
@@ -34,6 +36,13 @@ def add_options(parser: ArgumentParser) -> None:
         metavar="N",
         help="start from the state that best explains the first N outputs, and not from rest",
     )
+    add(
+        "--horizon",
+        type=options.whole,
+        metavar="K",
+        help="forecast each output from those at least K samples before it",
+    )
+    add("--smooth", action="store_true", help="add the hidden signal z, given all the outputs")
     add("--level", default="0.95", help="of the intervals (default: 0.95)")
     add_output(parser, COLUMN_FORMATS)
 
@@ -45,7 +54,8 @@ def run(args: Namespace) -> int:
 
     fit, level = sw.load(args.fit), options.number(args.level, "--level")
     table = read(args.file)
-    signals = table.signals(args.u, args.y, t=args.t, y_file=args.y_file, need_y=args.y0 != 0)
+    need_y = args.y0 != 0 or args.horizon is not None or args.smooth
+    signals = table.signals(args.u, args.y, t=args.t, y_file=args.y_file, need_y=need_y)
     say(signals.report)
     check_for_q(signals, table.source)
     if not 0 <= args.y0 <= (longest := max(len(one.u) for one in signals.experiments)):
@@ -56,7 +66,7 @@ def run(args: Namespace) -> int:
             f"Starting{each} from rest, at u = 0. For a plant that was already running, give "
             "--y0 10."
         )
-    parts = [_predicted(fit, *one, args.y0, level) for one in signals.experiments]
+    parts = [_predicted(fit, *one, args, level) for one in signals.experiments]
     columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     show_columns("Prediction", columns, args)
     is_new = np.concatenate([np.arange(len(part["u"])) >= args.y0 for part in parts])
@@ -67,10 +77,13 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _predicted(fit: Any, u: Any, y: Any, t: Any, n0: int, level: float) -> dict[str, Any]:
-    """The columns of one experiment, whose first `n0` outputs set the state."""
-    y0 = None if y is None else y[:n0]
-    mean = fit.predict(u, y0)
-    lower, upper = fit.predict_interval(u, level, y0)
-    columns = {"u": u, "y": y, "mean": mean, "lower": lower, "upper": upper, "t": t}
+def _predicted(fit: Any, u: Any, y: Any, t: Any, args: Namespace, level: float) -> dict[str, Any]:
+    """The columns of one experiment, whose first outputs may set the state."""
+    y0 = None if y is None else y[: args.y0]
+    past = {} if args.horizon is None else {"y": y, "horizon": args.horizon}
+    mean = fit.predict(u, y0, **past)
+    lower, upper = fit.predict_interval(u, level, y0, **past)
+    z, z_std = fit.smooth(u, y, y0) if args.smooth else (None, None)
+    columns = {"u": u, "y": y, "mean": mean, "lower": lower, "upper": upper}
+    columns |= {"z": z, "z_std": z_std, "t": t}
     return {name: column for name, column in columns.items() if column is not None}

@@ -15,6 +15,11 @@ _OUTLIER = 20.0  # nats below the likeliest sample
 _SLACK = 0.02  # of the mean variance, where a flat sensor makes the moments overstate the curvature
 
 
+def tamed(log: Array, scores: Array) -> Array:
+    """An outlier's squared score grows with its cost, but its curvature does not."""
+    return scores * np.sqrt(_OUTLIER / np.maximum(log.max() - log, _OUTLIER))
+
+
 class Likelihood(Rule):
     is_efficient = True
 
@@ -24,16 +29,14 @@ class Likelihood(Rule):
     def __call__(self, theta: Array, block: Block) -> Terms:
         """The outer product of the scores serves as the information."""
         log, scores = self.density.scores(theta, block.m, block.y)
-        # An outlier's squared score grows with its cost, but its curvature does not.
-        tamed = scores * np.sqrt(_OUTLIER / np.maximum(log.max() - log, _OUTLIER))
-        cost = -log.sum()
+        cost, tame = -log.sum(), tamed(log, scores)
         if block.leverage:
             samples, leverages = block.leverage
             _, variance, _, d_variance = self.moments.jets(theta, block.m[samples])
             variance = variance + 1e4 * ROUNDING * block.y.var() + 1e-300
             cost -= leverages.dot(np.log(variance)) / 2
             scores[:, samples] += d_variance * (leverages / variance / 2)
-        return Terms(cost, scores, [(tamed, tamed)])
+        return Terms(cost, scores, [(tame, tame)])
 
     def expected(self, theta: Array, block: Block) -> Spread:
         information = fisher_information(self.system, theta, [block])

@@ -1,12 +1,13 @@
 """The table of methods. A method is a criterion, and what it promises before any data."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from symwiener.criteria.cramer_rao import fisher_information
 from symwiener.criteria.criterion import Criterion, Options, Plan, Rule
+from symwiener.criteria.filtered import FilteredLikelihood
 from symwiener.criteria.indirect.method import Indirect
 from symwiener.criteria.likelihood import Likelihood
 from symwiener.criteria.moment_matching import (
@@ -39,17 +40,21 @@ class Method:
     def is_biased(self) -> bool:
         return self.approximation != "exact"
 
+    def require_stationary(self, system: System) -> None:
+        if system.drifts and not self.filters(system):
+            raise SymwienerError(
+                "The noise drifts, so it has no moments for this method to match. Use method='ml'."
+            )
+
+    def filters(self, system: System) -> bool:
+        """Whether it reads each sample in the light of those before it."""
+        return system.has_coloured_noise and self.criterion is _likelihood
+
 
 RuleMaker = Callable[[Moments, Array, Iterable[Block], float], Rule]
 
 
-def _per_sample(
-    title: str,
-    make: RuleMaker,
-    approximation: Approximation = "exact",
-    *,
-    via: str | None = None,
-) -> Method:
+def _per_sample(title: str, make: RuleMaker, approximation: Approximation = "exact") -> Method:
     """A method from its rule."""
 
     def criterion(problem: Problem, first: Array, options: Options) -> Criterion:
@@ -65,11 +70,13 @@ def _per_sample(
             raise SymwienerError("With no noise every method is exact. Give v or e a variance.")
         return total_spread(make(moments, theta, blocks, scale), theta, blocks)
 
-    return Method(title, criterion, asymptotics, approximation, via)
+    return Method(title, criterion, asymptotics, approximation)
 
 
-def _likelihood(moments: Moments, theta: Array, blocks: Iterable[Block], scale: float) -> Rule:
-    return Likelihood(moments.system)
+def _likelihood(problem: Problem, first: Array, options: Options) -> Criterion:
+    if problem.system.has_coloured_noise:
+        return FilteredLikelihood(problem, first)
+    return Summed(problem, Likelihood(problem.system), first, integrated=True)
 
 
 def _cramer_rao(system: System, theta: Array, plan: Plan, options: Options) -> Spread:
@@ -109,10 +116,7 @@ def _indirect(title: str, method: Indirect) -> Method:
 
 
 METHODS = {
-    "ml": replace(
-        _per_sample("exact maximum likelihood", _likelihood, via="pem"),
-        asymptotics=_cramer_rao,
-    ),
+    "ml": Method("exact maximum likelihood", _likelihood, _cramer_rao, via="pem"),
     "qef": _per_sample("optimal quadratic estimating function", _quadratic),
     "qml": _per_sample("Gaussian cost on the exact moments", _gaussian),
     "qml-taylor1": _per_sample("Gaussian cost on first-order moments", _gaussian, "taylor1"),

@@ -137,7 +137,7 @@ def _draw_response(axes: Any, system: System, theta: Array, cov: Array) -> None:
 
 def _draw_residuals(axes: Any, training: Training) -> None:
     times, m, y = _fitted_samples(training)
-    kept = _thinned(training.residuals[times])
+    kept = _thinned(training.simulation_errors[times])
     mean, variance = moments_of(training.problem.system).values(m[kept], *training.theta)
     errors = y[kept] - mean
     has_noise = bool(np.all(variance > 0))

@@ -79,8 +79,15 @@ def on_method(system: System, method: str, is_robust: bool) -> list[str]:
             "The standard errors come from the residuals, and allow for serial correlation and for "
             "a noise level other than the model's."
         )
-    if system.has_coloured_noise:
-        said.append("The noise is coloured, so the likelihood is the marginal one of each sample.")
+    if system.has_coloured_noise and not METHODS[method].filters(system):
+        said.append(
+            f"Method {method!r} reads each sample alone, and makes no use of the colour."
+        )
+        if names := [system.names[index] for index in system.colours]:
+            said.append(
+                f"It sees {listed(names)} only through the variance of the noise, so it cannot "
+                "tell the sign of a pole or a zero. Use 'ml' for those."
+            )
     return said
 
 

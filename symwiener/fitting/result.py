@@ -24,7 +24,11 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.system import prediction
 from symwiener.system.compiled import system_of
+from symwiener.system.density import has_density
+from symwiener.system.prediction import Drive
 from symwiener.system.record import Record, is_experiment_list, signals
+from symwiener.system.simulation import MAX_SAMPLES, count
+from symwiener.system.tracking import HiddenSignal, forecast, hidden_signal
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -76,7 +80,10 @@ class Fit(Report):
 
     @property
     def residuals(self) -> Any:
-        """y less its conditional mean, NaN where y is missing: a list for several experiments."""
+        """y less its conditional mean, NaN where y is missing: a list for several experiments.
+
+        For `ml` under coloured noise that mean is the one-step forecast.
+        """
         residuals = self.training.problem.record.split(self.training.residuals)
         return residuals[0] if len(residuals) == 1 else residuals
 
@@ -90,16 +97,27 @@ class Fit(Report):
             intervals[name] = max(low, least), min(high, most)
         return intervals
 
-    def predict(self, u: Any, y0: Any = None) -> Any:
-        """The conditional mean of y: from rest, or from the state that best explains `y0`."""
-        mean = partial(prediction.conditional_mean, system_of(self.model), self.theta)
-        return self._on_input(u, y0, lambda drive: mean(drive.m))
+    def predict(self, u: Any, y0: Any = None, *, y: Any = None, horizon: int = 1) -> Any:
+        """The conditional mean of y: from rest, or from the state that best explains `y0`.
 
-    def predict_interval(self, u: Any, level: float = 0.95, y0: Any = None) -> Any:
+        With the measured `y`, each output is forecast from those at least `horizon` samples older.
+        """
+        return self._on_input(u, y0, y, partial(self._mean, horizon=_horizon(horizon, y)))
+
+    def predict_interval(
+        self, u: Any, level: float = 0.95, y0: Any = None, *, y: Any = None, horizon: int = 1
+    ) -> Any:
         """The lower and upper quantiles of y under the fitted model's own, skewed law."""
-        _level(level)
-        interval = partial(prediction.doubtful_interval, system_of(self.model), self.theta)
-        return self._on_input(u, y0, partial(interval, level=level))
+        interval = partial(self._interval, level=_level(level), horizon=_horizon(horizon, y))
+        return self._on_input(u, y0, y, interval)
+
+    def filter(self, u: Any, y: Any, y0: Any = None) -> HiddenSignal:
+        """The `mean` and `std` of the sensor's input z(t), given the outputs up to t."""
+        return self._hidden(u, y, y0, smooth=False)
+
+    def smooth(self, u: Any, y: Any, y0: Any = None) -> HiddenSignal:
+        """The `mean` and `std` of the sensor's input z(t), given all the outputs."""
+        return self._hidden(u, y, y0, smooth=True)
 
     def validate(self, u: Any, y: Any) -> Agreement:
         """The fit on other data. The first outputs set the state, and are not scored."""
@@ -147,24 +165,66 @@ class Fit(Report):
     @at_trial_points
     def _validation(self, u: Any, y: Any) -> Validation:
         system, operating = system_of(self.model), self.evidence.operating
-        return validate(system, self.theta, Record.of(u, y), operating, self.evidence.training)
+        return validate(
+            system, self.theta, Record.of(u, y, system.has_input), operating, self.evidence.training
+        )
+
+    def _mean(self, drive: Drive, past: Array | None, horizon: int) -> Array:
+        system = system_of(self.model)
+        if past is None or not system.has_coloured_noise:
+            return prediction.conditional_mean(system, self.theta, drive.m)
+        return forecast(system, self.theta, drive.m, past, horizon)[0]
+
+    def _interval(
+        self, drive: Drive, past: Array | None, level: float, horizon: int
+    ) -> tuple[Array, Array]:
+        system, ends = system_of(self.model), ((1 - level) / 2, (1 + level) / 2)
+        if past is None or not system.has_coloured_noise:
+            return prediction.doubtful_interval(system, self.theta, drive, level)
+        _, lower, upper = forecast(system, self.theta, drive.m, past, horizon, ends)
+        if early := len(drive.doubt):  # widened by as much as the doubt widens the plain interval
+            m = drive.m[:early]
+            plain = prediction.interval(system, self.theta, m, level)
+            wide = prediction.doubtful_interval(system, self.theta, Drive(m, drive.doubt), level)
+            lower[:early] += wide[0] - plain[0]
+            upper[:early] += wide[1] - plain[1]
+        return lower, upper
+
+    def _hidden(self, u: Any, y: Any, y0: Any, *, smooth: bool) -> HiddenSignal:
+        if y is None:
+            raise SymwienerError("The hidden signal is found from the outputs. Give y.")
+        track = partial(hidden_signal, system_of(self.model), self.theta, smooth=smooth)
+        found = self._on_input(u, y0, y, lambda drive, past: track(drive.m, past))
+        is_list = isinstance(found, list)
+        return HiddenSignal(*(map(list, zip(*found, strict=True)) if is_list else found))
 
     @at_trial_points
-    def _on_input(self, u: Any, y0: Any, evaluate: Callable[..., Any]) -> Any:
-        system, inputs = system_of(self.model), signals(u, "u")
+    def _on_input(self, u: Any, y0: Any, y: Any, evaluate: Callable[..., Any]) -> Any:
+        """`evaluate` gets m, and the outputs that the noise's state is to follow, if any."""
+        system = system_of(self.model)
+        pasts: list[Any]
+        if y is None:
+            inputs = signals(u, "u")
+            pasts = [None] * len(inputs)
+        else:
+            experiments = Record.of(u, y, system.has_input).experiments
+            inputs, pasts = [one.u for one in experiments], [one.y for one in experiments]
         if y0 is None or (isinstance(y0, Sized) and not len(y0)):
             respond = partial(system.dynamics.response, self.theta)
-            drives = [prediction.Drive(respond(one), np.zeros(0)) for one in inputs]
+            drives = [Drive(respond(one), np.zeros(0)) for one in inputs]
         else:
             firsts = signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)
             if len(firsts) != len(inputs):
                 raise SymwienerError("Give one y0 for each experiment in u.")
-            drives = [
-                prediction.signal_after(system, self.theta, *pair, self.evidence.operating)
-                for pair in zip(inputs, firsts, strict=True)
-            ]
-        results = [evaluate(drive) for drive in drives]
-        return results if is_experiment_list(u) else results[0]
+            pairs = list(zip(inputs, firsts, strict=True))
+            operating = self.evidence.operating
+            drives = [prediction.signal_after(system, self.theta, *p, operating) for p in pairs]
+            if y is None and has_density(self.model):
+                pasts = [np.pad(b, (0, len(a) - len(b)), constant_values=np.nan) for a, b in pairs]
+        if system.drifts and pasts[0] is None:  # its spread grows, which only the filter knows
+            pasts = [np.full(len(one), np.nan) for one in inputs]
+        results = list(map(evaluate, drives, pasts))
+        return results if is_experiment_list(u if y is None else y) else results[0]
 
 
 def load(path: str | PathLike[str]) -> Fit:
@@ -176,3 +236,9 @@ def _level(level: float) -> float:
     if not isinstance(level, int | float) or not 0 < level < 1:
         raise SymwienerError(f"level must lie between 0 and 1, as 0.95 does, not {level!r}.")
     return level
+
+
+def _horizon(horizon: int, y: Any) -> int:
+    if y is None and horizon != 1:
+        raise SymwienerError("A horizon counts from the last measured output. Give y= too.")
+    return count(horizon, "horizon", MAX_SAMPLES)

@@ -1,6 +1,6 @@
 """Step 3: from the first estimate to a method's own."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from symwiener.criteria.criterion import Criterion, Options
 from symwiener.criteria.methods import METHODS, Method
 from symwiener.errors import FitError
 from symwiener.fitting.coordinates.space import Space
+from symwiener.fitting.start.colour import with_colours
 from symwiener.fitting.start.descent import squares, with_noise
 from symwiener.fitting.start.search import Start
 from symwiener.numeric.arrays import Array
@@ -28,15 +29,19 @@ class Optimum(NamedTuple):
     converged: bool
 
 
-def solve(start: Start, method: Method, options: Options, canonical: Canonical) -> Optimum:
+def solve(
+    start: Start, method: Method, options: Options, canonical: Canonical, given: Mapping[int, float]
+) -> Optimum:
+    """`given` holds the user's starting values by position."""
     problem, space, point = start.problem, start.space, start.first
+    method.require_stationary(problem.system)
     if start.is_exact:
         criterion = squares(problem, point := canonical(problem, point))
         here = criterion(point)
         assert here is not None
         return Optimum(criterion, Solution(point, point, here, True), point, space, True)
     if method.via and start.optima:
-        point = _likeliest(start, method, options)
+        point = _likeliest(start, method, options, given)
     elif method.via:
         nearer = METHODS[method.via].criterion(problem, point, options)
         point = found.point if (found := space.solve(nearer, point, tolerance=1)) else point
@@ -68,14 +73,18 @@ def _descend(
     return Optimum(criterion, solution, point, space, has_settled(solution))
 
 
-def _likeliest(start: Start, method: Method, options: Options) -> Array:
+def _likeliest(start: Start, method: Method, options: Options, given: Mapping[int, float]) -> Array:
     """Follow each local optimum for as long as its pace could take it past the best so far."""
     excerpt, size = start.excerpt, start.problem.system.size
     found: list[Solution] = []
 
     def follow(point: Array) -> list[Solution]:
+        point = with_colours(excerpt, start.space, point, given)
         criterion = method.criterion(excerpt, point, options)
-        solution = start.space.solve(criterion, point, beat=found[0] if found else None)
+        own, held = np.split(point, [criterion.size])
+        solution = start.space.solve(criterion, own, beat=found[0] if found else None)
+        if solution and len(held):
+            solution = solution._replace(last_tried=np.append(solution.last_tried, held))
         return distinct([*found, solution] if solution else found)
 
     for point in start.optima:

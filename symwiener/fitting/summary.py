@@ -1,6 +1,7 @@
 """A fit as tables."""
 
 import textwrap
+from itertools import chain, count
 from typing import TYPE_CHECKING
 
 from symwiener.criteria.methods import METHODS
@@ -8,7 +9,9 @@ from symwiener.display import Table
 from symwiener.fitting.checks.diagnosis import Check
 from symwiener.fitting.checks.verdict import verdict
 from symwiener.fitting.notes import listed
+from symwiener.model.laws import Gaussian
 from symwiener.model.wiener import Wiener
+from symwiener.system.compiled import system_of
 
 if TYPE_CHECKING:
     from symwiener.fitting.result import Fit
@@ -78,8 +81,23 @@ def _checks(fit: "Fit") -> Table:
         "Checks of the standardised residuals",
         ["check", "statistic", "p-value", "result"],
         list(map(_row, checks)),
-        verdict(checks, training, fit.held_out, has_faults=bool(fit.faults)),
+        [*verdict(checks, training, fit.held_out, has_faults=bool(fit.faults)), *_remedy(fit)],
     )
+
+
+def _remedy(fit: "Fit") -> list[str]:
+    """For a white model with coloured errors: the same with a pole in its larger noise."""
+    model, system = fit.model, system_of(fit.model)
+    is_coloured = any(one.name == "whiteness" and one.rejects for one in fit.diagnosis.checks)
+    if system.has_coloured_noise or not is_coloured:
+        return []
+    (var_e,) = system.compile(model.e.var)(0.0, *fit.theta)
+    key = "v" if model.v.var != 0 and var_e < fit.diagnosis.training.rmse**2 / 2 else "e"
+    pole = next(name for name in chain("c", map("c{}".format, count(1))) if name not in fit.params)
+    laws = {"v": model.v, "e": model.e}
+    laws[key] = Gaussian(mean=laws[key].mean, filter=f"1/(1 - {pole}/q)")
+    other = Wiener(model.dynamics, model.sensor, v=laws["v"], e=laws["e"], offset=model.offset)
+    return [f"To give {key} a pole, fit this model by 'ml':", _source(other, 78)]
 
 
 def _row(check: Check) -> list[str | float]:

@@ -3,6 +3,7 @@
 import re
 from copy import copy
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar, NoReturn, Self
 
 from sympy import (
@@ -14,7 +15,9 @@ from sympy import (
     S,
     Symbol,
     bernoulli,
+    cancel,
     factorial,
+    nsimplify,
     oo,
     sinh,
     sqrt,
@@ -26,6 +29,7 @@ from symwiener.model.grammar import Value, blame, parse, parse_values, substitut
 from symwiener.model.latex import Latex
 from symwiener.model.names import natural_key, parameter_names
 from symwiener.model.statement import law_text
+from symwiener.model.symbols import q
 from symwiener.model.text import to_argument, to_text
 
 
@@ -48,20 +52,41 @@ class Law:
         object.__setattr__(self, "mean", parse(mean, "mean"))
         object.__setattr__(self, "filter", parse(filter, "filter"))
         with blame("filter", filter):
-            Transfer.of(self.filter)
+            Transfer.of(self.settling().filter)
 
     @property
     def transfer(self) -> Transfer:
+        if self.drifts:
+            raise SymwienerError(
+                "a filter with a pole at one makes a drift, which is unstable and has no "
+                "stationary law; only v and e may drift, in simulate, loglik and method 'ml'"
+            )
         return Transfer.of(self.filter)
+
+    @property
+    def drifts(self) -> bool:
+        """Whether the filter has a pole at one, so that it sums a stationary noise from zero."""
+        return _differenced(self.filter) is not None
+
+    def increments(self) -> Self:
+        """The stationary noise that a drift sums. Any other law is returned as it is."""
+        law = copy(self)
+        vars(law).update(filter=_differenced(self.filter) if self.drifts else self.filter)
+        return law
+
+    def settling(self) -> Self:
+        """With a slow pole in place of one at one: a stand-in wherever rough moments will do."""
+        return self.increments().scaled(1 / (1 - _SLOW_POLE / q)) if self.drifts else self
 
     @property
     def is_white(self) -> bool:
         """Whether the samples are independent: the filter is at most a gain and a delay."""
-        return self.transfer.is_fir and sum(tap != 0 for tap in self.transfer.numerator) <= 1
+        transfer = self.settling().transfer
+        return transfer.is_fir and sum(tap != 0 for tap in transfer.numerator) <= 1
 
     @property
     def is_filtered(self) -> bool:
-        return self.transfer != Transfer((S.One,))
+        return self.drifts or self.transfer != Transfer((S.One,))
 
     @property
     def parameters(self) -> tuple[str, ...]:
@@ -126,6 +151,10 @@ class Law:
         return law
 
     def as_input(self) -> Self:
+        if self.drifts:
+            raise SymwienerError(
+                "the input's filter is unstable, with a pole at one; give a random walk as an array"
+            )
         return self.with_default_std("sigma_u")
 
     def to_dict(self) -> dict[str, str]:
@@ -238,6 +267,19 @@ class Cumulants(Law):
 
 LAWS: dict[str, type[Law]] = {law.name: law for law in (Gaussian, Uniform, Binary, Laplace)}
 _SETTINGS = {"var": None, "mean": S.Zero, "filter": S.One}  # and their defaults
+
+
+_SLOW_POLE = Rational(99, 100)
+
+
+@lru_cache(maxsize=256)
+def _differenced(filter: Expr) -> Expr | None:
+    """The filter times 1 − q⁻¹, if one of the factors of its denominator vanishes at q = 1."""
+    for factor in Mul.make_args(filter):
+        base = factor.base if factor.is_Pow and factor.exp == -1 else S.One
+        if base.has(q) and base.xreplace({q: S.One}).is_zero:
+            return filter / factor / cancel(nsimplify(base, rational=True) / (1 - 1 / q))
+    return None
 
 
 def parse_variance(value: Value, role: str) -> Expr:

@@ -95,7 +95,13 @@ class Journal:
             )
         if any_seed:
             self.settings["seed"] = str(abs(int(saved["settings"]["seed"])))
-        if other := [key for key, ours in self.settings.items() if saved["settings"][key] != ours]:
+        theirs = {"likelihood": "marginal"} | saved["settings"]
+        other = [key for key, ours in self.settings.items() if theirs[key] != ours]
+        if other == ["likelihood"]:
+            raise SymwienerError(
+                "its runs of 'ml' took each sample alone, and 'ml' now uses the noise's memory"
+            )
+        if other:
             raise SymwienerError(f"it holds a study that differs in {', '.join(other)}")
         if operator.index(saved["done"]) < 0:
             raise ValueError

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from symwiener.criteria.criterion import Options
+from symwiener.criteria.methods import method_named
 from symwiener.display.progress import track
 from symwiener.errors import FitError, SymwienerError
 from symwiener.fitting.coordinates.symmetry import mirror
@@ -102,7 +103,11 @@ class Run:
     def settings(self) -> dict[str, Any]:
         """Everything that decides the result of a run, ready for JSON."""
         truth, source = self.truth, self.truth.input
+        system = system_of(truth.model)
+        # Under coloured noise `ml` once meant the likelihood of each sample alone.
+        is_joint = any(method_named(name).filters(system) for name in self.methods)
         return {
+            **({"likelihood": "joint"} if is_joint else {}),
             "model": truth.model.to_dict(),
             "at": truth.values,
             "input": f"sha256:{hashlib.sha256(source.tobytes()).hexdigest()}"

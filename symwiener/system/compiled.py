@@ -15,8 +15,9 @@ from symwiener.model.sensors import quantize
 from symwiener.model.symbols import m, x
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
+from symwiener.numeric.filtering import is_stable
 from symwiener.symbolic.calculus import pointwise
-from symwiener.system.dynamics import Dynamics
+from symwiener.system.dynamics import Coefficients, Dynamics
 
 
 class System:
@@ -30,7 +31,8 @@ class System:
         self.size = len(self.names)
         self.dynamics = Dynamics(model, self.symbols)
         linear_part = (*self.dynamics.taps, *self.dynamics.feedback, model.offset)
-        noises = [part for law in (model.v, model.e) for part in (law.var, law.mean, law.filter)]
+        laws = model.v, model.e
+        noises = [part for law in laws for part in (law.var, law.mean, law.filter)]
         self.dynamic = list(self.indices_in(linear_part))
         self.static = self.indices_in([model.sensor, *noises])
         signal = self.indices_in([*linear_part, model.sensor, model.v.mean, model.e.mean])
@@ -39,7 +41,9 @@ class System:
         self.in_v = self.indices_in([model.v.var])
         self.may_jump = model.sensor.has(quantize, sp.sign, sp.Piecewise)
         self.has_sharp_noise = model.e.var == 0 or model.e.name == "uniform"
-        self.has_coloured_noise = not (model.v.is_white and model.e.is_white)
+        self.has_coloured_noise = any(not law.is_white and law.var != 0 for law in laws)
+        self.drifts = any(law.drifts for law in laws)
+        self.has_input = model.dynamics != 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return system_of, (self.model,)
@@ -67,6 +71,11 @@ class System:
             return "the dynamics are not finite"
         if not self.dynamics.is_stable(theta):
             return "the dynamics are unstable: a pole lies on or outside the unit circle"
+        for name, denominator in self._noise_denominators.items():
+            if not is_stable(denominator(theta)[0]):
+                return (
+                    f"the filter of {name} is unstable: a pole lies on or outside the unit circle"
+                )
         return None
 
     def compile(self, *forms: sp.Expr) -> Compiled:
@@ -80,7 +89,14 @@ class System:
     @cached_property
     def is_constrained(self) -> bool:
         dynamics = self.dynamics
-        return bool(dynamics.order or self._conditions[0] or not dynamics.coefficients.is_affine)
+        limited = dynamics.order or self._conditions[0] or self._noise_denominators
+        return bool(limited or not dynamics.coefficients.is_affine)
+
+    @cached_property
+    def colours(self) -> list[int]:
+        """The parameters that only shape the spectrum of a noise."""
+        filters = (law.filter for law in (self.model.v, self.model.e) if not law.is_white)
+        return [index for index in self.indices_in(filters) if index in self.noise]
 
     @cached_property
     def deviations(self) -> list[int]:
@@ -109,6 +125,15 @@ class System:
                 for law in laws
             )
         ]
+
+    @cached_property
+    def _noise_denominators(self) -> dict[str, Coefficients]:
+        """Those that have parameters."""
+        laws = {"v": self.model.v, "e": self.model.e}
+        found = {name: law.increments().transfer.denominator for name, law in laws.items()}
+        return {
+            k: Coefficients(self.symbols, one) for k, one in found.items() if self.indices_in(one)
+        }
 
     @cached_property
     def _conditions(self) -> tuple[tuple[sp.Expr, ...], Compiled]:

@@ -1,10 +1,10 @@
 """The exact density of one output given m, as a function of the model's parameters."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import lru_cache, reduce
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sympy import Expr, Symbol
@@ -26,7 +26,6 @@ from symwiener.numeric.likelihood.windows import ScaledDensity
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.sums import power_sum
 from symwiener.system.compiled import system_of
-from symwiener.system.record import Record, is_experiment_list
 from symwiener.system.sensor_curve import SensorCurve
 
 _CHUNK = 8192  # samples that `log` takes together
@@ -48,11 +47,11 @@ class Density:
     """
 
     def __init__(self, model: Wiener) -> None:
-        _require_density(model)
+        require_density(model)
         system = system_of(model)
         self.static = system.static
         symbols = tuple(system.symbols[index] for index in self.static)
-        self._setting_at = _compiled(model.sensor, model.v, model.e, symbols)
+        self._setting_at = _compiled(model.sensor, model.v.settling(), model.e.settling(), symbols)
 
     @np.errstate(all="ignore")
     def log(self, theta: Array, m: Array, y: Array) -> Array:
@@ -152,9 +151,17 @@ def _compiled(sensor: Expr, v: Law, e: Law, symbols: tuple[Symbol, ...]) -> Call
     return setting
 
 
-def _require_density(model: Wiener) -> None:
+def has_density(model: Wiener) -> bool:
+    try:
+        require_density(model)
+    except SymwienerError:
+        return False
+    return True
+
+
+def require_density(model: Wiener) -> None:
     for name, law in (("v", model.v), ("e", model.e)):
-        if law.name != "gaussian" and law.var != 0 and _mixes_samples(law):
+        if law.name != "gaussian" and law.var != 0 and not law.is_white:
             raise SymwienerError(
                 f"The likelihood is not available for {name}: filtered {law.name} noise is no "
                 f"longer {law.name}. Use method='qef' or 'pem', or make {name} Gaussian or white."
@@ -164,27 +171,3 @@ def _require_density(model: Wiener) -> None:
             "The likelihood is not available for a binary e. Use method='qef' or 'pem', or give "
             "e a Gaussian, uniform or Laplace law."
         )
-
-
-def _mixes_samples(law: Law) -> bool:
-    return not law.transfer.is_fir or sum(tap != 0 for tap in law.transfer.numerator) > 1
-
-
-def loglik(model: Wiener, at: Mapping[str, Any] | None, u: Any, y: Any) -> Array | list[Array]:
-    """The exact log-density of each output, with the system starting from rest.
-
-    `at` gives every parameter by name. A missing output (NaN) gives NaN, and one that bounded
-    noises cannot produce gives -inf. Lists of experiments give a list of arrays.
-    """
-    system = system_of(model)
-    theta = system.theta(at)
-    results = []
-    for inputs, measured in Record.of(u, y).experiments:
-        is_present = ~np.isnan(measured)
-        m = system.dynamics.response(theta, inputs)[is_present]
-        log_p = density(model).log(theta, m, measured[is_present])
-        if np.isnan(log_p).any():
-            raise SymwienerError(density(model).why_undefined(theta))
-        results.append(np.full(measured.size, np.nan))
-        results[-1][is_present] = log_p
-    return results if is_experiment_list(u) else results[0]

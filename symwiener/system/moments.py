@@ -27,8 +27,8 @@ class Moments:
 
     def __init__(self, system: System, approximation: Approximation) -> None:
         self.system, model = system, system.model
-        v = Gaussian(0, model.v.mean) if approximation == "noise-free" else model.v
-        self._bare = Wiener("1", model.sensor, v=v, e=model.e)
+        v = Gaussian(0, model.v.mean) if approximation == "noise-free" else model.v.settling()
+        self._bare = Wiener("1", model.sensor, v=v, e=model.e.settling())
         self._order = _TAYLOR_ORDERS.get(approximation)
 
     @cached_property

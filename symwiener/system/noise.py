@@ -11,12 +11,12 @@ from symwiener.numeric.laws import UNIT_LAWS
 
 
 class Noise:
-    """Unit white noise through numerator/denominator, plus a mean."""
+    """Unit white noise through numerator/denominator, summed if it drifts, plus a mean."""
 
     def __init__(self, law: Law) -> None:
-        self.law, self.mean = law, float(law.mean)
-        self.numerator = np.array(law.transfer.numerator, dtype=float) * float(law.std)
-        self.denominator = np.array(law.transfer.denominator, dtype=float)
+        self.law, self.mean, transfer = law, float(law.mean), law.increments().transfer
+        self.numerator = np.array(transfer.numerator, dtype=float) * float(law.std)
+        self.denominator = np.array(transfer.denominator, dtype=float)
 
     @cached_property
     def warm_up(self) -> int:
@@ -28,4 +28,5 @@ class Noise:
 
     def draw(self, rng: np.random.Generator, n: int) -> Array:
         white = UNIT_LAWS[self.law.name].draw(rng, self.warm_up + n)
-        return apply_filter(self.numerator, self.denominator, white)[self.warm_up :] + self.mean
+        noise = apply_filter(self.numerator, self.denominator, white)[self.warm_up :]
+        return (noise.cumsum() if self.law.drifts else noise) + self.mean

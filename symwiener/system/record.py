@@ -24,7 +24,13 @@ class Record:
         self.missing = self.length - sum([_measured(y) for _, y in experiments])
 
     @classmethod
-    def of(cls, u: Any, y: Any) -> "Record":
+    def of(cls, u: Any, y: Any, has_input: bool = True) -> "Record":
+        """For a model with no input, u may be None."""
+        if u is None and not has_input:
+            outputs = signals(y, "y", missing=True)
+            return cls(tuple(Experiment(np.zeros(len(one)), one) for one in outputs))
+        if u is None:
+            raise SymwienerError('u is None, but the model has an input. For none, use G = "0".')
         inputs, outputs = signals(u, "u"), signals(y, "y", missing=True)
         if len(inputs) != len(outputs):
             raise SymwienerError(
@@ -124,7 +130,8 @@ def check_validation(validation: Any) -> None:
         return
     if not isinstance(validation, tuple | list) or len(validation) != 2:
         raise SymwienerError("validation must be a pair (u, y) of held-out signals.")
-    Record.of(*validation)
+    u, y = validation
+    Record.of(u, y, has_input=u is not None)
 
 
 def is_experiment_list(data: Any) -> bool:

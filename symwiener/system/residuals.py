@@ -1,6 +1,6 @@
 """Prediction errors, and whether they have the size and the whiteness that the model says."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
 from itertools import islice
 from operator import add
@@ -107,15 +107,20 @@ def unexplained(rows: Array, gradient: Array) -> Array:
 
 
 def error_tests(problem: Problem, point: Array) -> ErrorTests:
+    return tests_of(errors_by_block(problem, point), problem.n, problem.states)
+
+
+def tests_of(blocks: Iterable[Errors], samples: int, states: int) -> ErrorTests:
+    """Of errors to which this many states were fitted."""
     tallies, power = [], 0.0
-    for errors in errors_by_block(problem, point):
+    for errors in blocks:
         tempered = errors.tempered
         tallies.append(Tally.of(errors.values / np.sqrt(tempered), errors.variances / tempered))
         power += float(errors.values.dot(errors.values))
-    if power < errors.floor * problem.n:
+    if power < errors.floor * samples:
         return ErrorTests(1.0, 0.0, ChiSquare(0.0, 0), power, are_rounding=True)
     total = reduce(lambda one, other: Tally(*map(add, one, other)), tallies)
-    return ErrorTests(*total.level(problem.states), total.whiteness(problem.states), power)
+    return ErrorTests(*total.level(states), total.whiteness(states), power)
 
 
 def explains_output(problem: Problem, point: Array) -> bool:

@@ -11,7 +11,8 @@ from symwiener.model.laws import LAWS, Binary, Gaussian, Laplace, Uniform
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.laws import UNIT_LAWS
 from symwiener.numeric.likelihood import panels
-from symwiener.system.density import density, loglik
+from symwiener.system.density import density
+from symwiener.system.loglik import loglik
 
 NO_PARAMETERS = np.empty(0)
 A = 0.7

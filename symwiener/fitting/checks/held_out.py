@@ -53,4 +53,5 @@ def validate(
     expected = max(variance.mean(), training.rmse**2) + 1e-16 * np.mean(y**2) + 1e-300
     ratio = agreement.rmse**2 / expected
     test = ChiSquare(len(y) * ratio / _WORSE, len(y))
-    return Validation(agreement, Check.of("held-out error", ratio, test.p_value))
+    check = Check.of("held-out error", ratio, test.p_value, applied=not system.drifts)
+    return Validation(agreement, check)

@@ -16,6 +16,7 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, Indices
 from symwiener.symbolic.sums import power_sum
 from symwiener.system.density import density
+from symwiener.system.predictor import FreeResponse, along
 from symwiener.system.problem import Problem
 
 
@@ -26,8 +27,12 @@ def log_likelihood(problem: Problem, point: Array, m: Array) -> float:
         law, blocks = density(problem.system.model), problem.blocks(point)
     except SymwienerError:
         return math.nan
-    total = sum(law.scores(theta, block.m, block.y)[0].sum() for block in blocks)
-    if problem.states:
+    if is_filtered := problem.system.has_coloured_noise:
+        parts = along(problem, point, FreeResponse.of(problem, point), scores=False)
+        total = sum(part.log_density.sum() for part in parts)
+    else:
+        total = sum(law.scores(theta, block.m, block.y)[0].sum() for block in blocks)
+    if problem.states and not is_filtered:
         deviation = problem.state_deviation(point)
         total -= StateVolume.of(problem, point, deviation).log_volume
         total -= states.dot(states) / (2 * deviation**2)
@@ -54,7 +59,7 @@ def _in_transit(problem: Problem, theta: Array, m: Array) -> float:
     """The unknown part of m adds to v."""
     system, model, y = problem.system, problem.system.model, problem.record.joined.y
     past = Symbol(max(system.names, key=len) + "_past")
-    v = Gaussian(model.v.var * power_sum(model.v.transfer, 2) + past, model.v.mean)
+    v = Gaussian(model.v.var * power_sum(model.v.settling().transfer, 2) + past, model.v.mean)
     blurred = Wiener("1", model.sensor, v=v, e=model.e)
     values, total = dict(zip(system.names, theta, strict=True)), 0.0
     for times, deviation in unknown_past(problem, theta, m):

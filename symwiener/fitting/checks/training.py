@@ -14,6 +14,7 @@ from symwiener.fitting.checks.sensor import missing_at_extremes, rails, sensor_s
 from symwiener.fitting.start.initial import known_states
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.system.block import jet
+from symwiener.system.innovations import innovation_tests, innovations, linearised_innovations
 from symwiener.system.moments import moments_of
 from symwiener.system.prediction import OperatingPoint, conditional_mean
 from symwiener.system.problem import Problem
@@ -26,6 +27,7 @@ class Training:
     point: Array
     tests: tuple[Test, ...]  # the criterion's own
     is_auto: bool = False  # whether the data were left to decide the initial state
+    is_filtered: bool = False  # whether the fit used the noise's memory, so that the checks must
     held_out: tuple[Check, ...] = ()
 
     @property
@@ -38,7 +40,18 @@ class Training:
         return self.problem.signals(self.point)
 
     @cached_property
+    @at_trial_points
     def residuals(self) -> Array:
+        """The innovations, if the fit used the noise's memory."""
+        if not self.is_filtered:
+            return self.simulation_errors
+        residuals = self.simulation_errors.copy()
+        parts = innovations(self.problem, self.point)
+        residuals[self.problem.times()] = np.concatenate([part.errors.values for part in parts])
+        return residuals
+
+    @cached_property
+    def simulation_errors(self) -> Array:
         """y less its mean at the likeliest state, which takes its share of an error in transit."""
         system, y = self.problem.system, self.problem.record.joined.y
         residuals = y - conditional_mean(system, self.theta, self.m)
@@ -52,7 +65,7 @@ class Training:
     @cached_property
     def training(self) -> Agreement:
         y = self.problem.record.joined.y
-        return Agreement.of(self.residuals[~np.isnan(y)], y[~np.isnan(y)])
+        return Agreement.of(self.simulation_errors[~np.isnan(y)], y[~np.isnan(y)])
 
     @cached_property
     def operating(self) -> OperatingPoint:
@@ -82,16 +95,18 @@ class Training:
 
     def _checks(self, measured: np.ndarray) -> list[Check]:
         problem, system, y = self.problem, self.problem.system, self.problem.record.joined.y
-        tests = error_tests(problem, self.point)
+        tests = (innovation_tests if self.is_filtered else error_tests)(problem, self.point)
         level_p = math.erfc(abs(tests.level_deviate) / math.sqrt(2))
-        linearised = Linearised.of(problem, self.point)
+        linearise = linearised_innovations if self.is_filtered else Linearised.of
+        linearised = linearise(problem, self.point)
+        should_be_white = self.is_filtered or not system.has_coloured_noise
         correlation, feedback = input_checks(problem, self.theta, linearised, tests)
         checks = [
             Check("variance ratio", tests.ratio, level_p, not tests.have_right_size),
-            Check.chi_square("whiteness", tests.whiteness, applied=not system.has_coloured_noise),
+            Check.chi_square("whiteness", tests.whiteness, applied=should_be_white),
             correlation,
             feedback,
-            sensor_shape(linearised, tests, problem.states / problem.n),
+            sensor_shape(linearised, tests, 0 if self.is_filtered else problem.states / problem.n),
             rails(system, self.theta, self.m[measured], y[measured]),
             *(Check.chi_square(*test) for test in self.tests),
         ]

@@ -50,6 +50,7 @@ def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:
     system, point, scale = problem.system, point.copy(), problem.record.output_scale
     if not fitted:
         point[list(system.noise)] = 0.5
+        point[system.colours] /= len(system.colours) or 1  # so that a denominator is stable
     theta, block = point[: system.size], next(problem.blocks(point))
     var_v, var_e = 0.04 * (block.m.var() or block.m[0] ** 2 or 1.0), 0.04 * scale**2
     if fitted:

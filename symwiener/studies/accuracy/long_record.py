@@ -21,6 +21,7 @@ from symwiener.studies.accuracy.expected import Expected
 from symwiener.symbolic.pieces import split
 from symwiener.system.moments import moments_of
 from symwiener.system.noise import Noise
+from symwiener.system.predictor import Filter
 from symwiener.system.problem import Problem
 from symwiener.system.record import Experiment, Record
 from symwiener.system.simulation import Simulator
@@ -48,6 +49,7 @@ class LongRecord:
     ) -> None:
         self.system, self.truth, self.options = variances.system, truth, options
         self.method = method_named(name)
+        self.method.require_stationary(self.system)
         self.theta, self.rng = variances.inverse(truth.theta), np.random.default_rng(_SEED)
         self.space = Space.of(variances, None).above(np.maximum(self.theta, 1e-8), 1e-8)
         self.reach = max(map(_reach, (truth.v, truth.e)))
@@ -56,6 +58,8 @@ class LongRecord:
         if self.system.has_coloured_noise:  # many correlation times, and more for heavy tails
             is_unweighted = name in ("oe", "pem-unweighted")
             times = max(2 * times, max(self.reach // 2, 4) * (4 if is_unweighted else 1))
+        if self.method.filters(self.system):  # whose scores are uncorrelated
+            times = 8 if is_slow else 4
         samples = min(times, _LONGEST) * length
         self.u = truth.drive(self.rng, samples)[0]
         self.repeats = 1 if truth.law else min(-(-samples // truth.n), _MOST_REPEATS)
@@ -63,6 +67,9 @@ class LongRecord:
 
     def limit(self, plan: Plan) -> tuple[Array, Spread]:
         """Where the estimates converge, and their bread and meat at the length of the plan."""
+        if self.method.filters(self.system):
+            information = self._information(plan.n)
+            return self.theta, Spread(information, information)
         find = self._biased if self.method.is_biased else self._consistent
         point, spread, controls = find(plan)
         cov = _covariance(spread)
@@ -73,6 +80,23 @@ class LongRecord:
                 cov, cov.diagonal() * np.where(np.isfinite(ratios) & (ratios > 0), ratios, 1)
             )
         return point, Spread(spread.bread, sandwich(spread.bread, cov) * len(self.u) / plan.n)
+
+    def _information(self, n: int) -> Array:
+        """Fisher's in n samples, as the mean square of the filter's scores.
+
+        The filter starts afresh every n samples, since under slow noise the first says the most.
+        """
+        at = self.space.clip(self.theta)
+        run, total = Filter(self.system, at, scores=True), np.zeros((len(at), len(at)))
+        problem = self._problem(np.zeros(len(self.u)))
+        for _ in range(self.repeats):
+            starts = range(n, len(self.m), n) if self.system.drifts else []  # each from zero
+            y = np.hstack([self.truth.measure(self.rng, m) for m in np.split(self.m, starts)])
+            for block in problem.blocks(at):
+                times = problem.times_of(block.number)
+                found = run(times % n, times % n == 0, np.vstack((block.m, block.dm)), y[times])
+                total += found.log_density[1:].dot(found.log_density[1:].T)
+        return total * n / (self.repeats * len(self.u))
 
     def _consistent(self, plan: Plan) -> tuple[Array, Spread, list[Control]]:
         """The control is the covariance that the method would have under white noise."""
@@ -177,9 +201,11 @@ class LongRecord:
 
     def _criterion(self, y: Array) -> Criterion:
         """With its weights fixed at the truth, so that all criteria have the same scale."""
+        return self.method.criterion(self._problem(y), self.space.clip(self.theta), self.options)
+
+    def _problem(self, y: Array) -> Problem:
         record = Record((Experiment(self.u, y),))
-        problem = Problem(self.system, record, "steady" if self.truth.law else "rest")
-        return self.method.criterion(problem, self.space.clip(self.theta), self.options)
+        return Problem(self.system, record, "steady" if self.truth.law else "rest")
 
 
 def _covariance(spread: Spread) -> Array:

@@ -16,7 +16,7 @@ from symwiener.model.names import parameter_names
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.studies.check.conditional import Reference, mean_of
-from symwiener.system.density import loglik
+from symwiener.system.density import density
 from symwiener.system.simulation import simulate
 
 RECORDS, LENGTH = 16, 2**15
@@ -73,7 +73,8 @@ def _fisher(model: Wiener, point: dict[str, float], rng: np.random.Generator) ->
     static = Wiener("1", model.sensor, v=model.v, e=model.e)
     at, step = {key: point[key] for key in static.parameters}, 1e-4
     u, y = simulate(static, at, input=np.full(DRAWS, point["m"]), rng=rng)
-    above, below = (np.asarray(loglik(static, at, u + side * step, y)) for side in (1, -1))
+    theta = np.array(list(at.values()))
+    above, below = (density(static).log(theta, u + side * step, y) for side in (1, -1))
     return mean_of(((above - below) / (2 * step)) ** 2)
 
 

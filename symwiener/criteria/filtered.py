@@ -1,0 +1,61 @@
+"""The exact likelihood when the noise has memory, so that each sample depends on its past."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from symwiener.criteria.criterion import Test
+from symwiener.criteria.likelihood import tamed
+from symwiener.display.progress import track
+from symwiener.numeric.arrays import Array
+from symwiener.numeric.sandwich import Spread
+from symwiener.numeric.solver import Evaluation
+from symwiener.system.innovations import innovations
+from symwiener.system.predictor import FreeResponse, along
+from symwiener.system.problem import Problem
+
+
+class FilteredLikelihood:
+    """The filter integrates any unknown initial states out, about those of the point `first`."""
+
+    def __init__(self, problem: Problem, first: Array) -> None:
+        self.problem, self.size = problem, problem.system.size
+        self._states, self._free = first[self.size :], FreeResponse.of(problem, first)
+
+    def __call__(self, point: Array) -> Evaluation:
+        """The outer product of the scores serves as the information."""
+        total, information = np.zeros(1 + self.size), np.zeros((self.size, self.size))
+        for rows in self._log_densities(point, scores=True):
+            scores = tamed(rows[0], rows[1:])
+            total, information = total + rows.sum(1), information + scores.dot(scores.T)
+        return Evaluation(-total.item(0), total[1:], information)
+
+    def cost(self, point: Array) -> float:
+        """Without the scores, and infinite where it is not defined."""
+        cost = -sum(rows.sum() for rows in self._log_densities(point, scores=False))
+        return float(np.fmin(cost, np.inf))
+
+    def spread(self, point: Array, evaluation: Evaluation) -> Spread:
+        return Spread(evaluation.information, evaluation.information)
+
+    def scores(self, point: Array, evaluation: Evaluation) -> Iterator[Array]:
+        return (rows[1:] for rows in self._log_densities(point, scores=True))
+
+    def loadings(self, point: Array, evaluation: Evaluation) -> Iterator[tuple[Array, Array]]:
+        for errors, d_mean, _ in innovations(self.problem, self._whole(point), gradients=True):
+            yield d_mean / np.sqrt(errors.tempered), errors.scaled
+
+    def visible(self, point: Array) -> Array | None:
+        return None
+
+    def tests(self, point: Array) -> Sequence[Test]:
+        return ()
+
+    def _log_densities(self, point: Array, *, scores: bool) -> Iterator[Array]:
+        parts = along(self.problem, self._whole(point), self._free, scores=scores)
+        if (count := len(self.problem.windows)) > 1:
+            parts = track(parts, count, "Fitting")
+        return (part.log_density for part in parts)
+
+    def _whole(self, point: Array) -> Array:
+        return np.concatenate((point[: self.size], self._states))

@@ -1,0 +1,55 @@
+"""A start for the noise filters, of which the moments of single samples say nothing."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from symwiener.criteria.filtered import FilteredLikelihood
+from symwiener.fitting.coordinates.space import Space
+from symwiener.numeric.arrays import Array
+from symwiener.system.predictor import predictor_of
+from symwiener.system.problem import Problem
+
+_TRIALS = (-0.7, 0.2, 0.8)  # for a pole or a zero; a descent goes on from any of them
+_SAMPLES = 2000  # which are enough to choose between those
+
+
+def with_colours(problem: Problem, space: Space, point: Array, given: Mapping[int, float]) -> Array:
+    """The likeliest of a few values for each filter's parameters in turn, at the same variances."""
+    system, size = problem.system, problem.system.size
+    if not system.colours:
+        return point
+    if (record := problem.record.excerpt(_SAMPLES)) is problem.record:
+        criterion = FilteredLikelihood(problem, point)
+    else:
+        excerpt = Problem(system, record)
+        criterion = FilteredLikelihood(excerpt, excerpt.point(point[:size]))
+
+    def powers(theta: Array) -> Array:
+        return np.array([one(theta)[2, 0, 0, 0] for one in predictor_of(system).filters])
+
+    def with_value(theta: Array, index: int, value: float) -> Array:
+        moved = theta.copy()
+        moved[index] = value
+        if space.holds(moved := space.clip(moved)):
+            ratios = powers(theta) / powers(moved)
+            for row in system.variances:
+                moved[row] *= np.nan_to_num(ratios[0 if row in system.in_v else 1], nan=1.0)
+        return space.clip(moved)
+
+    best = point[:size]
+    for index in system.colours:
+        # With its variance known, the moments have found the size of a pole, but not its sign.
+        values = (*_TRIALS, best[index], -best[index]) if _is_seen(problem, index) else _TRIALS
+        trials = [
+            with_value(best, index, one) for one in ([given[index]] if index in given else values)
+        ]
+        best = min(filter(space.holds, trials), key=criterion.cost, default=best)
+    return np.concatenate((best, point[size:]))
+
+
+def _is_seen(problem: Problem, index: int) -> bool:
+    """Whether this parameter is in the filter of a noise whose variance is known."""
+    system = problem.system
+    laws = (system.model.v, system.model.e)
+    return any(law.var.is_number and index in system.indices_in([law.filter]) for law in laws)

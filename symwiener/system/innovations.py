@@ -1,0 +1,53 @@
+"""Under noise with memory, the errors that should be white are those of the one-step forecast."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from symwiener.numeric.arrays import Array, joined
+from symwiener.system.predictor import FreeResponse, along
+from symwiener.system.problem import Problem
+from symwiener.system.residuals import (
+    Errors,
+    ErrorTests,
+    Linearised,
+    errors_by_block,
+    tests_of,
+)
+
+
+class Innovations(NamedTuple):
+    errors: Errors
+    d_mean: Array
+    d_variance: Array
+
+
+def innovations(
+    problem: Problem, point: Array, *, gradients: bool = False
+) -> Iterator[Innovations]:
+    """By block. An unknown state gives the first a vast variance, so those are scaled down."""
+    free = FreeResponse.of(problem, point)
+    forecasts = along(problem, point, free, scores=gradients, horizon=1)
+    marginals = errors_by_block(problem, point)
+    for window, ahead, marginal in zip(problem.windows, forecasts, marginals, strict=True):
+        mean, variance = ahead.mean, ahead.variance
+        share = np.minimum(marginal.variances.max() / variance[0], 1) if free else 1.0
+        errors = Errors((window.y - mean[0]) * share**0.5, variance[0] * share, marginal.floor)
+        yield Innovations(errors, mean[1:] * share**0.5, variance[1:] * share)
+
+
+def innovation_tests(problem: Problem, point: Array) -> ErrorTests:
+    return tests_of((part.errors for part in innovations(problem, point)), problem.n, 0)
+
+
+def linearised_innovations(problem: Problem, point: Array) -> Linearised:
+    whole, parts, samples = Linearised.of(problem, point), [], 0
+    for errors, d_mean, d_variance in innovations(problem, point, gradients=True):
+        deviation = np.sqrt(tempered := errors.tempered)
+        own = deviation, errors.variances / tempered, errors.scaled
+        parts.append(np.vstack((*own, d_mean / deviation, d_variance / tempered)))
+        if (samples := samples + len(deviation)) == len(whole.times):
+            break
+    rows = joined(parts)
+    return Linearised(*whole[:4], *rows[:3], *np.split(rows[3:], 2))
