@@ -12,6 +12,7 @@ GROUPS = (
     "bla",
     "forms",
     "likelihood",
+    "memory",
     "estimators",
     "plants",
     "long_records",

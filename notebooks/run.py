@@ -15,6 +15,7 @@ from PIL import Image
 
 CELL_SECONDS = 120
 PROGRESS_BAR = re.compile(r".*[━╸╺].*|\x1b\[[\d?;]*\w")  # and the codes that erase it
+COMPILING = re.compile(r"symwiener: compiling .*")
 
 
 def execute(path: Path) -> nbformat.NotebookNode:
@@ -34,7 +35,7 @@ def execute(path: Path) -> nbformat.NotebookNode:
 def is_result(output: nbformat.NotebookNode, path: Path) -> bool:
     if output.get("name") != "stderr":
         return True
-    if complaint := PROGRESS_BAR.sub("", output.text).strip():
+    if complaint := COMPILING.sub("", PROGRESS_BAR.sub("", output.text)).strip():
         sys.exit(f"{path.name} wrote to standard error:\n{complaint}")
     return False
 

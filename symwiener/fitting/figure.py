@@ -137,9 +137,11 @@ def _draw_response(axes: Any, system: System, theta: Array, cov: Array) -> None:
 
 def _draw_residuals(axes: Any, training: Training) -> None:
     times, m, y = _fitted_samples(training)
-    kept = _thinned(training.simulation_errors[times])
+    kept = _thinned(training.residuals[times])
     mean, variance = moments_of(training.problem.system).values(m[kept], *training.theta)
     errors = y[kept] - mean
+    if training.is_filtered:
+        errors, variance = training.innovations[:, times[kept]]
     has_noise = bool(np.all(variance > 0))
     axes.plot(times[kept], errors / np.sqrt(variance if has_noise else 1), **_cloud(len(kept)))
     for level in (-2, 0, 2) if has_noise else (0,):

@@ -86,6 +86,16 @@ def test_fit_save_and_predict(cli, data):
     )
 
 
+def test_forecasts_and_the_hidden_signal(cli, data):
+    u, y = data
+    fit = sw.fit(sw.Wiener(MODEL.dynamics, "x**3", v=sw.Gaussian(0.2, filter="1 + 0.3/q")), u, y)
+    fit.save("fit.json")
+    found = columns(cli("predict fit.json data.csv --horizon 1 --smooth").out)
+    assert found["mean"] == pytest.approx(fit.predict(u, y=y))
+    assert found["mean"] != pytest.approx(fit.predict(u), abs=0.01)
+    assert found["z_std"] == pytest.approx(fit.smooth(u, y).std)
+
+
 def test_experiments_from_files_and_from_columns(cli, data):
     u, y = (signal.reshape(2, -1) for signal in data)
     np.savez("wide.npz", a=u[0], b=y[0], c=u[1], d=y[1])

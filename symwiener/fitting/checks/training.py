@@ -39,16 +39,18 @@ class Training:
         """At every time, with the experiments end to end."""
         return self.problem.signals(self.point)
 
+    @property
+    def residuals(self) -> Array:
+        return self.innovations[0] if self.is_filtered else self.simulation_errors
+
     @cached_property
     @at_trial_points
-    def residuals(self) -> Array:
-        """The innovations, if the fit used the noise's memory."""
-        if not self.is_filtered:
-            return self.simulation_errors
-        residuals = self.simulation_errors.copy()
+    def innovations(self) -> Array:
+        """The errors of the one-step forecasts at every time, and below them their variances."""
+        rows = np.array([self.simulation_errors, np.full(len(self.m), self.training.rmse**2)])
         parts = innovations(self.problem, self.point)
-        residuals[self.problem.times()] = np.concatenate([part.errors.values for part in parts])
-        return residuals
+        rows[:, self.problem.times()] = np.hstack([part.errors[:2] for part in parts])
+        return rows
 
     @cached_property
     def simulation_errors(self) -> Array:
