@@ -34,7 +34,8 @@ Record = list[tuple[Any, Any]]  # u and y of each experiment in one pair of colu
 STEP_TOLERANCE = 0.05  # between files, whose mean steps differ a little by jitter
 
 _NEED_A_MODEL = (
-    r"sensor|dynamics|offset|[ve]|\w+_[uve]|fix|start|bounds|initial|input|lags|simulations"
+    r"sensor|dynamics|offset|[ve]|\w+_[uve]|fix|start|bounds|initial|input|lags|simulations|weight"
+    r"|auxiliary"
 )
 
 
@@ -59,6 +60,9 @@ def add_options(parser: ArgumentParser) -> None:
         "--initial", metavar="STATE", help="auto (the default), steady, rest or unknown"
     )
     options.add_method(parser)
+    add = parser.add_argument_group("indirect inference").add_argument
+    add("--weight", metavar="NAME", help="model (the default) or empirical")
+    add("--auxiliary", metavar="G", help="a rational auxiliary model, such as 'b/(q - a)'")
     options.add_input(parser, f"for the methods that need it: {options.LAW_NAMES}")
     options.add_seed(parser, default=0)
     add_workers(parser)
@@ -96,6 +100,8 @@ def run(args: Namespace) -> int:
             lags=args.lags,
             simulations=args.simulations,
             rng=args.seed,
+            weight=args.weight,
+            auxiliary=args.auxiliary,
             validation=validation,
         )
     if args.output:

@@ -11,6 +11,7 @@ from symwiener.numeric.sandwich import Spread
 from symwiener.numeric.solver import Evaluation
 from symwiener.system.block import Block, Pairs
 from symwiener.system.compiled import System
+from symwiener.system.dynamics import Dynamics
 from symwiener.system.problem import Problem
 from symwiener.system.simulation import count
 
@@ -26,6 +27,8 @@ class Options:
     lags: int | None = None
     simulations: int | None = None
     rng: Any = 0
+    weight: str | Array = "model"
+    auxiliary: tuple[Dynamics, Array] | None = None  # a rational G_lin, and its fitted parameters
 
     @classmethod
     def of(cls, input: Any, lags: Any, simulations: Any, rng: Any) -> "Options":

@@ -67,8 +67,8 @@ class Summed:
                 sums[1].add(block, curvature, scores[0, samples])
         total = self._without_states(total, point, *sums) if total and sums else total
         if total and self._held:
-            total.score[self._held] = total.information[self._held] = 0
-            total.information[:, self._held] = 0
+            total.score[self._held] = 0
+            self._without_held(total.information)
         return total
 
     def _without_states(
@@ -90,11 +90,10 @@ class Summed:
             return Spread(evaluation.information, evaluation.information)
         theta = point[: self.problem.system.size]
         bread, meat = total_spread(self.rule, theta, self._following(point, evaluation))
-        if not (nuisance := evaluation.nuisance):
-            return Spread(bread, meat)
-        # The prior counts as one more measurement of each state, in the criterion's own units.
-        prior = self._precision * evaluation.unit * nuisance.follow.T.dot(nuisance.follow)
-        return Spread(bread + prior, meat + prior * evaluation.unit)
+        prior = np.zeros_like(bread)
+        if nuisance := evaluation.nuisance:  # it counts as one more measurement of each state
+            prior = self._precision * evaluation.unit * nuisance.follow.T.dot(nuisance.follow)
+        return Spread(self._without_held(bread + prior), meat + prior * evaluation.unit)
 
     def scores(self, point: Array, evaluation: Evaluation) -> Iterator[Array]:
         system = self.problem.system
@@ -136,6 +135,10 @@ class Summed:
         reduced = sums.reduced(information, follow, 0.0)
         is_left = reduced.diagonal() > 1e-12 * information.diagonal()  # or it is only rounding
         return reduced * is_left * is_left[:, None]
+
+    def _without_held(self, information: Array) -> Array:
+        information[self._held] = information[:, self._held] = 0
+        return information
 
     def _following(self, point: Array, evaluation: Evaluation) -> Iterator[Block]:
         return (following(block, evaluation) for block in self._blocks(point))

@@ -10,6 +10,7 @@ from typing import Any, get_args
 import numpy as np
 
 from symwiener.criteria.criterion import Options
+from symwiener.criteria.indirect.weighting import checked_weight
 from symwiener.criteria.methods import Method, method_named
 from symwiener.errors import FitError, FitWarning, SymwienerError
 from symwiener.fitting import notes
@@ -30,6 +31,7 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.numeric.solver import Solution
 from symwiener.system.compiled import parameter_values, system_of
+from symwiener.system.dynamics import Dynamics
 from symwiener.system.problem import Initial, Problem
 from symwiener.system.record import Record, check_validation
 from symwiener.system.residuals import ErrorTests, error_tests
@@ -51,21 +53,48 @@ def fit(
     lags: int | None = None,
     simulations: int | None = None,
     rng: Any = 0,
+    weight: Any = None,
+    auxiliary: Any = None,
     validation: tuple[Any, Any] | None = None,
 ) -> Fit:
     """Estimate every parameter of `model` from the input `u` and the output `y`.
 
-    `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. `initial` is
-    the state before each: "steady" at the first input, "rest", "unknown", or "auto". `start` and
-    `bounds` are dicts by name, and may cover only some parameters. The indirect methods take the
-    law of the `input` and the `lags` of the auxiliary model, and `ii-simulated` its `simulations`
-    and their `rng`. `validation` is a held-out `(u, y)` to score in the summary.
+    `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. `initial` is the
+    state before each: "steady" at the first input, "rest", "unknown", or "auto" for the data to
+    decide. `start` and `bounds` are dicts by name, and may cover only some parameters.
+    `validation` is a held-out `(u, y)` to score in the summary.
+
+    The indirect methods take the law of the `input`, the `lags` of the auxiliary model or a
+    rational `auxiliary` such as "b/(q - a)", and a `weight`: "model", "empirical" or a matrix.
+    `ii-simulated` takes its `simulations` and their `rng`.
     """
     method_named(method)
     check_validation(validation)
+    record = Record.of(u, y)
     options = Options.of(input, lags, simulations, rng)
-    result = Fitter(model, Record.of(u, y), start, bounds, initial).fit(method, options)
+    if weight is not None:
+        _require(method, "weight", ("ii", "ii-conditional", "ii-simulated", "ii-oe"))
+        options = replace(options, weight=checked_weight(weight))
+    if auxiliary is not None:
+        _require(method, "auxiliary", ("ii", "ii-unweighted", "ii-conditional", "ii-simulated"))
+        options = replace(options, auxiliary=_linear_model(auxiliary, record))
+    result = Fitter(model, record, start, bounds, initial).fit(method, options)
     return announced(result, validation)
+
+
+def _require(method: str, option: str, methods: tuple[str, ...]) -> None:
+    if method not in methods:
+        raise SymwienerError(f"{option}= is for {notes.listed(methods)}, and not for {method!r}.")
+
+
+def _linear_model(dynamics: Any, record: Record) -> tuple[Dynamics, Array]:
+    """Step 1 of the 2015 paper, equation (6), for a rational G_lin."""
+    names = Wiener(dynamics, "x", var_v=0, var_e=1).parameters
+    if not names:
+        raise SymwienerError("auxiliary needs parameters to fit, as in 'b/(q - a)'.")
+    linear = Wiener(dynamics, "x", var_v=0, var_e=1, offset=max(names, key=len) + "_level")
+    fitter = Fitter(linear, record)
+    return fitter.system.dynamics, fitter.coordinates.forward(fitter.start.first)
 
 
 def announced(result: Fit, validation: tuple[Any, Any] | None) -> Fit:

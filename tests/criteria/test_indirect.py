@@ -292,3 +292,69 @@ def test_on_a_bound_the_others_move_as_their_covariance_says():
     )
     expected = free.params["b"] + shift * free.cov[0, 1] / free.cov[0, 0]
     assert held.params["b"] == pytest.approx(expected, abs=0.2 * free.stderr["b"])
+
+
+def uniform_bla(theta):
+    """Equation (17)."""
+    return np.array([0.6 * theta**3 + 1.6 * theta, theta**2 + 1.2])
+
+
+@pytest.mark.parametrize("weight", ["empirical", [[1, 0.4], [0.4, 3]], 1e9 * np.diag([1, 0])])
+def test_a_weight_gives_the_optimum_of_equation_7(weight):
+    u, y = data()
+    regressors = np.c_[u[1:], u[:-1], np.ones(999)]
+    projector = np.linalg.pinv(regressors)
+    beta, matrix = projector @ y[1:], weight
+    if isinstance(weight, str):  # the paper's J⁻¹ I J⁻¹, from the regression's own residuals
+        shares = projector[:2] * (y[1:] - regressors @ beta)
+        matrix = np.linalg.inv(shares @ shares.T)
+    exact = optimize.minimize_scalar(
+        lambda t: (uniform_bla(t) - beta[:2]) @ matrix @ (uniform_bla(t) - beta[:2]), (0.3, 0.6)
+    )
+    fit = sw.fit(EXAMPLE, u, y, method="ii", input=UNIFORM, weight=weight)
+    assert fit.params["theta"] == pytest.approx(exact.x, abs=1e-4)
+
+
+def test_the_error_follows_the_weight():
+    fit = sw.fit(EXAMPLE, *data(n=20_000), method="ii", input=UNIFORM, weight=np.eye(2))
+    assert fit.stderr["theta"] == pytest.approx(predicted("ii-unweighted", n=20_000), rel=0.03)
+
+
+POLE = sw.Wiener("g/(q - p)", "x**3", var_v=0.1, var_e=0.1), {"g": 0.7, "p": 0.6}
+
+
+def test_a_rational_auxiliary_model_is_matched_by_bussgangs_gain():
+    (model, at), law = POLE, sw.Gaussian(var=1)
+    u, y = data(model, at, law, n=20_000)
+    a, b, _ = optimize.least_squares(
+        lambda p: signal.lfilter([0, p[1]], [1, -p[0]], u) + p[2] - y, [0.5, 1, 0]
+    ).x
+    g = optimize.brentq(lambda g: 3 * g * (g**2 / (1 - a**2) + 0.1) - b, 0.1, 2)
+    fit = sw.fit(model, u, y, method="ii", input=law, auxiliary="b/(q - a)")
+    assert (np.abs(fit.theta - [g, a]) < 0.2 * np.sqrt(fit.cov.diagonal())).all()
+    assert not fit.evidence.tests  # two statistics for two parameters
+
+
+@pytest.mark.parametrize("method", ["ii", "ii-conditional"])
+def test_a_rational_auxiliary_model_has_the_errors_of_its_spread(method):
+    (model, at), law = POLE, sw.Uniform(var=1)
+    options = {"method": method, "input": law, "auxiliary": "b/(q - a)"}
+    fits = [sw.fit(model, *data(model, at, law, rng=run), **options) for run in range(60)]
+    errors = np.median([np.sqrt(fit.cov.diagonal()) for fit in fits], 0)
+    assert errors == pytest.approx(np.std([fit.theta for fit in fits], 0), rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"weight": "paper"}, "'model', 'empirical' or"),
+        ({"weight": [[1, 2], [2, 1]]}, "positive semi-definite"),
+        ({"weight": np.eye(3)}, "2 by 2"),
+        ({"weight": "empirical", "method": "pem"}, "not for 'pem'"),
+        ({"auxiliary": "1/q"}, "needs parameters"),
+        ({"auxiliary": "b/q", "method": "ii-oe"}, "not for 'ii-oe'"),
+    ],
+)
+def test_a_bad_weight_or_auxiliary_model_says_what_to_change(options, message):
+    with pytest.raises(sw.SymwienerError, match=message):
+        sw.fit(EXAMPLE, *data(), **{"method": "ii", "input": UNIFORM} | options)

@@ -229,3 +229,23 @@ def test_an_output_past_the_limit_is_refused():
     model = sw.Wiener("b + 1/q", "exp(x)", var_v=0.1, var_e=0.1)
     with pytest.raises(sw.SymwienerError, match="y passes the limit"):
         sw.accuracy(model, {"b": 60}, input=UNIT)
+
+
+def test_a_rational_form_gives_its_figure_to_rounding():
+    """E[g² C]/(E g²)² with g = μ′ u(t), by a Gauss rule that is exact at this degree."""
+    nodes, weights = np.polynomial.legendre.leggauss(12)
+    (now, before), weights = np.meshgrid(nodes, nodes), np.outer(weights, weights) / 4
+    m = 0.5 * now + before
+    g, variance = (3 * m**2 + 0.6) * now, 1.8 * m**4 + 1.44 * m**2 + 0.22
+    exact = (weights * g**2 * variance).sum() / (weights * g**2).sum() ** 2 / 1000
+    found = sw.accuracy(CUBIC, THETA, input=UNIFORM, method="pem-unweighted")
+    assert found.cov.item() == pytest.approx(exact, rel=1e-12)
+
+
+def test_a_diverging_bla_is_refused_and_leaves_a_study_its_other_methods():
+    model = sw.Wiener("b + 1/q", "exp(x)", var_v=0.1, var_e=0.1)
+    settings = {"at": {"b": 2}, "input": sw.Laplace(var=1)}
+    with pytest.raises(sw.SymwienerError, match="diverges"):
+        sw.accuracy(model, method="ii", **settings)
+    study = sw.monte_carlo(model, runs=3, methods=["ml", "ii"], rng=0, n=300, **settings)
+    assert (study["ml"].failures, study["ii"].failures) == (0, 3) and "diverges" in str(study)

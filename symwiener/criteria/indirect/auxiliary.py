@@ -30,11 +30,11 @@ class Instruments(NamedTuple):
 class Auxiliary(NamedTuple):
     instruments: Passes[Instruments]
     lags: range
+    statistics: int  # the rows of `signal`
     has_level: bool = False  # whether the first statistic is the regression's constant
     leverage: Array = np.zeros(0)  # Z Zᵀ
     fitted: Array = np.zeros(0)  # the regression's constant, then β̂
     used: float = 0.0  # samples in the regression
-    unexplained: float = 0.0  # the sum of its squared residuals
 
 
 def linear(samples: Samples, lags: range) -> Auxiliary:
@@ -57,11 +57,8 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     def instruments() -> Iterator[Instruments]:
         return (_with_noise(samples, s, projector.dot(s.regressors)) for s in samples(lags))
 
-    moment, power = products[-1, :-1], products[-1, -1]
-    fitted = gram.matrix.dot(moment)
-    unexplained = max(power - fitted.dot(moment), 1e-14 * power)
-    regression = projector[:, matched], fitted, products[0, 0], unexplained
-    return Auxiliary(passes(instruments, size), lags, has_level, *regression)
+    regression = projector[:, matched], gram.matrix.dot(products[-1, :-1]), products[0, 0]
+    return Auxiliary(passes(instruments, size), lags, len(projector), has_level, *regression)
 
 
 def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
@@ -106,7 +103,7 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
             taps = slope * stretch.regressors[: 1 + len(lags) if lags else 0]
             yield _with_noise(samples, stretch, np.vstack((gradient[moving], taps)))
 
-    return Auxiliary(passes(instruments, size), lags)
+    return Auxiliary(passes(instruments, size), lags, len(moving) + len(lags) + bool(lags))
 
 
 def _with_noise(samples: Samples, stretch: Stretch, signal: Array) -> Instruments:

@@ -1,31 +1,30 @@
 """The criterion of indirect inference."""
 
 from collections.abc import Iterator, Sequence
-
-import numpy as np
+from functools import partial
 
 from symwiener.criteria.criterion import Test
-from symwiener.criteria.indirect.auxiliary import Auxiliary
 from symwiener.criteria.indirect.binding import Binding
 from symwiener.criteria.indirect.covariance import Covariance
+from symwiener.criteria.indirect.weighting import Weighting
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.long_run import with_colour
 from symwiener.numeric.residual_tests import ChiSquare
-from symwiener.numeric.sandwich import Spread, invert
+from symwiener.numeric.sandwich import Spread, invert, sandwich
 from symwiener.numeric.solver import Evaluation
 
 
 class Matching:
     """Equation (7) of the 2015 paper: the least (β̂ − β(θ))ᵀ W (β̂ − β(θ))/2."""
 
-    def __init__(self, binding: Binding, covariance: Covariance, *, weighted: bool) -> None:
-        self._binding, self._covariance = binding, covariance
+    def __init__(self, binding: Binding, covariance: Covariance, weighting: Weighting) -> None:
+        self._binding, self._covariance, self._mixing = binding, covariance, weighting.mixing
         first = binding.samples.theta
         self.size, self._sigma = len(first), covariance.modelled(first)
         if covariance.system.has_coloured_noise:
             self._sigma = with_colour(self._sigma, binding.loadings(first))
-        self._weight = weights(self._sigma, binding.auxiliary, weighted=weighted)
+        self._weight = weighting.matrix(self._sigma, partial(binding.shares, first))
 
     def __call__(self, point: Array) -> Evaluation | None:
         try:
@@ -54,24 +53,14 @@ class Matching:
 
     def tests(self, point: Array) -> Sequence[Test]:
         """Hansen's statistic: the part of the gap that no change of θ would close."""
-        gap, jacobian = self._binding(point)
-        weight, void = invert(self._sigma)
+        gap, jacobian = map(self._mixing.dot, self._binding(point))
+        weight, void = invert(sandwich(self._mixing, self._sigma))
         weighted = jacobian.T.dot(weight)
         inverse, score = invert(weighted.dot(jacobian)), weighted.dot(gap)
         freedom = len(gap) - len(void) - self.size + len(inverse.null_space)
         statistic = float(gap.dot(weight).dot(gap) - score.dot(inverse.matrix).dot(score))
         test = ChiSquare(max(statistic, 0.0), freedom)
         return [("over-identification", test)] if freedom > 0 else []
-
-
-def weights(sigma: Array, auxiliary: Auxiliary, *, weighted: bool) -> Array:
-    """Σ⁻¹, or else a multiple of I on the lags, in their own units."""
-    if weighted:
-        return invert(np.where(np.isfinite(sigma), sigma, 0)).matrix
-    variances = np.maximum(sigma.diagonal(), 1e-280)
-    lags = variances[auxiliary.has_level :][: len(auxiliary.lags)]
-    lags[:] = lags.mean()
-    return np.diag(1 / variances)
 
 
 def spread_of(jacobian: Array, weight: Array, sigma: Array) -> Spread:

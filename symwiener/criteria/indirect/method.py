@@ -17,13 +17,15 @@ from symwiener.criteria.indirect.binding import Binding
 from symwiener.criteria.indirect.covariance import Covariance
 from symwiener.criteria.indirect.input_law import stated_law
 from symwiener.criteria.indirect.law_bla import LawBla
-from symwiener.criteria.indirect.matching import Matching, spread_of, weights
+from symwiener.criteria.indirect.matching import Matching, spread_of
 from symwiener.criteria.indirect.samples import Measured, Samples, Stationary
 from symwiener.criteria.indirect.simulated import SimulatedMean
+from symwiener.criteria.indirect.weighting import Weighting
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array, cancelled
 from symwiener.numeric.sandwich import Spread
 from symwiener.system.compiled import System
+from symwiener.system.dynamics import Dynamics
 from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
 
@@ -55,7 +57,7 @@ class Indirect:
         return Matching(
             Binding(samples, auxiliary, bla, mean),
             Covariance(system, auxiliary, bla, self._inflation(options), samples.scale()),
-            weighted=self.weighted,
+            self._weighting(samples, auxiliary, options),
         )
 
     def asymptotics(self, system: System, theta: Array, plan: Plan, options: Options) -> Spread:
@@ -71,10 +73,16 @@ class Indirect:
         jacobian = _expected_jacobian(system, theta, auxiliary, bla)
         covariance = Covariance(system, auxiliary, bla, self._inflation(options), samples.scale())
         sigma = covariance.modelled(theta)
-        return spread_of(jacobian, weights(sigma, auxiliary, weighted=self.weighted), sigma)
+        return spread_of(
+            jacobian, self._weighting(samples, auxiliary, options).matrix(sigma, list), sigma
+        )
+
+    def _weighting(self, samples: Samples, auxiliary: Auxiliary, options: Options) -> Weighting:
+        weight = options.weight if self.weighted else "identity"
+        return Weighting.of(auxiliary, len(samples.system.noise), weight, options.auxiliary)
 
     def _auxiliary(self, samples: Samples, options: Options, *, measured: bool) -> Auxiliary:
-        lags = self._lags(samples, options.lags)
+        lags = self._lags(samples, options)
         _check_count(samples.n, lags)
         if self.auxiliary == "oe":
             auxiliary = output_error(samples, lags, measured=measured)
@@ -84,10 +92,10 @@ class Indirect:
             return without_states(samples, auxiliary)
         return auxiliary
 
-    def _lags(self, samples: Samples, stop: int | None) -> range:
+    def _lags(self, samples: Samples, options: Options) -> range:
         """From the system's delay up to `stop`, which by default covers its memory."""
         system, dynamics = samples.system, samples.system.dynamics
-        delay = int(dynamics.lags[0])
+        delay, stop = int(dynamics.lags[0]), options.lags
         if stop is not None and stop <= delay:
             raise SymwienerError(
                 f"lags={stop} ends before the system responds, at lag {delay}. Ask for more."
@@ -99,15 +107,21 @@ class Indirect:
             count += bool(dynamics.order and dynamics.taps[0].is_number)  # it shows no pole
             taps = dynamics.lags[:count]
             return range(delay, int(taps[-1]) + 1 + count - len(taps))
-        stop = dynamics.memory + 1 + 2 * dynamics.order
-        if dynamics.order:
-            longest = delay + min(MAX_DEFAULT_LAGS, samples.n // 20 + 1)
-            energy = np.cumsum(dynamics.jet(samples.theta, np.eye(1, longest)[0])[0] ** 2)
-            stop = max(stop, 1 + int(np.searchsorted(energy, 0.999 * energy[-1])))
-        return range(delay, stop)
+        filters = [(dynamics, samples.theta), *filter(None, [options.auxiliary])]
+        return range(delay, max(_memory(*one, delay, samples.n) for one in filters))
 
     def _inflation(self, options: Options) -> float:
         return 1 + (self.binding == "simulated") / (options.simulations or SIMULATIONS)
+
+
+def _memory(dynamics: Dynamics, theta: Array, delay: int, n: int) -> int:
+    """The lags that hold 99.9% of the energy of the response, within what n samples can carry."""
+    stop = dynamics.memory + 1 + 2 * dynamics.order
+    if not dynamics.order:
+        return stop
+    impulse = np.eye(1, delay + min(MAX_DEFAULT_LAGS, n // 20 + 1))[0]
+    energy = np.cumsum(dynamics.jet(theta, impulse)[0] ** 2)
+    return max(stop, 1 + int(np.searchsorted(energy, 0.999 * energy[-1])))
 
 
 def _expected_jacobian(

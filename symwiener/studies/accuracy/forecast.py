@@ -14,9 +14,11 @@ from symwiener.fitting.coordinates.variances import in_variances
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.numeric.sandwich import Spread, confounded_groups, invert, sandwich, with_infinite
+from symwiener.studies.accuracy.closed import closed_spread
 from symwiener.studies.accuracy.long_record import LENGTH, LongRecord
 from symwiener.studies.accuracy.planning import Planner
 from symwiener.studies.accuracy.result import Accuracy
+from symwiener.symbolic.sums import Divergent
 from symwiener.system.compiled import system_of
 from symwiener.system.moments import moments_of
 from symwiener.system.simulation import Simulator
@@ -43,7 +45,8 @@ def accuracy(
     Cramér-Rao bound. A parameter that cannot be identified has an infinite standard error.
     """
     truth = Simulator(model, at, input, n)
-    return Forecast(truth, method, Options.of(truth.law, lags, simulations, 0))(truth.theta)
+    forecast = Forecast(truth, method, Options.of(truth.law, lags, simulations, 0))
+    return forecast.checked(truth.theta, derive=True)
 
 
 class Forecast:
@@ -68,8 +71,23 @@ class Forecast:
         self.variances = in_variances(self.system)
         self.planner = Planner(self.variances.system, truth)
 
-    @at_trial_points
     def __call__(self, values: Array) -> Accuracy:
+        """Infinite errors where the BLA diverges, so that a study goes on with its other methods."""
+        try:
+            return self.checked(values, derive=False)
+        except Divergent as error:
+            system, at = self.system, dict(zip(self.system.names, values.tolist(), strict=True))
+            cov, note = (
+                with_infinite(np.eye(system.size), range(system.size)),
+                f"{self.name}: {error}",
+            )
+            return Accuracy(
+                system.model, self.name, self.truth.n, at, cov, dict.fromkeys(at, math.nan), (note,)
+            )
+
+    @at_trial_points
+    def checked(self, values: Array, *, derive: bool) -> Accuracy:
+        """To `derive` a form is worth its time for one model and input, and not for many."""
         system, variances, remarks = self.system, self.variances, []
         theta = limit = variances.inverse(values)
         plan = self.planner(theta)
@@ -80,7 +98,8 @@ class Forecast:
             if plan.law or system.has_coloured_noise:
                 remarks.append(_SIMULATED)
         else:
-            bread, meat = self._from_forms(theta, plan)
+            closed = derive and closed_spread(system, self.name, theta, plan, self.options)
+            bread, meat = closed or self._from_forms(theta, plan)
         inverse = invert(bread)
         if not math.isfinite((cov := sandwich(inverse.matrix, meat)).trace()):
             raise FitError(
