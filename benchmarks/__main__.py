@@ -10,6 +10,7 @@ import sys
 GROUPS = (
     "papers",
     "bla",
+    "asymptotic",
     "forms",
     "likelihood",
     "estimators",

@@ -72,7 +72,7 @@ class Forecast:
         self.planner = Planner(self.variances.system, truth)
 
     def __call__(self, values: Array) -> Accuracy:
-        """Infinite errors where the BLA diverges, so that a study goes on with its other methods."""
+        """Infinite errors where the BLA diverges, so a study goes on with its other methods."""
         try:
             return self.checked(values, derive=False)
         except Divergent as error:
