@@ -1,7 +1,11 @@
-"""The estimators at N = 1000, compiled, with start-finding and standard errors included."""
+"""The estimators at N = 1000, compiled, with their start, sandwich and faults included.
+
+Asking for `stderr` adds the test of the sandwich against the criterion's profile.
+"""
 
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
@@ -18,7 +22,7 @@ RECORDS = 10
 
 def fit_rows(name, model, truth, baseline, method, alternative, target) -> Iterator[Row]:
     """The mean over several records, since the number of iterations depends on the data."""
-    ours = theirs = 0.0
+    ours = checked = theirs = 0.0
     for seed in range(RECORDS):
         u, y = sw.simulate(model, truth, input=LAWS[0], n=1000, rng=seed)
 
@@ -39,9 +43,11 @@ def fit_rows(name, model, truth, baseline, method, alternative, target) -> Itera
             assert mine > other - 1e-3
         else:
             assert (np.abs(estimate - reference) < 0.05 * error).all()
-        ours += best_of(our_fit, seconds=0.1) / RECORDS
+        ours += best_of(partial(sw.fit, model, u, y, method=method), seconds=0.1) / RECORDS
+        checked += best_of(our_fit, seconds=0.1) / RECORDS
         theirs += best_of(their_fit, seconds=0.1) / RECORDS
     yield Row(f"`{method}`, {name}", ours, alternative, theirs, target)
+    yield Row("The same, and its `stderr`", checked, "The same", theirs, target)
 
 
 def study_row(runs=1000) -> Row:
@@ -69,7 +75,7 @@ def rows() -> Iterator[Row]:
     ]
     for case in cases:
         yield from fit_rows(*case, "ml", "Gauss-Hermite of order 1000 on `minimize`", 50)
-        yield from fit_rows(*case, "pem", "hand-derived PEM on `least_squares`", 5)
+        yield from fit_rows(*case, "pem", "hand-derived PEM on `least_squares`", 2)
     yield study_row()
 
 

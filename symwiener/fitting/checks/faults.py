@@ -2,9 +2,14 @@
 
 import numpy as np
 
+from symwiener.errors import FitError
+from symwiener.fitting import notes
 from symwiener.fitting.checks.inputs import input_checks
 from symwiener.fitting.coordinates.space import Space
+from symwiener.fitting.intervals.sandwich import Sandwich
+from symwiener.fitting.solve import Optimum
 from symwiener.fitting.start.descent import least_squares
+from symwiener.fitting.start.search import Start
 from symwiener.numeric.arrays import Array
 from symwiener.system.problem import Problem
 from symwiener.system.record import Record
@@ -22,10 +27,32 @@ FEEDBACK = (
 )
 
 
-def outliers(
+def faults_of(
+    record: Record,
+    start: Start,
+    optimum: Optimum,
+    sandwich: Sandwich,
+    method: str,
+    *,
+    converged: bool,
+) -> list[str]:
+    """`record` is the user's own, whose samples the messages quote."""
+    problem, system, tests = start.problem, start.problem.system, sandwich.tests
+    said = {group: notes.unidentified(system, method, group) for group in sandwich.confounded}
+    if sum(map(len, said)) == system.size:
+        raise FitError(" ".join(said.values()))
+    said.pop(tuple(notes.ignored(system, method)), None)
+    faults = [*said.values(), *[notes.strayed(method)] * sandwich.has_strayed]
+    if not (start.tests or start.is_exact):  # or the errors are known to be in order
+        in_doubt = sandwich.has_strayed or not (converged and tests.have_right_size)
+        faults += _outliers(record, problem, optimum.point, start.space, tests, in_doubt)
+    return faults + _drifts(problem, optimum.point, tests) + [notes.UNCONVERGED] * (not converged)
+
+
+def _outliers(
     record: Record, problem: Problem, point: Array, space: Space, tests: ErrorTests, in_doubt: bool
 ) -> list[str]:
-    """`record` is the user's own. In a fit that is `in_doubt`, a milder outlier is worth naming."""
+    """In a fit that is `in_doubt`, a milder outlier is worth naming."""
     said = []
     if (index := _glitch(problem, point, space)) is not None:
         said.append(
@@ -51,7 +78,7 @@ def outliers(
     return said
 
 
-def drifts(problem: Problem, point: Array, tests: ErrorTests) -> list[str]:
+def _drifts(problem: Problem, point: Array, tests: ErrorTests) -> list[str]:
     """What makes coloured errors worse than a wider interval."""
     if tests.are_white:
         return []

@@ -1,6 +1,5 @@
 """Reflections of m that leave the law of y as it was: about zero, or a parabola's vertex."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,24 +22,23 @@ class Reflection(NamedTuple):
     signs: Array
     vertex: Compiled | None  # of θ, unless it is zero
 
-    def preferred(
-        self, coordinates: Coordinates, problem: Problem, point: Array, given: Mapping[int, float]
-    ) -> Array:
-        """The point or its image: the one that the bounds allow, or else the start's."""
-        system, theta = (
-            coordinates.variances.system,
-            coordinates.chain.forward(point[: len(self.signs)]),
-        )
-        image, flipped = theta * self.signs, np.flatnonzero(self.signs < 0).tolist()
-        side = theta[flipped[0]]
-        if self.vertex:
-            (centre,) = self.vertex(0.0, *theta)
-            image[system.symbols.index(system.model.offset)] += 2 * centre
-            side = (centre - next(problem.blocks(point)).m.mean()) * centre
-        side = next((theta[index] * given[index] for index in flipped if given.get(index)), side)
-        if side >= 0 or (coordinates.space.clip(image) != image).any():
-            return point
-        return np.concatenate((coordinates.chain.inverse(image), -point[len(theta) :]))
+
+def preferred(coordinates: Coordinates, problem: Problem, point: Array) -> Array:
+    """The point or its reflection: the one that the bounds allow, or else that of the start."""
+    system, given = coordinates.variances.system, coordinates.given
+    if not (found := reflection(system)):
+        return point
+    theta = coordinates.chain.forward(point[: system.size])
+    image, flipped = theta * found.signs, np.flatnonzero(found.signs < 0).tolist()
+    side = theta[flipped[0]]
+    if found.vertex:
+        (centre,) = found.vertex(0.0, *theta)
+        image[system.symbols.index(system.model.offset)] += 2 * centre
+        side = (centre - next(problem.blocks(point)).m.mean()) * centre
+    side = next((theta[index] * given[index] for index in flipped if given.get(index)), side)
+    if side >= 0 or (coordinates.space.clip(image) != image).any():
+        return point
+    return np.concatenate((coordinates.chain.inverse(image), -point[len(theta) :]))
 
 
 @lru_cache(maxsize=256)

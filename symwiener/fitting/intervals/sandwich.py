@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from symwiener.criteria.methods import Method
+from symwiener.fitting.coordinates.transform import Chain
 from symwiener.fitting.solve import Optimum
+from symwiener.fitting.start.search import Start
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.long_run import long_run_covariance, with_colour
 from symwiener.numeric.sandwich import (
@@ -16,7 +19,9 @@ from symwiener.numeric.sandwich import (
     stretched,
 )
 from symwiener.system.problem import Problem
-from symwiener.system.residuals import ErrorTests
+from symwiener.system.residuals import ErrorTests, error_tests
+
+_STRAYED = 5.0  # standard errors
 
 
 class Sandwich(NamedTuple):
@@ -27,19 +32,24 @@ class Sandwich(NamedTuple):
     inverse: Array  # A⁻¹, in the solver's coordinates
     tangents: Array  # rows: the solver's move along each one's profile, for a unit change of it
     units: Array  # twice the rise of the cost along it in one standard error
+    tests: ErrorTests  # of the model
     is_robust: bool = False  # whether it rests on the residuals
+    has_strayed: bool = False  # far from the first estimate, which fits where this one does not
 
 
-def covariance(
-    problem: Problem, optimum: Optimum, jacobian: Array, tests: ErrorTests, *, is_biased: bool
-) -> Sandwich:
+def covariance(start: Start, optimum: Optimum, chain: Chain, method: Method) -> Sandwich:
+    problem, size = start.problem, start.problem.system.size
     criterion, (_, point, here, *_) = optimum.criterion, optimum.solution
+    jacobian, (tests, fits_worse) = (
+        chain.jacobian(point[:size]),
+        _tests(start, optimum.point, method),
+    )
     if tests.are_rounding and not here.information[list(problem.system.noise)].any():
-        return _exact(problem, optimum, jacobian)
+        return _exact(problem, optimum, jacobian, tests)
     bread, meat = criterion.spread(point, here)
     # Errors that are too small, as behind a staircase with no noise, are no reason for more trust.
     are_large = not tests.have_right_size and tests.ratio > 1
-    is_wrong = is_biased or are_large
+    is_wrong = method.is_biased or are_large
     inverse = invert(_measured_curvature(optimum) if is_wrong else bread)
     influence = jacobian.dot(inverse.matrix)
     cov = sandwich(influence, meat)
@@ -52,25 +62,43 @@ def covariance(
         cov = stretched(cov, np.maximum(cov.diagonal(), scores.diagonal()))
     tangents = jacobian.dot(inverse.matrix.T)
     plain = np.abs(np.vecdot(tangents, jacobian)) + 1e-300
-    confounded = _confounded(optimum, inverse.null_space, jacobian)
+    gaps = chain.forward(point[:size]) - chain.forward(start.first[:size])
     return Sandwich(
         cov,
-        confounded,
+        _confounded(optimum, inverse.null_space, jacobian),
         inverse.matrix,
         tangents / plain[:, None],
         cov.diagonal() / plain,
+        tests,
         is_robust,
+        fits_worse and bool((gaps**2 > _STRAYED**2 * cov.diagonal()).any()),
     )
 
 
-def _exact(problem: Problem, optimum: Optimum, jacobian: Array) -> Sandwich:
+def _tests(start: Start, point: Array, method: Method) -> tuple[ErrorTests, bool]:
+    """Of the model, and whether a consistent estimate fits worse than the first one.
+
+    The model is not to blame if it is only this method's estimate that fits badly.
+    """
+    if start.tests:
+        return start.tests, False
+    likelier, other = (start.first, point) if method.is_biased else (point, start.first)
+    if (tests := error_tests(start.problem, likelier)).have_right_size:
+        return tests, False
+    if (second := error_tests(start.problem, other)).have_right_size:
+        return second, not method.is_biased
+    # A first estimate from an excerpt may itself be too rough for a long record.
+    return tests, not (method.is_biased or method.via) and second.beat(tests)
+
+
+def _exact(problem: Problem, optimum: Optimum, jacobian: Array, tests: ErrorTests) -> Sandwich:
     """With no noise there is no error, but a parameter may still have no effect."""
     is_noise = np.isin(np.arange(len(jacobian)), problem.system.noise)
     visible = optimum.criterion.visible(optimum.point)
     information = optimum.solution.evaluation.information if visible is None else visible
     groups = confounded_groups(invert(information + np.diag(is_noise)).null_space)
     zeros = np.zeros_like(jacobian)
-    return Sandwich(zeros, _mapped(groups, jacobian), zeros, zeros, zeros[0])
+    return Sandwich(zeros, _mapped(groups, jacobian), zeros, zeros, zeros[0], tests)
 
 
 def _confounded(optimum: Optimum, null_space: Array, jacobian: Array) -> Groups:
