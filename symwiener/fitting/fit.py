@@ -149,4 +149,6 @@ class Fitter:
             said.append(notes.reflected(system, found, theta))
         if self.is_auto and initial in notes.ASSUMED:
             said.append(notes.ASSUMED[initial])
+        elif initial == "unknown" and sandwich.confounded and not np.ptp(self.record.joined.u):
+            said.append(notes.NO_STEP)
         return said

@@ -22,6 +22,10 @@ ASSUMED = {
     "rest": "The data agree with a start from rest, at u = 0, so the fit assumes one. If the plant "
     'was in motion, give initial="unknown".',
 }
+NO_STEP = (
+    "The input never moves, so the data cannot show what it was before. If it was zero, give "
+    'initial="rest". Otherwise begin the record with a row from before the step.'
+)
 _REFLECTED = (
     "Reflecting m about the vertex of the sensor fits as well. Unless a start or bounds say "
     "otherwise, the fit keeps m on the side of zero."

@@ -52,6 +52,8 @@ def is_stable(denominator: Array) -> bool:
 
 def pole_radius(denominator: Array) -> float:
     """The size of the slowest pole, or zero if there is none."""
+    if not np.isfinite(denominator).all():
+        return math.inf
     if len(denominator) <= 2:
         return abs(sum(denominator[1:].tolist()))
     return float(np.abs(np.roots(denominator)).max())

@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from examples import UNIT
+from scipy.signal import lfilter
 
 import symwiener as sw
 from benchmarks.misfits import MISFITS, TRUE, alarms
@@ -55,3 +56,21 @@ def test_a_fault_is_never_followed_by_an_all_clear():
     with pytest.warns(sw.FitWarning, match="fails on the held-out data"):
         fit = sw.fit(PLANT, u, y, validation=(u, np.flip(y)))
     assert "No check rejects" not in fit.summary() and "do not use" in fit.summary()
+
+
+def test_a_settled_tail_is_no_measure_of_the_misfit():
+    u = np.r_[np.zeros(20), np.ones(580)]
+    y = lfilter([0] * 6 + [0.5], [1, -0.975], u) + np.random.default_rng(0).normal(0, 0.2, 600)
+    late = sw.Wiener("b/(q - a)/q**7", "x", var_v=0, offset="d")
+    fit = sw.fit(late, u[:450], y[:450], validation=(u[450:], y[450:]))
+    assert fit.held_out.explained < 0.1
+    assert "The misfit is slight" in " ".join(fit.summary().split())
+
+
+def test_missing_dynamics_under_a_multisine_are_not_called_feedback():
+    t = np.arange(1000) / 1000
+    for rng in map(np.random.default_rng, range(6)):
+        u = sum(np.cos(2 * np.pi * (line * t + rng.random())) for line in range(1, 100, 3)) / 4
+        y = lfilter([0, 0.05, 0.04], [1, -1.6, 0.7], u) + rng.normal(0, 0.01, 1000)
+        checks = sw.fit(sw.Wiener("b/(q - a)", "x", var_v=0), u, y).diagnosis.checks
+        assert {one.name for one in checks if one.rejects} == {"whiteness", "input correlation"}

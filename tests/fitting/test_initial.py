@@ -98,3 +98,29 @@ def test_an_output_of_a_few_pulses_with_no_noise_is_exact():
     fit = sw.fit(sw.Wiener("(b0 + b1/q)/(1 - a/q)", "x", var_v=0), u, y)
     assert fit.theta == pytest.approx([0.006738, 0.001, -0.001, 0], abs=1e-12)
     assert fit.converged and not fit.faults and not fit.cov.any()
+
+
+def test_a_log_that_begins_at_its_step_does_not_give_the_gain():
+    u, y = step_test(30, 0)
+    with pytest.warns(sw.FitWarning, match="b and d are not identifiable"):
+        fit = sw.fit(LAG, u[30:], y[30:])
+    assert fit.initial == "unknown" and any('initial="rest"' in note for note in fit.notes)
+
+
+@pytest.mark.parametrize("delay", [3, 7])
+def test_a_wrong_delay_is_not_taken_for_motion(delay):
+    u, y = step_test(30, 0)
+    fit = sw.fit(sw.Wiener(f"b/(q - a)/q**{delay}", "x", var_v=0, offset="d"), u[5:], y[:-5])
+    assert fit.initial == "steady"
+    assert fit.params["b"] / (1 - fit.params["a"]) == pytest.approx(0.7, rel=0.025)
+
+
+@pytest.mark.parametrize("seed", [4, 15, 22])
+def test_two_slow_lags_are_found_from_their_time_constants(seed):
+    lags = "K*(1 - exp(-1/T1))*(1 - exp(-1/T2))/(q - exp(-1/T1))/(q - exp(-1/T2))"
+    u, poles = np.r_[np.full(10, 40.0), np.full(390, 50)], np.exp([-1 / 50, -1 / 25])
+    y = 380 + lfilter([0, 0, 2 * np.prod(1 - poles)], np.poly(poles), u - 40)
+    y += np.random.default_rng(seed).normal(0, 0.2, 400)
+    fit = sw.fit(sw.Wiener(lags, "x", offset="d", var_v=0), u, y)
+    assert fit.params["K"] == pytest.approx(2, abs=0.02)
+    assert sorted(fit.params[T] for T in ("T1", "T2")) == pytest.approx([25, 50], rel=0.15)

@@ -122,3 +122,12 @@ def test_intervals_cover_wherever_a_pole_and_a_zero_cancel(factor):
         fit = sw.fit(model, *sw.simulate(model, truth, input=UNIT, n=600, rng=seed), method="pem")
         assert all(abs(fit.params[k] - truth[k]) < 3 * fit.stderr[k] for k in truth)
         assert fit.stderr["b0"] < 0.03  # which no common factor changes
+
+
+def test_a_smooth_misfit_widens_the_likelihoods_interval_as_it_does_that_of_the_squares():
+    u = np.r_[np.zeros(5), np.ones(445)]
+    y = lfilter([0, 0, 2e-4], np.poly([0.993, 0.95]), u)
+    y += np.random.default_rng(0).normal(0, 1e-3, 450)
+    model = sw.Wiener("K*(1 - a)/(q - a)/q**12", "x", var_v=0, offset="d")
+    ml, pem = (sw.fit(model, u, y, method=one, initial="steady") for one in ("ml", "pem"))
+    assert 0.7 < ml.stderr["K"] / pem.stderr["K"] < 2

@@ -23,7 +23,8 @@ _WILD, SUSPECT, _UNUSUAL = 1e3, 5, 0.5
 
 FEEDBACK = (
     "The input follows the errors, as it does under feedback, and the errors are coloured. "
-    "Together these bias the estimates. The fit needs a noise model, or data taken in open loop."
+    "Together these bias the estimates. The fit needs a noise model, or data taken in open loop. "
+    "If the loop was open, u may be logged later than y: shift it."
 )
 
 

@@ -11,6 +11,7 @@ from symwiener.system.problem import Problem
 from symwiener.system.residuals import ErrorTests, Linearised, unexplained
 
 _CONTROLLER_LAGS = 3
+_FAR = slice(2 * LAGS, 5 * LAGS)  # leads, past which no controller answers an error
 
 
 class InputChecks(NamedTuple):
@@ -40,7 +41,12 @@ def input_checks(problem: Problem, theta: Array, fit: Linearised, tests: ErrorTe
     applied = bool(np.ptp(u)) and not tests.are_rounding
     # A controller answers the whole error, so here that is not whitened, and each lag stands alone.
     errors_at[times] = fit.scaled
+    news[1:] *= u[1:] != u[:-1]  # an input that stands still answers nothing
     after = lag_sums(news, errors_at, _CONTROLLER_LAGS)[:, 0 if may_be_feedback else 1 :]
+    if not tests.are_white:
+        # What a periodic input leaves in the errors foretells that input at any lead.
+        far = chi_square(lag_sums(news, errors_at, _FAR.stop)[:, _FAR])
+        after[1] *= max(far.statistic / far.freedom, 1)
     strongest = max(chi_square(one[:, None]) for one in after.T)
     p_value = min(strongest.p_value * after.shape[1], 1.0)
     return InputChecks(

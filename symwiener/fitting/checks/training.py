@@ -11,7 +11,7 @@ from symwiener.fitting.checks.diagnosis import Agreement, Check, Diagnosis
 from symwiener.fitting.checks.inputs import input_checks
 from symwiener.fitting.checks.marginal import log_likelihood, unknown_past
 from symwiener.fitting.checks.sensor import missing_at_extremes, rails, sensor_shape
-from symwiener.fitting.start.initial import known_states
+from symwiener.fitting.start.initial_state import known_states
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.system.block import jet
 from symwiener.system.moments import moments_of

@@ -16,7 +16,7 @@ _CAUSES = {
     "feedback": "The input follows the errors, as under feedback. Use a noise model, or open-loop "
     "data.",
     "sensor shape": "The errors depend on m, so the sensor's shape is wrong. Try another sensor, "
-    "an offset, or poly(x, 5) to see the shape.",
+    "an offset, or poly(x, 5) to see the shape. After a step, a wrong delay looks the same.",
     "rail": "Outputs pile up at a rail of {value}, where y is clipped. Wrap the sensor in "
     "sat(…), or record a smaller signal.",
     "missing at extremes": "Outputs are missing only at the extremes, as past a converter's rail "
@@ -40,9 +40,11 @@ def verdict(
         if has_faults:
             return ["These checks pass, but the fit has a fault: see above."]
         return ["No check rejects this model."]
-    explained, data = (
-        (held_out.explained, "held-out") if held_out else (training.explained, "fitted")
-    )
+    explained, data = training.explained, "fitted"
+    # A low share says nothing if the errors are as expected: y may have hardly moved there.
+    is_unexpected = any(check.name == "held-out error" for check in failed)
+    if held_out and (is_unexpected or held_out.explained > min(explained, _SLIGHT)):
+        explained, data = held_out.explained, "held-out"
     share = f"it simulates {explained:.1%} of the variance of the {data} output"
     if explained >= _SLIGHT:
         weight = f"The misfit is slight: {share}."

@@ -110,6 +110,9 @@ class _Side:
         if not self.is_seen:
             self.error, self.unit = abs(self.value) / 10 or 1.0, solution.evaluation.unit
             tangent = np.eye(self.size)[index]
+        noise, record = profiler.optimum.space.system.noise, profiler.coordinates.record
+        is_logarithmic = noise and solution.evaluation.unit == 1
+        self.samples = record.length - record.missing if is_logarithmic else 0
         self.inverse = profiler.sandwich.inverse
         self.compliance = profiler.sandwich.cov.item(index, index) / self.unit
         self.tangent = solution.evaluation.move(tangent)
@@ -161,7 +164,7 @@ class _Side:
         )
         across = here.score.dot(self.inverse).dot(here.score) - slope**2 * self.compliance
         gain = abs(across) + here.unsettled - origin.evaluation.unsettled
-        deviate = math.sqrt(max(2 * rise - gain, 0) / self.unit)
+        deviate = self._deviate(rise - gain / 2)
         expected = abs(held ** (1 / self.power) - self.value) / self.error
         return gain < rise and abs(deviate - expected) < _QUADRATIC * expected
 
@@ -248,8 +251,16 @@ class _Side:
             rise = here.cost - stiffness * (target - held) ** 2 / 2 - origin.cost
             rise -= (here.unsettled - origin.evaluation.unsettled) / 2
         reached = abs(held ** (1 / self.power) - self.value)
-        deviate = math.sqrt(max(2 * rise / self.unit, 0))
-        return Node(reached, deviate, found.last_tried, held, rise, force)
+        return Node(reached, self._deviate(rise), found.last_tried, held, rise, force)
+
+    def _deviate(self, rise: float) -> float:
+        """If the noise level follows, the cost is n/2 times the log of a sum of squares.
+
+        It is the rise of that sum which coloured errors inflate, and not that of its logarithm.
+        """
+        if n := self.samples:
+            return math.sqrt(n * math.log1p(np.expm1(max(2 * rise, 0) / n) / self.unit))
+        return math.sqrt(max(2 * rise, 0) / self.unit)
 
     def _moved(self, point: Array, move: Array) -> Array:
         """At most nine tenths of the way to a bound, on which a criterion is often singular."""

@@ -49,11 +49,11 @@ def covariance(start: Start, optimum: Optimum, chain: Chain, method: Method) -> 
     bread, meat = criterion.spread(point, here)
     # Errors that are too small, as behind a staircase with no noise, are no reason for more trust.
     are_large = not tests.have_right_size and tests.ratio > 1
-    is_wrong = method.is_biased or are_large
+    is_wrong = method.is_biased or are_large or not tests.are_white
     inverse = invert(_measured_curvature(optimum) if is_wrong else bread)
     influence = jacobian.dot(inverse.matrix)
     cov = sandwich(influence, meat)
-    if is_robust := is_wrong or not tests.are_white or problem.system.has_coloured_noise:
+    if is_robust := is_wrong or problem.system.has_coloured_noise:
         parts = ((influence.dot(rows), errors) for rows, errors in criterion.loadings(point, here))
         cov = with_colour(cov, parts, tests.ratio if are_large else None)
         # That takes the errors for stationary. The scores' own spread does not, but it comes out
@@ -98,19 +98,21 @@ def _exact(problem: Problem, optimum: Optimum, jacobian: Array, tests: ErrorTest
     information = optimum.solution.evaluation.information if visible is None else visible
     groups = confounded_groups(invert(information + np.diag(is_noise)).null_space)
     zeros = np.zeros_like(jacobian)
-    return Sandwich(zeros, _mapped(groups, jacobian), zeros, zeros, zeros[0], tests)
+    return Sandwich(zeros, _mapped(groups, jacobian, optimum.point), zeros, zeros, zeros[0], tests)
 
 
 def _confounded(optimum: Optimum, null_space: Array, jacobian: Array) -> Groups:
     """The prior on the states, or an error of quadrature, may hide a null space from the bread."""
     if (visible := optimum.criterion.visible(optimum.solution.last_tried)) is not None:
         null_space = max(invert(visible).null_space, null_space, key=len)
-    return _mapped(confounded_groups(null_space), jacobian)
+    return _mapped(confounded_groups(null_space), jacobian, optimum.point)
 
 
-def _mapped(groups: Groups, jacobian: Array) -> Groups:
-    """With the parameters that depend on each group."""
-    return groups and confounded_groups(np.array([1.0 * jacobian[:, one].any(1) for one in groups]))
+def _mapped(groups: Groups, jacobian: Array, point: Array) -> Groups:
+    """With the parameters that depend on each group by more than rounding."""
+    slopes, sizes = np.abs(jacobian), np.abs(point[: len(jacobian)])
+    depends = slopes * (sizes + 1) > 1e-11 * slopes.dot(sizes)[:, None]
+    return groups and confounded_groups(np.array([1.0 * depends[:, one].any(1) for one in groups]))
 
 
 def _measured_curvature(optimum: Optimum) -> Array:

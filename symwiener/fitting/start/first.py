@@ -8,7 +8,7 @@ from symwiener.errors import SymwienerError
 from symwiener.fitting.coordinates.basis import Basis
 from symwiener.fitting.coordinates.frame import Coordinates
 from symwiener.fitting.coordinates.symmetry import preferred
-from symwiener.fitting.start.initial import with_known_state
+from symwiener.fitting.start.initial_state import with_known_state
 from symwiener.fitting.start.search import Start, search
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.numeric.solver import Solution

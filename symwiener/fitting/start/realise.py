@@ -13,6 +13,7 @@ from symwiener.numeric.solver import Evaluation, minimise
 from symwiener.system.compiled import System, probe
 
 _SEEDS = 300
+_FREQUENCIES = np.geomspace(1e-3, np.pi, 12)
 
 
 def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False) -> Array:
@@ -35,6 +36,15 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
 
     if system.dynamics.expanded.is_affine:
         return regress(*mismatch(system.dynamics.expanded(np.zeros(system.size))))[0]
+    metric = _relative_error(shape.denominator)
+
+    def in_response(theta: Array) -> tuple[Array, Array]:
+        jacobian, error = mismatch(system.dynamics.expanded(theta))
+        jacobian[:, taps:-1], error[taps:-1] = (
+            jacobian[:, taps:-1] @ metric,
+            error[taps:-1] @ metric,
+        )
+        return jacobian, error
 
     def descend(seed: Array, logarithmic: bool) -> tuple[float, Array]:
         """On a logarithmic scale, a parameter can cross many decades but not zero."""
@@ -43,7 +53,7 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
             return seed * np.exp(point) if logarithmic else seed + point
 
         def objective(point: Array) -> Evaluation:
-            jacobian, error = mismatch(system.dynamics.expanded(theta := theta_at(point)))
+            jacobian, error = in_response(theta := theta_at(point))
             jacobian = jacobian * theta[:, None] if logarithmic else jacobian
             return Evaluation(error.dot(error) / 2, jacobian @ error, jacobian @ jacobian.T, 1e-4)
 
@@ -51,7 +61,7 @@ def realise(space: Space, shape: Shape, offset: float, *, any_gain: bool = False
         if found is None:
             return np.inf, seed
         theta = space.clip(theta_at(found.last_tried))
-        return float(np.sum(mismatch(system.dynamics.expanded(theta))[1] ** 2)), theta
+        return float(np.sum(in_response(theta)[1] ** 2)), theta
 
     best = np.inf, np.ones(system.size)
     for seed, logarithmic in _seeds(space, shape):
@@ -68,6 +78,16 @@ def has_free_gain(system: System) -> bool:
     scaling, taps = np.zeros(table.shape[1]), len(system.dynamics.lags)
     scaling[:taps] = table[0, :taps]
     return regress(table[1:], scaling)[1] > 1 - 1e-7
+
+
+def _relative_error(denominator: Array) -> Array:
+    """From a change of the coefficients to the relative change of the response, over all decades.
+
+    Slow poles move a long way for a change in the third digit.
+    """
+    delays = np.exp(-1j * _FREQUENCIES[:, None] * np.arange(len(denominator)))
+    rows = delays[:, 1:] / (np.abs(delays @ denominator)[:, None] + 1e-8)
+    return np.linalg.qr(np.vstack((rows.real, rows.imag))).R.T / math.sqrt(len(rows))
 
 
 def _seeds(space: Space, shape: Shape) -> Iterator[tuple[Array, bool]]:

@@ -15,6 +15,7 @@ from symwiener.numeric.residual_tests import REJECTION, ChiSquare
 from symwiener.numeric.solver import damped_solve
 from symwiener.system.block import jet
 from symwiener.system.moments import moments_of
+from symwiener.system.prediction import conditional_mean
 from symwiener.system.problem import Initial, Problem
 from symwiener.system.record import Record
 from symwiener.system.residuals import Errors, errors_by_block
@@ -25,8 +26,9 @@ _HELD = 0.02  # a typical move of a held input, beside its largest
 
 
 def known_states(record: Record) -> list[Initial]:
+    """Under one constant input nothing can test "rest": an offset makes up for any other level."""
     is_same = all(u[0] == record.rest for u, _ in record.experiments)
-    return ["steady"] if is_same else ["steady", "rest"]
+    return ["steady"] if is_same or not np.ptp(record.joined.u) else ["steady", "rest"]
 
 
 def with_known_state(start: Start, given: Mapping[int, float]) -> Start:
@@ -82,7 +84,26 @@ def _accepted(start: Start, known: Problem) -> Array | None:
         for other in proposals:
             other[list(known.system.noise)] = theta[list(known.system.noise)]
             cost, point = min((cost, point), fitted(known, other), key=lambda pair: pair[0])
-    return point if passes(cost) else None
+    if passes(cost):
+        return point
+    is_step_test = known.initial == "steady" and cost < evidence == math.inf
+    return point if is_step_test and _stillness(unknown, free, weights) > 2 * inflation else None
+
+
+def _stillness(unknown: Problem, point: Array, weights: Array) -> float:
+    """How much better a constant fits y than the fitted motion does, until u first moves.
+
+    A wrong delay or a missing pole is also absorbed by a state, but y then shows no such motion.
+    """
+    system, gain, end = unknown.system, 0.0, 0
+    mean = conditional_mean(system, point[: system.size], unknown.signals(point))
+    for u, y in unknown.record.experiments:
+        before = np.flatnonzero(~np.isnan(y[: np.argmax(u != u[0]) + system.dynamics.lags[0]]))
+        if len(before := before[before >= system.dynamics.in_transit]):
+            moving = y[before] - mean[end + before]
+            gain += weights[end + before].sum() * (moving.var() - y[before].var()) / 2
+        end += len(u)
+    return gain
 
 
 def _weights(start: Start, m: Array) -> Array:
