@@ -1,10 +1,23 @@
 """What each estimator of the dynamics tends to: its covariance times N, and its bias."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
-from sympy import Add, Expr, Function, ImmutableMatrix, Mul, Rational, Symbol
+import mpmath
+from sympy import (
+    Abs,
+    Add,
+    Expr,
+    Function,
+    ImmutableMatrix,
+    Max,
+    Min,
+    Mul,
+    Piecewise,
+    Rational,
+    Symbol,
+)
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.bla import bla_forms, numerical_form
@@ -17,13 +30,14 @@ from symwiener.forms.numerical import (
 from symwiener.model.dynamics import Transfer
 from symwiener.model.laws import Law
 from symwiener.model.names import parameter_names
-from symwiener.model.symbols import m, t, u
+from symwiener.model.symbols import m, q, t, u
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bias import DEGREES, bias_terms
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import ConditionalForms, conditional_forms
 from symwiener.symbolic.input_mean import Factor, Factors, InputMean
-from symwiener.symbolic.sandwich import SandwichForms, shared
+from symwiener.symbolic.rational import singular
+from symwiener.symbolic.sandwich import MAX_INVERTED, SandwichForms, shared
 from symwiener.symbolic.small_noise import SmallNoise
 from symwiener.symbolic.sums import NoClosedForm
 from symwiener.symbolic.textbook import InputExpectation, labelled_forms
@@ -96,7 +110,12 @@ class Asymptotics:
             return ImmutableMatrix.zeros(len(self.theta), 1)
         if method not in DEGREES:
             raise _unknown(method, (*DEGREES, *PER_SAMPLE, *INDIRECT))
-        terms = bias_terms(noise, method, self.theta, self.mean)
+
+        def mean(h: Expr, factors: Factors) -> Expr:
+            constant, rest = h.as_independent(m, as_Add=False)  # so that equal means can cancel
+            return constant * self.mean(rest, factors)
+
+        terms = bias_terms(noise, method, self.theta, cache(mean))
         return shared(ImmutableMatrix([Add(*series) for series in terms]))
 
     def mean(self, h: Expr, factors: Factors) -> Expr:
@@ -105,6 +124,8 @@ class Asymptotics:
             return self._input.closed(h, factors)
         except NoClosedForm as error:
             require_numbers(self.model, self.law, error)
+        if _is_redundant(self.model.dynamics, self.theta):  # which no symbol would show from here
+            raise singular()
         if self._is_explicit or len(factors) > 2 or any(len(one.by) > 1 for one in factors):
             return self._input.explicit(h, factors)
         body = Mul(h, *map(self._signal, factors))
@@ -192,6 +213,22 @@ class Asymptotics:
                 f"{len(self.theta)} parameters; ask for more"
             )
         return range(used[0], stop)
+
+
+@lru_cache(maxsize=64)
+def _is_redundant(dynamics: Expr, theta: tuple[Symbol, ...]) -> bool:
+    """Whether the gradients of G are dependent, as in a b/q, at a point that is not special."""
+    if not 1 < len(theta) <= MAX_INVERTED or dynamics.has(Piecewise, Abs, Max, Min):
+        return False
+    point = {one: Rational(7 + 4 * k, 61 + 6 * k * k) for k, one in enumerate(theta)}
+    gradients = [derivative(dynamics, one).xreplace(point) for one in theta]
+    shifts = (1 + Rational(k + 1, 997) for k in range(len(theta)))
+    rows = [[one.xreplace({q: shift}).evalf(300) for one in gradients] for shift in shifts]
+    if not all(entry.is_real for row in rows for entry in row):
+        return False
+    with mpmath.workdps(300):
+        sizes = mpmath.svd_r(mpmath.matrix(rows), compute_uv=False)
+        return bool(min(sizes) <= max(sizes) * mpmath.mpf(10) ** -280)
 
 
 def _unknown(method: object, known: tuple[str, ...]) -> SymwienerError:

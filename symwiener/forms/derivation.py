@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from symwiener.forms.bla import BlaForms
     from symwiener.forms.compile.keywords import FormFunction
     from symwiener.forms.spectra import SerialForms
+    from symwiener.symbolic.sandwich import SandwichForms
 
 QUICK_OPERATIONS = 10  # in a sensor whose forms may be derived just to be displayed
 SHORT_LATEX = 500  # characters
@@ -84,6 +85,7 @@ class Forms:
         self.model, self.input, self._lags = model, input, lags
         self._functions: dict[FormName, FormFunction] = {}
         self._known: dict[FormName, Any] = {}
+        self._sandwiches: dict[tuple[str, bool], SandwichForms] = {}
 
     def asymptotic_cov(self, method: str) -> ImmutableMatrix:
         """N·Cov(θ̂) for the parameters of the dynamics, all others being known."""
@@ -121,11 +123,21 @@ class Forms:
 
         return Asymptotics(self.model, self.law, self._lags, explicit)
 
+    def of_model(self, model: Wiener) -> "Forms":
+        """The forms of another model, under the same input and lags."""
+        return Forms(model, self.input, self._lags)
+
+    def sandwich(self, method: str, explicit: bool = False) -> "SandwichForms":
+        """The matrices of a covariance. They are kept, so that each mean is evaluated once."""
+        if (key := (method, explicit)) not in self._sandwiches:
+            self._sandwiches[key] = self.asymptotics(explicit).sandwich(method)
+        return self._sandwiches[key]
+
     def _derived(self, key: FormName, explicit: bool = False) -> Any:
         if key.base == "autocovariance":
             return self._serial.autocovariance(*key.arguments)
         if key.base == "asymptotic_cov":
-            return self.asymptotics(explicit).sandwich(*key.arguments).matrix()
+            return self.sandwich(key.arguments[0], explicit).matrix()
         if key.base == "asymptotic_bias":
             return self.asymptotics(explicit).bias(*key.arguments)
         from symwiener.symbolic.small_noise import SmallNoise
@@ -141,7 +153,7 @@ class Forms:
             return noise.conditional("mean").subs(m, linear)
         if inner.is_conditional:
             return noise.conditional(inner.base)
-        form = Forms(noise.model, self.input, self._lags).form(str(inner))
+        form = self.of_model(noise.model).form(str(inner))
         if inner.base == "bla_jacobian":
             form = form[:, [*map(noise.model.parameters.index, self.model.parameters)]]
         return form.applyfunc(noise.summed) if form.is_Matrix else noise.summed(form)

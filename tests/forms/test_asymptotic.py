@@ -208,3 +208,20 @@ def test_a_bound_that_is_too_sharp_is_refused():
     forms = sw.derive(sw.Wiener("b + 1/q", "exp(x)", var_v=0.1, var_e=0.1), sw.Gaussian(1))
     with pytest.raises(sw.SymwienerError, match="too sharp"):
         forms.lambdify("asymptotic_cov", "ml")(b=60)
+
+
+@pytest.mark.parametrize("name", ["asymptotic_cov:pem", "asymptotic_cov:qml", "asymptotic_bias"])
+@pytest.mark.parametrize("dynamics", ["a*b/(q - c)", "a + b + c/q"])
+def test_redundant_parameters_have_no_numerical_accuracy(dynamics, name):
+    with pytest.raises(sw.SymwienerError, match="not identifiable"):
+        sw.derive(sw.Wiener(dynamics, "tanh(x)"), sw.Uniform(1)).form(name)
+
+
+def test_a_covariance_is_not_rounding_where_the_slope_loses_rank():
+    """A relay with no v hides the gain, and a pole is hidden where its gain is zero."""
+    relay = sw.derive(sw.Wiener("a + b/q", "sign(x)", var_v=0, var_e=0.1), sw.Gaussian(1))
+    with pytest.raises(sw.SymwienerError, match="not identifiable"):
+        relay.lambdify("asymptotic_cov", "ii")(a=0.5, b=1)
+    pole = sw.derive(sw.Wiener("b/(q - a)", "tanh(x)", var_v=0.1, var_e=0.1), sw.Gaussian(1))
+    hidden, found = pole.lambdify("asymptotic_cov", "pem")(a=0.5, b=[0, 1e-6])
+    assert np.isnan(hidden).all() and (np.linalg.eigvalsh(found) > 0).all()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sympy import Expr, Integral, Symbol
+from sympy import Expr, Integral, S, Symbol
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.compile.emit import compile_function
@@ -20,10 +20,14 @@ from symwiener.numeric.filtering import apply_filter, is_stable
 from symwiener.symbolic.calculus import is_proviso, real_and_imaginary
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.program import outermost
+from symwiener.symbolic.rational import singular
+from symwiener.symbolic.sandwich import SandwichForms
 from symwiener.symbolic.size import entries
 
 if TYPE_CHECKING:
     from symwiener.forms.derivation import Forms
+
+SINGULAR = 1e-11  # the least eigenvalue of a Gram matrix with a unit diagonal
 
 
 class FormFunction:
@@ -110,6 +114,15 @@ class _Bound:
             self._value = (
                 partial(_complex, function) if is_complex else partial(_averaged, function, shape)
             )
+        if key.base == "asymptotic_cov" and form.rows > 1:
+            sandwich = forms.sandwich(*key.arguments)
+            # A symbol that has cancelled from the covariance may have no value.
+            slope = sandwich.slope.xreplace(
+                dict.fromkeys(symbols_of(sandwich.slope) - given, S.Half)
+            )
+            self._value = partial(
+                _if_identifiable, self._value, sandwich, compile_function(symbols, (*slope,))
+            )
         if not key.is_conditional:
             filters |= {"G": model.transfer, "the input's filter": forms.law.transfer}
         self._name, self._form, self._symbols = name, form, symbols
@@ -169,6 +182,26 @@ def _averaged(function: Callable[..., Values], own: Shape, values: Values, shape
     for at, entry in enumerate(found):
         result[..., at] = entry
     return result.reshape(shape + own)
+
+
+def _if_identifiable(
+    covariance: Callable[[Values, Shape], Array],
+    sandwich: SandwichForms,
+    slope: Callable[..., Values],
+    values: Values,
+    shape: Shape,
+) -> Array:
+    """NaN where the slope loses rank, since the inverse then holds nothing but rounding."""
+    result, gram = covariance(values, shape), _averaged(slope, sandwich.slope.shape, values, shape)
+    if sandwich.kind in ("weighted", "unweighted"):
+        gram = gram.swapaxes(-1, -2) @ gram
+    size = np.sqrt(np.abs(gram.diagonal(0, -2, -1)))
+    unit = np.nan_to_num(gram / size[..., None] / size[..., None, :], posinf=0, neginf=0)
+    is_lost = (np.linalg.eigvalsh(unit)[..., 0] < SINGULAR) & np.isfinite(gram).all((-2, -1))
+    if is_lost.size and is_lost.all():
+        raise singular()
+    result[is_lost] = np.nan
+    return result
 
 
 def _complex(function: Callable[..., Values], values: Values, shape: Shape) -> Array:
