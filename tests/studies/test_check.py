@@ -97,3 +97,23 @@ def test_a_form_on_request_passes_unless_it_is_corrupted(name, monkeypatch):
 
     monkeypatch.setattr(forms, "lambdify", corrupted)
     assert not all(one.passed for one in _requested(forms, key, point, np.random.default_rng(0)))
+
+
+@pytest.mark.parametrize(
+    ("sensor", "var_e", "name"),
+    [
+        ("sat(x, 0.3)", 0.1, "series:mean:2"),
+        ("relu(x)", 0.1, "series:fim:4"),
+        ("tanh(x)", 0.1, "series:variance:8"),
+        ("x**3", 0, "series:fim:2"),
+        ("x**3", 0.1, "series:predictor:2"),
+        ("x**3", 0.1, "series:bla_jacobian:2"),
+    ],
+)
+def test_a_series_is_checked_where_it_is_far_from_its_sum(sensor, var_e, name):
+    forms = Forms(Wiener(TAPS, sensor, var_v=0.16, var_e=var_e), Uniform(var=0.5), None)
+    point, key = {"theta": 0.5, "m": 0.7}, FormName.of(name)
+    assert all(one.passed for one in _requested(forms, key, point, np.random.default_rng(0)))
+    right = forms.lambdify(name)
+    forms._functions[key] = wraps(right)(lambda **values: 1.01 * right(**values))
+    assert not all(one.passed for one in _requested(forms, key, point, np.random.default_rng(0)))

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,9 @@ from symwiener.forms.names import IN_FREQUENCY, ON_REQUEST, FormName
 from symwiener.model.names import parameter_names
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
+from symwiener.studies.accuracy import accuracy
 from symwiener.studies.check.conditional import Reference, mean_of
+from symwiener.symbolic.small_noise import SmallNoise
 from symwiener.system.density import loglik
 from symwiener.system.simulation import simulate
 
@@ -23,6 +25,7 @@ RECORDS, LENGTH = 16, 2**15
 SEGMENT = 256  # samples in one periodogram
 LEAKAGE = 2e-3  # of a window of that length, relative to the spectrum
 DRAWS = 40_000  # of a score
+SPARE_TERMS, WINDOWS = 3, 12  # of an extrapolation: past the series, and places to try it
 
 # Each entry with the error that the form itself allows, and what simulation finds for it.
 Comparison = tuple[Reference, Reference]
@@ -31,16 +34,77 @@ Comparison = tuple[Reference, Reference]
 def compared(
     forms: Forms, name: FormName, point: dict[str, float], rng: np.random.Generator
 ) -> Comparison:
+    derived = _value(forms, name, point)
+    found = _simulated(forms, name.inner, point, rng)
+    if name.base not in ("series", "asymptotic_bias"):
+        return Reference(derived, np.zeros(derived.shape)), found
+    rest = _remainder(_in_size_of_v(forms, name.inner, point), name.arguments[1])
+    return Reference(derived, rest.error), Reference(found.value - rest.value, found.error)
+
+
+def _value(forms: Forms, name: FormName, point: dict[str, float]) -> Array:
     function = forms.lambdify(str(name))
-    derived = _real(function(**{key: point[key] for key in function.required}))
-    error = np.zeros(derived.shape)
-    if name.base in ("series", "asymptotic_bias"):
-        # The next terms tell what a series leaves out.
-        longer = forms.lambdify(
-            str(name._replace(arguments=(name.arguments[0], name.arguments[1] + 2)))
-        )
-        error = np.abs(_real(longer(**{key: point[key] for key in longer.required})) - derived) / 2
-    return Reference(derived, error), _simulated(forms, name.inner, point, rng)
+    if name.inner.base == "predictor":  # at the end of a step
+        given = point | {"u": np.full(len(forms.model.transfer.numerator) + 1, point["m"])}
+        return np.asarray(function(**{key: given[key] for key in function.required})[-1])
+    return _real(function(**{key: point[key] for key in function.required}))
+
+
+def _in_size_of_v(
+    forms: Forms, name: FormName, point: dict[str, float]
+) -> Callable[[float], Array]:
+    """The exact quantity with v multiplied by a number. No series goes into it."""
+    noise = SmallNoise(forms.model, 0, forms.symbols)
+    small, scaled = noise.small.name, forms.of_model(noise.model)
+
+    def value(size: float) -> Array:
+        found = _value(scaled, name, point | {small: size})
+        if name.base == "bla_jacobian":
+            return np.delete(found, noise.model.parameters.index(small), axis=1)
+        return found
+
+    def bias(size: float) -> Array:
+        assert forms.input is not None
+        theta, given = parameter_names([forms.model.dynamics]), point | {small: size}
+        model = noise.model.subs({k: given[k] for k in noise.model.parameters if k not in theta})
+        law = forms.input.subs(**{key: point[key] for key in forms.input.parameters})
+        found = accuracy(model, {k: point[k] for k in theta}, input=law, method=name.arguments[0])
+        return np.array([[found.bias[key]] for key in theta])
+
+    return bias if name.base == "asymptotic_bias" else value
+
+
+def _remainder(exact: Callable[[float], Array], order: int) -> Reference:
+    """What a series of this order leaves out, by Richardson's extrapolation to v = 0.
+
+    Every law here is symmetric, so a form is a series in s², which with no e may start at 1/s².
+    Large sizes feel a kink or the higher terms, and small ones rounding, so the steadiest counts.
+    """
+    kept = order // 2 + 2
+    width, squares, values = kept + SPARE_TERMS, [], []
+    for square in (2.0**-k for k in range(width + WINDOWS)):
+        try:
+            values.append(square * exact(math.sqrt(square)))
+        except SymwienerError:  # as a mean may be, once v is faint
+            if len(values) < width + 2:
+                raise
+            break
+        squares.append(square)
+    table, powers = np.reshape(values, (len(values), -1)), np.arange(kept)
+    solver = np.linalg.inv(np.vander(squares[:width], increasing=True))[:kept]
+    sums = np.array(
+        [
+            squares[k] ** -powers @ solver @ table[k : k + width]
+            for k in range(len(table) - width + 1)
+        ]
+    )
+    steps = np.nan_to_num(np.abs(np.diff(sums, axis=0)), nan=np.inf)
+    errors = np.maximum(steps[:-1], steps[1:])
+    best, columns = errors.argmin(axis=0), np.arange(table.shape[1])
+    shape = np.shape(values[0])
+    return Reference(
+        (table[0] - sums[best + 1, columns]).reshape(shape), errors[best, columns].reshape(shape)
+    )
 
 
 def _simulated(
@@ -49,10 +113,8 @@ def _simulated(
     values = {key: point[key] for key in forms.symbols}
     if name.base == "fisher":
         return _fisher(forms.model, point, rng)
-    if name.base == "predictor":
-        raise SymwienerError("the series of the predictor is that of the mean; check that one")
     if name.base not in ON_REQUEST:  # a series of one of the main forms, which have their own check
-        exact = _real(forms.lambdify(name.base)(**values, m=point["m"]))
+        exact = _value(forms, name, point)
         return Reference(exact, 1e-9 * np.abs(exact))
     records = (
         simulate(forms.model, values, input=forms.input, n=LENGTH, rng=rng) for _ in range(RECORDS)
