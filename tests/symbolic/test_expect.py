@@ -9,6 +9,7 @@ import pytest
 import sympy as sp
 
 import symwiener as sw
+from symwiener.symbolic.normal import Phi, phi
 
 a, s, m, theta, su, sv, k4 = sp.symbols("a s m theta sigma_u sigma_v k4_u")
 CUBE = sw.Wiener("theta + q**-1", "x**3")
@@ -27,11 +28,44 @@ CUBE = sw.Wiener("theta + q**-1", "x**3")
         ("w**2*exp(u)", {"w": sw.Laplace(2, mean=1), "u": sw.Binary(1)}, "3*(E + 1/E)/2"),
         ("relu(u)", {"u": sw.Uniform("1/3")}, "1/4"),
         ("u**2", {"u": sw.Gaussian(1, filter="1/(1 - a/q)")}, "1/(1 - a**2)"),
+        ("u*sign(u + v)", {"u": sw.Gaussian(1), "v": sw.Gaussian(3)}, "sqrt(2/pi)/2"),
+        ("Max(u, v)", {"u": sw.Gaussian(1), "v": sw.Gaussian(1)}, "1/sqrt(pi)"),
         ("cos(m)", {"v": sw.Gaussian()}, "cos(m)"),
     ],
 )
 def test_closed_means(text, laws, expected):
     assert sp.simplify(sw.expect(text, **laws) - sp.sympify(expected)) == 0
+
+
+def test_a_polynomial_times_a_function_of_a_gaussian_sum_is_closed():
+    laws = {"u": sw.Gaussian(2, mean=1), "v": sw.Gaussian("1/4", mean=-1), "w": sw.Gaussian(1)}
+    form = sw.expect("u**2*(v + w)*exp(-(a*u - v + w/2)**2/8)", **laws)
+    nodes, weights = np.polynomial.hermite_e.hermegauss(30)
+    u, v, w = np.meshgrid(1 + 2**0.5 * nodes, nodes / 2 - 1, nodes, indexing="ij")
+    values = u**2 * (v + w) * np.exp(-((0.3 * u - v + w / 2) ** 2) / 8)
+    exact = values @ weights @ weights @ weights / weights.sum() ** 3
+    assert not form.has(sp.Integral) and float(form.subs(a, 0.3)) == pytest.approx(exact)
+
+
+def test_the_larger_of_two_gaussians_is_clarks_formula():
+    form, size = (
+        sw.expect("Max(u, v)", u=sw.Gaussian(mean="a"), v=sw.Gaussian()),
+        sp.sqrt(su**2 + sv**2),
+    )
+    assert form == a * Phi(a / size) + size * phi(a / size)
+
+
+@pytest.mark.parametrize("slope", [-2, 0, 0.5])
+def test_a_slope_of_either_sign_is_asked_about_once(slope):
+    form = sw.expect("relu(a*u + s)", u=sw.Gaussian(1))
+    exact = mpmath.quad(lambda u: max(slope * u + 1, 0) * mpmath.npdf(u), [-12, -2, 0.5, 12])
+    assert float(form.subs({a: slope, s: 1})) == pytest.approx(float(exact))
+    assert form.count(sp.Piecewise) <= 3
+
+
+def test_the_mean_of_a_matrix():
+    column = sp.Matrix([1, sp.Symbol("u")])
+    assert sw.expect(column * column.T, u=sw.Uniform(2, mean=1)) == sp.Matrix([[1, 1], [1, 3]])
 
 
 def test_a_mean_with_no_formula_is_an_integral():
@@ -50,6 +84,7 @@ def test_a_mean_with_no_formula_is_an_integral():
         ("exp(u**2)", {"u": sw.Gaussian(1)}, "diverges"),
         ("u**900", {"u": sw.Uniform()}, "limit"),
         ("tanh(u)", {"u": sw.Cumulants()}, "no distribution"),
+        ("abs(u)", {"u": sw.Uniform(filter="1 + 1/q")}, "a filtered u"),
     ],
 )
 def test_refusals(text, laws, reason):
