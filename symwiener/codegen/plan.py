@@ -144,8 +144,13 @@ def _routine(item: Item, helpers: dict[object, Routine]) -> Routine:
 def _own_routine(name: str, value: Any, helpers: dict[object, Routine]) -> Routine:
     if re.fullmatch(OWN_NAMES, name):
         raise SymwienerError(f"the code needs the name {name} itself; call it something else")
-    is_complex = not value.is_Matrix and value.has(I)
+    parts = [*map(real_and_imaginary, entries(value))] if value.has(I) else []
+    is_complex = any(imaginary != 0 for _, imaginary in parts)
+    if is_complex and value.is_Matrix:
+        raise SymwienerError(f"{name} is a complex matrix; export its entries or its two parts")
     results, shape = _results(value, is_complex)
+    if parts and not is_complex:
+        results = [real for real, _ in parts]
     arguments = _arguments(results)
     names = tuple(symbol.name for symbol in arguments)
     return Routine(name, name, names, _Exported(arguments, results, helpers), shape, {}, is_complex)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sympy import Derivative, Expr, ImmutableMatrix, Symbol
+from sympy import Derivative, Dummy, Expr, ImmutableMatrix, Integral, Sum, Symbol, oo
 from sympy.core.function import AppliedUndef
 
 from symwiener.display.ascii import to_ascii
@@ -17,6 +17,7 @@ from symwiener.forms.short import short_forms
 from symwiener.model.grammar import parse
 from symwiener.model.names import spell
 from symwiener.model.symbols import f
+from symwiener.symbolic.calculus import integral
 from symwiener.symbolic.program import outermost
 from symwiener.symbolic.size import WRITTEN, entries, written_size
 
@@ -122,9 +123,18 @@ def _own(given: Any, names: Any, is_document: bool) -> tuple[tuple[str, Any], ..
     for name, value in own.items():
         if is_document:
             WRITTEN.check(written_size(entries(value)))
+        elif numerical_parts(entries(value)):
+            raise SymwienerError(
+                f"{name} holds a numerical mean; export the form by its name, as in "
+                'sw.export(forms, "c", ["asymptotic_cov:pem"]), or use lambdify'
+            )
         elif outermost(entries(value), lambda node: isinstance(node, AppliedUndef | Derivative)):
             raise SymwienerError(
                 f"{name} holds a function that has no formula, so it cannot be code"
+            )
+        else:
+            own[name] = (
+                value.applyfunc(_on_unit_ranges) if value.is_Matrix else _on_unit_ranges(value)
             )
     return tuple(own.items())
 
@@ -146,3 +156,26 @@ def _plain(value: Any) -> Any:
             if node.is_Symbol and not node.is_Dummy and node != Symbol(name):
                 plain[node] = Symbol(name)
     return value.xreplace(plain) if plain else value
+
+
+def _on_unit_ranges(value: Expr) -> Expr:
+    """Each integral that the user wrote, over [0, 1] in a variable that is no argument.
+
+    The exported rule starts from zero, runs upwards and stops where its integrand has died away.
+    That suits a density, but would lose the sign, a far peak or a slow tail of anything else.
+    """
+    rule = {}
+    for node in outermost([value], lambda node: isinstance(node, Integral | Sum)):
+        if all(variable.is_Dummy for variable in node.variables):
+            continue
+        if isinstance(node, Sum) or any(len(one) < 3 or one.has(oo, -oo) for one in node.limits):
+            raise SymwienerError(
+                "code takes your own integrals between finite limits only, and no sums; for a "
+                "mean over a law use sw.expect, or else call .doit() first"
+            )
+        body = _on_unit_ranges(node.function)
+        for variable, lower, upper in node.limits:
+            own, width = Dummy(variable.name), upper - lower
+            body = width * integral(body.xreplace({variable: lower + width * own}), (own, 0, 1))
+        rule[node] = body
+    return value.xreplace(rule) if rule else value

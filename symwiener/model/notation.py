@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from sympy import Add, Basic, Derivative, Dummy, Expr, Mul, Pow, Rational, S, Subs, Symbol, exp
 from sympy.core.relational import Relational
 
+from symwiener.errors import SymwienerError
 from symwiener.model.names import GREEK, natural_key
 from symwiener.model.symbols import f, m, q, u, x
 
@@ -99,7 +100,10 @@ class Notation(ABC):
             return " ".join(self.terms(expr))
         if isinstance(expr, Relational):
             return f"{self(expr.lhs)} {self.glyphs[expr.rel_op]} {self(expr.rhs)}"
+        if isinstance(expr, Derivative) and (expr.expr.func, len(expr.expr.args)) != (f, 1):
+            raise SymwienerError(f"only derivatives of f(x) can be written, not {expr}")
         if isinstance(expr, Subs) and isinstance(expr.expr, Derivative):
+            self(expr.expr)  # which refuses any function but f
             return self._primed(expr.expr.derivative_count, expr.point[0])
         if isinstance(expr, Derivative) or expr.func == f:
             return self._primed(getattr(expr, "derivative_count", 0), expr.atoms(f).pop().args[0])
@@ -122,7 +126,11 @@ class Notation(ABC):
             return self.glyphs[kind].format(self.glyphs[";"].join(cases))
         if kind in ("Integral", "Sum"):
             body = self.bracketed(args[0]) if args[0].is_Add else self(args[0])
-            return self.glyphs[kind].format(body, *map(self, args[1]))
+            for limits in args[1:]:  # from the inside out
+                if len(limits) != 3:
+                    raise SymwienerError(f"the {kind.lower()} over {limits[0]} needs both limits")
+                body = self.glyphs[kind].format(body, *map(self, limits))
+            return body
         if kind in self.glyphs:
             return self.glyphs[kind].format(*map(self, args))
         name = kind.lower() if kind in ("Min", "Max", "Clip") else kind
@@ -238,12 +246,27 @@ def _structure(expr: Basic) -> tuple[Any, ...]:
 
 
 @lru_cache(maxsize=4096)
+def _highest_derivative(expr: Basic) -> int:
+    if isinstance(expr, Derivative):
+        return expr.derivative_count
+    return max(map(_highest_derivative, expr.args), default=0)
+
+
+@lru_cache(maxsize=4096)
 def _term_order(term: Expr) -> tuple[object, ...]:
-    """Falling powers of the variable, then of the parameters, with bare numbers last."""
+    """Rising derivatives of f. Then falling powers of the variable and of the parameters."""
     factors = Mul.make_args(term.as_coeff_Mul(rational=False)[1])
     powers = [(p.base, p.exp) if p.is_Pow and p.exp.is_Number else (p, S.One) for p in factors]
     variable = [(_factor_order(b), -n) for b, n in powers if b in (x, m, q) or b.func == u]
     noise = sum(n for b, n in powers if b.is_Symbol and b.name in ("sigma_v", "sigma_e"))
     others = [(_factor_order(b), -n) for b, n in powers if b is not S.One]
     degree = sum(n for _, n in variable)
-    return degree, sorted(variable), not others, noise, -len(others), sorted(others)
+    return (
+        _highest_derivative(term),
+        degree,
+        sorted(variable),
+        not others,
+        noise,
+        -len(others),
+        sorted(others),
+    )

@@ -23,6 +23,7 @@ from sympy import (
     Symbol,
     Tuple,
     ceiling,
+    conjugate,
     cos,
     cosh,
     exp,
@@ -34,10 +35,12 @@ from sympy import (
     sign,
     sin,
     sinh,
+    sqrt,
     tanh,
 )
 from sympy.codegen.cfunctions import expm1
 
+from symwiener.errors import SymwienerError
 from symwiener.model.sensors import Nonlinearity, deadzone, quantize
 from symwiener.model.symbols import f, x
 from symwiener.symbolic.normal import Clip
@@ -155,7 +158,7 @@ def expansion(sensor: Expr, at: Expr, order: int) -> list[Expr]:
 
 
 def real_and_imaginary(expr: Expr) -> tuple[Expr, Expr]:
-    """The two parts of a ratio of exponentials in which every symbol is real."""
+    """The two parts of a ratio of exponentials, or of its modulus, if every symbol is real."""
     if not expr.has(I):
         return expr, S.Zero
     if expr is I:
@@ -164,6 +167,15 @@ def real_and_imaginary(expr: Expr) -> tuple[Expr, Expr]:
     if expr.is_Add:
         return Add(*(a for a, _ in parts)), Add(*(b for _, b in parts))
     a, b = parts[0]
+    if isinstance(expr, Abs | re | im | conjugate):
+        known = {Abs: (sqrt(a**2 + b**2), S.Zero), re: (a, S.Zero), im: (b, S.Zero)}
+        return known.get(expr.func, (a, -b))
+    is_whole_power = expr.is_Pow and expr.exp.is_Integer
+    if not (is_whole_power or expr.is_Mul or isinstance(expr, exp | sinh | cosh)):
+        if isinstance(expr, Expr) and all(imaginary == 0 for _, imaginary in parts):
+            return expr.func(*(real for real, _ in parts)), S.Zero
+        kind = "a fractional power" if expr.is_Pow else type(expr).__name__
+        raise SymwienerError(f"{kind} of a complex number has no code; use its two parts")
     if expr.is_Pow:
         inverse = a / (a**2 + b**2), -b / (a**2 + b**2)
         parts = [inverse if expr.exp < 0 else (a, b)] * abs(int(expr.exp))

@@ -13,6 +13,7 @@ from sympy.core.function import AppliedUndef
 from symwiener.errors import SymwienerError
 from symwiener.model.sensors import Nonlinearity
 from symwiener.model.symbols import m, x
+from symwiener.symbolic.calculus import integral
 from symwiener.symbolic.steps import Powers, Steps, negated, unsigned
 
 DIFFERENCES = {tanh: "tanh_difference", erf: "erf_difference"}
@@ -107,6 +108,8 @@ class Program(Steps, ABC):
             return "nan"
         if node.is_Symbol:
             raise SymwienerError(f"there is no value for {node}")
+        if isinstance(node, Integral) and len(node.limits) > 1:  # as `subs` leaves nested ones
+            return self._signed(reduce(integral, node.limits, node.function))
         if isinstance(node, Integral | Sum):
             limits = node.limits[0][1:]
             if (

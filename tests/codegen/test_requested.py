@@ -91,3 +91,45 @@ def test_the_users_own_expressions():
 def test_what_cannot_be_exported(given, reason):
     with pytest.raises(sw.SymwienerError, match=reason):
         sw.export(given, "python")
+
+
+def test_a_double_integral():
+    x, y, a = sp.symbols("x y a")
+    own = {"area": sp.Integral(sp.exp(a * x) * y, (y, 0, x), (x, 0, 1))}
+    assert module(sw.export(own, "python"))["area"](a=1) == pytest.approx((np.e - 2) / 2)
+    assert "sw_area(double a)" in sw.export(own, "c")
+    assert sw.export(own, "latex").count(r"\int") == 2
+
+
+def test_the_bound_under_a_constant_input():
+    forms = sw.derive(sw.Wiener("theta", "x**3/3", var_v=1, var_e=1), sw.Gaussian(0, mean=1))
+    bound = module(sw.export(forms, "python", ["asymptotic_cov:ml"]))["asymptotic_cov_ml"]
+    assert (bound(theta=1).item() / 1000) ** 0.5 == pytest.approx(0.0411, abs=5e-5)
+
+
+@pytest.mark.parametrize("wrap", [abs, sp.re, sp.im, lambda z: 20 * sp.log(abs(z), 10)])
+def test_a_real_function_of_the_frequency_response(wrap):
+    at, response = expected("bla_response")
+    found = module(sw.export({"part": wrap(FORMS.bla_response)}, "python"))["part"](**at)
+    assert found == pytest.approx(float(wrap(sp.sympify(complex(response)))))
+
+
+def test_an_integral_of_the_users_keeps_its_sign_and_its_far_part():
+    x, a = sp.symbols("x a")
+    bump = module(sw.export(sp.Integral(sp.exp(-((x - a) ** 2) / 9), (x, 0, 2 * a)), "python"))
+    assert bump["expression"](a=[60, -60]) == pytest.approx([3 * np.pi**0.5, -3 * np.pi**0.5])
+
+
+@pytest.mark.parametrize(
+    ("text", "format", "reason"),
+    [
+        ("Integral(1/(1 + x**2), (x, -oo, oo))", "c", "finite limits"),
+        ("(x + I)**(3/2)", "c", "complex number"),
+        ("ImmutableMatrix([x, I*x])", "c", "complex matrix"),
+        ("Integral(x, x)", "latex", "both limits"),
+        ("Derivative(g(x), x)", "latex", "derivatives of f"),
+    ],
+)
+def test_what_cannot_be_written_rightly_is_refused(text, format, reason):
+    with pytest.raises(sw.SymwienerError, match=reason):
+        sw.export(sp.S(text), format)
