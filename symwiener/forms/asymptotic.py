@@ -16,6 +16,7 @@ from sympy import (
     Mul,
     Piecewise,
     Rational,
+    S,
     Symbol,
 )
 
@@ -76,6 +77,12 @@ class Asymptotics:
     def written(self, method: str) -> SandwichForms:
         """For print. A mean that is not closed is written in the labels of the forms."""
         exact = self.sandwich(method)
+        if self.is_written_at_a_level(method):
+
+            def at_level(h: Expr, factors: Factors) -> Expr:
+                return h * self._input.closed(S.One, factors)
+
+            return self._from_moments(method, labelled_forms(self.model), at_level)
         if method in OVER_THE_LAW or not numerical_parts([*exact.slope, *exact.spread]):
             return exact
 
@@ -83,6 +90,11 @@ class Asymptotics:
             return InputExpectation(Mul(h, *map(self._signal, factors)))
 
         return self._from_moments(method, labelled_forms(self.model), mean)
+
+    def is_written_at_a_level(self, method: str) -> bool:
+        """Whether m is constant, and the forms of one sample too long to multiply out there."""
+        is_long = method == "ml" or conditional_forms(self.model).route != "moments"
+        return self.law.var == 0 and method in PER_SAMPLE and is_long
 
     def covariance_series(self, method: str, order: int) -> ImmutableMatrix:
         """The weights are expanded before they are averaged, so a polynomial's terms are closed."""

@@ -10,6 +10,7 @@ from symwiener.model.notation import Label
 from symwiener.model.symbols import m
 from symwiener.symbolic.rational import factored
 from symwiener.symbolic.sandwich import SandwichForms
+from symwiener.symbolic.signals import mean_of_m
 from symwiener.symbolic.size import WRITTEN, entries, written_size
 from symwiener.symbolic.textbook import LABELS, collected, labelled_forms
 
@@ -34,7 +35,10 @@ def short_forms(forms: "Forms", name: FormName) -> dict[str, Any]:
     They may hold the labels of the forms of one sample, such as μ(m).
     """
     if name.base == "asymptotic_cov":
-        found = _covariance(forms.asymptotics().written(*name.arguments))
+        asymptotics = forms.asymptotics()
+        found = _covariance(asymptotics.written(*name.arguments))
+        if asymptotics.is_written_at_a_level(*name.arguments):
+            found["level"] = mean_of_m(forms.model, forms.law)
     elif name.base in LABELS:
         found = {name.base: labelled_forms(forms.model).definition(name.base)}
     elif name.base == "predictor" and forms.route != "moments":

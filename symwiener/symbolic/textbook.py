@@ -5,7 +5,7 @@ They come from the same route as the forms that are evaluated, but they would ca
 
 from collections.abc import Callable
 from functools import cache, lru_cache
-from itertools import chain, combinations
+from itertools import chain, combinations, pairwise
 
 from sympy import (
     EXRAW,
@@ -21,6 +21,7 @@ from sympy import (
     Sum,
     Symbol,
     exp,
+    sign,
 )
 
 from symwiener.model.notation import Label
@@ -46,6 +47,7 @@ LABELS = {
     "gamma": Label.of("γ(m)", r"\gamma(m)"),
     "gamma_no_skew": Label.of("γ₀(m)", r"\gamma_{0}(m)"),
     "fisher": Label.of("I(m)", "I(m)"),
+    "level": Label.of("m", "m"),  # under a constant input
 }
 
 
@@ -132,6 +134,8 @@ def collected(form: Expr) -> Expr:
         return form
     if not form.has(Phi, phi, NormalMass, Clip):
         return form
+    if cases := _by_cases(form):
+        return Piecewise(*cases, evaluate=False) if len(cases) > 1 else cases[0][0]
     if form.is_Mul:
         return Mul(*map(collected, form.args))
     plain = form.replace(NormalMass, lambda a, b: Phi(b) - Phi(a)).replace(Phi, _rising)
@@ -153,6 +157,46 @@ def collected(form: Expr) -> Expr:
             del weights[lower]
             weights[NormalMass(lower.args[0], upper.args[0])] = weights.pop(upper)
     return _shortest(Add(*(_term(weight, atom) for atom, weight in weights.items())), form)
+
+
+def _by_cases(form: Expr) -> list[tuple[Expr, Expr]] | None:
+    """A formula for each range of m, in place of the clipped edges of a uniform or Laplace v."""
+    clips = {clip: taylor_coefficients(clip.args[0], S.Zero, m) or [] for clip in form.atoms(Clip)}
+    if not clips or any(len(line) != 2 for line in clips.values()):
+        return None
+    sizes = {Symbol("sigma_v"): Dummy(positive=True)}
+    ends = {
+        ((end - start) / slope).expand()
+        for clip, (start, slope) in clips.items()
+        for end in clip.args[1:]
+        if end.is_finite
+    }
+    gaps = {(a, b): (a - b).xreplace(sizes).is_positive for a in ends for b in ends}
+    if None in gaps.values():  # the parameters decide their order
+        return None
+    edges = sorted(ends, key=lambda a: sum(gaps[a, b] for b in ends))
+    inside = [edges[0] - 1, *((a + b) / 2 for a, b in pairwise(edges)), edges[-1] + 1]
+    cases: list[tuple[Expr, Expr]] = []
+    for point, test in zip(inside, [*(m < edge for edge in edges), S.true], strict=True):
+        values = {}
+        for clip in clips:
+            z, lower, upper = clip.args
+            at = z.xreplace({m: point}).xreplace(sizes).expand()
+            sides = ((lower - at).is_extended_positive, (at - upper).is_extended_positive)
+            if None in sides:
+                return None
+            values[clip] = lower if sides[0] else upper if sides[1] else z
+        for step in form.atoms(sign):  # from the slope of a clipped edge
+            if (
+                side := sign(step.args[0].xreplace({m: point}).xreplace(sizes).expand())
+            ).is_Integer:
+                values[step] = side
+        expanded = form.xreplace(values).expand()
+        value = _shortest(expanded, factored([form.xreplace(values)])[0])
+        if cases and cases[-1][0].expand() == expanded:
+            cases.pop()
+        cases.append((value, test))
+    return cases
 
 
 def _shortest(*forms: Expr) -> Expr:

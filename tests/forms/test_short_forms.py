@@ -169,3 +169,24 @@ def test_a_bla_that_diverges_says_so():
         with pytest.raises(Divergent, match="diverges"):
             forms.lambdify(name)(b=b)
     assert forms.lambdify("bla")(b=0.5)[0, 0] == pytest.approx(2 * 0.5 / (1 - 0.125) ** 2, rel=1e-4)
+
+
+@pytest.mark.parametrize("law", [sw.Uniform(), sw.Laplace(mean=0.1), sw.Uniform("1/3")])
+@pytest.mark.parametrize("sensor", ["abs(x)", "sign(x - a)", "sat(x, 1/2)"])
+def test_cases_in_m_are_what_is_evaluated(sensor, law):
+    forms = sw.derive(sw.Wiener("1", sensor, v=law))
+    shown = written_out(forms.show("variance"))
+    for level in (-2.5, -0.6, 0.05, 0.7, 1.2, 2.5):
+        at = {key: AT[key] for key in forms.symbols} | {"m": level}
+        assert float(shown.subs(at)) == pytest.approx(forms.lambdify("variance")(**at), rel=1e-8)
+
+
+def test_the_mean_of_abs_under_uniform_noise_reads_as_in_a_table():
+    (mean,) = sw.derive(sw.Wiener("1", "abs(x)", v=sw.Uniform("1/3"))).show("mean").equations
+    assert [value.expand() for value, _ in mean.value.args] == [-m, m**2 / 2 + sp.S.Half, m]
+
+
+def test_a_covariance_under_a_constant_input_is_written_in_the_moments():
+    forms = sw.derive(sw.Wiener("theta", "sat(x, 1)"), sw.Gaussian(0, mean=2))
+    lines = repr(forms.show("asymptotic_cov", "pem")).splitlines()
+    assert lines[:2] == ["N Var(θ) = C(m)/(4 μ′(m)²)", "m = 2 θ"]
