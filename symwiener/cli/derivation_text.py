@@ -14,8 +14,10 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.names import AVERAGED, CONDITIONAL, FormName
 from symwiener.model.notation import DIGITS
 from symwiener.model.statement import law_line, model_lines
+from symwiener.model.symbols import f
 
 LONGER = ("fim_taylor1", "fim_taylor2", "bla_jacobian", "bla_cov")
+IN_DERIVATIVES = ("series:mean:4", "series:variance:4", "fim_taylor1", "fim_taylor2")  # of f(x)
 _LEGEND = {
     "Φ(": "Φ is the standard normal distribution function.",
     "φ(": "φ is the standard normal density.",
@@ -39,10 +41,13 @@ class _Page:
         self, derivations: Sequence[Derivation], names: Sequence[FormName] | None, is_unicode: bool
     ) -> None:
         self.is_unicode = is_unicode
-        self.derivations, self.first, self.chosen = derivations, derivations[0], names
+        self.derivations, self.first = derivations, derivations[0]
         self.names = names or [
             FormName(name) for name in CONDITIONAL | AVERAGED if name not in LONGER
         ]
+        self.more = [] if names else [f"--forms all adds {', '.join(LONGER)}."]
+        if not names and self.first.forms.model.sensor.has(f):
+            self.names, self.more = [*map(FormName.of, IN_DERIVATIVES)], []
         self.sheet = Sheet(self.first.forms.model.parameters, self.first.forms.symbols)
         self.legend: dict[str, None] = {}
 
@@ -62,8 +67,7 @@ class _Page:
                     f"{law.name.title()} input, {' '.join(law_line('u(t)', law, write))}"
                 )
                 yield from self._forms(derivation, names)
-        more = [] if self.chosen else [f"--forms all adds {', '.join(LONGER)}."]
-        if notes := [*self.legend, *more]:
+        if notes := [*self.legend, *self.more]:
             yield ["", *notes]
 
     def _forms(self, derivation: Derivation, names: Sequence[FormName]) -> Iterator[list[str]]:

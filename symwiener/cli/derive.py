@@ -7,6 +7,8 @@ forms:
   and, only by name: fisher, bla_response, distortion, autocovariance:LAG,
   asymptotic_cov:METHOD, asymptotic_bias:METHOD:ORDER, series:FORM:ORDER
 
+  The law `cumulants` stands for every law, and the sensor 'f(x)' for any.
+
 examples:
   symwiener derive --sensor 'x**3'
   symwiener derive --sensor 'sat(x, a)' --forms mean,variance --format latex
@@ -29,6 +31,7 @@ from symwiener.errors import SymwienerError
 if TYPE_CHECKING:
     from symwiener.forms.derivation import Forms
     from symwiener.forms.names import FormName
+    from symwiener.model.laws import Law
 
 INPUTS = ("gaussian", "uniform")
 
@@ -59,8 +62,10 @@ def run(args: Namespace) -> int:
     from symwiener.cli.derivation import Derivation, chosen_forms
     from symwiener.cli.derivation_text import as_text
 
-    model, format = options.model_of(args), output.format_of(args)
-    laws = [options.law_of(args, "u", name) for name in options.listed(args.input) or INPUTS]
+    v, e = (_law(args, noise, getattr(args, noise) or "gaussian") for noise in "ve")
+    model = sw.Wiener(args.dynamics, args.sensor, v=v, e=e, offset=args.offset or 0)
+    format = output.format_of(args)
+    laws = [_law(args, "u", name) for name in options.listed(args.input) or INPUTS]
     inputs = [sw.derive(model, law, args.lags) for law in dict.fromkeys(laws)]
     names = chosen_forms(options.listed(args.forms))
     if args.check:
@@ -82,6 +87,13 @@ def run(args: Namespace) -> int:
         exported = [one.exported(names) for one in derivations]
         output.write([sw.export(exported, format, wanted)], args.output)
     return 0
+
+
+def _law(args: Namespace, signal: str, name: str) -> "Law":
+    """Only formulas can do with a law that has no distribution."""
+    if name.lower() == "cumulants":
+        return sw.Cumulants(**options.settings_of(args, signal))
+    return options.law_of(args, signal, name)
 
 
 def _check(inputs: Sequence["Forms"], names: Sequence["FormName"] | None, args: Namespace) -> int:

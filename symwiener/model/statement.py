@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from symwiener.model.notation import Notation
+from symwiener.model.symbols import f, x
 
 if TYPE_CHECKING:
     from symwiener.model.laws import Law
@@ -18,7 +19,7 @@ def model_lines(model: "Wiener", write: Notation) -> list[Line]:
         ("y(t)", "= f(m(t) + v(t)) + e(t)"),
         ("m(t)", f"= G(q) u(t){offset}"),
         ("G(q)", f"= {write(model.dynamics)}"),
-        ("f(x)", f"= {write(model.sensor)}"),
+        *[("f(x)", f"= {write(model.sensor)}")] * (model.sensor != f(x)),
         law_line("v(t)", model.v, write),
         law_line("e(t)", model.e, write),
     ]

@@ -118,3 +118,16 @@ def test_the_forms_on_request(cli):
 def test_a_number_with_thousands_of_digits(cli):
     line = "derive --sensor x**30 --at m=1e-40 sigma_v=1 sigma_e=1 --forms fourth_moment"
     assert "6.9729935×10⁹⁸" in cli(line).out
+
+
+def test_an_unspecified_sensor_shows_the_forms_that_it_has(cli):
+    status, out, _ = cli("derive --sensor f(x)")
+    assert status == 0 and "Not shown" not in out and "f(x) = f(x)" not in out
+    assert "μ(m) = f(m) + σᵥ² f″(m)/2 + " in out and "FIM₂(m) = " in out
+
+
+def test_any_law_by_its_cumulants(cli):
+    line = "derive --sensor x**3 --input cumulants --var-u 1 --var-v 0 --forms bla --format json"
+    beta = json.loads(cli(line).out)["inputs"]["cumulants"]["bla"][0]
+    assert sp.expand(sp.S(beta) - sp.S("3*theta*(theta**2 + 1) + k4_u*theta**3")) == 0
+    assert "κ₃(v)" in cli("derive --sensor x**3 --v cumulants --forms mean").out
