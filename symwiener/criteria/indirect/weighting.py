@@ -16,6 +16,7 @@ class Weighting(NamedTuple):
     weight: str | Array  # "model", "empirical", "identity", or a matrix
     mixing: Array  # from the auxiliary statistics to those that are matched
     beta: slice  # the linear model's among those, between any constant and the noise's
+    meaning: str  # of those, for a message
 
     @classmethod
     def of(
@@ -38,7 +39,9 @@ class Weighting(NamedTuple):
             moment = gradient.dot(invert(auxiliary.leverage[taps, taps]).matrix)
             projection = invert(moment.dot(gradient.T)).matrix.dot(moment)
             mixing = np.vstack((mixing[:first], projection.dot(mixing[taps]), mixing[taps.stop :]))
-        return cls(weight, mixing, slice(first, len(mixing) - noises))
+        lags = auxiliary.lags
+        meaning = "its parameters" if rational else f"lags {lags.start} to {lags.stop - 1}"
+        return cls(weight, mixing, slice(first, len(mixing) - noises), meaning)
 
     def matrix(self, sigma: Array, shares: Callable[[], Iterable[Array]]) -> Array:
         """W for the auxiliary statistics, from their covariance and each sample's share of them."""
@@ -52,8 +55,8 @@ class Weighting(NamedTuple):
         own = np.eye(count) if isinstance(weight, str) else weight
         if len(own) != count:
             raise SymwienerError(
-                f"The auxiliary model has {count} coefficients, so weight must be {count} by "
-                f"{count}, and not {len(own)} by {len(own)}. Change it, or give lags=."
+                f"The auxiliary model has {count} coefficients ({self.meaning}), so weight must be "
+                f"{count} by {count}, and not {len(own)} by {len(own)}. Change it, or give lags=."
             )
         # Scaled to the size of the errors, which tells the solver when to stop.
         whole = np.diag(1 / np.maximum(sigma.diagonal(), 1e-280))
