@@ -22,6 +22,10 @@ ASSUMED = {
     "rest": "The data agree with a start from rest, at u = 0, so the fit assumes one. If the plant "
     'was in motion, give initial="unknown".',
 }
+NO_STEP = (
+    "The input never moves, so the data cannot show what it was before. If it was zero, give "
+    'initial="rest". Otherwise begin the record with a row from before the step.'
+)
 _REFLECTED = (
     "Reflecting m about the vertex of the sensor fits as well. Unless a start or bounds say "
     "otherwise, the fit keeps m on the side of zero."
@@ -80,9 +84,7 @@ def on_method(system: System, method: str, is_robust: bool) -> list[str]:
             "a noise level other than the model's."
         )
     if system.has_coloured_noise and not METHODS[method].filters(system):
-        said.append(
-            f"Method {method!r} reads each sample alone, and makes no use of the colour."
-        )
+        said.append(f"Method {method!r} reads each sample alone, and makes no use of the colour.")
         if names := [system.names[index] for index in system.colours]:
             said.append(
                 f"It sees {listed(names)} only through the variance of the noise, so it cannot "

@@ -52,7 +52,8 @@ def test_a_linear_sensor_gives_the_maximum_of_the_gaussian_likelihood():
 
 
 @pytest.mark.parametrize(
-    ("sensor", "c", "var_e", "bound"), [("x**2", 0.95, 0.01, 0.0087), ("sign(x)", 0.8, 0.05, 0.0317)]
+    ("sensor", "c", "var_e", "bound"),
+    [("x**2", 0.95, 0.01, 0.0087), ("sign(x)", 0.8, 0.05, 0.0317)],
 )
 def test_accuracy_is_the_true_bound(sensor, c, var_e, bound):
     v = sw.Gaussian(0.2 * (1 - c * c), filter=f"1/(1 - {c}/q)")
@@ -78,7 +79,9 @@ def test_standard_errors_match_the_spread():
 def test_many_short_experiments_in_motion_leave_no_bias():
     model = sw.Wiener("b/(q - a)", "x + x**3/4", v=POLE, var_e=0.01)
     at = {"a": 0.7, "b": 0.6, "c": 0.6, "sigma_v": 0.15}
-    u, y = (one.reshape(100, -1)[:, :12] for one in sw.simulate(model, at, input=INPUT, n=4000, rng=0))
+    u, y = (
+        one.reshape(100, -1)[:, :12] for one in sw.simulate(model, at, input=INPUT, n=4000, rng=0)
+    )
     fit = sw.fit(model, list(u), list(y), initial="unknown")
     assert np.abs(deviates(fit, at)).max() < 3 and fit.stderr["c"] < 0.08
     assert not any(check.rejects for check in fit.diagnosis.checks)
@@ -145,7 +148,9 @@ def test_forecasts_cover_and_fade_to_the_simulation(saturated):
 def test_the_smoother_recovers_z_from_behind_the_rails(saturated):
     fit, u, _ = saturated
     rng = np.random.default_rng(5)
-    z = signal.lfilter([0.5, 1], 1, u) + signal.lfilter([1], [1, -0.8], rng.normal(0, 0.268, len(u)))
+    z = signal.lfilter([0.5, 1], 1, u) + signal.lfilter(
+        [1], [1, -0.8], rng.normal(0, 0.268, len(u))
+    )
     y = z.clip(-0.7, 0.7) + rng.normal(0, 0.1, len(u))
     found = fit.filter(u, y), fit.smooth(u, y)
     for one in found:

@@ -2,9 +2,14 @@
 
 import numpy as np
 
+from symwiener.errors import FitError
+from symwiener.fitting import notes
 from symwiener.fitting.checks.inputs import input_checks
 from symwiener.fitting.coordinates.space import Space
+from symwiener.fitting.intervals.sandwich import Sandwich
+from symwiener.fitting.solve import Optimum
 from symwiener.fitting.start.descent import least_squares
+from symwiener.fitting.start.search import Start
 from symwiener.numeric.arrays import Array
 from symwiener.system.problem import Problem
 from symwiener.system.record import Record
@@ -18,14 +23,37 @@ _WILD, SUSPECT, _UNUSUAL = 1e3, 5, 0.5
 
 FEEDBACK = (
     "The input follows the errors, as it does under feedback, and the errors are coloured. "
-    "Together these bias the estimates. The fit needs a noise model, or data taken in open loop."
+    "Together these bias the estimates. The fit needs a noise model, or data taken in open loop. "
+    "If the loop was open, u may be logged later than y: shift it."
 )
 
 
-def outliers(
+def faults_of(
+    record: Record,
+    start: Start,
+    optimum: Optimum,
+    sandwich: Sandwich,
+    method: str,
+    *,
+    converged: bool,
+) -> list[str]:
+    """`record` is the user's own, whose samples the messages quote."""
+    problem, system, tests = start.problem, start.problem.system, sandwich.tests
+    said = {group: notes.unidentified(system, method, group) for group in sandwich.confounded}
+    if sum(map(len, said)) == system.size:
+        raise FitError(" ".join(said.values()))
+    said.pop(tuple(notes.ignored(system, method)), None)
+    faults = [*said.values(), *[notes.strayed(method)] * sandwich.has_strayed]
+    if not (start.tests or start.is_exact):  # or the errors are known to be in order
+        in_doubt = sandwich.has_strayed or not (converged and tests.have_right_size)
+        faults += _outliers(record, problem, optimum.point, start.space, tests, in_doubt)
+    return faults + _drifts(problem, optimum.point, tests) + [notes.UNCONVERGED] * (not converged)
+
+
+def _outliers(
     record: Record, problem: Problem, point: Array, space: Space, tests: ErrorTests, in_doubt: bool
 ) -> list[str]:
-    """`record` is the user's own. In a fit that is `in_doubt`, a milder outlier is worth naming."""
+    """In a fit that is `in_doubt`, a milder outlier is worth naming."""
     said = []
     if (index := _glitch(problem, point, space)) is not None:
         said.append(
@@ -43,7 +71,9 @@ def outliers(
             f"The errors have {tests.ratio:.3g} times the variance that the model gives them. "
             "Leave the noise variances unknown, or check the model and the data."
         )
-    if not said and not explains_output(problem, point):
+    # Slow noise can hide from a correlation what its innovations show clearly.
+    is_whitened = problem.system.has_coloured_noise and tests.are_white
+    if not said and not is_whitened and not explains_output(problem, point):
         said.append(
             "The model follows y no better than chance would. Either u has too little effect, or "
             "the search missed the optimum: check the columns, or give a start."
@@ -51,7 +81,7 @@ def outliers(
     return said
 
 
-def drifts(problem: Problem, point: Array, tests: ErrorTests) -> list[str]:
+def _drifts(problem: Problem, point: Array, tests: ErrorTests) -> list[str]:
     """What makes coloured errors worse than a wider interval."""
     if tests.are_white:
         return []

@@ -40,9 +40,7 @@ class Piecewise(NamedTuple):
     ends: Array
     coefficients: Array  # (pieces, dual, powers)
     bends: Array  # a bound on |f″| in each piece
-    velocities: (
-        Array  # (ends, dual): how a jump moves with θ. Column 0 is 1 if it does
-    )
+    velocities: Array  # (ends, dual): how a jump moves with θ. Column 0 is 1 if it does
 
 
 class Precision(NamedTuple):
