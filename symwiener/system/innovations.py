@@ -26,15 +26,15 @@ class Innovations(NamedTuple):
 def innovations(
     problem: Problem, point: Array, *, gradients: bool = False
 ) -> Iterator[Innovations]:
-    """By block. An unknown state gives the first a vast variance, so those are scaled down."""
+    """By block. They are zero where an unknown state takes up the whole error."""
     free = FreeResponse.of(problem, point)
     forecasts = along(problem, point, free, scores=gradients, horizon=1)
     marginals = errors_by_block(problem, point)
     for window, ahead, marginal in zip(problem.windows, forecasts, marginals, strict=True):
         mean, variance = ahead.mean, ahead.variance
-        share = np.minimum(marginal.variances.max() / variance[0], 1) if free else 1.0
-        errors = Errors((window.y - mean[0]) * share**0.5, variance[0] * share, marginal.floor)
-        yield Innovations(errors, mean[1:] * share**0.5, variance[1:] * share)
+        counts = ~(variance[0] > 2 * marginal.variances.max()) if free else 1.0
+        errors = Errors((window.y - mean[0]) * counts, variance[0] * counts, marginal.floor)
+        yield Innovations(errors, mean[1:] * counts, variance[1:] * counts)
 
 
 def innovation_tests(problem: Problem, point: Array) -> ErrorTests:
@@ -42,7 +42,9 @@ def innovation_tests(problem: Problem, point: Array) -> ErrorTests:
 
 
 def linearised_innovations(problem: Problem, point: Array) -> Linearised:
-    whole, parts, samples = Linearised.of(problem, point), [], 0
+    """Its m leaves out the estimated states, since those know of the errors to come."""
+    whole = Linearised.of(problem, problem.point(point[: problem.system.size]))
+    parts, samples = [], 0
     for errors, d_mean, d_variance in innovations(problem, point, gradients=True):
         deviation = np.sqrt(tempered := errors.tempered)
         own = deviation, errors.variances / tempered, errors.scaled

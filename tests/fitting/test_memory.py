@@ -161,7 +161,7 @@ def test_the_smoother_recovers_z_from_behind_the_rails(saturated):
 def test_a_white_model_is_told_what_to_type(saturated):
     _, u, y = saturated
     text = str(sw.fit(sw.Wiener("theta + q**-1", "sat(x, 0.7)"), u, y))
-    assert 'v=sw.Gaussian(filter="1/(1 - c/q)"))' in text.replace("c*q**-1", "c/q")
+    assert eval(text[text.rindex("sw.Wiener") :]) == plant("sat(x, 0.7)")
 
 
 def test_a_moment_method_says_that_it_cannot_see_a_sign(saturated):

@@ -54,7 +54,8 @@ def covariance(start: Start, optimum: Optimum, chain: Chain, method: Method) -> 
     inverse = invert(_measured_curvature(optimum) if is_wrong else bread)
     influence = jacobian.dot(inverse.matrix)
     cov = sandwich(influence, meat)
-    if is_robust := is_wrong or problem.system.has_coloured_noise:
+    ignores_colour = problem.system.has_coloured_noise and not method.filters(problem.system)
+    if is_robust := is_wrong or ignores_colour:
         parts = ((influence.dot(rows), errors) for rows, errors in criterion.loadings(point, here))
         cov = with_colour(cov, parts, tests.ratio if are_large else None)
         # That takes the errors for stationary. The scores' own spread does not, but it comes out

@@ -45,10 +45,10 @@ class Piecewise(NamedTuple):
 
 class Precision(NamedTuple):
     depth: float  # nats below the integrand's peak, past which it is left out
-    fineness: float  # times the nodes that give 1e-6
+    fineness: float  # times the nodes that integrate a Gaussian to 1e-7
 
 
-QUICK, FINE = Precision(17.0, 1.0), Precision(36.0, 1.8)
+QUICK, FINE = Precision(14.0, 0.8), Precision(36.0, 1.6)
 
 
 class Mixture(NamedTuple):

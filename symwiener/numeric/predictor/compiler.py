@@ -25,6 +25,12 @@ def finite_kernel(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath=True, **_OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """A short one on finite numbers, whose call would cost more than its body."""
+    options = _OPTIONS | {"fastmath": True, "forceinline": True}
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **options)(function))
+
+
 def entry_point(function: Callable[..., None]) -> Callable[..., None]:
     """Compiled on the first call, unless the cache has it."""
     try:

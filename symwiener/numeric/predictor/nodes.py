@@ -20,7 +20,7 @@ from symwiener.numeric.predictor.arguments import (
     Precision,
     Workspace,
 )
-from symwiener.numeric.predictor.compiler import finite_kernel, kernel
+from symwiener.numeric.predictor.compiler import inlined, kernel
 
 NEVER = 1e290  # the cost of what cannot happen
 # The rows of `nodes`, and of `centres`.
@@ -48,7 +48,7 @@ class Integrand(NamedTuple):
     count: int  # of components
 
 
-@finite_kernel
+@inlined
 def cost(a: float, law: int) -> float:
     """Minus the log-density, from its peak and within its support."""
     if law == GAUSSIAN:
@@ -56,7 +56,7 @@ def cost(a: float, law: int) -> float:
     return abs(a) / LAPLACE_SCALE if law == LAPLACE else 0.0
 
 
-@kernel
+@inlined
 def polynomial(sensor: Piecewise, piece: int, row: int, z: float) -> tuple[float, float]:
     """The value and the slope."""
     lo, hi = sensor.ends[piece], sensor.ends[piece + 1]
@@ -76,13 +76,13 @@ def piece_at(sensor: Piecewise, z: float) -> int:
     return lo
 
 
-@kernel
+@inlined
 def residual(g: Integrand, sensor: Piecewise, piece: int, v: float) -> float:
     """ρ."""
     return (g.y - polynomial(sensor, piece, 0, g.m + v)[0] - g.tilt * v) * g.per_e
 
 
-@finite_kernel
+@inlined
 def least_cost(g: Integrand, centres: Array, v: float, dv: float, rho: float, dr: float) -> float:
     """Over the components, and over a box with this middle and these half sides."""
     if g.law_e == UNIFORM and abs(rho) - dr > UNIFORM_EDGE:
@@ -128,7 +128,7 @@ def place_nodes(
     return (nodes if count >= 0 else -1), best
 
 
-@kernel
+@inlined
 def _matters(g: Integrand, cells: Array, cell: int, most: float) -> bool:
     return g.law_e != GAUSSIAN or min(cells[cell, _COST_LO], cells[cell, _COST_HI]) < most
 

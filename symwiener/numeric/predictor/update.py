@@ -19,7 +19,7 @@ from symwiener.numeric.predictor.arguments import (
     StateSpace,
     Workspace,
 )
-from symwiener.numeric.predictor.compiler import finite_kernel, kernel
+from symwiener.numeric.predictor.compiler import finite_kernel, inlined, kernel
 from symwiener.numeric.predictor.mixture import (
     COUNT,
     STATES,
@@ -186,7 +186,7 @@ def _locate(
             points[SENSED, d, j], points[MEASURE, d, j] = df, weight * velocity
 
 
-@finite_kernel
+@inlined
 def _exp(x: float) -> float:
     """To 1e-12 for |x| < 60, by arithmetic alone, which a processor does for several at once."""
     t = min(max(x, -200.0), 200.0) / 1024
@@ -196,7 +196,7 @@ def _exp(x: float) -> float:
     return value
 
 
-@finite_kernel
+@inlined
 def _pull(a: float, law: int) -> float:
     """The derivative of the cost."""
     if law == GAUSSIAN:
@@ -209,6 +209,11 @@ def _sum_pairs(g: Integrand, belief: Mixture, work: Workspace, count: int, best:
     """At each node, sum the components' densities, and those times any hidden part of the mean."""
     points, centres, means, hidden = work.points, work.centres, belief.means, work.flags[1:]
     duals, states, any_hidden = len(means), belief.sizes[STATES], False
+    # Spare nodes of no weight fill the last vector of the processor, which saves a slower loop.
+    for j in range(count, (count + 7) // 8 * 8):
+        for d in range(duals):
+            points[ALPHA, d, j] = points[RHO, d, j] = points[MEASURE, d, j] = 0
+    count = (count + 7) // 8 * 8
     density, pull_v, pull_e = work.pairs[0], work.pairs[1], work.pairs[2]
     term, plain = work.pairs[3], work.pairs[4]
     for i in range(states):
