@@ -35,9 +35,9 @@ from symwiener.system.sensor_curve import SensorCurve
 from symwiener.system.state_space import companion, noise_filter, side_by_side
 
 UNDEFINED = (
-    "The likelihood cannot be evaluated here: there is no noise, or within the reach of v the "
+    "The filter cannot be evaluated here: there is no noise, or within the reach of v the "
     "sensor overflows or has thousands of steps or turns. Check the sizes of v and e, and the "
-    "sensor's parameters."
+    "sensor's parameters, or use method='qef'."
 )
 _FAINT = 1e-6  # of the other noise at the output: stands in for a noise that is absent
 _MAX_AMPLIFICATION = 300.0  # of the quick rule's error by a score

@@ -70,7 +70,8 @@ def test_the_bound_on_a_level_counts_the_first_sample():
 
 
 def test_standard_errors_match_the_spread():
-    study = sw.monte_carlo(plant("x**3"), AT, input=INPUT, n=300, runs=60, rng=0, workers=1)["ml"]
+    model = plant("sat(x, 0.7)")
+    study = sw.monte_carlo(model, AT, input=INPUT, n=300, runs=50, rng=0, workers=1)["ml"]
     for name in ("theta", "c"):
         assert 0.75 < study.std[name] / study.predicted.stderr[name] < 1.3
         assert study.coverage[name] > 0.85

@@ -229,11 +229,12 @@ def test_impossible_samples_have_zero_density():
     assert np.isneginf(found).tolist() == [True, False, True]
 
 
-def test_coloured_gaussian_noise_enters_by_its_marginal_variance():
+def test_a_lone_sample_of_coloured_noise_has_its_marginal_variance():
     coloured = Gaussian("s", filter="1/(1 - p*q**-1)")
     model, m, y = Wiener("1", "x**3", v=coloured, var_e=0.1), np.array([0, 1.0]), np.array([1, 2.0])
     at = {"s": 0.072, "p": 0.8}
-    assert loglik(model, at, m, y) == close(log_density("x**3", m, y, var_v=0.2, var_e=0.1))
+    alone = [loglik(model, at, m[[k]], y[[k]])[0] for k in range(2)]
+    assert alone == close(log_density("x**3", m, y, var_v=0.2, var_e=0.1))
     assert_scores_are_derivatives(model, at, m, y)
 
 

@@ -45,7 +45,7 @@ class Integrand(NamedTuple):
     fine_e: float
     law_v: int
     law_e: int
-    count: int  # of components
+    components: int
 
 
 @inlined
@@ -88,7 +88,7 @@ def least_cost(g: Integrand, centres: Array, v: float, dv: float, rho: float, dr
     if g.law_e == UNIFORM and abs(rho) - dr > UNIFORM_EDGE:
         return NEVER
     least, alpha, da = NEVER, v * g.per_v, dv * g.per_v
-    for k in range(g.count):
+    for k in range(g.components):
         a = max(abs(alpha - centres[ALPHA, 0, k]) - da, 0.0)
         r = max(abs(rho - centres[RHO, 0, k]) - dr, 0.0)
         total = centres[COST, 0, k] + cost(a, g.law_v) + cost(r, g.law_e)
@@ -139,7 +139,7 @@ def _search(
 ) -> tuple[int, float]:
     """List in order the cells that may matter, of those where the prior costs under `budget`."""
     centres, lo, hi = work.centres, math.inf, -math.inf
-    for k in range(g.count):
+    for k in range(g.components):
         left = budget - centres[COST, 0, k]
         if left > 0:
             reach = math.sqrt(2 * left) if g.law_v == GAUSSIAN else left * LAPLACE_SCALE
@@ -256,6 +256,9 @@ def _fill(
 @kernel
 def _next_cut(g: Integrand, sensor: Piecewise, piece: int, lo: float, hi: float) -> float:
     """The first place past `lo` where ρ has crossed such a level, or `hi`."""
+    lo += 1e-12 * (abs(g.m) + abs(lo) + hi - lo)  # clear of the last cut, and of rounding there
+    if lo >= hi:
+        return hi
     first, edge, start = residual(g, sensor, piece, lo), UNIFORM_EDGE * (g.law_e == UNIFORM), lo
     for probe in range(1, 9):  # ρ may turn within the cell
         above = hi if probe == 8 else start + (hi - start) * probe / 8

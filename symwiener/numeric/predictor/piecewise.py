@@ -82,7 +82,7 @@ def _places(lo: Array, hi: Array) -> Array:
 @cache
 def _to_series() -> Array:
     """From values at the places to Chebyshev's coefficients."""
-    return np.linalg.inv(chebyshev.chebvander(_PLACES, _TERMS - 1)).T
+    return np.linalg.inv(chebyshev.chebvander(_PLACES, _TERMS - 1)).T.astype(float)
 
 
 @cache

@@ -219,12 +219,12 @@ def _sum_pairs(g: Integrand, belief: Mixture, work: Workspace, count: int, best:
     for i in range(states):
         hidden[i] = 0
         for d in range(duals):
-            for k in range(g.count):
+            for k in range(g.components):
                 hidden[i] |= means[d, i, k] != 0
             for j in range(count):
                 work.means[d, i, j] = points[SUM, d, j] = 0
         any_hidden |= hidden[i] != 0
-    for k in range(g.count):
+    for k in range(g.components):
         weight, alpha, rho = belief.weights[0, k], centres[ALPHA, 0, k], centres[RHO, 0, k]
         for j in range(count):
             a, r = points[ALPHA, 0, j] - alpha, points[RHO, 0, j] - rho
@@ -275,7 +275,7 @@ def _merge(g: Integrand, belief: Mixture, work: Workspace, count: int, depth: fl
     if not total[0] > 0:
         return False
     _normalise(weights, count, total)
-    _normalise(work.centres[SHARE], g.count, total)
+    _normalise(work.centres[SHARE], g.components, total)
     for i in range(states):
         for d in range(duals if hidden[i] else 0):
             for j in range(count):
@@ -284,7 +284,7 @@ def _merge(g: Integrand, belief: Mixture, work: Workspace, count: int, depth: fl
     for i in range(states):
         for j in range(states):
             if hidden[i] and hidden[j]:  # the spread of the components that meet at a node
-                add_products(belief.cov, i, j, 1.0, work.centres[SHARE], belief.means, g.count)
+                add_products(belief.cov, i, j, 1.0, work.centres[SHARE], belief.means, g.components)
                 add_products(belief.cov, i, j, -1.0, weights, sums, count)
     _measure_spacing(belief, work, count)
     _to_components(g, belief, work, count, depth)
