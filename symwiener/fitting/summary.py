@@ -12,6 +12,7 @@ from symwiener.fitting.notes import listed
 from symwiener.model.laws import Gaussian
 from symwiener.model.wiener import Wiener
 from symwiener.system.compiled import system_of
+from symwiener.system.density import has_density
 
 if TYPE_CHECKING:
     from symwiener.fitting.result import Fit
@@ -97,6 +98,8 @@ def _remedy(fit: "Fit") -> list[str]:
     laws = {"v": model.v, "e": model.e}
     laws[key] = Gaussian(mean=laws[key].mean, filter=f"1/(1 - {pole}/q)")
     other = Wiener(model.dynamics, model.sensor, v=laws["v"], e=laws["e"], offset=model.offset)
+    if not has_density(other):
+        return []
     return [f"To give {key} a pole, fit this model by 'ml':", _source(other, 78)]
 
 

@@ -43,7 +43,7 @@ class Density:
     """p(y | m) = ∫ p_e(y - f(z)) p_v(z - m) dz: Method 1 of the 2015 paper.
 
     `theta` holds all the model's parameters, of which those at the indices `static` matter here.
-    A coloured noise enters by its marginal law.
+    A coloured noise enters by its marginal law, as for an output with no measured past.
     """
 
     def __init__(self, model: Wiener) -> None:

@@ -73,8 +73,9 @@ class Predictor:
         self.means = Coefficients(system.symbols, (model.v.mean, model.e.mean))
         self.laws = [LAW_CODES[law.name] if law.var != 0 else 0 for law in (model.v, model.e)]
         self.is_straight = bool(model.sensor.is_polynomial(x)) and not model.sensor.diff(x).has(x)
-        self._curve = SensorCurve(model.sensor, tuple(system.symbols[k] for k in self.own))
-        self.curve = lru_cache(maxsize=2)(self._curve)
+        curve = SensorCurve(model.sensor, tuple(system.symbols[k] for k in self.own))
+        # Most steps of a fit leave the sensor as it was, so its pieces can serve again.
+        self.curve = lru_cache(maxsize=2)(curve)
         self.pieces = lru_cache(maxsize=4)(in_pieces)
 
 
@@ -105,7 +106,7 @@ class Filter:
         self._is_linear = not model.laws[1] and (
             not self._deviations[0] or (model.is_straight and not model.laws[0])
         )
-        self._typical = np.zeros(1)
+        self._typical = np.zeros(1)  # values of m, once there are samples
 
     @at_trial_points
     def __call__(
@@ -144,6 +145,7 @@ class Filter:
 
     @cached_property
     def space(self) -> StateSpace:
+        """Built at the first samples, which give the scale of a noise that must be faint."""
         (v, e), free, laws = self._blocks, self._free, self._model.laws
         has_faint_e = not (self._is_linear or self._deviations[1])
         if has_faint_e:

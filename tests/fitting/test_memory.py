@@ -69,6 +69,16 @@ def test_the_bound_on_a_level_counts_the_first_sample():
     assert found.stderr["d"] == pytest.approx(information**-0.5, rel=0.03)
 
 
+def test_a_design_uses_the_bound():
+    """An input that alternates is far from a slow noise in frequency, and so says the most."""
+    model = sw.Wiener("b", "x", var_v=0, e=sw.Gaussian(0.1, filter="1/(1 - 0.9/q)"))
+    law = sw.Gaussian(var="1 - r**2", filter="1/(1 - r/q)")
+    found = sw.design(model, {"b": 1}, input=law, over={"r": (-0.8, 0.8)}, n=1000)
+    assert found.best["r"] == pytest.approx(-0.8, abs=0.02)
+    bound = (0.1 / (1000 * (1.81 + 1.8 * 0.8))) ** 0.5
+    assert found.accuracy.stderr["b"] == pytest.approx(bound, rel=0.03)
+
+
 def test_standard_errors_match_the_spread():
     model = plant("sat(x, 0.7)")
     study = sw.monte_carlo(model, AT, input=INPUT, n=300, runs=50, rng=0, workers=1)["ml"]
