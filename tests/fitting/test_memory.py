@@ -74,7 +74,7 @@ def test_a_design_uses_the_bound():
     model = sw.Wiener("b", "x", var_v=0, e=sw.Gaussian(0.1, filter="1/(1 - 0.9/q)"))
     law = sw.Gaussian(var="1 - r**2", filter="1/(1 - r/q)")
     found = sw.design(model, {"b": 1}, input=law, over={"r": (-0.8, 0.8)}, n=1000)
-    assert found.best["r"] == pytest.approx(-0.8, abs=0.02)
+    assert found.values["r"] == pytest.approx(-0.8, abs=0.02)
     bound = (0.1 / (1000 * (1.81 + 1.8 * 0.8))) ** 0.5
     assert found.accuracy.stderr["b"] == pytest.approx(bound, rel=0.03)
 
