@@ -7,7 +7,7 @@ import numpy as np
 
 import symwiener as sw
 from benchmarks.systems import random_system
-from symwiener.fitting.symmetry import mirror
+from symwiener.fitting.coordinates.symmetry import mirror
 from symwiener.studies.parallel import parallel_map
 from symwiener.system.compiled import system_of
 
@@ -72,7 +72,9 @@ def damaged(damage: str, seed: int) -> list[float]:
 
 
 def deviates(fit: sw.Fit, truth: dict[str, float]) -> list[float]:
-    return [(fit.params[name] - value) / fit.stderr[name] for name, value in truth.items()]
+    """The errors, on a scale that has the interval's end on the side of the truth at 1.96."""
+    ends, gaps = fit.conf_int(), [(name, fit.params[name] - truth[name]) for name in truth]
+    return [1.96 * gap / (abs(fit.params[k] - ends[k][gap < 0]) + 1e-300) for k, gap in gaps]
 
 
 def coverage(title: str, trial: partial, runs: int) -> None:

@@ -344,6 +344,12 @@ def test_a_rational_auxiliary_model_has_the_errors_of_its_spread(method):
     assert errors == pytest.approx(np.std([fit.theta for fit in fits], 0), rel=0.25)
 
 
+def test_an_auxiliary_model_that_is_too_small_says_so():
+    (model, at), law = POLE, sw.Gaussian(var=1)
+    with pytest.raises(sw.SymwienerError, match="too few to determine the 2"):
+        sw.fit(model, *data(model, at, law), method="ii", input=law, auxiliary="b/q")
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -83,3 +83,8 @@ SLOW_TEXT = "/".join(["1e-18*720", *(f"(q - exp(-{k}/1000))" for k in range(1, 7
 def test_poles_that_a_polynomial_cannot_hold_keep_their_gain(dynamics, gain):
     model = sw.Wiener(dynamics, "x", var_v=0, var_e=0)
     assert sw.simulate(model, input=np.ones(30_000))[1][-1] == pytest.approx(gain, rel=1e-6)
+
+
+def test_a_trial_point_with_no_value_has_free_responses_and_no_error():
+    dynamics = system_of(sw.Wiener("b/(q**2 - q + a)", "x", var_v=0, var_e=1)).dynamics
+    assert np.isnan(dynamics.free_responses(np.full(2, np.nan), 9)[:, -1]).all()

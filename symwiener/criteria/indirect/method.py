@@ -79,6 +79,13 @@ class Indirect:
 
     def _weighting(self, samples: Samples, auxiliary: Auxiliary, options: Options) -> Weighting:
         weight = options.weight if self.weighted else "identity"
+        if options.auxiliary:
+            count = len(options.auxiliary[1]) - (not auxiliary.has_level)
+            if count < (needed := samples.system.size - len(samples.system.noise)):
+                raise SymwienerError(
+                    f"The auxiliary model has {count} parameters, too few to determine the "
+                    f"{needed} of the model. Give it more taps or poles."
+                )
         return Weighting.of(auxiliary, len(samples.system.noise), weight, options.auxiliary)
 
     def _auxiliary(self, samples: Samples, options: Options, *, measured: bool) -> Auxiliary:
