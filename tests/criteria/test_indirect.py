@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from examples import SPREAD_2015
 from scipy import optimize, signal
 
 import symwiener as sw
@@ -28,16 +29,9 @@ def over_identification(fit):
     return test
 
 
-@pytest.mark.parametrize(
-    ("method", "gaussian", "uniform"),
-    [
-        ("ii", 0.04262, 0.03652),
-        ("ii-unweighted", 0.05632, 0.04424),
-        ("ii-zero", 0.05487, 0.04579),
-        ("ii-conditional", 0.03760, 0.03513),
-    ],
-)
-def test_asymptotic_spread_in_the_2015_example(method, gaussian, uniform):
+@pytest.mark.parametrize("method", ["ii", "ii-unweighted", "ii-zero", "ii-conditional"])
+def test_asymptotic_spread_in_the_2015_example(method):
+    gaussian, uniform = SPREAD_2015[method]
     assert predicted(method, GAUSSIAN) == pytest.approx(gaussian, abs=1e-5)
     assert predicted(method, UNIFORM) == pytest.approx(uniform, abs=1e-5)
 

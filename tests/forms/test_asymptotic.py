@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import sympy as sp
 from averages_reference import LAWS, input_grid, random_case, v_rule
+from examples import SPREAD_2015
 from scipy.optimize import brentq
 
 import symwiener as sw
@@ -11,22 +12,11 @@ import symwiener as sw
 theta, su, sv, se = sp.symbols("theta sigma_u sigma_v sigma_e")
 CUBE = sw.Wiener("theta + q**-1", "x**3")
 EXAMPLE = {"theta": 0.5, "sigma_u": 3**-0.5, "sigma_v": 0.2**0.5, "sigma_e": 0.1**0.5}
-TABLE = {  # the standard deviation at N = 1000, under a Gaussian and a uniform input
-    "ml": (0.03081, 0.03114),
-    "qef": (0.03146, 0.03181),
-    "pem": (0.03267, 0.03303),
-    "ii-conditional": (0.03760, 0.03513),
-    "ii": (0.04262, 0.03652),
-    "qml": (0.05472, 0.05536),
-    "ii-zero": (0.05487, 0.04579),
-    "ii-unweighted": (0.05632, 0.04424),
-    "pem-unweighted": (0.06889, 0.04900),
-}
 
 
-@pytest.mark.parametrize("method", TABLE)
+@pytest.mark.parametrize("method", SPREAD_2015)
 def test_the_2015_example_to_four_digits(method):
-    for law, expected in zip((sw.Gaussian(), sw.Uniform()), TABLE[method], strict=True):
+    for law, expected in zip((sw.Gaussian(), sw.Uniform()), SPREAD_2015[method], strict=True):
         form = sw.derive(CUBE, law).asymptotic_cov(method)[0]
         assert bool(form.atoms(sp.Function)) != method.startswith(("ii", "pem-"))
         assert round((float(form.subs(EXAMPLE).evalf()) / 1000) ** 0.5, 5) == expected

@@ -2,22 +2,11 @@
 
 import numpy as np
 import pytest
-from examples import CUBIC, GAUSSIAN, ONE_POLE, ONE_POLE_TRUTH, THETA, UNIFORM, UNIT
+from examples import CUBIC, GAUSSIAN, ONE_POLE, ONE_POLE_TRUTH, SPREAD_2015, THETA, UNIFORM, UNIT
 
 import symwiener as sw
 from symwiener.studies.accuracy import long_record
 
-EXAMPLE_2015 = {
-    "ml": (0.03081, 0.03114),
-    "qef": (0.03146, 0.03181),
-    "pem": (0.03267, 0.03303),
-    "ii-conditional": (0.03760, 0.03513),
-    "ii": (0.04262, 0.03652),
-    "qml": (0.05472, 0.05536),
-    "ii-zero": (0.05487, 0.04579),
-    "ii-unweighted": (0.05632, 0.04424),
-    "pem-unweighted": (0.06889, 0.04900),
-}
 EXAMPLE_2018 = [
     ("x**2/2", 0.1, 0.0146, 0.0143),
     ("x**2/2", 0.25, 0.0242, 0.0228),
@@ -32,9 +21,9 @@ COLOUR = "0.6/(1 - 0.8/q)"
 COLOURED = sw.Wiener(CUBIC.dynamics, "x**3", v=sw.Gaussian(var=0.2, filter=COLOUR), var_e=0.1)
 
 
-@pytest.mark.parametrize("method", EXAMPLE_2015)
+@pytest.mark.parametrize("method", SPREAD_2015)
 def test_2015_example(method):
-    for law, expected in zip((GAUSSIAN, UNIFORM), EXAMPLE_2015[method], strict=True):
+    for law, expected in zip((GAUSSIAN, UNIFORM), SPREAD_2015[method], strict=True):
         found = sw.accuracy(CUBIC, THETA, input=law, n=1000, method=method)
         assert found.stderr["theta"] == pytest.approx(expected, rel=1e-3)
         assert found.bias == {"theta": 0}
@@ -161,7 +150,7 @@ def assert_confirmed(outcome, runs):
 
 @pytest.mark.parametrize("law", [GAUSSIAN, UNIFORM], ids=repr)
 def test_monte_carlo_confirms_the_2015_example(law):
-    methods = [*EXAMPLE_2015, "ii-simulated", "ii-oe", "qml-taylor2", "oe"]
+    methods = [*SPREAD_2015, "ii-simulated", "ii-oe", "qml-taylor2", "oe"]
     study = sw.monte_carlo(CUBIC, THETA, input=law, runs=300, methods=methods, rng=0, workers=1)
     for method in methods:
         assert_confirmed(study[method], 300)
