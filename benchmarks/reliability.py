@@ -73,8 +73,10 @@ def damaged(damage: str, seed: int) -> list[float]:
 
 def deviates(fit: sw.Fit, truth: dict[str, float]) -> list[float]:
     """The errors, on a scale that has the interval's end on the side of the truth at 1.96."""
-    ends, gaps = fit.conf_int(), [(name, fit.params[name] - truth[name]) for name in truth]
-    return [1.96 * gap / (abs(fit.params[k] - ends[k][gap < 0]) + 1e-300) for k, gap in gaps]
+    low, high = np.transpose([fit.conf_int()[name] for name in truth])
+    values = np.array([fit.params[name] for name in truth])
+    errors = values - list(truth.values())
+    return (1.96 * errors / (np.where(errors > 0, values - low, high - values) + 1e-300)).tolist()
 
 
 def coverage(title: str, trial: partial, runs: int) -> None:
