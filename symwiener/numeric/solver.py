@@ -14,6 +14,7 @@ _RIDGE = 1e-12  # keeps the step finite along directions that the data cannot se
 _NOTHING = 1e-280
 _SHORT = 0.9  # of the way to a bound, where a variance of zero would make the cost explode
 _LAST_STEP, _SHRINK = 0.3, 0.02  # in standard errors, and as a share of the step before
+_ASTRAY = 100.0  # times as far from a better solution as the start was
 _GROWTH = 4.0
 _MEMORY = 6  # secants
 _LOCAL = 25.0  # a step of under five standard errors measures the curvature at the optimum
@@ -127,7 +128,10 @@ def minimise(
         if damping or stride > 1 or (room and ((step < room[0]) | (step > room[1])).any()):
             step = _step(curvature, stride * score, room, damping)
         slope = float(step.dot(score))
-        there = objective(trial := point + (move := here.move(step, share)))
+        trial = point + (move := here.move(step, share))
+        # On a plateau the step has no limit, and a cost so far out can take long to evaluate.
+        is_astray = beat and _apart(trial, beat) > _ASTRAY**2 * (_apart(start, beat) + size)
+        there = None if is_astray else objective(trial)
         if there is None or not _is_finite(there) or not _is_better(here, there, move):
             if share**2 * here.unsettled > information.diagonal().dot(step * step):
                 share /= 4  # the longer part of the move is the likelier to have overshot
@@ -176,10 +180,15 @@ def _diagonals(size: int) -> tuple[Array, Array, Array]:
     return identity, 1 + _RIDGE * identity, _NOTHING * identity
 
 
-def _is_near(point: Array, solution: Solution) -> bool:
+def _apart(point: Array, solution: Solution) -> float:
+    """The squared distance, in the solution's standard errors."""
     there = solution.evaluation
     gap = (point - solution.point)[: len(there.score)]
-    return bool(gap.dot(there.information).dot(gap) < len(gap) * there.unit)
+    return float(gap.dot(there.information).dot(gap)) / (there.unit + _NOTHING)
+
+
+def _is_near(point: Array, solution: Solution) -> bool:
+    return _apart(point, solution) < len(solution.evaluation.score)
 
 
 def _is_beaten(

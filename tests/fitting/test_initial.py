@@ -7,6 +7,7 @@ from scipy.optimize import least_squares
 from scipy.signal import lfilter
 
 import symwiener as sw
+from benchmarks.systems import random_system
 
 LAG = sw.Wiener("b/(q - a)", "x", var_v=0, offset="d")
 
@@ -124,3 +125,8 @@ def test_two_slow_lags_are_found_from_their_time_constants(seed):
     fit = sw.fit(sw.Wiener(lags, "x", offset="d", var_v=0), u, y)
     assert fit.params["K"] == pytest.approx(2, abs=0.02)
     assert sorted(fit.params[T] for T in ("T1", "T2")) == pytest.approx([25, 50], rel=0.15)
+
+
+def test_of_two_states_that_both_pass_the_likelier_is_taken():
+    system = random_system(8106)
+    assert sw.fit(system.model, *system.simulate(1000, 8106)).initial == "rest"

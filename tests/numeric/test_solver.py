@@ -50,3 +50,16 @@ def test_measured_bread_replaces_a_wrong_one():
     true = np.array([[4e8, 1e4], [3e4, 2.0]])
     found = measured_bread(lambda p: -true @ p, np.zeros(2), np.diag([1e8, 1.0]))
     assert found == pytest.approx(true)
+
+
+def test_a_rival_on_a_plateau_is_not_tried_far_away():
+    tried = []
+
+    def errors(point):
+        tried.append(abs(point[0]))
+        return np.tanh(point) - 0.5
+
+    objective = squares(errors, lambda point: np.diag(1 / np.cosh(point.clip(-99, 99)) ** 2))
+    best = minimise(objective, np.zeros(1))
+    minimise(objective, np.array([8.0]), beat=best)
+    assert max(tried) < 1e3

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,12 @@ _DECISIVE = 100  # Jeffreys's Bayes factor
 _HELD = 0.02  # a typical move of a held input, beside its largest
 
 
+class _Known(NamedTuple):
+    problem: Problem
+    cost: float
+    point: Array
+
+
 def known_states(record: Record) -> list[Initial]:
     """Under one constant input nothing can test "rest": an offset makes up for any other level."""
     is_same = all(u[0] == record.rest for u, _ in record.experiments)
@@ -36,11 +43,19 @@ def with_known_state(start: Start, given: Mapping[int, float]) -> Start:
     system, record = start.problem.system, start.problem.record
     if not (system.dynamics.memory or system.dynamics.order) or not _is_worth_knowing(start):
         return start
-    for initial in known_states(record):
-        problem = Problem(system, record, initial)
-        if (point := _accepted(start, problem)) is not None:
-            return search(problem, start.space, given, [point])
-    return start
+    tried = (_accepted(start, Problem(system, record, one)) for one in known_states(record))
+    accepted = filter(None, tried)
+    # A step test is run from a steady state, which comes first. Elsewhere the likelier is taken.
+    if _is_held(record):
+        best = next(accepted, None)
+    else:
+        best = min(accepted, key=lambda one: one.cost, default=None)
+    return search(best.problem, start.space, given, [best.point]) if best else start
+
+
+def _is_held(record: Record) -> bool:
+    moves = np.abs(np.diff(record.joined.u))
+    return bool(np.median(moves) <= _HELD * moves.max())
 
 
 def _is_worth_knowing(start: Start) -> bool:
@@ -54,7 +69,7 @@ def _is_worth_knowing(start: Start) -> bool:
     return not abs(lost.trace()) < _WORTH
 
 
-def _accepted(start: Start, known: Problem) -> Array | None:
+def _accepted(start: Start, known: Problem) -> _Known | None:
     """θ from the known state, if it passes a likelihood-ratio test against the unknown one.
 
     Both are fitted by least squares, under the same weights.
@@ -84,10 +99,10 @@ def _accepted(start: Start, known: Problem) -> Array | None:
         for other in proposals:
             other[list(known.system.noise)] = theta[list(known.system.noise)]
             cost, point = min((cost, point), fitted(known, other), key=lambda pair: pair[0])
-    if passes(cost):
-        return point
     is_step_test = known.initial == "steady" and cost < evidence == math.inf
-    return point if is_step_test and _stillness(unknown, free, weights) > 2 * inflation else None
+    if passes(cost) or (is_step_test and _stillness(unknown, free, weights) > 2 * inflation):
+        return _Known(known, cost, point)
+    return None
 
 
 def _stillness(unknown: Problem, point: Array, weights: Array) -> float:
@@ -121,9 +136,9 @@ def _evidence(start: Start, known: Problem, weights: Array) -> float:
     An input that is held between steps needs no such evidence: such a test is run from a steady
     state, and one step cannot always show that it was.
     """
-    unknown, moves = start.problem, np.abs(np.diff(known.record.joined.u))
-    if np.median(moves) <= _HELD * moves.max():
+    if _is_held(known.record):
         return math.inf
+    unknown = start.problem
     odds = (known.n - unknown.n) * math.log1p(unknown.outputs().var() * weights.mean()) / 2
     if unknown.states:
         odds += StateVolume.of(
