@@ -4,10 +4,10 @@ import warnings
 from functools import partial
 
 import numpy as np
-from symwiener.fitting.symmetry import mirror
 
 import symwiener as sw
 from benchmarks.systems import random_system
+from symwiener.fitting.coordinates.symmetry import mirror
 from symwiener.studies.parallel import parallel_map
 from symwiener.system.compiled import system_of
 
@@ -72,7 +72,11 @@ def damaged(damage: str, seed: int) -> list[float]:
 
 
 def deviates(fit: sw.Fit, truth: dict[str, float]) -> list[float]:
-    return [(fit.params[name] - value) / fit.stderr[name] for name, value in truth.items()]
+    """The errors, on a scale that has the interval's end on the side of the truth at 1.96."""
+    low, high = np.transpose([fit.conf_int()[name] for name in truth])
+    values = np.array([fit.params[name] for name in truth])
+    errors = values - list(truth.values())
+    return (1.96 * errors / (np.where(errors > 0, values - low, high - values) + 1e-300)).tolist()
 
 
 def coverage(title: str, trial: partial, runs: int) -> None:

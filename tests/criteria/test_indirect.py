@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from examples import SPREAD_2015
 from scipy import optimize, signal
 
 import symwiener as sw
@@ -28,16 +29,9 @@ def over_identification(fit):
     return test
 
 
-@pytest.mark.parametrize(
-    ("method", "gaussian", "uniform"),
-    [
-        ("ii", 0.04262, 0.03652),
-        ("ii-unweighted", 0.05632, 0.04424),
-        ("ii-zero", 0.05487, 0.04579),
-        ("ii-conditional", 0.03760, 0.03513),
-    ],
-)
-def test_asymptotic_spread_in_the_2015_example(method, gaussian, uniform):
+@pytest.mark.parametrize("method", ["ii", "ii-unweighted", "ii-zero", "ii-conditional"])
+def test_asymptotic_spread_in_the_2015_example(method):
+    gaussian, uniform = SPREAD_2015[method]
     assert predicted(method, GAUSSIAN) == pytest.approx(gaussian, abs=1e-5)
     assert predicted(method, UNIFORM) == pytest.approx(uniform, abs=1e-5)
 
@@ -342,6 +336,12 @@ def test_a_rational_auxiliary_model_has_the_errors_of_its_spread(method):
     fits = [sw.fit(model, *data(model, at, law, rng=run), **options) for run in range(60)]
     errors = np.median([np.sqrt(fit.cov.diagonal()) for fit in fits], 0)
     assert errors == pytest.approx(np.std([fit.theta for fit in fits], 0), rel=0.25)
+
+
+def test_an_auxiliary_model_that_is_too_small_says_so():
+    (model, at), law = POLE, sw.Gaussian(var=1)
+    with pytest.raises(sw.SymwienerError, match="too few to determine the 2"):
+        sw.fit(model, *data(model, at, law), method="ii", input=law, auxiliary="b/q")
 
 
 @pytest.mark.parametrize(
