@@ -13,6 +13,7 @@ GROUPS = (
     "asymptotic",
     "forms",
     "likelihood",
+    "memory",
     "estimators",
     "plants",
     "long_records",

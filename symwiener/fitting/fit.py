@@ -54,7 +54,8 @@ def fit(
     `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. `initial` is the
     state before each: "steady" at the first input, "rest", "unknown", or "auto" for the data to
     decide. `start` and `bounds` are dicts by name, and may cover only some parameters.
-    `validation` is a held-out `(u, y)` to score in the summary.
+    `u` is None for a model with no input. `validation` is a held-out `(u, y)` to score in the
+    summary.
 
     The indirect methods take the law of the `input`, the `lags` of the auxiliary model or a
     rational `auxiliary` such as "b/(q - a)", and a `weight`: "model", "empirical" or a matrix.
@@ -62,7 +63,7 @@ def fit(
     """
     method_named(method)
     check_validation(validation)
-    record = Record.of(u, y)
+    record = Record.of(u, y, system_of(model).has_input)
     options = Options.of(input, lags, simulations, rng)
     options = with_weighting(options, method, weight, auxiliary, record)
     result = Fitter(model, record, start, bounds, initial).fit(method, options)
@@ -110,9 +111,8 @@ class Fitter:
     def _fit(self, name: str, options: Options) -> Fit:
         system, start, coordinates = self.system, self.start, self.coordinates
         method, ignored = method_named(name), notes.ignored(system, name)
-        optimum = solve(
-            start, method, coordinates.options(options), partial(preferred, coordinates)
-        )
+        canonical = partial(preferred, coordinates)
+        optimum = solve(start, method, coordinates.options(options), canonical, coordinates.given)
         theta, bounded = coordinates.reported(optimum.point, start.space, ignored)
 
         sandwich = covariance(start, optimum, coordinates.chain, method)
@@ -125,6 +125,7 @@ class Fitter:
 
         faults = faults_of(self.record, start, optimum, sandwich, name, converged=converged)
         tests = tuple(optimum.criterion.tests(optimum.solution.last_tried))
+        is_filtered = method.filters(system) and not start.is_exact
         return Fit(
             model=system.model,
             method=name,
@@ -137,7 +138,7 @@ class Fitter:
             bounds=self.bounds,
             faults=tuple(faults),
             notes=(*self._notes(name, theta, sandwich), *map(notes.on_bound, bounded)),
-            evidence=Training(start.problem, optimum.point, tests, self.is_auto),
+            evidence=Training(start.problem, optimum.point, tests, self.is_auto, is_filtered),
         )
 
     def _notes(self, name: str, theta: Array, sandwich: Sandwich) -> list[str]:

@@ -71,7 +71,9 @@ def _outliers(
             f"The errors have {tests.ratio:.3g} times the variance that the model gives them. "
             "Leave the noise variances unknown, or check the model and the data."
         )
-    if not said and not explains_output(problem, point):
+    # Slow noise can hide from a correlation what its innovations show clearly.
+    is_whitened = problem.system.has_coloured_noise and tests.are_white
+    if not said and not is_whitened and not explains_output(problem, point):
         said.append(
             "The model follows y no better than chance would. Either u has too little effect, or "
             "the search missed the optimum: check the columns, or give a start."

@@ -18,6 +18,7 @@ from symwiener.numeric.sandwich import (
     sandwich,
     stretched,
 )
+from symwiener.system.innovations import innovation_tests
 from symwiener.system.problem import Problem
 from symwiener.system.residuals import ErrorTests, error_tests
 
@@ -53,7 +54,8 @@ def covariance(start: Start, optimum: Optimum, chain: Chain, method: Method) -> 
     inverse = invert(_measured_curvature(optimum) if is_wrong else bread)
     influence = jacobian.dot(inverse.matrix)
     cov = sandwich(influence, meat)
-    if is_robust := is_wrong or problem.system.has_coloured_noise:
+    ignores_colour = problem.system.has_coloured_noise and not method.filters(problem.system)
+    if is_robust := is_wrong or ignores_colour:
         parts = ((influence.dot(rows), errors) for rows, errors in criterion.loadings(point, here))
         cov = with_colour(cov, parts, tests.ratio if are_large else None)
         # That takes the errors for stationary. The scores' own spread does not, but it comes out
@@ -80,6 +82,8 @@ def _tests(start: Start, point: Array, method: Method) -> tuple[ErrorTests, bool
 
     The model is not to blame if it is only this method's estimate that fits badly.
     """
+    if method.filters(start.problem.system) and not start.is_exact:
+        return innovation_tests(start.problem, point), False
     if start.tests:
         return start.tests, False
     likelier, other = (start.first, point) if method.is_biased else (point, start.first)
