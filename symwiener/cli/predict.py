@@ -60,7 +60,7 @@ def run(args: Namespace) -> int:
     check_for_q(signals, table.source)
     if not 0 <= args.y0 <= (longest := max(len(one.u) for one in signals.experiments)):
         raise SymwienerError(f"--y0 counts outputs, so it must lie between 0 and {longest}")
-    if not args.y0:
+    if not need_y:
         each = " each experiment" * (len(signals.experiments) > 1)
         say(
             f"Starting{each} from rest, at u = 0. For a plant that was already running, give "
@@ -79,7 +79,7 @@ def run(args: Namespace) -> int:
 
 def _predicted(fit: Any, u: Any, y: Any, t: Any, args: Namespace, level: float) -> dict[str, Any]:
     """The columns of one experiment, whose first outputs may set the state."""
-    y0 = None if y is None else y[: args.y0]
+    y0 = y[: args.y0] if y is not None and args.y0 else None
     past = {} if args.horizon is None else {"y": y, "horizon": args.horizon}
     mean = fit.predict(u, y0, **past)
     lower, upper = fit.predict_interval(u, level, y0, **past)

@@ -15,7 +15,7 @@ from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
 from symwiener.fitting import linear_systems, storage
 from symwiener.fitting.checks.diagnosis import Agreement, Diagnosis
-from symwiener.fitting.checks.held_out import Validation, validate
+from symwiener.fitting.checks.held_out import Validation, setting_outputs, validate
 from symwiener.fitting.checks.training import Training
 from symwiener.fitting.intervals.profile import Profiler
 from symwiener.fitting.intervals.uncertainty import Uncertainty
@@ -209,6 +209,8 @@ class Fit(Report):
         else:
             experiments = Record.of(u, y, system.has_input).experiments
             inputs, pasts = [one.u for one in experiments], [one.y for one in experiments]
+            if y0 is None and self.initial != "rest":
+                y0 = [past[: setting_outputs(system.dynamics)] for past in pasts]
         if y0 is None or (isinstance(y0, Sized) and not len(y0)):
             respond = partial(system.dynamics.response, self.theta)
             drives = [Drive(respond(one), np.zeros(0)) for one in inputs]

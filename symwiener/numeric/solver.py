@@ -246,6 +246,10 @@ def _step(curvature: Array, score: Array, room: Bounds | None, damping: float) -
     box = lower * scale, np.nextafter(upper * scale, np.inf)
     found = scipy.optimize.lsq_linear(root, root.dot(step[seen] * scale), box, "bvls")
     step[seen] = np.choose(found.active_mask.astype(int) + 1, (lower, found.x / scale, upper))
+    # That only picks the bounds: an estimating function's own matrix is not symmetric.
+    if (free := found.active_mask == 0).any():
+        left = score[seen] - curvature[:, ~free].dot(step[seen][~free])
+        step[seen[free]] = damped_solve(curvature[np.ix_(free, free)], left[free], damping)
     return step.clip(*room)
 
 

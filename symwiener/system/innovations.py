@@ -52,4 +52,5 @@ def linearised_innovations(problem: Problem, point: Array) -> Linearised:
         if (samples := samples + len(deviation)) == len(whole.times):
             break
     rows = joined(parts)
-    return Linearised(*whole[:4], *rows[:3], *np.split(rows[3:], 2))
+    forecasts = problem.record.joined.y[whole.times] - rows[0] * rows[2]
+    return Linearised(*whole._replace(mean=forecasts)[:4], *rows[:3], *np.split(rows[3:], 2))

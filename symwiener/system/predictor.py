@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.errors import SymwienerError
+from symwiener.model.laws import Uniform
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array, Indices, at_trial_points
 from symwiener.numeric.filtering import decay_time
@@ -39,6 +40,7 @@ UNDEFINED = (
     "sensor overflows or has thousands of steps or turns. Check the sizes of v and e, and the "
     "sensor's parameters, or use method='qef'."
 )
+_SLIVER = 0.03  # a uniform e, beside the effect of v, that could fall between the nodes
 _FAINT = 1e-6  # of the other noise at the output: stands in for a noise that is absent
 _MAX_AMPLIFICATION = 300.0  # of the quick rule's error by a score
 _REACH = 16.0  # deviations of v that the sensor's pieces cover at first
@@ -163,7 +165,11 @@ class Filter:
         at_e, (start, faded) = v.shape[-1], free[1:] if free else (0, 0)
         sizes = at_e, at_e + e.shape[-1], start, faded
         flags = self._is_linear, has_faint_e
-        return StateSpace(transition, disturbance, initial, *sizes, laws[0], laws[1], *flags)
+        is_sliver = isinstance(self._model.system.model.e, Uniform) and (
+            self._deviations[1] < _SLIVER * self._swing()
+        )
+        law_e = 0 if is_sliver else laws[1]
+        return StateSpace(transition, disturbance, initial, *sizes, laws[0], law_e, *flags)
 
     @property
     def level(self) -> float:

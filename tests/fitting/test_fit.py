@@ -397,3 +397,12 @@ def test_output_error_shows_its_bias():
     fit = sw.fit(HAGENBLAD, u, y, method="oe")
     assert "does not estimate sigma_v" in " ".join(fit.notes) and fit.stderr["sigma_v"] == np.inf
     assert fit.params["c0"] == pytest.approx(4, abs=0.5) and fit.params["sigma_v"] == 0
+
+
+def test_an_estimating_function_converges_with_a_variance_on_its_bound():
+    model = sw.Wiener("b/(q - a)", "x**3", var_v=0.139)
+    truth = {"a": 0.7, "b": 0.5, "sigma_e": 0.1}
+    u, y = sw.simulate(model, truth, input=sw.Gaussian(var=0.5), n=500, rng=14)
+    fit = sw.fit(model, u, y, method="pem")
+    assert fit.params["sigma_e"] == 0
+    assert_recovers(fit, {"a": 0.7, "b": 0.5})

@@ -149,7 +149,7 @@ def test_forecasts_cover_and_fade_to_the_simulation(saturated):
     for horizon in (1, 3):
         lower, upper = fit.predict_interval(u, 0.9, y=y, horizon=horizon)
         assert np.mean((lower < y) & (y < upper)) == pytest.approx(0.9, abs=0.025)
-    np.testing.assert_allclose(fit.predict(u, y=y, horizon=60), fit.predict(u), atol=1e-4)
+    np.testing.assert_allclose(fit.predict(u, [], y=y, horizon=60), fit.predict(u), atol=1e-4)
     carried = fit.predict(u[:50], y0=y[:20])
     assert carried[20] == pytest.approx(fit.predict(u, y=y)[20], abs=1e-3)
     with pytest.raises(sw.SymwienerError, match="Give y="):
@@ -192,3 +192,31 @@ def test_a_study_of_the_marginal_likelihood_is_not_continued(tmp_path):
     path.write_text(json.dumps(saved))
     with pytest.raises(sw.SymwienerError, match="each sample alone"):
         sw.monte_carlo(model, {"b": 1}, runs=4, **settings)
+
+
+def test_the_true_model_passes_its_checks_in_closed_loop():
+    rng, (u, y), m, v = np.random.default_rng(0), np.zeros((2, 600)), 0.0, 0.0
+    for t in range(600):
+        v = 0.8 * v + rng.normal(0, 0.3)
+        y[t] = m + v + rng.normal(0, 0.1)
+        u[t] = rng.normal(0, 0.3) - 0.8 * y[t]
+        m = 0.7 * m + 0.5 * u[t]
+    fit = sw.fit(sw.Wiener("b/(q - a)", "x", v=sw.Gaussian(filter="1/(1 - c/q)")), u, y)
+    assert not fit.faults and not any(check.rejects for check in fit.diagnosis.checks)
+
+
+def test_a_uniform_e_that_ends_at_zero_keeps_its_likelihood():
+    v = sw.Gaussian(filter="1/(1 - c/q)")
+    model, normal = (sw.Wiener("b/(q - a)", "x + x**3/3", v=v, e=e) for e in (sw.Uniform(), None))
+    at = {"a": 0.7, "b": 0.5, "c": 0.8, "sigma_v": 0.25, "sigma_e": 1e-4}
+    data = sw.simulate(model, at, input=sw.Gaussian(var=0.5), n=100, rng=0)
+    assert sw.loglik(model, at, *data) == pytest.approx(sw.loglik(normal, at, *data))
+
+
+def test_the_smoother_starts_at_the_operating_point():
+    model = sw.Wiener("0.2/(q - 0.9)", "x + d", v=sw.Gaussian(filter="1/(1 - c/q)"), var_e=0.01)
+    u, at = np.repeat([40.0, 50], [330, 170]), {"d": 300, "c": 0.7, "sigma_v": 0.1}
+    u, y = (one[300:] for one in sw.simulate(model, at, input=u, rng=0))
+    fit = sw.fit(model, u, y)
+    assert fit.smooth(u, y).mean[:5] == pytest.approx(y[:5] - 300, abs=0.5)
+    assert fit.predict(u, y=y)[:5] == pytest.approx(y[:5], abs=1)

@@ -10,6 +10,7 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.residual_tests import ChiSquare
 from symwiener.system.block import jet
 from symwiener.system.compiled import System
+from symwiener.system.dynamics import Dynamics
 from symwiener.system.moments import moments_of
 from symwiener.system.prediction import OperatingPoint, signal_after
 from symwiener.system.record import Record
@@ -32,12 +33,16 @@ class Validation(NamedTuple):
         ]
 
 
+def setting_outputs(dynamics: Dynamics) -> int:
+    """How many outputs it takes to set the state."""
+    return WARM_UP + max(dynamics.memory - max(dynamics.order, WARM_UP // 2), 0)
+
+
 def validate(
     system: System, theta: Array, record: Record, operating: OperatingPoint, training: Agreement
 ) -> Validation:
     """The first outputs set the state, and are not scored."""
-    dynamics, parts = system.dynamics, []
-    first = WARM_UP + max(dynamics.memory - max(dynamics.order, WARM_UP // 2), 0)
+    first, parts = setting_outputs(system.dynamics), []
     for u, y in record.experiments:
         m, doubt = signal_after(system, theta, u, y[:first], operating)
         mean, variance, d_mean, _ = moments_of(system).jets(theta, m)

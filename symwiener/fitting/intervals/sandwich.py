@@ -50,12 +50,14 @@ def covariance(start: Start, optimum: Optimum, chain: Chain, method: Method) -> 
     bread, meat = criterion.spread(point, here)
     # Errors that are too small, as behind a staircase with no noise, are no reason for more trust.
     are_large = not tests.have_right_size and tests.ratio > 1
-    is_wrong = method.is_biased or are_large or not tests.are_white
-    inverse = invert(_measured_curvature(optimum) if is_wrong else bread)
+    is_wrong = method.is_biased or are_large
+    # The likelihood's bread is the outer product of its scores, which a smooth misfit distorts.
+    is_measured = is_wrong or (method.via and not tests.are_white)
+    inverse = invert(_measured_curvature(optimum) if is_measured else bread)
     influence = jacobian.dot(inverse.matrix)
     cov = sandwich(influence, meat)
     ignores_colour = problem.system.has_coloured_noise and not method.filters(problem.system)
-    if is_robust := is_wrong or ignores_colour:
+    if is_robust := is_wrong or ignores_colour or not tests.are_white:
         parts = ((influence.dot(rows), errors) for rows, errors in criterion.loadings(point, here))
         cov = with_colour(cov, parts, tests.ratio if are_large else None)
         # That takes the errors for stationary. The scores' own spread does not, but it comes out
