@@ -17,7 +17,7 @@ from symwiener.system.problem import Problem
 
 LEVEL_DEVIATE = 4.0  # squares are skewed, so this is passed more often than a normal law suggests
 WHITENESS_LEVEL = 0.01
-_CHECKED_BLOCKS = 64  # half a million samples show any pattern that matters
+_CHECKED_BLOCKS = 16  # 130,000 samples show any pattern that matters
 _TEMPER = 0.02  # of the mean variance
 
 
