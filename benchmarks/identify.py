@@ -13,6 +13,7 @@ import numpy as np
 import symwiener as sw
 from benchmarks.systems import random_system
 from symwiener.system.compiled import system_of
+from symwiener.system.inputs import Input
 from symwiener.system.prediction import conditional_mean
 
 SAMPLES, FRESH, SETTLING = 1000, 5000, 300
@@ -34,7 +35,7 @@ class Plant(NamedTuple):
     def mean(self, u):
         system = system_of(self.model)
         theta = system.theta(self.truth)
-        return conditional_mean(system, theta, system.dynamics.response(theta, u))
+        return conditional_mean(system, theta, system.driven(theta, Input.of(u)))
 
 
 def random_plant(seed: int) -> Plant:

@@ -11,7 +11,7 @@ from symwiener.numeric.sandwich import Spread
 from symwiener.numeric.solver import Evaluation
 from symwiener.system.block import Block, Pairs
 from symwiener.system.compiled import System
-from symwiener.system.dynamics import Dynamics
+from symwiener.system.dynamics.discrete import DiscretePath
 from symwiener.system.problem import Problem
 from symwiener.system.simulation import count
 
@@ -28,7 +28,9 @@ class Options:
     simulations: int | None = None
     rng: Any = 0
     weight: str | Array = "model"
-    auxiliary: tuple[Dynamics, Array] | None = None  # a rational G_lin, and its fitted parameters
+    auxiliary: tuple[DiscretePath, Array] | None = (
+        None  # a rational G_lin, and its fitted parameters
+    )
 
     @classmethod
     def of(cls, input: Any, lags: Any, simulations: Any, rng: Any) -> "Options":

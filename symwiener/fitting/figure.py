@@ -10,7 +10,7 @@ from symwiener.display.axes import BAND, DATA, GUIDE, MODEL, annotate, legend, p
 from symwiener.errors import SymwienerError
 from symwiener.fitting.checks.training import Training
 from symwiener.numeric.arrays import Array
-from symwiener.system.compiled import System, system_of
+from symwiener.system.compiled import System
 from symwiener.system.moments import moments_of
 from symwiener.system.prediction import conditional_mean, interval
 
@@ -30,7 +30,7 @@ def draw_fit(fit: "Fit", axes: Any = None) -> Any:
     axes = panels(axes, [[0, 0, 0], [1, 2, 3]], (10.5, 6.0))
     _draw_output(axes[0], training)
     _draw_cloud(axes[1], training)
-    _draw_response(axes[2], system_of(fit.model), fit.theta, fit.spread.cov)
+    _draw_response(axes[2], fit.system, fit.theta, fit.spread.cov)
     _draw_residuals(axes[3], training)
     return np.array(axes)
 
@@ -103,7 +103,7 @@ def _draw_cloud(axes: Any, training: Training) -> None:
 
 def _draw_response(axes: Any, system: System, theta: Array, cov: Array) -> None:
     """|G| with the delta method's band, where the dynamics' parameters have finite errors."""
-    dynamics = system.dynamics
+    dynamics = system.dynamics.plain
     corner = min(1 - dynamics.pole_radius(theta), np.pi / (dynamics.memory + 1))
     omega = np.geomspace(max(corner / 20, 1e-7), np.pi, 500)
     response, rows = (

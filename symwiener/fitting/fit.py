@@ -28,8 +28,8 @@ from symwiener.fitting.solve import solve
 from symwiener.fitting.start.first import first_estimate
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
-from symwiener.system.compiled import system_of
-from symwiener.system.record import Record, check_validation
+from symwiener.system.compiled import checked_model, system_of
+from symwiener.system.record import Record, held_out_record
 
 
 def fit(
@@ -37,6 +37,8 @@ def fit(
     u: Any,
     y: Any,
     *,
+    dt: Any = None,
+    t: Any = None,
     method: str = "ml",
     initial: str = "auto",
     input: Any = None,
@@ -47,32 +49,33 @@ def fit(
     rng: Any = 0,
     weight: Any = None,
     auxiliary: Any = None,
-    validation: tuple[Any, Any] | None = None,
+    validation: tuple[Any, ...] | None = None,
 ) -> Fit:
     """Estimate every parameter of `model` from the input `u` and the output `y`.
 
     `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. `initial` is the
     state before each: "steady" at the first input, "rest", "unknown", or "auto" for the data to
     decide. `start` and `bounds` are dicts by name, and may cover only some parameters.
-    `u` is None for a model with no input. `validation` is a held-out `(u, y)` to score in the
-    summary.
+    `u` is None for a model with no input, and a dict or a DataFrame for one with several. A model
+    in s needs the step `dt` or the time stamps `t`. `validation` is a held-out `(u, y)` or
+    `(u, y, t)` to score in the summary.
 
     The indirect methods take the law of the `input`, the `lags` of the auxiliary model or a
     rational `auxiliary` such as "b/(q - a)", and a `weight`: "model", "empirical" or a matrix.
     `ii-simulated` takes its `simulations` and their `rng`.
     """
     method_named(method)
-    check_validation(validation)
-    record = Record.of(u, y, system_of(model).has_input)
+    record = Record.of(u, y, checked_model(model), dt, t)
+    held_out = held_out_record(validation, model, record)
     options = Options.of(input, lags, simulations, rng)
     options = with_weighting(options, method, weight, auxiliary, record)
     result = Fitter(model, record, start, bounds, initial).fit(method, options)
-    return announced(result, validation)
+    return announced(result, held_out)
 
 
-def announced(result: Fit, validation: tuple[Any, Any] | None) -> Fit:
+def announced(result: Fit, held_out: Record | None) -> Fit:
     """Scored on any held-out data, with a warning to the user's own code for each fault."""
-    result = result if validation is None else result.validated(*validation)
+    result = result if held_out is None else result.validated(held_out)
     for fault in result.faults:
         warnings.warn(fault, FitWarning, stacklevel=3)
     return result
@@ -89,7 +92,8 @@ class Fitter:
         bounds: Mapping[str, Any] | None = None,
         initial: str = "auto",
     ) -> None:
-        self.system, self.record, self.is_auto = system_of(model), record, initial == "auto"
+        self.model, self.record, self.is_auto = model, record, initial == "auto"
+        self.system = system_of(model, record.clock.dt)
         self.bounds = checked_bounds(self.system, bounds)
         coordinates = Coordinates.of(self.system, record, self.bounds, start)
         self.coordinates, self.start, self.rivals = first_estimate(coordinates, initial)
@@ -127,7 +131,7 @@ class Fitter:
         tests = tuple(optimum.criterion.tests(optimum.solution.last_tried))
         is_filtered = method.filters(system) and not start.is_exact
         return Fit(
-            model=system.model,
+            model=self.model,
             method=name,
             params=dict(zip(system.names, theta.tolist(), strict=True)),
             spread=spread,
@@ -135,6 +139,7 @@ class Fitter:
             n=self.record.length - self.record.missing,
             missing=self.record.missing,
             initial=start.problem.initial,
+            dt=self.record.clock.dt,
             bounds=self.bounds,
             faults=tuple(faults),
             notes=(*self._notes(name, theta, sandwich), *map(notes.on_bound, bounded)),
@@ -150,6 +155,6 @@ class Fitter:
             said.append(notes.reflected(system, found, theta))
         if self.is_auto and initial in notes.ASSUMED:
             said.append(notes.ASSUMED[initial])
-        elif initial == "unknown" and sandwich.confounded and not np.ptp(self.record.joined.u):
+        elif initial == "unknown" and sandwich.confounded and not self.record.is_driven:
             said.append(notes.NO_STEP)
         return said

@@ -12,7 +12,7 @@ from symwiener.fitting.start.first import first_estimate
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.system.compiled import system_of
-from symwiener.system.dynamics import Dynamics
+from symwiener.system.dynamics.discrete import DiscretePath
 from symwiener.system.record import Record
 
 
@@ -33,7 +33,7 @@ def _require(method: str, option: str, methods: tuple[str, ...]) -> None:
         raise SymwienerError(f"{option}= is for {listed(methods)}, and not for {method!r}.")
 
 
-def _linear_model(dynamics: Any, record: Record) -> tuple[Dynamics, Array]:
+def _linear_model(dynamics: Any, record: Record) -> tuple[DiscretePath, Array]:
     """Step 1 of the 2015 paper, equation (6), for a rational G_lin."""
     names = Wiener(dynamics, "x", var_v=0, var_e=1).parameters
     if not names:
@@ -41,4 +41,4 @@ def _linear_model(dynamics: Any, record: Record) -> tuple[Dynamics, Array]:
     level = max(names, key=len) + "_level"
     system = system_of(Wiener(dynamics, "x", var_v=0, var_e=1, offset=level))
     coordinates, start, _ = first_estimate(Coordinates.of(system, record))
-    return system.dynamics, coordinates.forward(start.first)
+    return system.dynamics.plain, coordinates.forward(start.first)

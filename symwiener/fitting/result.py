@@ -2,9 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Sized
 from dataclasses import dataclass, replace
-from functools import partial
 from os import PathLike
 from statistics import NormalDist
 from typing import Any
@@ -15,20 +13,20 @@ from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
 from symwiener.fitting import linear_systems, storage
 from symwiener.fitting.checks.diagnosis import Agreement, Diagnosis
-from symwiener.fitting.checks.held_out import Validation, setting_outputs, validate
+from symwiener.fitting.checks.held_out import Validation, validate
 from symwiener.fitting.checks.training import Training
 from symwiener.fitting.intervals.profile import Profiler
 from symwiener.fitting.intervals.uncertainty import Uncertainty
+from symwiener.fitting.prediction import Prediction
 from symwiener.fitting.summary import fit_tables
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
-from symwiener.system import prediction
-from symwiener.system.compiled import system_of
-from symwiener.system.density import has_density
-from symwiener.system.prediction import Drive
-from symwiener.system.record import Record, is_experiment_list, signals
+from symwiener.system.arguments import is_same_step
+from symwiener.system.compiled import System, system_of
+from symwiener.system.inputs import Clock
+from symwiener.system.record import Record
 from symwiener.system.simulation import MAX_SAMPLES, count
-from symwiener.system.tracking import HiddenSignal, forecast, hidden_signal
+from symwiener.system.tracking import HiddenSignal
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -43,6 +41,7 @@ class Fit(Report):
     n: int  # measured outputs
     missing: int
     initial: str  # the state before the record: "steady", "rest" or "unknown"
+    dt: float | None  # in seconds, if the steps were known and even
     bounds: dict[str, tuple[float, float]]  # as the user gave them
     faults: tuple[str, ...]  # why some or all of the estimates cannot be trusted
     notes: tuple[str, ...]
@@ -88,7 +87,7 @@ class Fit(Report):
         return residuals[0] if len(residuals) == 1 else residuals
 
     def conf_int(self, level: float = 0.95) -> dict[str, tuple[float, float]]:
-        z, system = NormalDist().inv_cdf((1 + _level(level)) / 2), system_of(self.model)
+        z, system = NormalDist().inv_cdf((1 + _level(level)) / 2), self.system
         intervals = {}
         for index, (name, value) in enumerate(self.params.items()):
             low, high = self.uncertainty.interval(index, value, z)
@@ -97,46 +96,70 @@ class Fit(Report):
             intervals[name] = max(low, least), min(high, most)
         return intervals
 
-    def predict(self, u: Any, y0: Any = None, *, y: Any = None, horizon: int = 1) -> Any:
+    def predict(
+        self,
+        u: Any,
+        y0: Any = None,
+        *,
+        y: Any = None,
+        horizon: int = 1,
+        dt: Any = None,
+        t: Any = None,
+    ) -> Any:
         """The conditional mean of y: from rest, or from the state that best explains `y0`.
 
         With the measured `y`, each output is forecast from those at least `horizon` samples older.
+        The step is that of the fit, unless `dt` or the time stamps `t` say otherwise.
         """
-        return self._on_input(u, y0, y, partial(self._mean, horizon=_horizon(horizon, y)))
+        horizon = _horizon(horizon, y)
+        return Prediction.of(self, u, y0, y, dt, t).mean(horizon)
 
     def predict_interval(
-        self, u: Any, level: float = 0.95, y0: Any = None, *, y: Any = None, horizon: int = 1
+        self,
+        u: Any,
+        level: float = 0.95,
+        y0: Any = None,
+        *,
+        y: Any = None,
+        horizon: int = 1,
+        dt: Any = None,
+        t: Any = None,
     ) -> Any:
         """The lower and upper quantiles of y under the fitted model's own, skewed law."""
-        interval = partial(self._interval, level=_level(level), horizon=_horizon(horizon, y))
-        return self._on_input(u, y0, y, interval)
+        level, horizon = _level(level), _horizon(horizon, y)
+        return Prediction.of(self, u, y0, y, dt, t).interval(level, horizon)
 
-    def filter(self, u: Any, y: Any, y0: Any = None) -> HiddenSignal:
+    def filter(
+        self, u: Any, y: Any, y0: Any = None, *, dt: Any = None, t: Any = None
+    ) -> HiddenSignal:
         """The `mean` and `std` of the sensor's input z(t), given the outputs up to t."""
-        return self._hidden(u, y, y0, smooth=False)
+        return Prediction.of(self, u, y0, _outputs(y), dt, t).hidden(smooth=False)
 
-    def smooth(self, u: Any, y: Any, y0: Any = None) -> HiddenSignal:
+    def smooth(
+        self, u: Any, y: Any, y0: Any = None, *, dt: Any = None, t: Any = None
+    ) -> HiddenSignal:
         """The `mean` and `std` of the sensor's input z(t), given all the outputs."""
-        return self._hidden(u, y, y0, smooth=True)
+        return Prediction.of(self, u, y0, _outputs(y), dt, t).hidden(smooth=True)
 
-    def validate(self, u: Any, y: Any) -> Agreement:
+    def validate(self, u: Any, y: Any, *, dt: Any = None, t: Any = None) -> Agreement:
         """The fit on other data. The first outputs set the state, and are not scored."""
-        return self._validation(u, y).agreement
+        dt = self.dt if dt is None and t is None else dt
+        return self._validation(Record.of(u, y, self.model, dt, t)).agreement
 
-    def validated(self, u: Any, y: Any) -> "Fit":
+    def validated(self, record: Record) -> "Fit":
         """The fit with its score on held-out data, and a fault if it fails on them."""
-        found = self._validation(u, y)
+        found = self._validation(record)
         faults = (*self.faults, *found.faults(self.evidence.training))
         evidence = replace(self.training, held_out=(found.check,))
         return replace(self, held_out=found.agreement, faults=faults, evidence=evidence)
 
     def to_scipy(self, dt: float | bool = True) -> Any:
         """The fitted dynamics as a `scipy.signal.dlti`."""
-        return linear_systems.to_scipy(system_of(self.model).dynamics, self.theta, dt)
+        return linear_systems.to_scipy(self.system.dynamics.plain, self.theta, dt)
 
     def to_control(self, dt: float | bool = True) -> Any:
         """The fitted dynamics as a python-control system."""
-        return linear_systems.to_control(system_of(self.model).dynamics, self.theta, dt)
+        return linear_systems.to_control(self.system.dynamics.plain, self.theta, dt)
 
     def plot(self, axes: Any = None) -> Any:
         """The output and its band, the sensor, the frequency response and the residuals."""
@@ -148,7 +171,7 @@ class Fit(Report):
         return fit_tables(self)
 
     def to_dict(self) -> dict[str, Any]:
-        fields = "model method params stderr cov converged n missing initial bounds faults notes"
+        fields = "model method params stderr cov converged n missing initial dt bounds faults notes"
         names = f"{fields} diagnosis held_out candidates".split()
         profiles = {list(self.params)[k]: one for k, one in self.uncertainty.profiles.items()}
         content = {name: getattr(self, name) for name in names} | {"profiles": profiles}
@@ -162,71 +185,24 @@ class Fit(Report):
     def theta(self) -> Array:
         return np.array(list(self.params.values()))
 
-    @at_trial_points
-    def _validation(self, u: Any, y: Any) -> Validation:
-        system, operating = system_of(self.model), self.evidence.operating
-        return validate(
-            system, self.theta, Record.of(u, y, system.has_input), operating, self.evidence.training
-        )
+    @property
+    def system(self) -> System:
+        return system_of(self.model, self.dt)
 
-    def _mean(self, drive: Drive, past: Array | None, horizon: int) -> Array:
-        system = system_of(self.model)
-        if past is None or not system.has_coloured_noise:
-            return prediction.conditional_mean(system, self.theta, drive.m)
-        return forecast(system, self.theta, drive.m, past, horizon)[0]
-
-    def _interval(
-        self, drive: Drive, past: Array | None, level: float, horizon: int
-    ) -> tuple[Array, Array]:
-        system, ends = system_of(self.model), ((1 - level) / 2, (1 + level) / 2)
-        if past is None or not system.has_coloured_noise:
-            return prediction.doubtful_interval(system, self.theta, drive, level)
-        _, lower, upper = forecast(system, self.theta, drive.m, past, horizon, ends)
-        if early := len(drive.doubt):  # widened by as much as the doubt widens the plain interval
-            m = drive.m[:early]
-            plain = prediction.interval(system, self.theta, m, level)
-            wide = prediction.doubtful_interval(system, self.theta, Drive(m, drive.doubt), level)
-            lower[:early] += wide[0] - plain[0]
-            upper[:early] += wide[1] - plain[1]
-        return lower, upper
-
-    def _hidden(self, u: Any, y: Any, y0: Any, *, smooth: bool) -> HiddenSignal:
-        if y is None:
-            raise SymwienerError("The hidden signal is found from the outputs. Give y.")
-        track = partial(hidden_signal, system_of(self.model), self.theta, smooth=smooth)
-        found = self._on_input(u, y0, y, lambda drive, past: track(drive.m, past))
-        is_list = isinstance(found, list)
-        return HiddenSignal(*(map(list, zip(*found, strict=True)) if is_list else found))
+    def system_at(self, clock: Clock) -> System:
+        """For other data, whose step a model in q must share."""
+        in_q = not self.model.is_continuous and self.system.dynamics.has_memory
+        if in_q and self.dt and clock.dt and not is_same_step(self.dt, clock.dt):
+            raise SymwienerError(
+                f"The model is in q and was fitted at a step of {self.dt:g} s, but these data have "
+                f"{clock.dt:g} s. Resample them, or fit a model in s."
+            )
+        return system_of(self.model, clock.dt)
 
     @at_trial_points
-    def _on_input(self, u: Any, y0: Any, y: Any, evaluate: Callable[..., Any]) -> Any:
-        """`evaluate` gets m, and the outputs that the noise's state is to follow, if any."""
-        system = system_of(self.model)
-        pasts: list[Any]
-        if y is None:
-            inputs = signals(u, "u")
-            pasts = [None] * len(inputs)
-        else:
-            experiments = Record.of(u, y, system.has_input).experiments
-            inputs, pasts = [one.u for one in experiments], [one.y for one in experiments]
-            if y0 is None and self.initial != "rest":
-                y0 = [past[: setting_outputs(system.dynamics)] for past in pasts]
-        if y0 is None or (isinstance(y0, Sized) and not len(y0)):
-            respond = partial(system.dynamics.response, self.theta)
-            drives = [Drive(respond(one), np.zeros(0)) for one in inputs]
-        else:
-            firsts = signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)
-            if len(firsts) != len(inputs):
-                raise SymwienerError("Give one y0 for each experiment in u.")
-            pairs = list(zip(inputs, firsts, strict=True))
-            operating = self.evidence.operating
-            drives = [prediction.signal_after(system, self.theta, *p, operating) for p in pairs]
-            if y is None and has_density(self.model):
-                pasts = [np.pad(b, (0, len(a) - len(b)), constant_values=np.nan) for a, b in pairs]
-        if system.drifts and pasts[0] is None:  # its spread grows, which only the filter knows
-            pasts = [np.full(len(one), np.nan) for one in inputs]
-        results = list(map(evaluate, drives, pasts))
-        return results if is_experiment_list(u if y is None else y) else results[0]
+    def _validation(self, record: Record) -> Validation:
+        system, evidence = self.system_at(record.clock), self.evidence
+        return validate(system, self.theta, record, evidence.operating, evidence.training)
 
 
 def load(path: str | PathLike[str]) -> Fit:
@@ -238,6 +214,12 @@ def _level(level: float) -> float:
     if not isinstance(level, int | float) or not 0 < level < 1:
         raise SymwienerError(f"level must lie between 0 and 1, as 0.95 does, not {level!r}.")
     return level
+
+
+def _outputs(y: Any) -> Any:
+    if y is None:
+        raise SymwienerError("The hidden signal is found from the outputs. Give y.")
+    return y
 
 
 def _horizon(horizon: int, y: Any) -> int:

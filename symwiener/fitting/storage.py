@@ -18,6 +18,7 @@ from symwiener.fitting.checks.diagnosis import Agreement, Check, Diagnosis
 from symwiener.fitting.coordinates.space import checked_bounds
 from symwiener.fitting.intervals.uncertainty import Profile, Uncertainty
 from symwiener.model.wiener import Wiener
+from symwiener.system.arguments import checked_step
 from symwiener.system.compiled import system_of
 from symwiener.system.prediction import OperatingPoint
 
@@ -98,26 +99,29 @@ def _fields(data: Any) -> dict[str, Any]:
         )
     model = Wiener.from_dict(data["model"])
     method_named(data["method"])
-    theta = system_of(model).theta(data["params"])
+    system = system_of(model, dt := None if data["dt"] is None else checked_step(data["dt"]))
+    theta = system.theta(data["params"])
     cov = np.array(data["cov"], dtype=float).reshape(len(theta), len(theta))
     if (cov.diagonal() < 0).any():
         raise ValueError("its covariance has a negative variance.")
     if converged := _typed(data["converged"], bool):
         np.fill_diagonal(cov, np.nan_to_num(cov.diagonal(), nan=np.inf, posinf=np.inf))
     diagnosis, profiles, names = data["diagnosis"], data["profiles"], model.parameters
-    operating = _record(OperatingPoint, diagnosis["operating"])
-    if not np.isfinite(operating).all():
-        raise ValueError("its operating point is not finite.")
+    means = [_typed(one, float) for one in _typed(diagnosis["operating"]["input_means"], list)]
+    operating = OperatingPoint(means, _typed(diagnosis["operating"]["signal_std"], float))
+    if len(means) != len(model.paths) or not np.isfinite([*means, operating.signal_std]).all():
+        raise ValueError("its operating point is not finite, or lacks an input.")
     return {
         "model": model,
         "method": data["method"],
         "params": dict(zip(model.parameters, theta.tolist(), strict=True)),
         "spread": Uncertainty(cov, {names.index(k): _profile(one) for k, one in profiles.items()}),
         "initial": _typed(data["initial"], str),
+        "dt": dt,
         "converged": converged,
         "n": _typed(data["n"], int),
         "missing": _typed(data["missing"], int),
-        "bounds": checked_bounds(system_of(model), data["bounds"]),
+        "bounds": checked_bounds(system, data["bounds"]),
         "faults": tuple(_typed(text, str) for text in _typed(data["faults"], list)),
         "notes": tuple(_typed(text, str) for text in _typed(data["notes"], list)),
         "evidence": Diagnosis(
@@ -157,7 +161,9 @@ def _from_version_1(data: dict[str, Any]) -> dict[str, Any]:
         check["applied"] = (
             check["rejects"] or check["name"] != "whiteness" or not system.has_coloured_noise
         )
-    return data | {"version": 2, "initial": "unknown", "profiles": profiles}
+    operating = data["diagnosis"]["operating"]
+    operating["input_means"] = [operating["input_mean"]]
+    return data | {"version": 2, "initial": "unknown", "dt": None, "profiles": profiles}
 
 
 def _profile(data: dict[str, Any]) -> Profile:

@@ -11,7 +11,6 @@ from symwiener.fitting.checks.verdict import verdict
 from symwiener.fitting.notes import listed
 from symwiener.model.laws import Gaussian
 from symwiener.model.wiener import Wiener
-from symwiener.system.compiled import system_of
 from symwiener.system.density import has_density
 
 if TYPE_CHECKING:
@@ -88,7 +87,7 @@ def _checks(fit: "Fit") -> Table:
 
 def _remedy(fit: "Fit") -> list[str]:
     """For a white model with coloured errors: the same with a pole in its larger noise."""
-    model, system = fit.model, system_of(fit.model)
+    model, system = fit.model, fit.system
     is_coloured = any(one.name == "whiteness" and one.rejects for one in fit.diagnosis.checks)
     if system.has_coloured_noise or not is_coloured:
         return []
@@ -97,7 +96,7 @@ def _remedy(fit: "Fit") -> list[str]:
     pole = next(name for name in chain("c", map("c{}".format, count(1))) if name not in fit.params)
     laws = {"v": model.v, "e": model.e}
     laws[key] = Gaussian(mean=laws[key].mean, filter=f"1/(1 - {pole}/q)")
-    other = Wiener(model.dynamics, model.sensor, v=laws["v"], e=laws["e"], offset=model.offset)
+    other = model.replace(**laws)
     if not has_density(other):
         return []
     return [f"To give {key} a pole, fit this model by 'ml':", _source(other, 78)]

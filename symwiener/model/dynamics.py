@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Context, Decimal, localcontext
 from functools import lru_cache, reduce
+from itertools import accumulate
 
-from sympy import Add, Expr, S
+from sympy import Add, Expr, S, expand_mul
 
 from symwiener.errors import SymwienerError
 from symwiener.model import limits
@@ -16,7 +17,7 @@ Polynomial = tuple[Expr, ...]  # the coefficients of q**0, q**-1, ...
 Factors = Counter[Polynomial]  # polynomial -> its power, negative in the denominator
 
 PRECISION = 400  # digits in the test of stability
-_DELAY = (S.Zero, S.One)
+DELAY = (S.Zero, S.One)
 
 
 @dataclass(frozen=True)
@@ -28,30 +29,12 @@ class Transfer:
     sections: tuple[Polynomial, ...] = field(default=(), compare=False)  # its factors, as written
 
     @staticmethod
-    @lru_cache(maxsize=256)
     def of(expr: Expr) -> "Transfer":
         """The coefficients of a causal, stable, rational expression in q."""
-        expansion = _Expansion()
-        factors = expansion.factorise(expr)
-        if factors[_DELAY] < 0:
-            raise SymwienerError(
-                f"it needs a future input, u(t + {-factors[_DELAY]}); q is the forward shift, so "
-                "write a delay as q**-1"
-            )
-        poles = -factors
-        limits.POLES.check(_degree(poles))
-        numerator, denominator = map(expansion.multiply_out, (+factors, poles))
-        if not all(map(_may_be_stable, poles)):
-            raise SymwienerError(
-                "it is unstable, with a pole on or outside the unit circle; every pole must lie "
-                "inside (for an integrator, sum the input first)"
-            )
-        lead = denominator[0]
-        return Transfer(
-            tuple(b / lead for b in numerator),
-            (S.One, *(a / lead for a in denominator[1:])),
-            tuple((S.One, *(a / p[0] for a in p[1:])) for p in poles.elements() if len(p) > 1),
-        )
+        transfer, integrators = split_integrators(expr)
+        if integrators:
+            raise SymwienerError("it is unstable, with a pole at one; every pole must lie inside")
+        return transfer
 
     @property
     def is_fir(self) -> bool:
@@ -67,24 +50,58 @@ class Transfer:
         return tuple(taps)
 
 
-class _Expansion:
+@lru_cache(maxsize=256)
+def split_integrators(expr: Expr) -> tuple[Transfer, int]:
+    """A stable H and a number k, such that the expression is H/(1 − q⁻¹)ᵏ."""
+    expansion = Expansion("q")
+    factors = expansion.factorise(expr)
+    if factors[DELAY] < 0:
+        raise SymwienerError(
+            f"it needs a future input, u(t + {-factors[DELAY]}); q is the forward shift, so "
+            "write a delay as q**-1"
+        )
+    limits.POLES.check(degree(-factors))
+    poles: Factors = Counter()
+    for section in (-factors).elements():
+        while len(section) > 1 and expand_mul(Add(*section)).is_zero:
+            section = tuple(map(expand_mul, accumulate(section[:-1])))
+        poles[section] += 1
+    numerator, denominator = map(expansion.multiply_out, (+factors, poles))
+    if not all(map(_may_be_stable, poles)):
+        raise SymwienerError(
+            "it is unstable, with a pole on or outside the unit circle; every pole must lie "
+            "inside, or at exactly one for an integrator"
+        )
+    lead = denominator[0]
+    transfer = Transfer(
+        tuple(b / lead for b in numerator),
+        (S.One, *(a / lead for a in denominator[1:])),
+        tuple((S.One, *(a / p[0] for a in p[1:])) for p in poles.elements() if len(p) > 1),
+    )
+    return transfer, degree(-factors) - degree(poles)
+
+
+class Expansion:
     """Brings one expression to a ratio of polynomials, and counts the work against its limit."""
 
-    def __init__(self) -> None:
-        self._steps = 0
+    def __init__(self, variable: str) -> None:
+        self._variable, self._steps = variable, 0
 
     def factorise(self, expr: Expr) -> Factors:
         """Keeping factors apart lets those that repeat cancel, as in the loop G/(1 + G)."""
         if not expr.has(q):
             return Counter({(expr,): 1})
         if expr == q:
-            return Counter({_DELAY: -1})
+            return Counter({DELAY: -1})
         if expr.is_Pow and expr.exp.is_Integer:
             return Counter({p: n * int(expr.exp) for p, n in self.factorise(expr.base).items()})
         if expr.is_Add:
             return self._add([self.factorise(term) for term in expr.args])
         if not expr.is_Mul:
-            raise SymwienerError("it must be a ratio of polynomials in q, with whole powers of q")
+            name = self._variable
+            raise SymwienerError(
+                f"it must be a ratio of polynomials in {name}, with whole powers of {name}"
+            )
         factors: Factors = Counter()
         for factor in expr.args:
             factors.update(self.factorise(factor))
@@ -100,16 +117,16 @@ class _Expansion:
         delay = next((k for k, c in enumerate(total) if c != 0), None)
         if delay is None:
             raise SymwienerError("part of it cancels to zero; remove that part")
-        factors = Counter({_DELAY: delay})
+        factors = Counter({DELAY: delay})
         factors[total[delay:]] += 1
         factors.subtract(common)
         return factors
 
     def multiply_out(self, factors: Factors) -> Polynomial:
-        limits.TAPS.check(_degree(factors) + 1)
+        limits.TAPS.check(degree(factors) + 1)
         gains = [(p[0] ** n,) for p, n in factors.items() if len(p) == 1]
-        rest = [p for p, n in factors.items() if len(p) > 1 and p != _DELAY for _ in range(n)]
-        return (S.Zero,) * factors[_DELAY] + reduce(self._convolve, rest + gains, (S.One,))
+        rest = [p for p, n in factors.items() if len(p) > 1 and p != DELAY for _ in range(n)]
+        return (S.Zero,) * factors[DELAY] + reduce(self._convolve, rest + gains, (S.One,))
 
     def _convolve(self, left: Polynomial, right: Polynomial) -> Polynomial:
         self._steps += sum(map(_weight, left)) * len(right) + sum(map(_weight, right)) * len(left)
@@ -117,7 +134,7 @@ class _Expansion:
         return _collect((i + j, a * b) for i, a in enumerate(left) for j, b in enumerate(right))
 
 
-def _degree(factors: Factors) -> int:
+def degree(factors: Factors) -> int:
     return sum((len(p) - 1) * n for p, n in factors.items())
 
 

@@ -17,7 +17,7 @@ from symwiener.model.names import spell
 from symwiener.model.operations import call, checked, function_name, piecewise, power
 from symwiener.model.reader import read
 from symwiener.model.size import check_size
-from symwiener.model.symbols import f
+from symwiener.model.symbols import f, x
 from symwiener.model.text import to_text as to_text
 
 Value: TypeAlias = str | float | Expr
@@ -31,17 +31,18 @@ _OWN_NAMES = {
 }
 _TOO_EXTREME = "part of it cannot be evaluated; write its constants as plain numbers"
 _ANY = "any"
-_VARIABLES = {"sensor": "x", "dynamics": "q", "filter": "q", "expression": _ANY}
+_VARIABLES = {"sensor": "x", "dynamics": "q", "filter": "q", "actuator": "u", "expression": _ANY}
 
 
 def parse(value: Value, role: str) -> Expr:
     """Text, a number or SymPy as an expression in plain symbols.
 
-    The role names the value in messages. A "sensor" may use x, and "dynamics" or a "filter" q.
-    An "expression" belongs to no model, so it may use any name.
+    The role names the value in messages. A "sensor" may use x, an "actuator" u, and "dynamics" or
+    a "filter" q or s. An "expression" belongs to no model, so it may use any name.
     """
     with blame(role, value):
-        return _parsed(value if isinstance(value, str) else _as_sympy(value), _VARIABLES.get(role))
+        variable = _VARIABLES.get(role.partition(" of ")[0])
+        return _parsed(value if isinstance(value, str) else _as_sympy(value), variable)
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -49,7 +50,7 @@ def _parsed(source: str | Basic, variable: str | None) -> Expr:
     """Remembered, because a search builds many models from the same few parts."""
     expr = read(source) if isinstance(source, str) else _rebuild(source, {}, 0)
     _check_names(expr, variable)
-    check_size(expr)
+    check_size(expr.xreplace({Symbol("u"): x}) if variable == "u" else expr)
     powers = expr.atoms(sympy.Pow)
     if any(p.base in (Symbol("e"), Symbol("E")) and p.exp.free_symbols for p in powers):
         raise SymwienerError(
@@ -136,10 +137,10 @@ def _check_names(expr: Expr, variable: str | None) -> None:
     limits.PARAMETERS.check(len(names - {variable}))
     if variable == _ANY:
         return
-    if variable == "q" and ("z" in names or ("s" in names and "q" not in names)):
+    if variable == "q" and "z" in names:
         raise SymwienerError("write discrete-time dynamics in the shift q, as in 1 + 0.5*q**-1")
     for name in sorted(names & _OWN_NAMES.keys() - {variable}):
-        advice = f"write it in {variable}, and " if variable and variable not in names else ""
+        advice = f"write it in {variable}, and " if variable and not names & {variable, "s"} else ""
         raise SymwienerError(
             f"the name {name} is taken by {_OWN_NAMES[name]}; {advice}call a parameter "
             "something else"

@@ -24,6 +24,12 @@ from sympy import (
 )
 
 from symwiener.errors import SymwienerError
+from symwiener.model.continuous import (
+    ContinuousTransfer,
+    check_one_variable,
+    filter_parameters,
+    is_in_s,
+)
 from symwiener.model.dynamics import Transfer
 from symwiener.model.grammar import Value, blame, parse, parse_values, substitute
 from symwiener.model.latex import Latex
@@ -52,10 +58,17 @@ class Law:
         object.__setattr__(self, "mean", parse(mean, "mean"))
         object.__setattr__(self, "filter", parse(filter, "filter"))
         with blame("filter", filter):
-            Transfer.of(self.settling().filter)
+            check_one_variable(self.filter)
+            (ContinuousTransfer if self.is_continuous else Transfer).of(self.settling().filter)
+
+    @property
+    def is_continuous(self) -> bool:
+        return is_in_s(self.filter)
 
     @property
     def transfer(self) -> Transfer:
+        if self.is_continuous:
+            raise SymwienerError("a filter in s needs the sampling interval; give dt=")
         if self.drifts:
             raise SymwienerError(
                 "a filter with a pole at one makes a drift, which is unstable and has no "
@@ -81,16 +94,22 @@ class Law:
     @property
     def is_white(self) -> bool:
         """Whether the samples are independent: the filter is at most a gain and a delay."""
+        if self.is_continuous:
+            return False
         transfer = self.settling().transfer
         return transfer.is_fir and sum(tap != 0 for tap in transfer.numerator) <= 1
 
     @property
     def is_filtered(self) -> bool:
-        return self.drifts or self.transfer != Transfer((S.One,))
+        return self.is_continuous or self.drifts or self.transfer != Transfer((S.One,))
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        return parameter_names(self._settings().values())
+        groups = (
+            filter_parameters(one) if key == "filter" else parameter_names([one])
+            for key, one in self._settings().items()
+        )
+        return tuple(dict.fromkeys(name for group in groups for name in group))
 
     @property
     def std(self) -> Expr:

@@ -31,4 +31,6 @@ HYPERBOLIC = Limit(1000, "complex terms inside sinh, cosh or tanh", "use a simpl
 TAPS = Limit(512, "taps, delays included", "describe a long response with poles")
 EXPANSION = Limit(20_000, "steps to multiply out a filter", "write it as one ratio of polynomials")
 POLES = Limit(40, "poles", "use a lower order")
+CONTINUOUS_POLES = Limit(12, "poles in s for one input", "use a lower order")
+INPUTS = Limit(32, "inputs", "leave some out")
 PARAMETERS = Limit(256, "parameters", "fix some of them")

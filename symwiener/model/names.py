@@ -19,6 +19,7 @@ GREEK = dict(
         strict=True,
     )
 )
+_VARIABLES = {"x", "q", "u"}
 
 
 def spell(name: str) -> str:
@@ -41,5 +42,5 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
 
 def parameter_names(expressions: Iterable[Basic]) -> tuple[str, ...]:
     """Each name once: in the order of the expressions, and naturally sorted within each."""
-    groups = ({symbol.name for symbol in expr.free_symbols} - {"x", "q"} for expr in expressions)
+    groups = ({symbol.name for symbol in expr.free_symbols} - _VARIABLES for expr in expressions)
     return tuple(dict.fromkeys(name for group in groups for name in sorted(group, key=natural_key)))

@@ -58,6 +58,10 @@ class Notation(ABC):
     @abstractmethod
     def ratio(self, above: list[Expr], below: list[Expr]) -> str: ...
 
+    def quoted(self, name: str) -> str:
+        """A name that the user chose, which may hold any characters, as a word."""
+        return self.word(re.sub(r"[^A-Za-z0-9]+", "_", name))
+
     def primed(self, order: int) -> str:
         """That derivative of the sensor f."""
         return "f" + (("", "′", "″", "‴")[order] if order < 4 else f"^({order})")

@@ -95,8 +95,9 @@ def _sat(z: Expr, *edges: Expr) -> Expr:
 
 def _block(kind: type[Nonlinearity], *args: Expr) -> Expr:
     block = kind(*args, evaluate=False)
-    if any(setting.has(x) for setting in args[1:]):
-        raise SymwienerError(f"only the first argument of {kind.__name__} may depend on x")
+    argument = _argument(args[0])
+    if any(setting.has(argument) for setting in args[1:]):
+        raise SymwienerError(f"only the first argument of {kind.__name__} may depend on {argument}")
     if any(condition.is_negative for condition in block.conditions()):
         rule = "lo <= hi" if kind is sat else "a width that is not negative"
         raise SymwienerError(f"{block} needs {rule}")
@@ -105,11 +106,17 @@ def _block(kind: type[Nonlinearity], *args: Expr) -> Expr:
     return kind(*args)
 
 
+def _argument(z: Expr) -> Symbol:
+    """That of an actuator, or else of a sensor."""
+    return Symbol("u") if z.has(Symbol("u")) and not z.has(x) else x
+
+
 def _poly(z: Expr, degree: Expr) -> Expr:
     if not (degree.is_Integer and degree >= 0):
         raise SymwienerError("poly(x, d) needs a whole number for the degree d")
     limits.DEGREE.check(int(degree))
-    return Add(*(Symbol(f"c{k}") * power(z, Integer(k)) for k in range(degree + 1)))
+    letter = "c" if _argument(z) == x else "h"  # so that a sensor and an actuator share nothing
+    return Add(*(Symbol(f"{letter}{k}") * power(z, Integer(k)) for k in range(degree + 1)))
 
 
 def _float(number: Expr) -> Expr:

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from symwiener.model.notation import Notation
+from symwiener.model.paths import U
 from symwiener.model.symbols import f, x
 
 if TYPE_CHECKING:
@@ -15,10 +16,21 @@ Line = tuple[str, str]  # the left side, and the rest from its relation on
 def model_lines(model: "Wiener", write: Notation) -> list[Line]:
     offset = "" if model.offset == 0 else f" + {write(model.offset)}"
     offset = offset.replace(f" + {write.glyphs['-']}", f" {write.glyphs['-']} ")
+    terms, parts, variable = [], [], "s" if model.is_continuous else "q"
+    for number, path in enumerate(model.paths, 1):
+        index = str(number) if len(model.paths) > 1 else ""
+        g, h, signal = (write.letter(letter, index) for letter in "Ghu")
+        has_actuator = path.actuator != U
+        terms.append(
+            f"{g}({variable}) " + (f"{h}({signal}(t))" if has_actuator else f"{signal}(t)")
+        )
+        parts += [(f"{signal}(t)", f"= {write.quoted(path.name)}")] if path.name else []
+        parts += [(f"{g}({variable})", f"= {write(path.dynamics)}")]
+        parts += [(f"{h}(u)", f"= {write(path.actuator)}")] * has_actuator
     return [
         ("y(t)", "= f(m(t) + v(t)) + e(t)"),
-        ("m(t)", f"= G(q) u(t){offset}"),
-        ("G(q)", f"= {write(model.dynamics)}"),
+        ("m(t)", f"= {' + '.join(terms)}{offset}"),
+        *parts,
         *[("f(x)", f"= {write(model.sensor)}")] * (model.sensor != f(x)),
         law_line("v(t)", model.v, write),
         law_line("e(t)", model.e, write),

@@ -4,6 +4,7 @@ from sympy import Function, Symbol
 
 x = Symbol("x")  # the sensor's argument
 q = Symbol("q")  # the forward shift
+s = Symbol("s")  # the Laplace variable of a filter that has no q, and otherwise a parameter
 m = Symbol("m")  # the sensor's noise-free input, G(q) u + offset
 t = Symbol("t")
 u = Function("u")

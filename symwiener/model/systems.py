@@ -1,18 +1,18 @@
 """Dynamics from a python-control or scipy.signal system, without importing either."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sympy import Add, Expr, Float, Integer, Mul
 
 from symwiener.errors import SymwienerError
 from symwiener.model import limits
-from symwiener.model.symbols import q
+from symwiener.model.symbols import q, s
 
 
 def from_system(system: Any) -> Expr:
-    """G(q) of a discrete system with one input and one output.
+    """G(q) or G(s) of a system with one input and one output.
 
     Poles that it holds as roots or eigenvalues stay in factors, for their product would lose them.
     """
@@ -20,30 +20,31 @@ def from_system(system: Any) -> Expr:
     _check_single(
         *((system.ninputs, system.noutputs) if is_control else (system.inputs, system.outputs))
     )
-    if not (system.dt or (is_control and system.dt is None)):  # which leaves the time base open
-        raise SymwienerError("the system is in continuous time; discretise it first")
+    is_discrete = system.dt or (is_control and system.dt is None)  # which leaves the time base open
+    write = _in_delays if is_discrete else _in_s
     if hasattr(system, "A"):
-        return _from_state_space(system.A, system.B, system.C, system.D)
+        numerator, poles = _from_state_space(system.A, system.B, system.C, system.D)
+        return write(numerator) / _factors(poles, write)
     if hasattr(system, "gain"):
-        delay = q ** (len(system.zeros) - len(system.poles))
-        return _number(system.gain) * delay * _factors(system.zeros) / _factors(system.poles)
-    transfer = sys.modules["control"].tf(system) if is_control else system
-    numerator, denominator = (
-        one[0][0] if is_control else one for one in (transfer.num, transfer.den)
-    )
-    limits.TAPS.check(len(denominator))
-    return (
-        q ** (len(numerator) - len(denominator)) * _in_delays(numerator) / _in_delays(denominator)
-    )
+        excess = len(system.zeros) - len(system.poles)
+        ratio = _number(system.gain) * _factors(system.zeros, write) / _factors(system.poles, write)
+    else:
+        transfer = sys.modules["control"].tf(system) if is_control else system
+        numerator, denominator = (
+            one[0][0] if is_control else one for one in (transfer.num, transfer.den)
+        )
+        limits.TAPS.check(len(denominator))
+        excess, ratio = len(numerator) - len(denominator), write(numerator) / write(denominator)
+    return q**excess * ratio if is_discrete else ratio
 
 
-def _from_state_space(a: Any, b: Any, c: Any, d: Any) -> Expr:
-    """The numerator is the denominator times the impulse response, which cancels few digits."""
+def _from_state_space(a: Any, b: Any, c: Any, d: Any) -> tuple[Any, Any]:
+    """The numerator is the denominator times the Markov parameters, which cancels few digits."""
     np = sys.modules["numpy"]  # which the system's own library has imported
     limits.TAPS.check(len(a))
     poles = np.linalg.eigvals(a)
     taps = [d.item(), *((c @ np.linalg.matrix_power(a, k) @ b).item() for k in range(len(a)))]
-    return _in_delays(np.convolve(np.poly(poles).real, taps)[: len(taps)]) / _factors(poles)
+    return np.convolve(np.poly(poles).real, taps)[: len(taps)], poles
 
 
 def _check_single(inputs: int, outputs: int) -> None:
@@ -55,13 +56,17 @@ def _in_delays(coefficients: Sequence[float]) -> Expr:
     return Add(*(_number(c) * q**-k for k, c in enumerate(coefficients)))
 
 
-def _factors(roots: Sequence[complex]) -> Expr:
-    """Π (1 − root/q), with each conjugate pair as one real factor."""
+def _in_s(coefficients: Sequence[float]) -> Expr:
+    return Add(*(_number(c) * s**k for k, c in enumerate(reversed(coefficients))))
+
+
+def _factors(roots: Sequence[complex], write: Callable[[Sequence[float]], Expr]) -> Expr:
+    """Π (1 − root/q) or Π (s − root), with each conjugate pair as one real factor."""
     if sum(root.imag > 0 for root in roots) != sum(root.imag < 0 for root in roots):
         raise SymwienerError("its complex poles and zeros must come in conjugate pairs")
     real = ([1, -root.real] for root in roots if not root.imag)
     pairs = ([1, -2 * root.real, abs(root) ** 2] for root in roots if root.imag > 0)
-    return Mul(*map(_in_delays, (*real, *pairs)))
+    return Mul(*map(write, (*real, *pairs)))
 
 
 def _number(value: float) -> Expr:

@@ -34,6 +34,21 @@ def delayed(signal: Array, history: int) -> Array:
     )
 
 
+def polynomial_product(rows: Array, polynomial: Array) -> Array:
+    """Each row times the polynomial."""
+    product = np.zeros((len(rows), rows.shape[1] + len(polynomial) - 1))
+    for power, coefficient in enumerate(polynomial.tolist()):
+        product[:, power : power + rows.shape[1]] += coefficient * rows
+    return product
+
+
+def dual_product(left: Array, right: Array) -> Array:
+    """Of two polynomials that each have their derivatives in the rows below."""
+    product = polynomial_product(left, right[0])
+    product[1:] += polynomial_product(right[1:], left[0])
+    return product
+
+
 def autocovariance(signal: Array, lags: int) -> Array:
     """Σ s(t) s(t + k) for k = 0 … lags. Zeros past the end keep it positive definite."""
     return np.correlate(np.concatenate((signal, np.zeros(lags))), signal)

@@ -18,6 +18,7 @@ class Shape(NamedTuple):
     taps: Array
     denominator: Array
     explained: float  # its share of the power of the target
+    delay: float = 0.0  # in seconds, for one in s
 
 
 def linear_fit(

@@ -15,7 +15,7 @@ from symwiener.studies.search.families import Switch
 from symwiener.studies.search.finalists import Final, Finalist, operating_level, refit
 from symwiener.studies.search.ranking import RESOLUTION
 from symwiener.studies.search.stages import FINALISTS, NOTHING_FITS, grown, shortlist
-from symwiener.system.record import Record, check_validation
+from symwiener.system.record import Record, held_out_record
 
 SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30
@@ -43,14 +43,14 @@ def identify(
     record, glitches = _without_glitches(record)
     excerpt = record.excerpt(SEARCH_SAMPLES)
     _check(excerpt)
-    check_validation(validation)
+    held_out = held_out_record(validation, None, record)
 
     workers, level = Workers.of(workers), operating_level(excerpt)
     switch = Switch.of(record.joined.y)
-    short = shortlist(excerpt.centred(float(level)), workers, switch)
+    short = shortlist(excerpt.centred(np.array([level], float)), workers, switch)
     if excerpt is not record and not short.is_coloured:
         excerpt = record.excerpt(_GROWTH * SEARCH_SAMPLES)
-        short = grown(short, excerpt.centred(float(level)), workers)
+        short = grown(short, excerpt.centred(np.array([level], float)), workers)
     final = Final(excerpt, level, short.judge, short.is_coloured)
     groups = parallel_map(final, short.trials, workers, "Fitting the finalists")
     ranked = _ranked([finalist for group in groups for finalist in group])
@@ -62,7 +62,7 @@ def identify(
     if switch and best.evidence.training.rmse < _NO_MISS * record.output_scale:
         best = replace(best, faults=(*best.faults, _SEPARATED))
     candidates = tuple(Candidate(fit.model, score) for fit, score in ranked)
-    return announced(replace(best, candidates=candidates), validation)
+    return announced(replace(best, candidates=candidates), held_out)
 
 
 def _without_glitches(record: Record) -> tuple[Record, list[str]]:
@@ -70,7 +70,7 @@ def _without_glitches(record: Record) -> tuple[Record, list[str]]:
     said: list[str] = []
     while len(said) < _GLITCHES and (index := wild_sample(record.joined.y, SUSPECT)) is not None:
         said.append(
-            f"{record.sample_text('y', index)} is far outside the rest of the output, and was "
+            f"{record.sample_text(index)} is far outside the rest of the output, and was "
             "taken as missing. If it is real, paste the model into a fit of all the data."
         )
         record = record.replaced(

@@ -11,13 +11,15 @@ import sympy as sp
 from symwiener.errors import SymwienerError
 from symwiener.forms.compile import Compiled, compile_function
 from symwiener.model.names import spell
-from symwiener.model.sensors import quantize
+from symwiener.model.sensors import Nonlinearity, quantize
 from symwiener.model.symbols import m, x
+from symwiener.model.text import to_text
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.numeric.filtering import is_stable
 from symwiener.symbolic.calculus import pointwise
 from symwiener.system.dynamics import Coefficients, Dynamics
+from symwiener.system.inputs import Input
 
 
 class System:
@@ -30,7 +32,10 @@ class System:
         self.symbols = tuple(map(sp.Symbol, self.names))
         self.size = len(self.names)
         self.dynamics = Dynamics(model, self.symbols)
-        linear_part = (*self.dynamics.taps, *self.dynamics.feedback, model.offset)
+        linear_part = [
+            *(part for path in self.dynamics.paths for part in (path.delay, path.actuator)),
+            *(*self.dynamics.taps, *self.dynamics.feedback, model.offset),
+        ]
         laws = model.v, model.e
         noises = [part for law in laws for part in (law.var, law.mean, law.filter)]
         self.dynamic = list(self.indices_in(linear_part))
@@ -43,7 +48,6 @@ class System:
         self.has_sharp_noise = model.e.var == 0 or model.e.name == "uniform"
         self.has_coloured_noise = any(not law.is_white and law.var != 0 for law in laws)
         self.drifts = any(law.drifts for law in laws)
-        self.has_input = model.dynamics != 0
 
     def __reduce__(self) -> tuple[Any, ...]:
         return system_of, (self.model,)
@@ -70,13 +74,31 @@ class System:
         if not np.isfinite(self.dynamics.coefficients(theta)[0]).all():
             return "the dynamics are not finite"
         if not self.dynamics.is_stable(theta):
-            return "the dynamics are unstable: a pole lies on or outside the unit circle"
+            edge = "to the right of the imaginary axis"
+            edge = edge if self.model.is_continuous else "outside the unit circle"
+            return f"the dynamics are unstable: a pole lies on or {edge}"
         for name, denominator in self._noise_denominators.items():
             if not is_stable(denominator(theta)[0]):
                 return (
                     f"the filter of {name} is unstable: a pole lies on or outside the unit circle"
                 )
         return None
+
+    @at_trial_points
+    def driven(self, theta: Array, u: Input, level: Array | float = 0.0) -> Array:
+        """m from the steady state at a `level`, for inputs that the user has given."""
+        m = self.dynamics.response(theta, u, level)
+        if not np.isfinite(m).all():
+            self.check_actuators(theta, np.column_stack((u.values, level + 0 * u.first)))
+        return m
+
+    def check_actuators(self, theta: Array, u: Array) -> None:
+        for path, compiled, row in zip(self.model.paths, self.dynamics.paths, u, strict=True):
+            if len(bad := row[~np.isfinite(compiled.actuated(theta, row[None])[0, 0])]):
+                raise SymwienerError(
+                    f"The actuator {to_text(path.actuator)} is not defined at u = {bad[0]:g}, "
+                    "where the input goes or rests. Guard it, as in sqrt(relu(u))."
+                )
 
     def compile(self, *forms: sp.Expr) -> Compiled:
         """Forms in m as one function of (m, *θ)."""
@@ -89,7 +111,7 @@ class System:
     @cached_property
     def is_constrained(self) -> bool:
         dynamics = self.dynamics
-        limited = dynamics.order or self._conditions[0] or self._noise_denominators
+        limited = dynamics.feedback or self._conditions[0] or self._noise_denominators
         return bool(limited or not dynamics.coefficients.is_affine)
 
     @cached_property
@@ -138,8 +160,10 @@ class System:
     @cached_property
     def _conditions(self) -> tuple[tuple[sp.Expr, ...], Compiled]:
         model = self.model
-        parts = [part for part in model.sensor.atoms(sp.Function) if hasattr(part, "conditions")]
+        curves = (model.sensor, *(path.actuator for path in model.paths))
+        parts = [part for curve in curves for part in curve.atoms(Nonlinearity)]
         found = {model.v.var, model.e.var, *(c for part in parts for c in part.conditions())}
+        found.update(c for path in self.dynamics.paths for c in path.conditions)
         found.update(self.symbols[index] for index in self.deviations)
         conditions = tuple(sorted((c for c in found if c.free_symbols), key=str))
         return conditions, compile_function(self.symbols, conditions)
@@ -150,13 +174,18 @@ def _compiled(model: Wiener) -> System:
     return System(model)
 
 
-def system_of(model: Wiener) -> System:
+def system_of(model: Wiener, dt: float | None = None) -> System:
+    """A noise filter in s is sampled at the step `dt`."""
+    return _compiled(checked_model(model))
+
+
+def checked_model(model: Any) -> Wiener:
     if not isinstance(model, Wiener):
         raise SymwienerError(
             f"The model must be a Wiener, such as Wiener('theta + q**-1', 'x**3'), "
             f"not a {type(model).__name__}."
         )
-    return _compiled(model)
+    return model
 
 
 def probe(size: int) -> Array:

@@ -12,24 +12,31 @@ from symwiener.numeric.solver import Evaluation, minimise
 from symwiener.system.compiled import System
 from symwiener.system.density import density
 from symwiener.system.dynamics import Dynamics
+from symwiener.system.dynamics.path import CompiledPath
+from symwiener.system.inputs import Clock, Input
 from symwiener.system.moments import moments_of
+from symwiener.system.record import Record
 
 _STARTS = 8
 _LONGEST_PAST = 4000
+_UNBOUNDED = 5.0  # so that the prior of a level is ten times as wide as anything in sight
 
 
 class OperatingPoint(NamedTuple):
     """Where the system ran while it was measured, which says what states are likely."""
 
-    input_mean: float
+    input_means: list[float]
     signal_std: float  # of m
 
     @classmethod
-    def of(cls, dynamics: Dynamics, theta: Array, u: Array, m: Array) -> "OperatingPoint":
+    def of(cls, dynamics: Dynamics, theta: Array, record: Record, m: Array) -> "OperatingPoint":
         """For a plant that never settled, the mean input is one that would hold its mean m."""
-        gain, level = dynamics.gain(theta)[0], m.mean() - dynamics.offset(theta)
-        has_settled = abs(gain * u.mean() - level) <= m.std() or not gain
-        return cls(float(u.mean() if has_settled else level / gain), float(m.std()))
+        means, (path, *others) = record.joined.u.mean(1), dynamics.paths
+        if not (others or path.has_actuator or path.integrators):
+            gain, level = path.gain(theta)[0], m.mean() - dynamics.offset(theta)
+            if gain and abs(gain * means[0] - level) > m.std():
+                means[0] = level / gain
+        return cls((means - record.rest).tolist(), float(m.std()))
 
 
 class Drive(NamedTuple):
@@ -74,7 +81,7 @@ def doubtful_interval(
 
 
 def signal_after(
-    system: System, theta: Array, u: Array, y0: Array, operating: OperatingPoint
+    system: System, theta: Array, u: Input, y0: Array, operating: OperatingPoint
 ) -> Drive:
     """m from the state that best explains the first outputs.
 
@@ -82,8 +89,15 @@ def signal_after(
     """
     if len(y0) > len(u):
         raise SymwienerError(f"y0 has {len(y0)} samples, but u has only {len(u)}. Give fewer.")
-    m = system.dynamics.response(theta, u, operating.input_mean)
-    modes = _past_responses(system.dynamics, theta, len(u)) * 2 * operating.signal_std
+    dynamics, m = system.dynamics, system.driven(theta, u, np.array(operating.input_means))
+    parts = [_past_responses(path, theta, u.clock) for path in dynamics.paths]
+    if dynamics.integrators:  # whose level may be anywhere, even far from where the record was
+        reach = np.nanmax(np.abs(np.append(y0, m[0]))) / (operating.signal_std or 1.0)
+        trends = dynamics.modes(theta, u.clock, 0, dynamics.integrators)
+        parts.append(trends * _UNBOUNDED * max(reach, 1.0))
+    length = max(part.shape[1] for part in parts)
+    modes = np.vstack([np.pad(part, ((0, 0), (0, length - part.shape[1]))) for part in parts])
+    modes *= 2 * operating.signal_std
     measured = np.flatnonzero(~np.isnan(y0[: modes.shape[1]]))
     if not len(modes):
         return Drive(m, np.zeros(0))
@@ -99,17 +113,21 @@ def signal_after(
     return Drive(m, doubt)
 
 
-def _past_responses(dynamics: Dynamics, theta: Array, n: int) -> Array:
+def _past_responses(path: CompiledPath, theta: Array, clock: Clock) -> Array:
     """What independent parts of a white past do to m, if that input gives m unit variance."""
-    order = max(dynamics.memory, dynamics.order)
-    settled = dynamics.memory + 1 + decay_time(dynamics.pole_radius(theta), dynamics.order, 1e-6)
-    past, future = int(min(settled, _LONGEST_PAST)), int(min(2 * settled, n))
-    taps = dynamics.jet(theta, np.eye(1, past + max(future, order) + 1)[0])[0]
+    step, memory = clock.step, path.reach(theta, clock.step)[1]
+    order = max(memory, path.order)
+    settled = memory + 1 + decay_time(path.pole_radius(theta, step), path.order, 1e-6)
+    past = int(min(settled, memory + _LONGEST_PAST))
+    if not path.integrators:
+        clock = clock[: int(clock.times.searchsorted(2 * settled * step))]
+    taps = path.impulse_response(theta, past + order + 1, step)
     hankel = np.lib.stride_tricks.sliding_window_view(taps[1:], past)
     # The first `order` outputs fix the state, so their row space holds all that the past can do.
     directions = np.linalg.svd(hankel[:order], full_matrices=False)[2]
-    modes = [np.correlate(taps[1 : past + future], direction) for direction in directions]
-    return np.reshape(modes, (len(modes), future)) / (np.linalg.norm(taps) or 1.0)
+    whole = clock.after(past)
+    modes = [path.jet(theta, np.pad(one[::-1], (0, clock.length)), whole)[0] for one in directions]
+    return np.reshape(modes, (-1, whole.length))[:, past:] / (np.linalg.norm(taps) or 1.0)
 
 
 @at_trial_points

@@ -54,15 +54,17 @@ class FreeResponse(NamedTuple):
     deviation: float
     start: int
     faded: int
+    order: int
+    step: float
 
     @classmethod
     def of(cls, problem: Problem, point: Array) -> "FreeResponse | None":
         if not problem.states:
             return None
-        radius = problem.system.dynamics.pole_radius(point[: problem.system.size])
+        radius = 1.0 if problem.system.dynamics.integrators else problem.pole_radius(point)
         lasts = min(decay_time(radius, problem.order, 1e-12), problem.record.longest)
-        start = problem.in_transit
-        return cls(problem.state_deviation(point), start, start + int(lasts))
+        start, deviation = problem.in_transit, problem.state_deviation(point)
+        return cls(deviation, start, start + int(lasts), problem.order, problem.step)
 
 
 class Predictor:
@@ -156,13 +158,12 @@ class Filter:
             v = v + self._faint(v, np.abs(self._typical).max() or 1.0)
         blocks = [v, e]
         if free:
-            dynamics = self._model.system.dynamics
-            feedback = dynamics.expanded(self._theta)[: self._duals, len(dynamics.lags) : -1]
-            blocks.append(np.zeros((3, self._duals, dynamics.order, dynamics.order)))
-            blocks[2][0] = companion(feedback)
-            blocks[2][2, 0] = free.deviation**2 * np.eye(dynamics.order)
+            poles = self._model.system.dynamics.free_poles(self._theta, free.step, free.order)
+            blocks.append(np.zeros((3, self._duals, free.order, free.order)))
+            blocks[2][0] = companion(poles[: self._duals, 1:])
+            blocks[2][2, 0] = free.deviation**2 * np.eye(free.order)
         transition, disturbance, initial = side_by_side(blocks)
-        at_e, (start, faded) = v.shape[-1], free[1:] if free else (0, 0)
+        at_e, (start, faded) = v.shape[-1], free[1:3] if free else (0, 0)
         sizes = at_e, at_e + e.shape[-1], start, faded
         flags = self._is_linear, has_faint_e
         is_sliver = isinstance(self._model.system.model.e, Uniform) and (

@@ -11,6 +11,7 @@ from symwiener.numeric.solver import damped_solve
 from symwiener.system.block import Block, Head
 from symwiener.system.compiled import System
 from symwiener.system.dynamics import BLOCK
+from symwiener.system.inputs import Input, Stack
 from symwiener.system.record import Record
 
 Initial = Literal["steady", "rest", "unknown"]
@@ -37,40 +38,46 @@ class Batch(NamedTuple):
     """Short experiments that are driven together, or one long one."""
 
     experiments: slice
-    inputs: Array
-    levels: Array | None
+    stack: Stack
     windows: list[Window | None]  # None where no output was measured
 
 
 class Problem:
     """A *point* is θ, followed by the state of each experiment if the `initial` one is unknown.
 
-    Each output then also has an unknown m of its own while the past input is in transit. Integrated
-    over that, it says nothing of θ, so the blocks hold only the outputs that come later.
+    Each output then also has an unknown m of its own while the past input is in transit, through
+    the taps or a `dead_time`. Integrated over that, it says nothing of θ, so the blocks hold only
+    the outputs that come later. The level of an integrator is unknown unless the plant is at rest.
     """
 
-    def __init__(self, system: System, record: Record, initial: Initial = "unknown") -> None:
-        self.system, self.record, self.initial = system, record, initial
-        dynamics, is_unknown = system.dynamics, initial == "unknown"
-        self.in_transit = dynamics.in_transit if is_unknown else 0
-        self.order = dynamics.order if is_unknown else 0  # of each state
+    def __init__(
+        self, system: System, record: Record, initial: Initial = "unknown", dead_time: float = 0.0
+    ) -> None:
+        self.system, self.record, self.initial, self.dead_time = system, record, initial, dead_time
+        dynamics, self.step, self.in_transit = system.dynamics, record.clock.step, 0
+        if initial == "unknown":
+            clocks = (u.clock for u, _ in record.experiments) if dead_time else ()
+            delayed = (int(clock.times.searchsorted(dead_time)) for clock in clocks)
+            self.in_transit = max((dynamics.in_transit, *delayed))
+        self.order = {"unknown": dynamics.order, "steady": dynamics.integrators, "rest": 0}[initial]
         self.states = self.order * len(record.experiments)
         self.size = system.size + self.states
         self.windows: list[Window] = []
         self._batches = [self._batch(experiments) for experiments in _neighbours(record)]
         self.n = sum([len(window.y) for window in self.windows])
 
+    def like(self, *, system: System | None = None, record: Record | None = None) -> "Problem":
+        return Problem(system or self.system, record or self.record, self.initial, self.dead_time)
+
     def blocks(self, point: Array) -> Iterator[Block]:
         dynamics, theta = self.system.dynamics, point[: self.system.size]
         states = modes = None
-        if self.states:
-            states = point[len(theta) :].reshape(-1, self.order)
-            modes = dynamics.free_responses(theta, self.record.longest)
-        for experiments, inputs, levels, windows in self._batches:
-            own = None if states is None else states[experiments]
-            for window, rows in zip(
-                windows, dynamics.blocks(theta, inputs, levels, own), strict=True
-            ):
+        for experiments, stack, windows in self._batches:
+            if self.states:
+                states = point[len(theta) :].reshape(-1, self.order)[experiments]
+                modes = dynamics.modes(theta, stack.clock, self.in_transit, self.order)
+            parts = dynamics.blocks(theta, stack, states, self.in_transit)
+            for window, rows in zip(windows, parts, strict=True):
                 if window:
                     rows = rows.swapaxes(0, 1).reshape(1 + len(theta), -1)[:, window.keep]
                     head = None if modes is None else _head(window, modes)
@@ -80,14 +87,20 @@ class Problem:
         """m at every time of the record. In transit, an unknown past counts as the mean input."""
         dynamics, theta = self.system.dynamics, point[: self.system.size]
         states, signals = point[len(theta) :].reshape(-1, self.order or 1), []
-        for experiments, inputs, levels, _ in self._batches:
+        for experiments, stack, _ in self._batches:
             own = states[experiments] if self.states else None
-            rows = np.concatenate(list(dynamics.blocks(theta, inputs, levels, own, rows=1)), 2)
+            parts = dynamics.blocks(theta, stack, own, self.in_transit, gradient=False)
+            rows = np.concatenate(list(parts), 2)
             for m, (u, _) in zip(rows[:, 0], self.record.experiments[experiments], strict=True):
-                if len(early := u[: self.in_transit]):
-                    m[: len(early)] = dynamics.response(theta, early, u.mean())
+                if self.in_transit and not dynamics.integrators:
+                    m[: min(self.in_transit, len(u))] = dynamics.response(
+                        theta, u[: self.in_transit], u.mean
+                    )
                 signals.append(m[: len(u)])
         return np.concatenate(signals)
+
+    def pole_radius(self, point: Array) -> float:
+        return self.system.dynamics.pole_radius(point[: self.system.size], self.step)
 
     def point(self, theta: Array, signal: Array | None = None) -> Array:
         """θ with the states that bring m nearest to a signal, given at every time of the record.
@@ -99,7 +112,7 @@ class Problem:
             return point
         if signal is None:
             respond, inputs = self.system.dynamics.response, [u for u, _ in self.record.experiments]
-            signal = np.concatenate([respond(theta, u, u.mean()) for u in inputs])
+            signal = np.concatenate([respond(theta, u, u.mean) for u in inputs])
         sums = np.zeros((len(self.record.experiments), self.order, self.order + 1))
         for block in self.blocks(point):
             if head := block.head:
@@ -113,9 +126,11 @@ class Problem:
         offset = self.system.dynamics.offset(point[: self.system.size])
         return 2 * float(np.abs(next(self.blocks(point)).m - offset).max()) or 1.0
 
-    def level_before(self, u: Array) -> float:
-        """The input before an experiment. An unknown state is measured from zero."""
-        return {"steady": u.item(0), "rest": self.record.rest, "unknown": 0.0}[self.initial]
+    def level_before(self, u: Input) -> Array:
+        """The inputs before an experiment, from which an unknown state is measured too."""
+        if self.initial == "unknown" and not self.system.model.extensions:
+            return np.zeros(1)
+        return self.record.rest if self.initial == "rest" else u.first
 
     def outputs(self) -> Array:
         """The samples of y that are in use, end to end."""
@@ -135,15 +150,13 @@ class Problem:
 
     def _batch(self, experiments: slice) -> Batch:
         inputs, outputs = zip(*self.record.experiments[experiments], strict=True)
-        levels = np.array([self.level_before(u) for u in inputs])
         y = outputs[0][None]
         if len(outputs) > 1:
             y = np.full((len(outputs), max(map(len, outputs))), np.nan)
             for row, one in zip(y, outputs, strict=True):
                 row[: len(one)] = one
         windows = [self._window(experiments, y, start) for start in range(0, y.shape[1], BLOCK)]
-        padded = self.system.dynamics.padded(inputs, levels)
-        return Batch(experiments, padded, levels if levels.any() else None, windows)
+        return Batch(experiments, Stack.of(inputs, list(map(self.level_before, inputs))), windows)
 
     def _window(self, experiments: slice, outputs: Array, start: int) -> Window | None:
         y, first = outputs[:, start : start + BLOCK], max(self.in_transit - start, 0)
@@ -158,10 +171,14 @@ class Problem:
 
 
 def _neighbours(record: Record) -> Iterator[slice]:
-    """Runs of experiments that fit in a block once they are padded to the longest."""
+    """Runs of experiments that fit in a block once they are padded to the longest.
+
+    One that has time stamps of its own stands alone.
+    """
     first = longest = 0
     for number, (u, _) in enumerate(record.experiments):
-        if number > first and max(longest, len(u)) * (number + 1 - first) > BLOCK:
+        is_full = max(longest, len(u)) * (number + 1 - first) > BLOCK
+        if number > first and (is_full or u.clock.stamps is not None):
             yield slice(first, number)
             first, longest = number, 0
         longest = max(longest, len(u))

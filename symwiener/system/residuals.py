@@ -138,4 +138,4 @@ def explains_output(problem: Problem, point: Array) -> bool:
         (yy, product), (_, power) = sums[:2, :2] - sums[:2, 2:] * sums[2, :2] / sums[2, 2]
         if power > 1e-12 * sums[1, 1] and sums[2, 2] * product**2 > needed * yy * power:
             return True
-    return bool(np.ptp(problem.record.joined.u) == 0)  # there is nothing to follow but a level
+    return not problem.record.is_driven  # there is nothing to follow but a level

@@ -10,9 +10,10 @@ from symwiener.errors import SymwienerError
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
-from symwiener.system.compiled import parameter_values, system_of
+from symwiener.system.arguments import by_name, clocks_of, is_named, signal
+from symwiener.system.compiled import checked_model, parameter_values, system_of
+from symwiener.system.inputs import Clock, Input
 from symwiener.system.noise import Noise
-from symwiener.system.record import signal
 
 DEFAULT_SAMPLES = 1000
 MAX_SAMPLES = 10**8
@@ -24,58 +25,83 @@ def simulate(
     *,
     input: Any,
     n: int | None = None,
+    dt: Any = None,
+    t: Any = None,
     rng: Any = None,
-) -> tuple[Array, Array]:
+) -> tuple[Any, Array]:
     """Draw `u, y` from the model with its parameters `at` the given values.
 
-    `input` is a law, which gives `n` stationary samples, or an array, which starts from rest.
-    `rng` is a seed or a NumPy `Generator`.
+    `input` is a law, which gives `n` stationary samples, or an array, which starts from rest. For
+    several inputs it is a dict of those by name, and so is `u`. A model in s needs the step `dt` or
+    the time stamps `t`. `rng` is a seed or a NumPy `Generator`.
     """
-    return Simulator(model, at, input, n).draw(generator(rng))
+    u, y = Simulator(model, at, input, n, dt, t).draw(generator(rng))
+    is_by_name = len(model.inputs) > 1 or (model.inputs and is_named(input))
+    return dict(zip(model.inputs, u.values, strict=True)) if is_by_name else u.values[0], y
 
 
 class Simulator:
-    """A model, its true values and an input, checked once and ready to be drawn many times."""
+    """A model, its true values and its inputs, checked once and ready to be drawn many times."""
 
-    def __init__(self, model: Wiener, at: Mapping[str, float] | None, input: Any, n: int | None):
-        self.model, system = model, system_of(model)
-        law = input.as_input() if isinstance(input, Law) else None
-        model.require_specified(law)
-        input_names = () if law is None else law.parameters
+    def __init__(
+        self,
+        model: Wiener,
+        at: Mapping[str, float] | None,
+        input: Any,
+        n: int | None,
+        dt: Any = None,
+        t: Any = None,
+    ) -> None:
+        self.model, given = checked_model(model), _sources(model, input)
+        lengths = {len(one) for one in given if not isinstance(one, Law)}
+        if len(lengths) > 1:
+            raise SymwienerError("The inputs must have the same number of samples.")
+        if lengths and n is not None and n not in lengths:
+            raise SymwienerError(
+                f"n is {n}, but the input has {min(lengths)} samples. Leave n out."
+            )
+        default = DEFAULT_SAMPLES if t is None else np.size(t)
+        self.n = min(lengths) if lengths else count(default if n is None else n, "n", MAX_SAMPLES)
+        (self.clock,) = clocks_of([self.n], model, dt, t)
+        self.system = system = system_of(model, self.clock.dt)
+        input_names = [name for one in given if isinstance(one, Law) for name in one.parameters]
         self.theta = system.theta(at, also=input_names)
         self.values = parameter_values([*system.names, *input_names], at)
-        self.v, self.e = self._noise(model.v), self._noise(model.e)
-        self.input: Noise | Array
-        if law is None:
-            if isinstance(input, str | type | None):
-                raise SymwienerError(
-                    f"input must be a law, such as sw.Gaussian(var=1), or an array, not {input!r}."
-                )
-            self.input = signal(input, "input")
-            self.n, self.warm_up = len(self.input), 0
-            if n is not None and n != self.n:
-                raise SymwienerError(f"n is {n}, but the input has {self.n} samples. Leave n out.")
-        else:
-            self.input = self._noise(law)
-            self.n = count(DEFAULT_SAMPLES if n is None else n, "n", MAX_SAMPLES)
-            self.warm_up = system.dynamics.settling_time(self.theta)
+        self.v, self.e = self._noise(system.model.v), self._noise(system.model.e)
+        self.sources = [self._noise(one) if isinstance(one, Law) else one for one in given]
+        self.warm_up = 0  # an integrator never forgets, so it starts from rest
+        if any(isinstance(one, Law) for one in given) and not system.dynamics.integrators:
+            self.warm_up = system.dynamics.settling_time(self.theta, self.clock.step)
+
+    @property
+    def input(self) -> Noise | Array:
+        """The only one."""
+        self.model.require_plain("this")
+        return self.sources[0]
 
     @property
     def law(self) -> Law | None:
         return self.input.law if isinstance(self.input, Noise) else None
 
-    def drive(self, rng: np.random.Generator, n: int) -> tuple[Array, Array]:
-        """u and m. An input that was given as an array keeps its own length."""
-        if isinstance(self.input, Noise):
-            u = self.input.draw(rng, self.warm_up + n)
-        else:
-            u = self.input.copy()
-        m = system_of(self.model).dynamics.response(self.theta, u)
-        return u[self.warm_up :], m[self.warm_up :]
+    def drive(self, rng: np.random.Generator, n: int) -> tuple[Input, Array]:
+        """u and m. Inputs that were given as arrays or with time stamps keep their own length."""
+        has_array = any(isinstance(one, np.ndarray) for one in self.sources)
+        is_fixed = has_array or self.clock.stamps is not None
+        clock = self.clock if is_fixed else Clock(n, self.clock.dt)
+        values = np.array(
+            [
+                one.draw(rng, self.warm_up + clock.length)
+                if isinstance(one, Noise)
+                else np.pad(one, (self.warm_up, 0))
+                for one in self.sources
+            ]
+        )
+        m = self.system.driven(self.theta, Input(values, clock.after(self.warm_up)))
+        return Input(values[:, self.warm_up :], clock), m[self.warm_up :]
 
     def measure(self, rng: np.random.Generator, m: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
-            (sensed,) = system_of(self.model).sensor(m + self.v.draw(rng, len(m)), *self.theta)
+            (sensed,) = self.system.sensor(m + self.v.draw(rng, len(m)), *self.theta)
             y = sensed + self.e.draw(rng, len(m))
         if not np.isfinite(y).all():
             raise SymwienerError(
@@ -84,13 +110,28 @@ class Simulator:
             )
         return y
 
-    def draw(self, rng: np.random.Generator) -> tuple[Array, Array]:
+    def draw(self, rng: np.random.Generator) -> tuple[Input, Array]:
         u, m = self.drive(rng, self.n)
         return u, self.measure(rng, m)
 
     def _noise(self, law: Law) -> Noise:
         fixed = {name: self.values[name] for name in law.parameters}
         return Noise(law.subs(**fixed) if fixed else law)
+
+
+def _sources(model: Wiener, input: Any) -> list[Law | Array]:
+    """One law serves for all the inputs, each drawn on its own."""
+    if isinstance(input, Law):
+        input = dict.fromkeys(model.inputs or ["u"], input)
+    sources: list[Law | Array] = []
+    for label, one in by_name(input, model.inputs, "input").items():
+        if isinstance(one, str | type | None):
+            raise SymwienerError(
+                f"{label} must be a law, such as sw.Gaussian(var=1), or an array, not {one!r}."
+            )
+        model.require_specified(one)
+        sources.append(one.as_input() if isinstance(one, Law) else signal(one, label))
+    return sources
 
 
 def generator(rng: Any) -> np.random.Generator:

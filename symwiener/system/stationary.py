@@ -21,7 +21,7 @@ class Responses(NamedTuple):
 
 def responses(system: System, theta: Array, law: Law) -> Responses:
     """The stationary m and its gradient, followed until they have settled."""
-    dynamics, source = system.dynamics, Noise(law)
+    dynamics, source = system.dynamics.plain, Noise(law)
     radius = max(dynamics.pole_radius(theta), pole_radius(source.denominator))
     order = dynamics.order + len(source.denominator) - 1
     length = dynamics.memory + len(source.numerator) + checked_decay_time(radius, order, 1e-7)
@@ -30,5 +30,5 @@ def responses(system: System, theta: Array, law: Law) -> Responses:
             f"The dynamics and the input's filter take {length:,} samples to settle, and the limit "
             f"for an average over a law is {MAX_MEMORY:,}. Give the input as an array."
         )
-    mean = source.mean * dynamics.gain(theta) + dynamics.coefficients(theta)[:, -1]
+    mean = source.mean * dynamics.gain(theta) + system.dynamics.offset_dual(theta)[:, 0]
     return Responses(dynamics.jet(theta, source.impulse_response(length)), mean)

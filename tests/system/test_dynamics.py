@@ -7,8 +7,9 @@ from scipy import signal
 
 import symwiener as sw
 from symwiener.system.compiled import system_of
+from symwiener.system.inputs import Clock, Input
 from symwiener.system.problem import Problem
-from symwiener.system.record import Experiment, Record
+from symwiener.system.record import Record
 
 DYNAMICS = [
     "(b1*q + b2)/(q**2 + a1*q + a2)/q**2",
@@ -22,7 +23,7 @@ def problem_of(dynamics, initial):
     rng = np.random.default_rng(0)
     inputs = [rng.normal(level, 1, n) for level, n in enumerate([30, 9, 1, 9000, 40, 25], 1)]
     outputs = [np.where(rng.random(len(u)) < 0.2, np.nan, u) for u in inputs]
-    problem = Problem(system, Record(tuple(map(Experiment, inputs, outputs))), initial)
+    problem = Problem(system, Record.of(inputs, outputs), initial)
     return problem, rng.uniform(0.1, 0.4, problem.size)
 
 
@@ -36,8 +37,8 @@ def test_every_sample_is_driven_from_its_known_state(dynamics, initial):
     )
     expected = []
     for u, y in problem.record.experiments:
-        past = np.full(500, u[0] * (initial == "steady"))
-        expected.append(signal.lfilter(b, a, np.r_[past, u])[500:][~np.isnan(y)])
+        past = np.full(500, u.first * (initial == "steady"))
+        expected.append(signal.lfilter(b, a, np.r_[past, u.values[0]])[500:][~np.isnan(y)])
     found = np.concatenate([block.m for block in problem.blocks(theta)])
     assert found == pytest.approx(np.concatenate(expected) + float(model.offset))
 
@@ -60,7 +61,8 @@ def test_an_unknown_state_can_stand_for_any_past(dynamics):
     problem, point = problem_of(dynamics, "unknown")
     theta, respond = point[: problem.system.size], problem.system.dynamics.response
     past = np.random.default_rng(2).normal(size=50)
-    m = np.concatenate([respond(theta, np.r_[past, u])[50:] for u, _ in problem.record.experiments])
+    inputs = [Input.of(np.r_[past, u.values[0]]) for u, _ in problem.record.experiments]
+    m = np.concatenate([respond(theta, u)[50:] for u in inputs])
     times = problem.times()
     assert problem.signals(problem.point(theta, m))[times] == pytest.approx(m[times], abs=1e-6)
 
@@ -87,4 +89,4 @@ def test_poles_that_a_polynomial_cannot_hold_keep_their_gain(dynamics, gain):
 
 def test_a_trial_point_with_no_value_has_free_responses_and_no_error():
     dynamics = system_of(sw.Wiener("b/(q**2 - q + a)", "x", var_v=0, var_e=1)).dynamics
-    assert np.isnan(dynamics.free_responses(np.full(2, np.nan), 9)[:, -1]).all()
+    assert np.isnan(dynamics.modes(np.full(2, np.nan), Clock(9), 0, 2)[:, -1]).all()

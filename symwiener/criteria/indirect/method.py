@@ -25,7 +25,7 @@ from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array, cancelled
 from symwiener.numeric.sandwich import Spread
 from symwiener.system.compiled import System
-from symwiener.system.dynamics import Dynamics
+from symwiener.system.dynamics.discrete import DiscretePath
 from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
 
@@ -49,7 +49,7 @@ class Indirect:
         if not law and self.auxiliary != "oe":
             refuse_even_sensor(samples, auxiliary)
         if law:
-            variance = law.checked_variance([u for u, _ in problem.record.experiments])
+            variance = law.checked_variance([u.values[0] for u, _ in problem.record.experiments])
             _check_count(auxiliary.used, auxiliary.lags)
             bla = LawBla(system, law, variance, auxiliary, auxiliary.used)
         elif self.binding == "simulated":
@@ -101,7 +101,7 @@ class Indirect:
 
     def _lags(self, samples: Samples, options: Options) -> range:
         """From the system's delay up to `stop`, which by default covers its memory."""
-        system, dynamics = samples.system, samples.system.dynamics
+        system, dynamics = samples.system, samples.system.dynamics.plain
         delay, stop = int(dynamics.lags[0]), options.lags
         if stop is not None and stop <= delay:
             raise SymwienerError(
@@ -121,7 +121,7 @@ class Indirect:
         return 1 + (self.binding == "simulated") / (options.simulations or SIMULATIONS)
 
 
-def _memory(dynamics: Dynamics, theta: Array, delay: int, n: int) -> int:
+def _memory(dynamics: DiscretePath, theta: Array, delay: int, n: int) -> int:
     """The lags that hold 99.9% of the energy of the response, within what n samples can carry."""
     stop = dynamics.memory + 1 + 2 * dynamics.order
     if not dynamics.order:

@@ -62,7 +62,7 @@ class Measured:
     def _regressors(self, block: Block, lags: range) -> Array:
         """An input before its experiment counts as zero."""
         window, history = self.problem.windows[block.number], max(lags.stop - 1, 0)
-        inputs = [u for u, _ in self.problem.record.experiments[window.experiments]]
+        inputs = [u.values[0] for u, _ in self.problem.record.experiments[window.experiments]]
         first = window.start - history
         padded = np.zeros((len(inputs), window.stop - first))
         for row, u in zip(padded, inputs, strict=True):

@@ -9,7 +9,7 @@ from symwiener.criteria.indirect.auxiliary import Auxiliary
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import invert, sandwich
-from symwiener.system.dynamics import Dynamics
+from symwiener.system.dynamics.discrete import DiscretePath
 
 
 class Weighting(NamedTuple):
@@ -24,7 +24,7 @@ class Weighting(NamedTuple):
         auxiliary: Auxiliary,
         noises: int,
         weight: str | Array,
-        rational: tuple[Dynamics, Array] | None,
+        rational: tuple[DiscretePath, Array] | None,
     ) -> "Weighting":
         """The parameters of a `rational` model are a linear map of the taps, to first order.
 

@@ -55,15 +55,16 @@ def _outliers(
 ) -> list[str]:
     """In a fit that is `in_doubt`, a milder outlier is worth naming."""
     said = []
-    if (index := _glitch(problem, point, space)) is not None:
-        said.append(
-            f"{record.sample_text('u', index)} is far outside the rest of the input, and y does "
-            "not answer it. If it is a glitch, correct it."
-        )
+    for row in range(len(record.rest)):
+        if (index := _glitch(problem, row, point, space)) is not None:
+            said.append(
+                f"{record.sample_text(index, row)} is far outside the rest of the input, and y "
+                "does not answer it. If it is a glitch, correct it."
+            )
     index = wild_sample(record.joined.y, SUSPECT if in_doubt else _WILD)
     if (index := _lone_error(problem, point) if index is None else index) is not None:
         said.append(
-            f"{record.sample_text('y', index)} outweighs all other samples together, and may have "
+            f"{record.sample_text(index)} outweighs all other samples together, and may have "
             "decided the fit. If it is a glitch, set it to NaN."
         )
     elif not tests.ratio < _GROSS_RATIO:
@@ -88,11 +89,10 @@ def _drifts(problem: Problem, point: Array, tests: ErrorTests) -> list[str]:
     theta = point[: problem.system.size]
     checks = input_checks(problem, theta, Linearised.of(problem, point), tests)
     said = [FEEDBACK] if checks.feedback.rejects else []
-    radius = problem.system.dynamics.pole_radius(theta)
-    if radius**problem.record.longest > 0.99:
+    if problem.pole_radius(point) ** problem.record.longest > 0.99:
         said.append(
             "A pole is at the edge of stability, too slow to settle within the record, and the "
-            "errors drift. The plant may integrate or be unstable, which the model cannot be."
+            "errors drift. If the plant integrates, write that pole as 1/(q - 1) or 1/s."
         )
     return said
 
@@ -106,14 +106,14 @@ def wild_sample(values: Array, spans: float) -> int | None:
     return int(is_wild.argmax()) if high > low and is_wild.any() else None  # an impulse has no span
 
 
-def _glitch(problem: Problem, point: Array, space: Space) -> int | None:
+def _glitch(problem: Problem, row: int, point: Array, space: Space) -> int | None:
     """An unusual input without which the fit is better. A pulse that really happened is not one."""
-    u = problem.record.joined.u
+    u = problem.record.joined.u[row]
     if (index := wild_sample(u, _UNUSUAL)) is None or wild_sample(u, _WILD) == index:
         return index
-    mended = u.copy()
-    mended[index] = np.median(u[max(index - 2, 0) : index + 3])
-    other = Problem(problem.system, problem.record.replaced(u=mended), problem.initial)
+    mended = problem.record.joined.u.copy()
+    mended[row, index] = np.median(u[max(index - 2, 0) : index + 3])
+    other = problem.like(record=problem.record.replaced(u=mended))
     before, after = (least_squares(one, space, point) for one in (problem, other))
     if before and after and 2 * (before.cost - after.cost) > _GLITCH**2 * after.evaluation.unit:
         return index

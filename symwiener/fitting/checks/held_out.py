@@ -33,16 +33,17 @@ class Validation(NamedTuple):
         ]
 
 
-def setting_outputs(dynamics: Dynamics) -> int:
+def setting_outputs(dynamics: Dynamics, theta: Array, step: float) -> int:
     """How many outputs it takes to set the state."""
-    return WARM_UP + max(dynamics.memory - max(dynamics.order, WARM_UP // 2), 0)
+    memory, order = dynamics.reach(theta, step)[1], dynamics.order
+    return max(WARM_UP, order) + max(memory - max(order, WARM_UP // 2), 0)
 
 
 def validate(
     system: System, theta: Array, record: Record, operating: OperatingPoint, training: Agreement
 ) -> Validation:
     """The first outputs set the state, and are not scored."""
-    first, parts = setting_outputs(system.dynamics), []
+    first, parts = setting_outputs(system.dynamics, theta, record.clock.step), []
     for u, y in record.experiments:
         m, doubt = signal_after(system, theta, u, y[:first], operating)
         mean, variance, d_mean, _ = moments_of(system).jets(theta, m)

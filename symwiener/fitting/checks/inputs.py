@@ -24,21 +24,36 @@ def input_checks(problem: Problem, theta: Array, fit: Linearised, tests: ErrorTe
 
     Feedback biases a fit only through coloured errors, so under white ones it is no misfit.
     """
-    times, mean, slope, rows = fit.times, fit.mean, fit.slope, np.vstack((fit.scaled, fit.gradient))
+    rows = np.vstack((fit.scaled, fit.gradient))
     rows = rows if tests.are_white else whitened(rows)
-    u, errors_at = problem.record.joined.u[: times[-1] + 1], np.zeros(times[-1] + 1)
-    errors_at[times] = unexplained(rows[0], rows[1:])
-    news, dynamics = whitened(u[None])[0], problem.system.dynamics
-    before = lag_sums(errors_at, news, dynamics.memory + 2 * LAGS)
-    # An error in step with its input comes from negative feedback, or from a missing direct term.
-    together, response = (
-        news[times].dot(fit.scaled),
-        dynamics.numerator(theta)[dynamics.lags[0]] * slope.mean(),
+    errors = unexplained(rows[0], rows[1:])
+    before, after = [], []
+    for path, u in zip(problem.system.dynamics.paths, problem.record.joined.u, strict=True):
+        first, last = path.reach(theta, problem.step)
+        pulse = path.impulse_response(theta, first + 1, problem.step)[-1] if first else 0.0
+        sums = _lag_sums(u[: fit.times[-1] + 1], fit, errors, tests, last, pulse)
+        before.append(sums[0])
+        after += [chi_square(one[:, None]) for one in sums[1].T]
+    applied = problem.record.is_driven and not tests.are_rounding
+    p_value = min((strongest := max(after)).p_value * len(after), 1.0)
+    return InputChecks(
+        Check.chi_square("input correlation", chi_square(np.hstack(before)), applied=applied),
+        Check.of("feedback", strongest.statistic, p_value, applied=applied and not tests.are_white),
     )
-    may_be_feedback = bool(dynamics.lags[0]) and together * response < 0
-    if may_be_feedback and _follows(u[times], mean, np.sign(together)):
+
+
+def _lag_sums(
+    u: Array, fit: Linearised, errors: Array, tests: ErrorTests, memory: int, pulse: float
+) -> tuple[Array, Array]:
+    """Of the errors against one input's past, and its future. `pulse` is its first delayed tap."""
+    times, errors_at, news = fit.times, np.zeros(len(u)), whitened(u[None])[0]
+    errors_at[times] = errors
+    before = lag_sums(errors_at, news, memory + 2 * LAGS)
+    # An error in step with its input comes from negative feedback, or from a missing direct term.
+    together = news[times].dot(fit.scaled)
+    may_be_feedback = together * pulse * fit.slope.mean() < 0
+    if may_be_feedback and _follows(u[times], fit.mean, np.sign(together)):
         before = before[:, 1:]
-    applied = bool(np.ptp(u)) and not tests.are_rounding
     # A controller answers the whole error, so here that is not whitened, and each lag stands alone.
     errors_at[times] = fit.scaled
     news[1:] *= u[1:] != u[:-1]  # an input that stands still answers nothing
@@ -47,12 +62,7 @@ def input_checks(problem: Problem, theta: Array, fit: Linearised, tests: ErrorTe
         # What a periodic input leaves in the errors foretells that input at any lead.
         far = chi_square(lag_sums(news, errors_at, _FAR.stop)[:, _FAR])
         after[1] *= max(far.statistic / far.freedom, 1)
-    strongest = max(chi_square(one[:, None]) for one in after.T)
-    p_value = min(strongest.p_value * after.shape[1], 1.0)
-    return InputChecks(
-        Check.chi_square("input correlation", chi_square(before), applied=applied),
-        Check.of("feedback", strongest.statistic, p_value, applied=applied and not tests.are_white),
-    )
+    return before, after
 
 
 def _follows(u: Array, mean: Array, sign: float) -> bool:

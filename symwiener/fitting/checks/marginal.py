@@ -47,8 +47,12 @@ def unknown_past(problem: Problem, theta: Array, m: Array) -> Iterator[tuple[Ind
     if not problem.in_transit:
         return
     dynamics, record = problem.system.dynamics, problem.record
-    taps = dynamics.jet(theta, np.eye(1, dynamics.memory + min(record.longest, 10**4))[0])[0]
-    to_come = np.cumsum(taps[::-1] ** 2)[::-1]
+    length = problem.in_transit + dynamics.order + min(record.longest, 10**4)
+    power = np.zeros(length)
+    for path, u in zip(dynamics.paths, record.joined.u, strict=True):
+        size = path.actuated(theta, u[None]).std() or 1.0
+        power += (size * path.impulse_response(theta, length, problem.step)) ** 2
+    to_come = np.cumsum(power[::-1])[::-1]
     lengths = np.array([len(u) for u, _ in record.experiments])
     for time, share in enumerate(to_come[1:][: problem.in_transit] / (to_come[0] or 1.0)):
         times = (lengths.cumsum() - lengths + time)[lengths > time]

@@ -11,7 +11,7 @@ from symwiener.fitting.checks.diagnosis import Agreement, Check, Diagnosis
 from symwiener.fitting.checks.inputs import input_checks
 from symwiener.fitting.checks.marginal import log_likelihood, unknown_past
 from symwiener.fitting.checks.sensor import missing_at_extremes, rails, sensor_shape
-from symwiener.fitting.start.initial_state import known_states
+from symwiener.fitting.start.initial_state import known_states, with_state
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.system.block import jet
 from symwiener.system.innovations import innovation_tests, innovations, linearised_innovations
@@ -71,9 +71,8 @@ class Training:
 
     @cached_property
     def operating(self) -> OperatingPoint:
-        record, dynamics = self.problem.record, self.problem.system.dynamics
-        level, spread = OperatingPoint.of(dynamics, self.theta, record.joined.u, self.m)
-        return OperatingPoint(level - record.rest, spread)
+        problem = self.problem
+        return OperatingPoint.of(problem.system.dynamics, self.theta, problem.record, self.m)
 
     @cached_property
     @at_trial_points
@@ -81,11 +80,12 @@ class Training:
         problem, size = self.problem, self.problem.system.size
         y, dynamics = problem.record.joined.y, problem.system.dynamics
         measured, loglik = ~np.isnan(y), log_likelihood(problem, self.point, self.m)
-        if self.is_auto and problem.initial == "unknown" and (dynamics.memory or dynamics.order):
+        if self.is_auto and problem.initial == "unknown" and dynamics.has_memory:
             # The fit had no need to assume a state, but structures must be compared on one footing.
-            for initial in known_states(problem.record):
+            for initial in known_states(problem):
                 known = Problem(problem.system, problem.record, initial)
-                loglik = max(loglik, log_likelihood(known, self.theta, self.m))
+                point = with_state(known, problem, self.point)
+                loglik = max(loglik, log_likelihood(known, point, self.m))
         return Diagnosis(
             self.training,
             loglik,

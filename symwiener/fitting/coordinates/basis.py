@@ -28,7 +28,7 @@ class Basis:
     @classmethod
     def of(cls, problem: Problem, space: Space, point: Array) -> "Basis | None":
         system = problem.system
-        if system.dynamics.order < 2 or not system.dynamics.coefficients.is_affine:
+        if system.dynamics.most_poles < 2 or not system.dynamics.coefficients.is_affine:
             return None
         gradient, matrix = next(problem.blocks(point)).dm, np.eye(system.size)
         origin = np.zeros(system.size)

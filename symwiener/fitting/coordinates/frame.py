@@ -36,7 +36,7 @@ class Coordinates:
         variances = in_variances(system)
         space, chain = Space.of(variances, bounds), Chain()
         if centring := Centring.of(space, record):
-            record, chain = record.centred(centring.level), Chain((centring,))
+            record, chain = record.centred(centring.levels), Chain((centring,))
         plain = cls(record, space, chain, variances, {})
         return plain if start is None else replace(plain, given=plain._given(system, start))
 
@@ -61,9 +61,10 @@ class Coordinates:
 
     def options(self, options: Options) -> Options:
         """With the input's law measured from the same level as the record's."""
-        if (law := options.input) is None or not self.record.rest:
+        if (law := options.input) is None or not self.record.rest.any():
             return options
-        return replace(options, input=type(law)(law.var, law.mean + self.record.rest, law.filter))
+        mean = law.mean + self.record.rest.item()
+        return replace(options, input=type(law)(law.var, mean, law.filter))
 
     @at_trial_points
     def _given(self, system: System, start: Mapping[str, float]) -> dict[int, float]:

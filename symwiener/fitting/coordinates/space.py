@@ -13,6 +13,7 @@ from symwiener.fitting.coordinates.variances import Variances
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Bounds, Evaluation, Objective, Solution, minimise
 from symwiener.system.compiled import System, named
+from symwiener.system.dynamics.discrete import DiscretePath
 
 _STABLE = 1 - 1e-9
 
@@ -100,7 +101,8 @@ class Space:
 @lru_cache(maxsize=256)
 def _poles(system: System) -> list[int]:
     """The parameters that are a pole, or minus one."""
-    own = {section[1] for section in system.model.transfer.sections if len(section) == 2}
+    paths = (path for path in system.dynamics.paths if isinstance(path, DiscretePath))
+    own = {one[1] for path in paths for one in path.transfer.sections if len(one) == 2}
     return [index for index, symbol in enumerate(system.symbols) if own & {symbol, -symbol}]
 
 

@@ -62,7 +62,8 @@ def _vertex(system: System, signs: Array) -> Compiled | None:
     offset, terms = system.model.offset, taylor_coefficients(system.model.sensor, S.Zero)
     if not offset.is_Symbol or not terms or len(terms) != 3:
         return None
-    if (signs[list(system.static)] < 0).any() or system.model.dynamics.has(offset):
+    in_paths = any(path.dynamics.has(offset) for path in system.model.paths)
+    if (signs[list(system.static)] < 0).any() or in_paths:
         return None
     return system.compile(-terms[1] / (2 * terms[2]))
 
@@ -71,7 +72,7 @@ def _negating(system: System) -> Array | None:
     """Signs for θ that turn m into −m."""
     if system.model.v.mean != 0:
         return None
-    theta, taps = probe(system.size), len(system.dynamics.lags)
+    theta, taps = probe(system.size), len(system.dynamics.taps)
     table = system.dynamics.coefficients(theta)
     negated = -table[0]
     negated[taps:-1] *= -1

@@ -1,5 +1,6 @@
 """The whole of step 2: the search, the initial state, and a basis for slow poles."""
 
+from collections.abc import Mapping
 from typing import NamedTuple, cast, get_args
 
 import numpy as np
@@ -33,6 +34,8 @@ def first_estimate(coordinates: Coordinates, initial: str = "auto") -> FirstEsti
     )
     _check_data(problem)
     start = search(problem, space, given)
+    if problem.initial == "unknown" and space.system.dynamics.has_dead_time:
+        start = _past_dead_time(start, given)
     start = with_known_state(start, given) if initial == "auto" else start
     rivals = [_in_users_terms(coordinates, start.excerpt, one) for one in start.rivals]
     # Only an estimate can show that slow poles need a basis of their own.
@@ -40,9 +43,17 @@ def first_estimate(coordinates: Coordinates, initial: str = "auto") -> FirstEsti
         coordinates = coordinates.in_basis(basis)
         theta, states = np.split(start.first, [space.system.size])
         phi = basis.inverse(theta)
-        problem = Problem(basis.system, record, start.problem.initial)
+        problem = start.problem.like(system=basis.system)
         start = search(problem, coordinates.space, dict(enumerate(phi)), [np.append(phi, states)])
     return FirstEstimate(coordinates, start, rivals)
+
+
+def _past_dead_time(start: Start, given: Mapping[int, float]) -> Start:
+    """Only an estimate can say how many outputs answer to the inputs from before the record."""
+    first, theta = start.problem, start.first[: start.problem.system.size]
+    dead_time = first.system.dynamics.dead_time(theta) + first.step  # a step more, for its error
+    _check_data(problem := Problem(first.system, first.record, "unknown", dead_time))
+    return search(problem, start.space, given, [problem.point(theta, first.signals(start.first))])
 
 
 def _in_users_terms(

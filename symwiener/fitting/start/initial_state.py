@@ -8,7 +8,7 @@ import numpy as np
 
 from symwiener.criteria.states import StateVolume
 from symwiener.fitting.start.descent import least_squares, squares
-from symwiener.fitting.start.proposals import Proposals
+from symwiener.fitting.start.linearised import Linearisation
 from symwiener.fitting.start.search import SEARCH_SAMPLES, Multistart, Start, search
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.long_run import long_run_covariance
@@ -32,18 +32,33 @@ class _Known(NamedTuple):
     point: Array
 
 
-def known_states(record: Record) -> list[Initial]:
-    """Under one constant input nothing can test "rest": an offset makes up for any other level."""
-    is_same = all(u[0] == record.rest for u, _ in record.experiments)
-    return ["steady"] if is_same or not np.ptp(record.joined.u) else ["steady", "rest"]
+def known_states(problem: Problem) -> list[Initial]:
+    """Under one constant input nothing can test "rest": an offset makes up for any other level.
+
+    An integrator is taken to start from rest only where an unknown offset can be its level.
+    """
+    record, system = problem.record, problem.system
+    if system.dynamics.integrators:
+        return ["rest", "steady"] if system.model.offset.free_symbols else ["steady"]
+    is_same = all((u.first == record.rest).all() for u, _ in record.experiments)
+    return ["steady"] if is_same or not record.is_driven else ["steady", "rest"]
+
+
+def with_state(known: Problem, other: Problem, point: Array) -> Array:
+    """A point of the other problem, as one from a known state."""
+    theta = point[: known.system.size]
+    return known.point(theta, other.signals(point)) if known.states else theta
 
 
 def with_known_state(start: Start, given: Mapping[int, float]) -> Start:
     """The start from a known state, if that would help and the data accept one."""
     system, record = start.problem.system, start.problem.record
-    if not (system.dynamics.memory or system.dynamics.order) or not _is_worth_knowing(start):
+    if not system.dynamics.has_memory:
         return start
-    tried = (_accepted(start, Problem(system, record, one)) for one in known_states(record))
+    known = [Problem(system, record, one) for one in known_states(start.problem)]
+    if not _is_worth_knowing(start, known[0]):
+        return start
+    tried = (_accepted(start, one) for one in known)
     accepted = filter(None, tried)
     # A step test is run from a steady state, which comes first. Elsewhere the likelier is taken.
     if _is_held(record):
@@ -55,15 +70,14 @@ def with_known_state(start: Start, given: Mapping[int, float]) -> Start:
 
 def _is_held(record: Record) -> bool:
     moves = np.abs(np.diff(record.joined.u))
-    return bool(np.median(moves) <= _HELD * moves.max())
+    return bool((np.median(moves, 1) <= _HELD * moves.max(1)).all())
 
 
-def _is_worth_knowing(start: Start) -> bool:
+def _is_worth_knowing(start: Start, known: Problem) -> bool:
     """Whether the unknown state costs some parameter a noticeable share of its information."""
-    system, theta = start.problem.system, start.first[: start.problem.system.size]
-    known = Problem(system, start.problem.record, "steady")
+    point = with_state(known, start.problem, start.first)
     without = start.squares or squares(start.problem, start.first)(start.first)
-    if not (without and (given := squares(known, theta)(theta))):
+    if not (without and (given := squares(known, point)(point))):
         return False
     lost = damped_solve(without.information, given.information - without.information)
     return not abs(lost.trace()) < _WORTH
@@ -74,7 +88,11 @@ def _accepted(start: Start, known: Problem) -> _Known | None:
 
     Both are fitted by least squares, under the same weights.
     """
-    unknown, space, theta = start.problem, start.space, start.first[: known.system.size]
+    unknown, space, theta = (
+        start.problem,
+        start.space,
+        with_state(known, start.problem, start.first),
+    )
     weights = _weights(start, known.signals(theta))
 
     def fitted(problem: Problem, point: Array) -> tuple[float, Array]:
@@ -86,7 +104,8 @@ def _accepted(start: Start, known: Problem) -> _Known | None:
     # Coloured errors mimic a transient, so the ratio is scaled by their long-run variance.
     series = (errors.scaled[None] for errors in errors_by_block(unknown, free))
     inflation = max(long_run_covariance(series, unknown.n).item() / unknown.n, 1.0)
-    freedom, evidence = unknown.states + known.n - unknown.n, _evidence(start, known, weights)
+    freedom = unknown.states - known.states + known.n - unknown.n
+    evidence = _evidence(start, known, weights)
 
     def passes(cost: float) -> bool:
         rise = max(cost - least, 0) / inflation
@@ -95,7 +114,7 @@ def _accepted(start: Start, known: Problem) -> _Known | None:
     cost, point = fitted(known, theta)
     if not passes(cost) and evidence == math.inf and known.record.length <= SEARCH_SAMPLES:
         # In a step test an unknown state may have left the gain anywhere.
-        proposals = map(Multistart(known, space, {}).point, Proposals(known, space).transients())
+        proposals = map(Multistart(known, space, {}).point, Linearisation(known, space).first())
         for other in proposals:
             other[list(known.system.noise)] = theta[list(known.system.noise)]
             cost, point = min((cost, point), fitted(known, other), key=lambda pair: pair[0])
@@ -112,9 +131,11 @@ def _stillness(unknown: Problem, point: Array, weights: Array) -> float:
     """
     system, gain, end = unknown.system, 0.0, 0
     mean = conditional_mean(system, point[: system.size], unknown.signals(point))
+    delay = system.dynamics.reach(point[: system.size], unknown.step)[0]
     for u, y in unknown.record.experiments:
-        before = np.flatnonzero(~np.isnan(y[: np.argmax(u != u[0]) + system.dynamics.lags[0]]))
-        if len(before := before[before >= system.dynamics.in_transit]):
+        moves = np.argmax((u.first != u.values.T).any(1))
+        before = np.flatnonzero(~np.isnan(y[: moves + delay]))
+        if len(before := before[before >= unknown.in_transit]):
             moving = y[before] - mean[end + before]
             gain += weights[end + before].sum() * (moving.var() - y[before].var()) / 2
         end += len(u)

@@ -1,16 +1,12 @@
-"""Rough values of θ from the data alone: the BLA first, then seeded alternatives."""
+"""Rough values of θ for one input through a stable G(q): the BLA, then seeded alternatives."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.fitting.coordinates.space import Space
-from symwiener.fitting.start.descent import least_squares
 from symwiener.fitting.start.realise import has_free_gain, realise
-from symwiener.fitting.start.scan import scan
-from symwiener.model.wiener import Wiener
+from symwiener.fitting.start.scan import Proposal, scan
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import ONE, apply_filter
 from symwiener.numeric.linear_fit import (
@@ -20,36 +16,26 @@ from symwiener.numeric.linear_fit import (
     random_denominator,
     real_factors,
 )
-from symwiener.numeric.solver import distinct
-from symwiener.system.compiled import System, system_of
 from symwiener.system.problem import Problem
 
 _ITERATIONS = 8
 _ANGLES = 8
 _RANDOM = 100
-_TIME_CONSTANTS = (0.03, 0.3, 3.0)  # as shares of the longest experiment
-
-
-class Proposal(NamedTuple):
-    theta: Array
-    signal: Array | None = None  # m at every time, if the initial states have a part in it
 
 
 class Proposals:
     def __init__(self, problem: Problem, space: Space) -> None:
         self.problem, self.space, self.system = problem, space, problem.system
-        self.dynamics = problem.system.dynamics
-        u, self.y = problem.record.joined
-        mean = u.sum() / len(u)
-        self.u, self.level = (
-            u - mean,
-            problem.level_before(u) if problem.initial != "unknown" else mean,
-        )
-        self.measured = ~np.isnan(self.y) if problem.record.missing else slice(None)
+        self.dynamics = problem.system.dynamics.plain
+        (u,), self.y = problem.record.joined
+        self.level = mean = u.sum() / len(u)
+        if problem.initial != "unknown":
+            self.level = problem.level_before(problem.record.experiments[0].u).item()
+        self.u, measured = u - mean, ~np.isnan(self.y) if problem.record.missing else slice(None)
         # Clipping y leaves the shape of its best linear approximation, and tames heavy tails.
         centre, scale = problem.record.output_range
         self.target = self.y.clip(centre - 2 * scale, centre + 2 * scale)
-        self.target -= self.target[self.measured].mean()
+        self.target -= self.target[measured].mean()
         if problem.record.missing:
             self.target[np.isnan(self.y)] = 0
         self._no_poles = np.array([1.0] + [0.0] * self.dynamics.order)
@@ -65,29 +51,6 @@ class Proposals:
         if len(system.static) > len(system.noise):
             return self._completed([self.bla] * 4)
         return self._completed([] if has_free_gain(system) else [self.bla])
-
-    def transients(self) -> Iterator[Proposal]:
-        """From linear models that start as the record does, which the BLA takes for stationary."""
-        if not (order := self.dynamics.order):
-            return
-        linear, taps = _linear(tuple(self.dynamics.lags.tolist()), order), len(self.dynamics.lags)
-        problem, found = Problem(linear, self.problem.record, self.problem.initial), []
-        for share in _TIME_CONSTANTS:
-            poles = np.exp(-(4.0 ** np.arange(order)) / (share * problem.record.longest))
-            point = np.concatenate(
-                (np.poly(poles)[1:], np.zeros(problem.size - order)), dtype=float
-            )
-            found.append(least_squares(problem, Space(linear, None, None), point, 15))
-        for best in distinct(filter(None, found))[:1]:
-            self.explained = max(self.explained, 1 - best.evaluation.unit / np.nanvar(self.y))
-            shape = Shape(best.point[order:][:taps], np.append(1, best.point[:order]), 0.0)
-            signal = problem.signals(best.point) - best.point[order + taps]
-            # A slow state can stand in for an offset that the model does not have.
-            for free_offset in (False, True) if self.problem.states else (False,):
-                theta = realise(self.space, shape, 0.0)
-                yield self._scanned(
-                    theta, shape, signal, 0, free_gain=True, free_offset=free_offset
-                )
 
     def other_poles(self) -> Iterator[Proposal]:
         rng, order = np.random.default_rng(0), self.dynamics.order
@@ -129,17 +92,10 @@ class Proposals:
             ]
         )
 
-    def rescanned(self, point: Array) -> Proposal:
-        """The same m with its gain found afresh: behind a relay, least squares inflates it."""
-        theta = point[: self.system.size]
-        signal = self.problem.signals(point) - self.dynamics.offset(theta)
-        free_gain = has_free_gain(self.system)
-        return self._scanned(theta.copy(), self._shape(theta), signal, 0, free_gain=free_gain)
-
     def weak_poles_moved(self, theta: Array) -> Iterator[Proposal]:
         """θ with its two weakest poles elsewhere, since a weak mode has many optima."""
         system, rng = self.system, np.random.default_rng(2)
-        denominator, offset = self.dynamics.denominator(theta), self.dynamics.offset(theta)
+        denominator, offset = self.dynamics.denominator(theta), system.dynamics.offset(theta)
         signal = apply_filter(self.dynamics.numerator(theta), denominator, self.u)
         kept = max(
             (
@@ -150,7 +106,7 @@ class Proposals:
         )
         for angle in (np.arange(_ANGLES) + rng.random(_ANGLES)) * np.pi / _ANGLES:
             poles = np.convolve(kept.denominator, [1, -1.8 * np.cos(angle), 0.81])
-            moved = realise(self.space, self._fit(signal, poles, 0), offset)
+            moved = realise(self.space, [self._fit(signal, poles, 0)], offset)
             yield Proposal(np.where(np.isin(np.arange(system.size), system.dynamic), moved, theta))
 
     def _completed(self, shapes: list[Shape]) -> Iterator[Proposal]:
@@ -178,43 +134,17 @@ class Proposals:
         if free_gain and known_offset and dynamics.expanded.is_affine:
             theta = np.zeros(system.size)
         else:
-            theta = realise(self.space, shape, 0.0, any_gain=not free_gain)
+            theta = realise(self.space, [shape], 0.0, any_gain=not free_gain)
             if known_offset and not free_gain and len(system.static) == len(system.noise):
                 return Proposal(theta)
             shape = self._shape(theta)
         numerator = np.zeros(dynamics.memory + 1)
         numerator[dynamics.lags] = shape.taps
         signal = apply_filter(
-            numerator, shape.denominator, self.problem.record.joined.u - self.level
+            numerator, shape.denominator, self.problem.record.joined.u[0] - self.level
         )
         signal += self.level * shape.taps.sum() / shape.denominator.sum()
-        return Proposal(self._scanned(theta, shape, signal, seed, free_gain=free_gain).theta)
-
-    def _scanned(
-        self,
-        theta: Array,
-        shape: Shape,
-        signal: Array,
-        seed: int,
-        *,
-        free_gain: bool,
-        free_offset: bool = False,
-    ) -> Proposal:
-        """θ with the gain, the offset and the sensor that best take this signal to y."""
-        system, space = self.system, self.space
-        known = (
-            None if free_offset or system.model.offset.free_symbols else float(system.model.offset)
+        gain, offset, theta = scan(self.space, self.problem.record, theta, signal, seed, free_gain)
+        return Proposal(
+            realise(self.space, [shape._replace(taps=gain * shape.taps)], offset, theta)
         )
-        measured = signal[self.measured], self.y[self.measured], self.problem.record.output_range
-        gain, offset, theta = scan(space, theta, *measured, known, free_gain, seed)
-        scaled = realise(space, shape._replace(taps=gain * shape.taps), offset)
-        theta[system.dynamic] = scaled[system.dynamic]
-        return Proposal(theta, gain * signal + offset)
-
-
-@lru_cache(maxsize=256)
-def _linear(lags: tuple[int, ...], order: int) -> System:
-    """With every coefficient free: the denominator's, the taps and then an offset."""
-    numerator = " + ".join(f"b{lag}*q**-{lag}" for lag in lags)
-    feedback = " + ".join(f"a{k}*q**-{k}" for k in range(1, order + 1))
-    return system_of(Wiener(f"({numerator})/(1 + {feedback})", "x", offset="d", var_v=0, var_e=1))

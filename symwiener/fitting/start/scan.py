@@ -13,6 +13,7 @@ from symwiener.model.symbols import m, x
 from symwiener.numeric.arrays import Array
 from symwiener.symbolic.calculus import derivative, pointwise
 from symwiener.system.compiled import System
+from symwiener.system.record import Record
 
 _SAMPLES = 100
 _ELITE = 4
@@ -37,6 +38,11 @@ class Draws(NamedTuple):
     shift: Array
     nonlinear: list[tuple[Array, Array]]  # a normal deviate, and a uniform one to pick its kind
     rounds: list[tuple[np.ndarray, Array, Array]]  # each child's parent by rank, and its move
+
+
+class Proposal(NamedTuple):
+    theta: Array
+    signal: Array | None = None  # m at every time, if the initial states have a part in it
 
 
 class Scanned(NamedTuple):
@@ -65,20 +71,23 @@ def sensor_of(system: System) -> Sensor:
 
 def scan(
     space: Space,
+    record: Record,
     theta: Array,
     signal: Array,
-    y: Array,
-    output: tuple[float, float],
-    offset: float | None,
-    free_gain: bool,
     seed: int,
+    free_gain: bool,
+    free_offset: bool = False,
 ) -> Scanned:
     """The best of many f(gain·signal + offset), drawn at random and then about the best so far.
 
-    `output` is the centre and scale of y. An offset of None is unknown.
-    A candidate is a column: the spread of m, its distance from a
-    landmark in units of that spread, and that of each nonlinear parameter from an anchor.
+    With `free_offset`, even a known offset is searched for. A candidate is a column: the spread of
+    m, its distance from a landmark in units of that spread, and that of each nonlinear parameter
+    from an anchor.
     """
+    y, output, written = record.joined.y, record.output_range, space.system.model.offset
+    if record.missing:
+        signal, y = signal[~np.isnan(y)], y[~np.isnan(y)]
+    offset = None if free_offset or written.free_symbols else float(written)
     sensor = sensor_of(space.system)
     stride = max(len(y) // (_SAMPLES * (1 + len(sensor.linear + sensor.nonlinear) // 2)), 1)
     signal, y = signal[::stride], y[::stride]

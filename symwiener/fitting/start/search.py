@@ -14,7 +14,9 @@ from symwiener.fitting.start.descent import (
     with_noise,
 )
 from symwiener.fitting.start.lattice import visible_step
-from symwiener.fitting.start.proposals import Proposal, Proposals
+from symwiener.fitting.start.linearised import Linearisation
+from symwiener.fitting.start.proposals import Proposals
+from symwiener.fitting.start.scan import Proposal
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Evaluation, Solution, distinct
 from symwiener.system.moments import ROUNDING, moments_of
@@ -48,10 +50,11 @@ def search(
 ) -> Start:
     """`given` holds the user's starting values by position. `seeds` are more points to try."""
     system, record = problem.system, problem.record.excerpt(SEARCH_SAMPLES)
-    if record is problem.record:
+    # Nothing in an excerpt would give the level of an integrator at the start of the whole.
+    if record is problem.record or system.dynamics.integrators:
         excerpt, local = problem, seeds
     else:
-        excerpt = Problem(system, record)
+        excerpt = Problem(system, record, dead_time=problem.dead_time)
         local = [excerpt.point(seed[: system.size]) for seed in seeds]
     if steps := visible_step(excerpt) if system.static and not given else {}:
         start = Multistart(excerpt, space.near(steps), steps).run(local)
@@ -74,6 +77,7 @@ class Multistart:
     def __init__(self, problem: Problem, space: Space, given: Mapping[int, float]) -> None:
         self.problem, self.space, self.given, self.system = problem, space, given, problem.system
         self.found: list[Solution] = []
+        self.linearised = Linearisation(problem, space)
 
     def run(self, seeds: Sequence[Array]) -> Start:
         system = self.system
@@ -84,12 +88,13 @@ class Multistart:
             if error_tests(self.problem, start.first).have_right_size:
                 return replace(start, optima=(self._with_noise(point, fitted=True), *start.optima))
             self.given = {}
-        proposals = Proposals(self.problem, self.space)
-        for may_stop in self._stages(proposals):
-            is_near = len(seeds) or proposals.explained > _STRONG
-            if may_stop and is_near and (best := self._passing(proposals)):
+        for may_stop, explained in (
+            self._any_stages if system.model.extensions else self._stages
+        )():
+            is_near = len(seeds) or max(explained, self.linearised.explained) > _STRONG
+            if may_stop and is_near and (best := self._passing()):
                 return best
-        return self._ranked(*self._rescanned(proposals))
+        return self._ranked(*self._rescanned())
 
     def point(self, proposal: Proposal) -> Array:
         theta = proposal.theta
@@ -98,24 +103,43 @@ class Multistart:
         point = self.problem.point(self.space.clip(theta), proposal.signal)
         return self._with_noise(point, fitted=False)
 
-    def _stages(self, proposals: Proposals) -> Iterator[bool]:
-        """Ever wider searches. After each, whether errors that pass would show the optimum found.
+    def _stages(self) -> Iterator[tuple[bool, float]]:
+        """Ever wider searches. After each, whether errors that pass would show the optimum found,
+        and the share of y that the BLA explains.
 
         Only unknowns in the sensor or a weak pole leave room for another optimum near the BLA.
         """
         order = self.system.dynamics.order
-        yield self._has_firm_poles()  # from the seeds
+        yield self._has_firm_poles(), 0.0  # from the seeds
+        proposals = Proposals(self.problem, self.space)
         self._descend([self.point(proposals.first())])
-        yield not self.system.static and self._has_firm_poles()
-        self._explore((*proposals.other_gains(), *proposals.transients()))
-        yield self._has_firm_poles()
+        yield not self.system.static and self._has_firm_poles(), proposals.explained
+        self._explore((*proposals.other_gains(), *(self.linearised.first() if order else ())))
+        yield self._has_firm_poles(), proposals.explained
         self._explore(proposals.other_poles())
-        yield order == 2
+        yield order == 2, proposals.explained
         self._explore(proposals.by_curvature())
         if self.found and not explains_output(self.problem, self.found[0].point):
             self._explore(proposals.at_random())
         if self.found and order > 2:
             self._explore(proposals.weak_poles_moved(self.found[0].point[: self.system.size]))
+
+    def _any_stages(self) -> Iterator[tuple[bool, float]]:
+        """The same for a model whose BLA is no ratio of polynomials in q."""
+        linearised, paths = self.linearised, self.system.dynamics.paths
+        yield self._has_firm_poles(), 0.0
+        self._explore((*linearised.first(), *linearised.other_gains()))
+        # A weak path or a wrong actuator can leave errors that look like noise.
+        yield len(paths) == 1 and not paths[0].settings and self._has_firm_poles(), 0.0
+        if self.found:
+            self._explore(linearised.about(self.found[0].last_tried))
+        yield self._has_firm_poles(), 0.0
+        self._explore(linearised.other_poles())
+        yield True, 0.0
+        if linearised.explained < _STRONG:
+            self._explore(linearised.at_random())
+            if self.found:
+                self._explore(linearised.about(self.found[0].last_tried))
 
     def _descend(self, points: Iterable[Array]) -> None:
         self.found = distinct(self.found + self._descents(points, 60))
@@ -131,14 +155,19 @@ class Multistart:
 
     def _has_firm_poles(self) -> bool:
         dynamics = self.system.dynamics
-        if not self.found or dynamics.order < 2:
+        if not self.found or dynamics.most_poles + dynamics.has_dead_time < 2:
             return bool(self.found)
         best, theta = self.found[0], self.found[0].point[: self.system.size]
-        slopes = dynamics.coefficients(theta)[1:, len(dynamics.lags) : -1]
-        margin = _FIRM * min(1 - dynamics.pole_radius(theta), 0.2)
-        return best.converged and bool(((slopes * best.cov.dot(slopes)).sum(0) < margin**2).all())
+        columns = slice(len(dynamics.taps), len(dynamics.taps) + len(dynamics.feedback))
+        table = dynamics.coefficients(theta)[:, columns]
+        if self.system.model.is_continuous:
+            margin = _FIRM * table[0]
+        else:
+            margin = _FIRM * min(1 - dynamics.pole_radius(theta), 0.2)
+        errors = (table[1:] * best.cov.dot(table[1:])).sum(0)
+        return best.converged and bool((errors < margin**2).all())
 
-    def _passing(self, proposals: Proposals) -> Start | None:
+    def _passing(self) -> Start | None:
         """The best so far, if its errors pass. With the noise known, least squares alone may do."""
         problem, system = self.problem, self.system
         if not self.found:
@@ -150,12 +179,12 @@ class Multistart:
                 return Start(
                     problem, best.point, self.space, problem, tests=tests, squares=best.evaluation
                 )
-        start = self._ranked(*self._rescanned(proposals) if system.may_jump else ())
+        start = self._ranked(*self._rescanned() if system.may_jump else ())
         tests = error_tests(problem, start.first)
         return start if tests.have_right_size and tests.are_white else None
 
-    def _rescanned(self, proposals: Proposals) -> list[Array]:
-        return [self.point(proposals.rescanned(one.last_tried)) for one in self.found[:1]]
+    def _rescanned(self) -> list[Array]:
+        return [self.point(self.linearised.rescanned(one.last_tried)) for one in self.found[:1]]
 
     def _ranked(self, *others: Array) -> Start:
         """By the Gaussian cost, which heavy tails mislead less than the squares."""

@@ -25,7 +25,7 @@ def closed_spread(
     system: System, name: str, theta: Array, plan: Plan, options: Options
 ) -> Spread | None:
     """None where there is no such form. The methods on β(θ) take theirs from the BLA's forms."""
-    dynamics, terms = system.dynamics, taylor_coefficients(system.model.sensor, S.Zero)
+    dynamics, terms = system.dynamics.plain, taylor_coefficients(system.model.sensor, S.Zero)
     is_plain = (
         name in ("ii-conditional", "ii-simulated") and not dynamics.order and options.lags is None
     )

@@ -109,7 +109,7 @@ class Forecast:
         groups = confounded_groups(inverse.null_space)
         cov = with_infinite(variances.covariance(limit, cov), [k for one in groups for k in one])
         bias = variances.forward(limit) - variances.forward(theta)
-        if plan.problem and (system.dynamics.order or system.dynamics.memory):
+        if plan.problem and system.dynamics.has_memory:
             remarks.append(_FROM_REST)
         remarks += [notes.unidentified(system, self.name, group) for group in groups]
         at, biases = (dict(zip(system.names, one.tolist(), strict=True)) for one in (values, bias))

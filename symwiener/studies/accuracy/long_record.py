@@ -63,7 +63,7 @@ class LongRecord:
         samples = min(times, _LONGEST) * length
         self.u = truth.drive(self.rng, samples)[0]
         self.repeats = 1 if truth.law else min(-(-samples // truth.n), _MOST_REPEATS)
-        self.m = self.system.dynamics.response(self.theta, self.u, self.u[0] if truth.law else 0)
+        self.m = self.system.dynamics.response(self.theta, self.u, self.u.first if truth.law else 0)
 
     def limit(self, plan: Plan) -> tuple[Array, Spread]:
         """Where the estimates converge, and their bread and meat at the length of the plan."""

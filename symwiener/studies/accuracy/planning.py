@@ -11,11 +11,13 @@ from symwiener.model.laws import Law
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.input_average import InputAverage
 from symwiener.numeric.sandwich import invert
+from symwiener.system.arguments import MAX_MAGNITUDE
 from symwiener.system.block import Block
 from symwiener.system.compiled import System
+from symwiener.system.inputs import Input
 from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
-from symwiener.system.record import MAX_MAGNITUDE, Experiment, Record
+from symwiener.system.record import Experiment, Record
 from symwiener.system.simulation import Simulator
 from symwiener.system.stationary import responses
 
@@ -28,7 +30,7 @@ class Planner:
     def __init__(self, system: System, truth: Simulator) -> None:
         self.system, self.n, self.law, self.problem = system, truth.n, truth.law, None
         if isinstance(truth.input, np.ndarray):
-            record = Record((Experiment(truth.input, np.zeros(truth.n)),))
+            record = Record((Experiment(Input.of(truth.input), np.zeros(truth.n)),))
             self.problem = Problem(system, record, "rest")
             if truth.n <= system.dynamics.in_transit:
                 raise SymwienerError(

@@ -8,7 +8,7 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.studies.check.conditional import Reference, mean_of
-from symwiener.system.compiled import system_of
+from symwiener.system.inputs import Input
 from symwiener.system.noise import Noise
 from symwiener.system.simulation import Simulator
 
@@ -37,7 +37,7 @@ def simulated_bla(
 
     def record(simulator: Simulator, shift: float = 0.0) -> tuple[Array, Array]:
         """m and y. Every record has the same input and white noises, so differences are quiet."""
-        m = system_of(simulator.model).dynamics.response(simulator.theta, drive)[base.warm_up :]
+        m = simulator.system.driven(simulator.theta, Input.of(drive))[base.warm_up :]
         return m, simulator.measure(deepcopy(for_noise), m + shift)
 
     m, y = record(base)

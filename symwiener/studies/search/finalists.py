@@ -48,7 +48,7 @@ class Final:
             fits += filter(None, [self._fit(full.model.subs(**spare), full.params)])
         scores = np.array([self.judge.score(_merit(fit)) for fit in fits])
         if self.is_coloured:
-            left_out = CrossValidation(self.record.centred(float(self.level)))(trial)
+            left_out = CrossValidation(self.record.centred(np.array([self.level], float)))(trial)
             scores = (scores + self.judge.score(Merit(left_out, 0, 0))) / 2
         scores += _TIE * isinstance(trial.structure.family, FLEXIBLE)
         return [one for one in map(Finalist, fits, scores.tolist()) if math.isfinite(one.score)]
@@ -74,7 +74,10 @@ class Final:
         # The sensor could absorb any gain and offset, so numbers take the place of both.
         offset = sp.S.Zero
         if start := next(
-            launches(self.record.centred(float(self.level)), trial.structure, trial.lead), None
+            launches(
+                self.record.centred(np.array([self.level], float)), trial.structure, trial.lead
+            ),
+            None,
         ):
             values = values | start.values
             offset = sp.Rational(f"{values['d']:.2f}") if start.guess.offset else offset

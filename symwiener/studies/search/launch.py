@@ -33,7 +33,7 @@ class Lead(NamedTuple):
         m = signal_at(problem, point)
         signal = np.full(problem.record.length, np.nan)
         signal[problem.times()] = m + change
-        denominator = problem.system.dynamics.denominator(point[: problem.system.size])
+        denominator = problem.system.dynamics.plain.denominator(point[: problem.system.size])
         return cls(orders, denominator, signal, m.std())
 
 
@@ -89,7 +89,7 @@ def _denominators(record: Record, orders: Orders, lead: Lead) -> Iterator[Array]
     yield kept
     if not orders.poles or orders == lead.orders:
         return
-    u = record.joined.u
+    u = record.joined.u[0]
     target = np.nan_to_num(lead.signal - np.nanmean(lead.signal))
     yield linear_fit(u - u.mean(), target, np.array(orders.lags), kept, 6).denominator
     rng = np.random.default_rng(orders)

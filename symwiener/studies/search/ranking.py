@@ -26,7 +26,7 @@ class Merit(NamedTuple):
         system = problem.system
         if system.model.e.var == 0:  # a level's probability, spread to compare with densities
             deviance += 2 * math.log(RESOLUTION * problem.record.output_scale)
-        absent = max(system.dynamics.order - len(system.dynamics.lags), 0)
+        absent = max(system.dynamics.order - len(system.dynamics.taps), 0)
         return cls(deviance, system.size, problem.states, absent)
 
     @classmethod

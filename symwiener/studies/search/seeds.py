@@ -23,7 +23,7 @@ class Hints:
     """What the slope and the curvature of y in the lags of u say about m."""
 
     def __init__(self, record: Record) -> None:
-        u, y = record.joined
+        (u,), y = record.joined
         self.u, self.measured = u - u.mean(), ~np.isnan(y)
         self.ranks = np.zeros(len(y))  # which no heavy tail can sway
         self.ranks[self.measured] = y[self.measured].argsort().argsort()

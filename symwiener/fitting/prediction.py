@@ -1,0 +1,99 @@
+"""A fitted model on new inputs: the state that it sets out from, and what it then predicts."""
+
+from collections.abc import Callable, Sized
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from symwiener.errors import SymwienerError
+from symwiener.fitting.checks.held_out import setting_outputs
+from symwiener.numeric.arrays import Array, at_trial_points
+from symwiener.system import prediction
+from symwiener.system.arguments import inputs_of, is_experiment_list, signals
+from symwiener.system.compiled import System
+from symwiener.system.density import has_density
+from symwiener.system.prediction import Drive
+from symwiener.system.record import Record
+from symwiener.system.tracking import HiddenSignal, forecast, hidden_signal
+
+if TYPE_CHECKING:
+    from symwiener.fitting.result import Fit
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """For each experiment, m and any outputs that the noise's state is to follow."""
+
+    system: System
+    theta: Array
+    drives: list[Drive]
+    pasts: list[Any]
+    is_list: bool
+
+    @classmethod
+    @at_trial_points
+    def of(cls, fit: "Fit", u: Any, y0: Any, y: Any, dt: Any, t: Any) -> "Prediction":
+        model, theta, is_list = fit.model, fit.theta, is_experiment_list(u if y is None else y)
+        dt = fit.dt if dt is None and t is None else dt
+        pasts: list[Any]
+        if y is not None:
+            inputs, pasts = map(list, zip(*Record.of(u, y, model, dt, t).experiments, strict=True))
+        elif u is None:
+            raise SymwienerError("Give u, whose length says how far to predict: zeros if G is 0.")
+        else:
+            inputs = inputs_of(u, model, dt, t)
+            pasts = [None] * len(inputs)
+        clock = inputs[0].clock
+        system = fit.system_at(clock)
+        if y is not None and y0 is None and fit.initial != "rest":
+            y0 = [past[: setting_outputs(system.dynamics, theta, clock.step)] for past in pasts]
+        if y0 is None or (isinstance(y0, Sized) and not len(y0)):
+            drives = [Drive(system.driven(theta, one), np.zeros(0)) for one in inputs]
+        else:
+            firsts = signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)
+            if len(firsts) != len(inputs):
+                raise SymwienerError("Give one y0 for each experiment in u.")
+            pairs, operating = list(zip(inputs, firsts, strict=True)), fit.evidence.operating
+            drives = [prediction.signal_after(system, theta, *pair, operating) for pair in pairs]
+            if y is None and has_density(system.model):
+                pasts = [np.pad(b, (0, len(a) - len(b)), constant_values=np.nan) for a, b in pairs]
+        if system.drifts and pasts[0] is None:  # its spread grows, which only the filter knows
+            pasts = [np.full(len(one), np.nan) for one in inputs]
+        return cls(system, theta, drives, pasts, is_list)
+
+    def mean(self, horizon: int) -> Any:
+        def of_one(drive: Drive, past: Array | None) -> Array:
+            if past is None or not self.system.has_coloured_noise:
+                return prediction.conditional_mean(self.system, self.theta, drive.m)
+            return forecast(self.system, self.theta, drive.m, past, horizon)[0]
+
+        return self._each(of_one)
+
+    def interval(self, level: float, horizon: int) -> Any:
+        system, theta, ends = self.system, self.theta, ((1 - level) / 2, (1 + level) / 2)
+
+        def of_one(drive: Drive, past: Array | None) -> tuple[Array, Array]:
+            if past is None or not system.has_coloured_noise:
+                return prediction.doubtful_interval(system, theta, drive, level)
+            _, lower, upper = forecast(system, theta, drive.m, past, horizon, ends)
+            if early := len(drive.doubt):  # widened by as much as the doubt widens the plain one
+                m = drive.m[:early]
+                plain = prediction.interval(system, theta, m, level)
+                wide = prediction.doubtful_interval(system, theta, Drive(m, drive.doubt), level)
+                lower[:early] += wide[0] - plain[0]
+                upper[:early] += wide[1] - plain[1]
+            return lower, upper
+
+        return self._each(of_one)
+
+    def hidden(self, *, smooth: bool) -> HiddenSignal:
+        found = self._each(
+            lambda drive, past: hidden_signal(self.system, self.theta, drive.m, past, smooth=smooth)
+        )
+        return HiddenSignal(*(map(list, zip(*found, strict=True)) if self.is_list else found))
+
+    @at_trial_points
+    def _each(self, evaluate: Callable[[Drive, Any], Any]) -> Any:
+        results = list(map(evaluate, self.drives, self.pasts))
+        return results if self.is_list else results[0]
