@@ -27,11 +27,17 @@ class Summed:
     """A rule summed over the blocks of a problem, at the likeliest initial states, or `integrated`.
 
     Their prior lies about the point `first`, so that it steadies a hidden state and pulls on no
-    other. With no such point it is flat.
+    other. With no such point it is flat. The parameters that are `held` never move.
     """
 
     def __init__(
-        self, problem: Problem, rule: Rule, first: Array | None, *, integrated: bool = False
+        self,
+        problem: Problem,
+        rule: Rule,
+        first: Array | None,
+        *,
+        integrated: bool = False,
+        held: Sequence[int] = (),
     ) -> None:
         self.problem, self.rule, self.size = problem, rule, problem.size
         self._precision, self._centre = 0.0, np.zeros(problem.states)
@@ -43,10 +49,10 @@ class Summed:
                 _, self._leverages, self._constant = StateVolume.of(problem, first, deviation)
         # Confounded parameters leave an estimating function with more equations than unknowns,
         # and no cost to keep it from wandering, so one of each group is held.
-        self._held = list[int]()
+        self._held = list(held)
         if not rule.has_cost and first is not None and (visible := self.visible(first)) is not None:
             groups = confounded_groups(invert(visible).null_space)
-            self._held = [group[-1] for group in groups if len(group) > 1]
+            self._held += [group[-1] for group in groups if len(group) > 1]
 
     def __call__(self, point: Array) -> Evaluation | None:
         problem, rule, system = self.problem, self.rule, self.problem.system

@@ -13,7 +13,8 @@ from symwiener.system import prediction
 from symwiener.system.arguments import inputs_of, is_experiment_list, signals
 from symwiener.system.compiled import System
 from symwiener.system.density import has_density
-from symwiener.system.prediction import Drive
+from symwiener.system.inputs import Input
+from symwiener.system.prediction import Drive, OperatingPoint
 from symwiener.system.record import Record
 from symwiener.system.tracking import HiddenSignal, forecast, hidden_signal
 
@@ -54,8 +55,10 @@ class Prediction:
             firsts = signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)
             if len(firsts) != len(inputs):
                 raise SymwienerError("Give one y0 for each experiment in u.")
-            pairs, operating = list(zip(inputs, firsts, strict=True)), fit.evidence.operating
-            drives = [prediction.signal_after(system, theta, *pair, operating) for pair in pairs]
+            pairs = list(zip(inputs, firsts, strict=True))
+            drives = [
+                prediction.signal_after(system, theta, a, b, _before(fit, a)) for a, b in pairs
+            ]
             if y is None and has_density(system.model):
                 pasts = [np.pad(b, (0, len(a) - len(b)), constant_values=np.nan) for a, b in pairs]
         if system.drifts and pasts[0] is None:  # its spread grows, which only the filter knows
@@ -97,3 +100,10 @@ class Prediction:
     def _each(self, evaluate: Callable[[Drive, Any], Any]) -> Any:
         results = list(map(evaluate, self.drives, self.pasts))
         return results if self.is_list else results[0]
+
+
+def _before(fit: "Fit", u: Input) -> OperatingPoint:
+    """Another step test most likely starts in steady state too."""
+    operating = fit.evidence.operating
+    is_alike = fit.initial == "steady" and u.is_held
+    return operating._replace(input_means=u.first.tolist()) if is_alike else operating

@@ -9,6 +9,7 @@ from symwiener.display import Table
 from symwiener.fitting.checks.diagnosis import Check
 from symwiener.fitting.checks.verdict import verdict
 from symwiener.fitting.notes import listed
+from symwiener.fitting.wording import describe
 from symwiener.model.laws import Gaussian
 from symwiener.model.wiener import Wiener
 from symwiener.system.density import has_density
@@ -114,7 +115,7 @@ def _candidates(fit: "Fit") -> Table:
         f"The best of {len(fit.candidates)} structures",
         ["rank", "behind by", "model"],
         [
-            [rank, f"{one.score - best:.1f}", _source(one.model, 60)]
+            [rank, f"{one.score - best:.1f}", describe(one.model)]
             for rank, one in enumerate(shown, 1)
         ],
         [],

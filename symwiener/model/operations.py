@@ -14,7 +14,16 @@ from sympy.logic.boolalg import Boolean
 
 from symwiener.errors import SymwienerError
 from symwiener.model import limits
-from symwiener.model.sensors import Nonlinearity, deadzone, quantize, relu, sat
+from symwiener.model.sensors import (
+    Bend,
+    Nonlinearity,
+    deadzone,
+    quantize,
+    relu,
+    sat,
+    spline,
+    tangent_poly,
+)
 from symwiener.model.size import check_hyperbolic
 from symwiener.model.symbols import f, x
 
@@ -98,8 +107,10 @@ def _block(kind: type[Nonlinearity], *args: Expr) -> Expr:
     argument = _argument(args[0])
     if any(setting.has(argument) for setting in args[1:]):
         raise SymwienerError(f"only the first argument of {kind.__name__} may depend on {argument}")
+    if isinstance(block, Bend) and args[1] == args[2]:
+        raise SymwienerError(f"{block} needs lo < hi")
     if any(condition.is_negative for condition in block.conditions()):
-        rule = "lo <= hi" if kind is sat else "a width that is not negative"
+        rule = "lo <= hi" if issubclass(kind, sat | Bend) else "a width that is not negative"
         raise SymwienerError(f"{block} needs {rule}")
     if kind is quantize and args[1].is_zero:
         raise SymwienerError(f"{block} needs a step above zero")
@@ -139,6 +150,8 @@ FUNCTIONS: dict[str, tuple[Callable[..., Expr], range]] = {
     "deadzone": (lambda z, a: _block(deadzone, z, a), range(2, 3)),
     "quantize": (lambda z, step: _block(quantize, z, step), range(2, 3)),
     "poly": (_poly, range(2, 3)),
+    "spline": (partial(_block, spline), range(4, 34)),
+    "tangent_poly": (partial(_block, tangent_poly), range(4, 14)),
     "min": (sympy.Min, range(2, 9)),
     "max": (sympy.Max, range(2, 9)),
     "float": (_float, range(1, 2)),

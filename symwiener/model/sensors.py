@@ -1,8 +1,9 @@
 """The sensor blocks that SymPy lacks. They keep their names until their arguments are numbers."""
 
+from itertools import pairwise
 from typing import Any
 
-from sympy import Expr, Function, Piecewise, S, floor
+from sympy import Add, Expr, Function, Piecewise, S, floor
 
 
 class Nonlinearity(Function):
@@ -15,7 +16,7 @@ class Nonlinearity(Function):
         return None
 
     def definition(self) -> Expr:
-        """The same function in Piecewise and floor, one level deep."""
+        """The same function in Piecewise and floor, or in simpler blocks, one level deep."""
         return self.formula(*self.args)
 
     def conditions(self) -> tuple[Expr, ...]:
@@ -60,6 +61,41 @@ class relu(Nonlinearity):
     @staticmethod
     def formula(z: Expr) -> Expr:
         return Piecewise((0, z < 0), (z, True))
+
+
+class Bend(Nonlinearity):
+    """Curved on [lo, hi] and straight outside, with no value and no slope at zero.
+
+    It is made of the other blocks, and its settings are lo, hi and then its coefficients.
+    """
+
+    def conditions(self) -> tuple[Expr, ...]:
+        return (self.args[2] - self.args[1],)
+
+
+class spline(Bend):
+    """Parabolas on equal pieces. Each coefficient is that of z² on its piece."""
+
+    @staticmethod
+    def formula(z: Expr, lo: Expr, hi: Expr, *coefficients: Expr) -> Expr:
+        """Outwards from zero, on each side of it."""
+        knots = [lo + (hi - lo) * k / len(coefficients) for k in range(len(coefficients) + 1)]
+        ratios = [knot / (hi - lo) for knot in knots]
+        right = [(hi - lo) * relu(ratio) for ratio in ratios]
+        left = [(hi - lo) * relu(-ratio) for ratio in ratios]
+        ramps = [relu(z - a) ** 2 - relu(-b - z) ** 2 for a, b in zip(right, left, strict=True)]
+        return Add(*(c * (a - b) for c, (a, b) in zip(coefficients, pairwise(ramps), strict=True)))
+
+
+class tangent_poly(Bend):
+    """c₂z² + c₃z³ + …, which goes on along its tangents."""
+
+    @staticmethod
+    def formula(z: Expr, lo: Expr, hi: Expr, *coefficients: Expr) -> Expr:
+        w = sat(z, lo, hi)
+        return Add(
+            *(c * w ** (k - 1) * (k * z - (k - 1) * w) for k, c in enumerate(coefficients, 2))
+        )
 
 
 class quantize(Nonlinearity):

@@ -1,5 +1,8 @@
 """`identify`: from data alone to the Fit of the best structure."""
 
+import math
+import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,60 +12,124 @@ from symwiener.errors import FitError, SymwienerError
 from symwiener.fitting.checks.faults import SUSPECT, wild_sample
 from symwiener.fitting.fit import announced
 from symwiener.fitting.result import Fit
-from symwiener.fitting.storage import Candidate
-from symwiener.studies.parallel import Workers, parallel_map
-from symwiener.studies.search.families import Switch
-from symwiener.studies.search.finalists import Final, Finalist, operating_level, refit
-from symwiener.studies.search.ranking import RESOLUTION
-from symwiener.studies.search.stages import FINALISTS, NOTHING_FITS, grown, shortlist
+from symwiener.fitting.start.realise import has_free_gain
+from symwiener.model.wiener import Wiener
+from symwiener.numeric.arrays import at_trial_points
+from symwiener.studies.parallel import Workers
+from symwiener.studies.search import report
+from symwiener.studies.search.choice import contenders
+from symwiener.studies.search.climb import OutOfTime, Search
+from symwiener.studies.search.families import FAMILIES, Switch, families_named, own_names
+from symwiener.studies.search.moves import Moves
+from symwiener.studies.search.noise import with_noise_model
+from symwiener.studies.search.structure import MAX_DELAY, MAX_POLES, OFFSET, Scope
+from symwiener.studies.search.winner import NOTHING_FITS, first_sound
+from symwiener.system.compiled import system_of
 from symwiener.system.record import Record, held_out_record
+from symwiener.system.simulation import count
 
 SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30
 _GROWTH = 8  # times as many samples settle the orders
 _GLITCHES = 4
-_WORST_RMSE = 1.2  # of a candidate, relative to the least
-_NO_MISS = 1e-3  # of the spread of y
-_SEPARATED = (
-    "y takes two values and the model misses none of them, as a whole range of parameters would. "
-    "The standard errors do not measure that range, and a longer record narrows it."
-)
+_LONGEST_DELAY = 480  # which leaves room for the taps within the limit of a model
+_SHARE = 0.8  # of the budget, which leaves the rest for the winner's own fit
 
 
 def identify(
-    u: Any, y: Any, *, validation: tuple[Any, Any] | None = None, workers: Any = None
+    u: Any,
+    y: Any,
+    *,
+    dt: Any = None,
+    t: Any = None,
+    sensors: Any = None,
+    dynamics: Any = None,
+    max_order: int | None = None,
+    max_delay: int | None = None,
+    seconds: float | None = None,
+    validation: tuple[Any, ...] | None = None,
+    workers: Any = None,
 ) -> Fit:
-    """Search the order, the delay, the offset and the sensor, and return the fit of the best.
+    """Search the dynamics, the actuators, the sensor and the noise, and return the fit of the best.
 
-    `u` and `y` may be lists of experiments, and NaN in `y` is a missing sample. The fit's
-    `candidates` rank the finalists. `validation` is a held-out `(u, y)` to score in the summary,
-    and has no say in the choice. `workers` is a count of processes or a Dask `Client`.
+    `u`, `y`, `dt` and `t` are as for `fit`. Uneven stamps give a model in s. `sensors` lists the
+    sensors or families to try, `dynamics` keeps those as given, and `max_delay` counts samples.
+    After about `seconds`, or on Ctrl-C, the best model so far is returned. The fit's `candidates`
+    rank the runners-up. `validation` is held out: it is scored, and has no say in the choice.
+    `workers` is a count of processes or a Dask `Client`, for the fits of the noise.
     """
-    record = Record.of(u, y)
+    began, workers = time.monotonic(), Workers.of(workers)
+    if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
+        raise SymwienerError(f"seconds must be a positive number, not {seconds!r}.")
+    given = None if dynamics is None else _given(dynamics)
+    record = Record.of(u, y, given, dt, t)
+    held_out = held_out_record(validation, given, record)
     _check(record)
     record, glitches = _without_glitches(record)
-    excerpt = record.excerpt(SEARCH_SAMPLES)
-    _check(excerpt)
-    held_out = held_out_record(validation, None, record)
+    scope = Scope(
+        record.names,
+        given.is_continuous if given else record.clock.stamps is not None and not record.clock.dt,
+        count(MAX_POLES if max_order is None else max_order, "max_order", 12, 0),
+        count(MAX_DELAY if max_delay is None else max_delay, "max_delay", _LONGEST_DELAY, 0),
+        given,
+    )
+    record = record if scope.is_continuous else record.without_stamps()
+    if sensors is not None:
+        families = families_named(sensors)
+    elif switch := Switch.of(record.joined.y):  # any other sensor would only steepen towards it
+        families = [switch]
+    else:
+        families = [family for group in FAMILIES.values() for family in group]
+    deadline = began + _SHARE * (seconds or math.inf)
+    search, stop = _searched(scope, record, families, deadline)
+    ranked = contenders(search)
+    place, fit = first_sound(scope, [one for one, _ in ranked], record, search.judge().price)
+    winner, ranked = ranked[place][0], ranked[place:]
+    inputs = scope.inputs_of(winner.structure)
+    if not stop and time.monotonic() < deadline:
+        with suppress(KeyboardInterrupt):
+            fit = with_noise_model(fit, record.of_inputs(inputs), workers)
+    fit = replace(
+        fit,
+        faults=(*glitches, *fit.faults, *report.faults(fit, families)),
+        notes=(*fit.notes, *report.notes(search, winner, fit, stop)),
+        candidates=report.candidates(search, ranked, fit),
+    )
+    return announced(fit, held_out and held_out.of_inputs(inputs))
 
-    workers, level = Workers.of(workers), operating_level(excerpt)
-    switch = Switch.of(record.joined.y)
-    short = shortlist(excerpt.centred(np.array([level], float)), workers, switch)
-    if excerpt is not record and not short.is_coloured:
-        excerpt = record.excerpt(_GROWTH * SEARCH_SAMPLES)
-        short = grown(short, excerpt.centred(np.array([level], float)), workers)
-    final = Final(excerpt, level, short.judge, short.is_coloured)
-    groups = parallel_map(final, short.trials, workers, "Fitting the finalists")
-    ranked = _ranked([finalist for group in groups for finalist in group])
-    if short.is_coloured:
-        groups = parallel_map(final.with_process_noise, ranked[:FINALISTS], workers, "Adding v")
-        ranked = _ranked(ranked + [finalist for group in groups for finalist in group])
-    best = refit(ranked[0].fit.model, record, ranked[0].fit.params)
-    best = replace(best, faults=(*glitches, *best.faults))
-    if switch and best.evidence.training.rmse < _NO_MISS * record.output_scale:
-        best = replace(best, faults=(*best.faults, _SEPARATED))
-    candidates = tuple(Candidate(fit.model, score) for fit, score in ranked)
-    return announced(replace(best, candidates=candidates), held_out)
+
+@at_trial_points
+def _searched(scope: Scope, record: Record, families: Any, deadline: float) -> tuple[Search, str]:
+    """The search, and why it stopped early if it did."""
+    _check(excerpt := record.excerpt(SEARCH_SAMPLES))
+    search, stop = Search(Moves(scope, excerpt), families, deadline), ""
+    try:
+        search.run()
+        if excerpt is not record and search.trials:
+            longer = Search(
+                Moves(scope, record.excerpt(_GROWTH * SEARCH_SAMPLES)), families, deadline
+            )
+            longer.resume([contenders(search)[0][0]], search.linear)
+            search = longer if longer.trials else search
+    except OutOfTime:
+        stop = "ran out of time"
+    except KeyboardInterrupt:
+        if not search.trials:
+            raise
+        stop = "was interrupted"
+    if not search.trials:
+        raise FitError(NOTHING_FITS)
+    return search, stop
+
+
+def _given(dynamics: Any) -> Wiener:
+    """With a free gain, since some sensors have none of their own."""
+    model = own_names(Wiener(dynamics, "x", var_v=0, var_e=1))
+    system = system_of(model)
+    if not has_free_gain(system):
+        scaled = {path.name: f"gain*({path.dynamics})" for path in model.paths}
+        model = model.replace(dynamics=scaled if model.inputs else scaled[None])
+    return model.replace(offset=0 if system.dynamics.integrators else OFFSET)
 
 
 def _without_glitches(record: Record) -> tuple[Record, list[str]]:
@@ -79,18 +146,6 @@ def _without_glitches(record: Record) -> tuple[Record, list[str]]:
     return record, said
 
 
-def _ranked(finalists: list[Finalist]) -> list[Finalist]:
-    """Best first. A fit with a fault is ranked only if every fit has one."""
-    if not finalists:
-        raise FitError(NOTHING_FITS)
-    sound = [one for one in finalists if not one.fit.faults] or finalists
-    # The likelihood rewards a sharp law, as of a logger's rounding, even if the mean is wrong.
-    limit = _WORST_RMSE * min(fit.evidence.training.rmse for fit, _ in sound)
-    limit += RESOLUTION * sound[0].fit.training.problem.record.output_scale
-    close = {one.fit.model: one for one in sound if one.fit.evidence.training.rmse <= limit}
-    return sorted(close.values(), key=lambda one: one.score)
-
-
 def _check(record: Record) -> None:
     u, y = record.joined
     if len(y := y[~np.isnan(y)]) < MIN_SAMPLES:
@@ -98,9 +153,12 @@ def _check(record: Record) -> None:
             f"Too few samples: a search needs at least {MIN_SAMPLES} measured outputs, and the "
             f"data have {len(y)}. Give a longer record, or a model to `fit`."
         )
-    for name, values in {"u": u, "y": y}.items():
-        if values.min() == values.max():
+    for name, is_constant, value in (
+        ("u", not record.is_driven, u.item(0)),
+        ("y", not np.ptp(y), y[0]),
+    ):
+        if is_constant:
             raise SymwienerError(
-                f"{name} is constant at {values[0]:g}, so the data say nothing about the "
-                "structure. Check that this is the right column."
+                f"{name} is constant at {value:g}, so the data say nothing about the structure. "
+                "Check that this is the right column."
             )

@@ -41,7 +41,7 @@ from sympy import (
 from sympy.codegen.cfunctions import expm1
 
 from symwiener.errors import SymwienerError
-from symwiener.model.sensors import Nonlinearity, deadzone, quantize
+from symwiener.model.sensors import Bend, Nonlinearity, deadzone, quantize
 from symwiener.model.symbols import f, x
 from symwiener.symbolic.normal import Clip
 
@@ -54,6 +54,8 @@ def pointwise(sensor: Expr) -> Expr:
 def _spelled_out(block: Nonlinearity) -> Expr:
     """SymPy multiplies out the cases of a Piecewise in another's test, so the outer one clips."""
     z, *settings = block.args
+    if isinstance(block, Bend):
+        return pointwise(block.definition())
     if isinstance(block, quantize) or not z.has(Piecewise):
         return block.definition()
     if isinstance(block, deadzone):

@@ -18,7 +18,7 @@ from sympy import (
 from sympy.core.relational import Relational
 
 from symwiener.errors import SymwienerError
-from symwiener.model.sensors import Nonlinearity, quantize
+from symwiener.model.sensors import Bend, Nonlinearity, quantize
 from symwiener.model.symbols import x
 from symwiener.symbolic.crossings import Case, Undecided
 from symwiener.symbolic.switches import MAX_LEVELS, Branching, branches, innermost
@@ -70,7 +70,10 @@ def split(sensor: Expr) -> Pieces:
     """
     steps = tuple(node.args[1].expand() for node in sensor.atoms(quantize))
     case = Case(tuple(c.expand().primitive()[1] for c in conditions(sensor)), steps)
-    return _split_cases(sensor.replace(quantize, quantize.formula), case, count())
+    written = sensor.replace(
+        lambda node: isinstance(node, Bend | quantize), Nonlinearity.definition
+    )
+    return _split_cases(written, case, count())
 
 
 def _split_cases(sensor: Expr, case: Case, tally: Iterator[int], depth: int = 0) -> Pieces:

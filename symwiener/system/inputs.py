@@ -9,6 +9,8 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array
 
+_HELD = 0.02  # a typical move of a held input, beside its largest
+
 
 @dataclass(frozen=True, eq=False)
 class Clock:
@@ -65,6 +67,12 @@ class Input:
     @property
     def mean(self) -> Array:
         return self.values.mean(1)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether each input mostly stands still between steps."""
+        moves = np.abs(np.diff(self.values, prepend=self.values[:, :1]))
+        return bool((np.median(moves, 1) <= _HELD * moves.max(1)).all())
 
 
 class Stack(NamedTuple):

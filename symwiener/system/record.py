@@ -1,6 +1,6 @@
 """Measured data, checked once and held as float64."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -105,6 +105,16 @@ class Record:
         """With the inputs measured from these levels."""
         shifted = self.replaced(u=self.joined.u - levels[:, None])
         return Record(shifted.experiments, self.names, self.rest - levels)
+
+    def of_inputs(self, rows: Sequence[int]) -> "Record":
+        rows = list(rows)
+        kept = tuple(Experiment(Input(u.values[rows], u.clock), y) for u, y in self.experiments)
+        return Record(kept, tuple(self.names[k] for k in rows if self.names), self.rest[rows])
+
+    def without_stamps(self) -> "Record":
+        """At its even step."""
+        kept = tuple(Experiment(Input.of(u.values, u.clock.dt), y) for u, y in self.experiments)
+        return Record(kept, self.names, self.rest)
 
     def replaced(self, u: Array | None = None, y: Array | None = None) -> "Record":
         """With other signals, given end to end."""

@@ -84,7 +84,7 @@ def test_a_delay(text):
         ("x + (1,25*x)^2", "sensor", "decimal comma; write 1.25"),
         ("tanh(0,5*x)", "sensor", "decimal comma"),
         ("1 + z**-1", "dynamics", "shift q"),
-        ("1/(s + 1)", "dynamics", "shift q"),
+        ("1/(z - 0.5)", "dynamics", "shift q"),
         ("", "sensor", "empty"),
         ("x +", "sensor", "incomplete"),
         ("(x", "sensor", "brackets"),

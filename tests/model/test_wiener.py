@@ -55,7 +55,7 @@ def test_subs_is_checked_like_text(values, cause):
     [
         ({"dynamics": "q + 1"}, r"future input, u\(t \+ 1\)"),
         ({"dynamics": "q^3/(q - 0.5)"}, r"future input, u\(t \+ 2\)"),
-        ({"dynamics": "1/(1 - q^-1)"}, "unstable"),
+        ({"dynamics": "1/(1 + q^-1)"}, "unstable"),
         ({"dynamics": "b/(1 - 2.5*q^-1 + q^-2)"}, "unstable"),
         ({"dynamics": "1/(1 + q^-2)"}, "unstable"),
         ({"dynamics": "1/((1 - a*q^-1)*(1 - 2*q^-1))"}, "unstable"),
@@ -63,7 +63,7 @@ def test_subs_is_checked_like_text(values, cause):
         ({"dynamics": "q^-0.5"}, "whole powers"),
         ({"dynamics": "exp(q)"}, "ratio of polynomials"),
         ({"dynamics": "1/(1 + a*q^-1 + 2*q^-2)"}, "unstable"),
-        ({"dynamics": "1/(1 - 4/3*q^-1 + 1/3*q^-2)"}, "unstable"),
+        ({"dynamics": "1/(1 + 4/3*q^-1 + 1/3*q^-2)"}, "unstable"),
         ({"sensor": "a"}, "does not depend on x"),
         ({"var_v": -0.1}, "var_v.*negative"),
         ({"var_e": "-s**2"}, "var_e.*negative"),
@@ -171,8 +171,8 @@ def test_other_systems_are_refused():
 
     two_inputs = control.ss([[0.5]], [[1, 1]], [[1]], [[0, 0]], True)
     for system, cause in (
-        (signal.lti([1], [1, 1]), "continuous"),
-        (control.tf([1], [1, 1]), "continuous"),
+        (signal.lti([1], [1, -1]), "unstable"),
+        (control.tf([1, 0], [1]), "more zeros than poles"),
         (two_inputs, "one input"),
         (signal.dlti([1, 0, 0], [1, 0.5]), "future input"),
         (np.array([1, 0.5]), "not ndarray"),

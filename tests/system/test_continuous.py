@@ -1,4 +1,4 @@
-"""Dynamics in s, several inputs, actuators and integrators, against exponentials and differences."""
+"""Dynamics in s, several inputs, actuators and integrators, against matrix exponentials."""
 
 import control
 import mpmath

@@ -15,6 +15,7 @@ from symwiener.system.problem import Problem
 
 _ROUGH = 1.0  # standard errors
 _EARLY = 200  # samples that decide an initial state
+_SHIFTS = np.linspace(-4, 4, 17)
 
 
 def least_squares(
@@ -59,6 +60,22 @@ def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:
         var_e, steepness = np.median(errors), np.mean(np.abs(slope))
         var_v = min(np.sqrt(errors).mean() ** 2 / (steepness**2 + 1e-300), 100 * var_v)
     theta[system.variances] = [var_v if i in system.in_v else var_e for i in system.variances]
+    return point
+
+
+def with_levels(problem: Problem, point: Array) -> Array:
+    """The level of an integrator is anywhere, so m is tried about zero and about y."""
+    if not (problem.system.dynamics.integrators and problem.states):
+        return point
+    system, point, record = problem.system, point.copy(), problem.record
+    signals, theta = record.split(problem.signals(point)), point[: system.size]
+    for number, (m, (_, y)) in enumerate(zip(signals, record.experiments, strict=True)):
+        if len(times := np.flatnonzero(~np.isnan(y))):
+            m, y = (one[times[:: 1 + len(times) // _EARLY]] for one in (m, y))
+            shifts = (m.std() * _SHIFTS + np.array([[0], [y.mean()]]) - m.mean()).ravel()
+            sensed = system.sensor(m + shifts[:, None], *theta)[0]
+            costs = np.nan_to_num(((y - sensed) ** 2).sum(1), nan=np.inf)
+            point[system.size + number * problem.order] += shifts[costs.argmin()]
     return point
 
 

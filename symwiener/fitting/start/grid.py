@@ -29,7 +29,7 @@ class GridPoint(NamedTuple):
 class Grid:
     """Some of a record's experiments at even times, where a dead time is a shift."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, most_shifts: float = math.inf) -> None:
         self.problem, experiments = problem, problem.record.experiments
         measured = [np.count_nonzero(~np.isnan(y)) for _, y in experiments]
         longest = np.argsort(measured)[::-1][:_EXPERIMENTS]
@@ -42,6 +42,7 @@ class Grid:
         self._times = [
             np.arange(round(c.times[-1] / self.step) + 1) * self.step for c in self._clocks
         ]
+        self._shifts = max(int(min(_LATEST * self.span / self.step, most_shifts)), 1)
         self._cuts = np.cumsum(list(map(len, self._times)))[:-1]
 
     def even(self, signal: Array) -> Array:
@@ -59,6 +60,8 @@ class Grid:
         def rates(ratio: float, least: float) -> Array:
             return np.geomspace(least, fastest, 2 + int(abs(math.log(fastest / least, ratio))))
 
+        if not order:
+            return [np.zeros(0)]
         spread = -(_SPREAD ** np.arange(order))
         found = [rate * spread for rate in rates(_REAL, slowest)]
         if order > 1:
@@ -97,7 +100,7 @@ class Grid:
     ) -> GridPoint:
         """A level and any free response are fitted too, in each experiment."""
         denominator, taps = path.with_poles(poles, self.problem.step), len(path.taps)
-        shifts = 1 if delay is not None else max(int(_LATEST * self.span / self.step), 1)
+        shifts = self._shifts if delay is None else 1
         gram, moment = np.zeros((shifts, taps, taps)), np.zeros((shifts, taps))
         left, total, regressors = 0.0, 1e-300, []
         for signal, y, clock, times in zip(
@@ -108,7 +111,7 @@ class Grid:
             x = path.regressors(denominator, signal - level, clock, delay or 0.0)
             if clock.stamps is not None:
                 x = np.array([np.interp(times, clock.times, row) for row in x])
-            free = self._free_responses(poles, times)
+            free = self._free_responses(poles, times, path.integrators)
             rest = y - free.dot(y).dot(free)
             sums = _shifted_sums(x, np.vstack((rest, free)), shifts)
             power = (x[:, None] * x).cumsum(2)[..., ::-1][..., :shifts].T
@@ -126,9 +129,9 @@ class Grid:
         shape = Shape(weights[best], denominator, 1 - (left - gains[best]) / total, delay)
         return GridPoint(shape, poles, np.concatenate(list(responses)))
 
-    def _free_responses(self, poles: np.ndarray, times: Array) -> Array:
+    def _free_responses(self, poles: np.ndarray, times: Array, integrators: int) -> Array:
         """Orthonormal rows."""
-        trends = max(self.problem.system.dynamics.integrators, 1)
+        trends = max(self.problem.system.dynamics.integrators, integrators, 1)
         rows = (times / self.span) ** np.arange(trends)[:, None]
         if self.problem.initial == "unknown":
             modes = np.exp(poles[:, None] * times)

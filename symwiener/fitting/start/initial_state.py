@@ -15,6 +15,7 @@ from symwiener.numeric.long_run import long_run_covariance
 from symwiener.numeric.residual_tests import REJECTION, ChiSquare
 from symwiener.numeric.solver import damped_solve
 from symwiener.system.block import jet
+from symwiener.system.inputs import Input
 from symwiener.system.moments import moments_of
 from symwiener.system.prediction import conditional_mean
 from symwiener.system.problem import Initial, Problem
@@ -23,7 +24,6 @@ from symwiener.system.residuals import Errors, errors_by_block
 
 _WORTH = 0.05  # the least share of a variance that an assumption must save, to be made at all
 _DECISIVE = 100  # Jeffreys's Bayes factor
-_HELD = 0.02  # a typical move of a held input, beside its largest
 
 
 class _Known(NamedTuple):
@@ -69,8 +69,7 @@ def with_known_state(start: Start, given: Mapping[int, float]) -> Start:
 
 
 def _is_held(record: Record) -> bool:
-    moves = np.abs(np.diff(record.joined.u))
-    return bool((np.median(moves, 1) <= _HELD * moves.max(1)).all())
+    return Input.of(record.joined.u).is_held
 
 
 def _is_worth_knowing(start: Start, known: Problem) -> bool:

@@ -23,7 +23,7 @@ Mismatch = Callable[[Array], Array]  # of θ: errors, and below them their gradi
 
 def realise(
     space: Space,
-    shapes: Sequence[Shape],
+    shapes: Sequence[Shape | None],
     offset: float,
     theta: Array | None = None,
     *,
@@ -31,12 +31,14 @@ def realise(
 ) -> Array:
     """θ with the dynamics that are nearest. With `any_gain` the model sets the size of the taps.
 
-    A parameter that paths share is set by the one that explains the most.
+    A parameter that paths share is set by the one that explains the most. A path with no shape
+    keeps its values.
     """
     system, paths = space.system, space.system.dynamics.paths
     theta = np.zeros(system.size) if theta is None else theta.copy()
     held = {index for path in paths for index in path.settings}
-    for path, shape in sorted(zip(paths, shapes, strict=True), key=lambda one: -one[1].explained):
+    pairs = [(path, shape) for path, shape in zip(paths, shapes, strict=True) if shape]
+    for path, shape in sorted(pairs, key=lambda pair: -pair[1].explained):
         free = [index for index in path.own if index not in held]
         held.update(free)
         if free and isinstance(path, ContinuousPath):

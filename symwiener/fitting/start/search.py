@@ -10,6 +10,7 @@ from symwiener.fitting.coordinates.space import Space
 from symwiener.fitting.start.descent import (
     gaussian_cost,
     least_squares,
+    with_levels,
     with_likeliest_states,
     with_noise,
 )
@@ -50,12 +51,11 @@ def search(
 ) -> Start:
     """`given` holds the user's starting values by position. `seeds` are more points to try."""
     system, record = problem.system, problem.record.excerpt(SEARCH_SAMPLES)
-    # Nothing in an excerpt would give the level of an integrator at the start of the whole.
-    if record is problem.record or system.dynamics.integrators:
+    if record is problem.record:
         excerpt, local = problem, seeds
     else:
         excerpt = Problem(system, record, dead_time=problem.dead_time)
-        local = [excerpt.point(seed[: system.size]) for seed in seeds]
+        local = [with_levels(excerpt, excerpt.point(seed[: system.size])) for seed in seeds]
     if steps := visible_step(excerpt) if system.static and not given else {}:
         start = Multistart(excerpt, space.near(steps), steps).run(local)
         start = replace(start, space=start.space.released(space, steps))
@@ -63,7 +63,7 @@ def search(
         start = Multistart(excerpt, space, given).run(local)
     if excerpt is problem:
         return start
-    first = problem.point(start.first[: system.size])
+    first = with_levels(problem, problem.point(start.first[: system.size]))
     if system.dynamics.order:
         found = distinct(
             filter(None, (least_squares(problem, start.space, one) for one in (first, *seeds)))
@@ -101,6 +101,8 @@ class Multistart:
         for index, value in self.given.items():
             theta[index] = value
         point = self.problem.point(self.space.clip(theta), proposal.signal)
+        if proposal.signal is None:
+            point = with_levels(self.problem, point)
         return self._with_noise(point, fitted=False)
 
     def _stages(self) -> Iterator[tuple[bool, float]]:

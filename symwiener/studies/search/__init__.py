@@ -1,1 +1,1 @@
-"""The search behind `identify`: structures are screened cheaply, and a few fitted in full."""
+"""The search behind `identify`: a climb through structures by short descents, and a full fit."""

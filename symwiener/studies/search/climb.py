@@ -1,139 +1,334 @@
-"""A greedy search that changes the dynamics and the sensor in turn."""
+"""A greedy search: the best linear model first, and then sensors, actuators and process noise."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from symwiener.studies.parallel import Workers, parallel_map
-from symwiener.studies.search.families import Family, Spline, has_many_pieces
-from symwiener.studies.search.folds import CrossValidation, memory
-from symwiener.studies.search.launch import Lead
-from symwiener.studies.search.ranking import Inflation, Judge
-from symwiener.studies.search.screening import Screen, Trial
-from symwiener.studies.search.structure import MAX_POLES, Orders, Structure
+from symwiener.fitting.coordinates.space import Space
+from symwiener.fitting.coordinates.variances import Variances
+from symwiener.fitting.start.descent import with_levels
+from symwiener.fitting.start.grid import GridPoint
+from symwiener.fitting.start.search import search
+from symwiener.numeric.arrays import Array
+from symwiener.studies.search.actuators import actuators_for
+from symwiener.studies.search.curvature import curved_signals
+from symwiener.studies.search.excitation import Excitation, starts_steady
+from symwiener.studies.search.families import (
+    FLEXIBLE,
+    STEPPED,
+    Family,
+    Guess,
+    Linear,
+    Polynomial,
+    Quantiser,
+    Spline,
+    misfit,
+)
+from symwiener.studies.search.moves import Moves
+from symwiener.studies.search.ranking import Judge
+from symwiener.studies.search.structure import Structure
+from symwiener.studies.search.trial import Descent, Trial
+from symwiener.system.problem import Initial, Problem
 
-_REACH = 0.7  # of the best deviance per sample, within which a sensor stays in the running
-_CLEAR = 10  # a gap in score
-_BEAM = 2
-_ROUNDS = 40
-_FORGOTTEN = 0.05  # share of an initial state
+_SIZES = ((1, 1), (2, 2), (1, 0))  # taps and poles that an input sets out with
+_LARGE = ((5, 4), (7, 6))  # and those for a plant with several resonances
+_GLANCE, _PATIENCE = 3, (5, 10, 30)  # evaluations, and more for as long as it could win
+_CLEAR = 10.0  # a gap in score
+_RIGID = 5  # sensors that a sweep follows, of those whose guesses are the closest
+_NOISY = 4  # and those of them that are tried with process noise
+_STRONG = 0.6  # share of y that a linear model explains, if its m is a safe guide to the sensor
+_CLOSEST, _NEAR = 9, 0.2  # fits, and how far their deviance per sample may be from the least
+_ROUNDS = 60
+
+
+class OutOfTime(Exception):
+    """The budget is spent, and there is a trial to show for it."""
 
 
 class Search:
-    """The best trial so far of each structure, under one screen."""
+    """The best trial so far of each structure."""
 
-    def __init__(self, screen: Screen, families: Sequence[Family], workers: Workers) -> None:
-        self.screen, self.families, self.workers = screen, families, workers
-        self.trials: dict[Structure, Trial] = {}
-        self._expanded: set[Structure] = set()
-        self._swept: set[Orders] = set()
-        self._outclassed: set[Family] = set()
-        self._led: dict[Structure, float] = {}  # the deviance of the lead that each set out from
-        self._criterion = Judge.schwarz
-        self._most_poles, self._most_memory = MAX_POLES, 1.0
+    def __init__(self, moves: Moves, families: Sequence[Family], deadline: float) -> None:
+        self.moves, self.scope, self.families, self.deadline = (
+            moves,
+            moves.scope,
+            families,
+            deadline,
+        )
+        record, self.trials = moves.record, dict[Structure, Trial]()
+        self.excitations = [Excitation.of(record, row) for row in range(len(record.rest))]
+        self.initials: list[Initial] = (
+            ["steady"] if starts_steady(record) else ["steady", "unknown"]
+        )
+        self.linear: Trial | None = None
+        self._judges: dict[bool | None, Judge] = {}  # until the next trial
+        self._tried: dict[object, float] = {}  # the deviance of the trial that each set out from
+        self._measured = ~np.isnan(record.joined.y)
 
-    @property
-    def inflation(self) -> Inflation:
-        """The closest fit leaves the errors that are nearest to the noise."""
-        return min(self.trials.values(), key=lambda trial: trial.merit).inflation
-
-    @property
-    def judge(self) -> Judge:
-        """The likelihood allows for uneven errors by itself, and least squares does not."""
-        record, (colour, unevenness) = self.screen.record, self.inflation
-        n = (record.length - record.missing) / colour
-        return self._criterion(n if self.screen.is_noisy else n / unevenness)
-
-    def ranked(self) -> list[Trial]:
+    def run(self) -> None:
+        self._seed()
         if not self.trials:
-            return []
-        judge = self.judge
-        return sorted(self.trials.values(), key=lambda trial: judge.score(trial.merit))
+            return
+        self.climb(has_v=False, bends=False)
+        self.linear = linear = self.best(has_v=False)
+        if self.families != [Linear()] or self.scope.given is None:
+            y = self.moves.record.joined.y
+            if np.nanmean(linear.errors**2) > (1 - _STRONG) * np.nanvar(y):
+                self._seed_by_curvature(linear)
+            self.climb(has_v=False, bends=True)
+        self._add_process_noise()
 
-    def seed(self, leads: Iterable[tuple[Orders, Lead | None]]) -> None:
-        """Fit these orders behind a sensor that can take most shapes, and climb from the best."""
-        self._outclassed.clear()
-        self._run([(Structure(one, Spline(5)), lead) for one, lead in leads if lead], "starts")
-        if (ranked := self.ranked()) and ranked[0].structure.orders not in self._swept:
-            self.sweep(ranked[0])
-        self.climb()
+    def resume(self, trials: Sequence[Trial], linear: Trial | None) -> None:
+        """From the best on a shorter record, since more data can show more."""
+        for one in filter(None, (linear, *trials)):
+            record = self.moves.record_of(one.structure, system := one.problem.system)
+            shift = system.dynamics.gains(one.theta)[0].dot(one.problem.record.rest - record.rest)
+            problem = Problem(system, record)
+            signal = problem.signals(with_levels(problem, problem.point(one.theta))) + shift
+            structure = one.structure._replace(initial="unknown")
+            self._try([self.moves.descent(structure, one.guess, one.values, signal)])
+        if self.trials:
+            self.climb(has_v=self.ranked()[0].structure.has_v, bends=False)
 
-    def sweep(self, origin: Trial) -> None:
-        """Every sensor, behind the dynamics of `origin`."""
-        self._swept.add(orders := origin.structure.orders)
-        families = [one for one in self.families if one not in self._outclassed]
-        self._run([(Structure(orders, one), origin.lead) for one in families], "sensors")
-        # Better dynamics only widen the gap, so a sensor that is far behind is not tried again.
-        swept = [one for one in self.trials.values() if one.structure.orders == orders]
-        self._outclassed |= {one.structure.family for one in swept} - set(within_reach(swept))
+    def judge(self, has_v: bool | None = None) -> Judge:
+        """By the errors of the few closest fits, which are nearest to the noise."""
+        if has_v not in self._judges:
+            trials = self._of_kind(has_v) or list(self.trials.values())
+            trials = [one for one in trials if one.structure.has_v] or trials
+            closest = sorted(trials, key=lambda one: one.merit.deviance())[:_CLOSEST]
+            limit = closest[0].merit.deviance() + _NEAR
+            closest = [one for one in closest if one.merit.deviance() <= limit]
+            inflation = np.median([max(one.colour, one.merit.optimism) for one in closest])
+            self._judges[has_v] = Judge.of(self._measured.sum(), float(inflation))
+        return self._judges[has_v]
 
-    def climb(self) -> None:
-        """Until no neighbour of the leaders, and no other sensor, does better."""
+    def ranked(self, has_v: bool | None = None) -> list[Trial]:
+        judge = self.judge(has_v)
+        return sorted(self._of_kind(has_v), key=lambda one: judge.score(one.merit))
+
+    def _of_kind(self, has_v: bool | None) -> list[Trial]:
+        return [one for one in self.trials.values() if has_v in (None, one.structure.has_v)]
+
+    def best(self, has_v: bool) -> Trial:
+        """Of those whose sensor is wanted, once any has been tried."""
+        ranked = self.ranked(has_v)
+        return next((one for one in ranked if one.structure.family in self.families), ranked[0])
+
+    def climb(self, *, has_v: bool, bends: bool) -> None:
+        """Until no move from the leader does better. `bends` are sensors and actuators."""
         for _ in range(_ROUNDS):
-            leaders = self.ranked()[:_BEAM]
-            if fresh := [one for one in leaders if one.structure not in self._expanded]:
-                self._expand(fresh[0], Orders.neighbours)
-            elif leaders and leaders[0].structure.orders not in self._swept:
-                self.sweep(leaders[0])
+            leader = self.best(has_v)
+            groups = [self._sweep, self._actuators] * bends + [self._orders, self._inputs]
+            if len(self.scope.inputs_of(leader.structure)) < len(self.excitations):
+                groups.insert(0, self._inputs)  # or the orders would be spent on what those do
+            for group in groups:
+                group(leader)
+                if self.best(has_v) is not leader:
+                    break
             else:
                 return
 
-    def grow(self, trials: Iterable[Trial]) -> None:
-        """From the best trials on a shorter record. More data can only call for more terms."""
-        record = self.screen.record
-        tasks = [(one.structure, one.with_sensor(one.lead_on(record))) for one in trials]
-        self._run(tasks, "a longer record")
-        while (ranked := self.ranked()) and ranked[0].structure not in self._expanded:
-            self._expand(ranked[0], Orders.larger)
+    def _seed(self) -> None:
+        """Each input alone from either start, or the dynamics that were given."""
+        y, empty = self.moves.record.joined.y, (None,) * len(self.excitations)
+        guess, signal = Linear().guess(y, y), np.where(self._measured, y, np.nanmean(y))
+        for base in (Structure(empty, initial=one) for one in self.initials):
+            if self.scope.given:
+                self._from_fit(base, guess)
+                continue
+            for number in range(len(empty)):
+                sizes = _SIZES + _LARGE * (len(empty) == 1 and not self.scope.is_continuous)
+                for structure, found in self.moves.fresh_branches(base, number, y, sizes):
+                    self._try([self.moves.with_shape(structure, guess, {}, number, found, signal)])
 
-    def allow_for_colour(self) -> None:
-        """Coloured errors say that no structure is true, and spare poles tune themselves to them.
+    def _from_fit(self, structure: Structure, guess: Guess) -> None:
+        system = self.moves.system(structure, guess)
+        problem = Problem(system, self.moves.record_of(structure, system), structure.initial)
+        point = search(problem, Space.of(Variances(system, []), None), {}).first
+        values = dict(zip(system.names, point.tolist(), strict=False))
+        self._try([self.moves.descent(structure, guess, values, problem.signals(point))])
 
-        So cross-validation caps the poles, and Akaike's criterion chooses the rest.
-        """
-        by_poles = defaultdict(list)
-        for trial in self.ranked():
-            by_poles[trial.structure.orders.poles].append(trial)
-        rivals = [trial for trials in by_poles.values() for trial in trials[:_BEAM]]
-        check = CrossValidation(self.screen.record)
-        best = rivals[np.argmin(parallel_map(check, rivals, self.workers, "Cross-validating"))]
-        self._criterion, self._most_poles = Judge.akaike, best.structure.orders.poles
-        self._most_memory = 2 * memory(best, self.screen.record) + _FORGOTTEN
-        self.trials = {key: trial for key, trial in self.trials.items() if self._admits(trial)}
-
-    def _admits(self, trial: Trial) -> bool:
-        has_few = trial.structure.orders.poles <= self._most_poles
-        return has_few and memory(trial, self.screen.record) <= self._most_memory
-
-    def _expand(self, origin: Trial, moves: Callable[[Orders], Iterable[Orders]]) -> None:
-        self._expanded.add(origin.structure)
-        orders, family = origin.structure
-        if self.screen.is_noisy and has_many_pieces(family):
+    def _seed_by_curvature(self, linear: Trial) -> None:
+        """An even sensor has no linear response, but y curves along its m."""
+        moves, y = self.moves, self.moves.record.joined.y
+        if self.scope.given or not self._shows_sensor:
             return
-        # A second try at a structure needs a lead that is clearly better than the first was.
-        bar = origin.merit.deviance + _CLEAR * (not self.inflation.is_coloured) / self.judge.n
-        near = [Structure(one, family) for one in moves(orders) if one.poles <= self._most_poles]
-        near = [one for one in near if self._led.get(one, math.inf) > bar]
-        self._led |= dict.fromkeys(near, origin.merit.deviance)
-        lead = origin.with_sensor(origin.lead)
-        self._run([(one, lead) for one in near], "orders")
+        base = Structure((None,) * len(self.excitations), Spline(4))
+        for number in range(len(self.excitations)):
+            for target in curved_signals(moves.record, number, self.scope.max_delay):
+                if guess := base.family.guess(_standard(target)[self._measured], y[self._measured]):
+                    signal = guess.gain * _standard(target) + guess.offset
+                    sizes = (*_SIZES[:2], (3, 3), (4, 0))
+                    for structure, found in moves.fresh_branches(base, number, signal, sizes):
+                        shapes = moves.shapes(structure, guess, {}, number, signal, found.poles)
+                        self._try(
+                            [moves.with_shape(structure, guess, {}, number, shapes[0], signal)]
+                        )
 
-    def _run(self, tasks: list[tuple[Structure, Lead]], what: str) -> None:
-        screen = self.screen
-        # Coloured errors leave many optima and many near ties, so nothing is cut short there.
-        if (ranked := self.ranked()) and not self.inflation.is_coloured:
-            to_beat = self.judge.score(ranked[0].merit) + _CLEAR * (not screen.is_noisy)
-            screen = replace(screen, judge=self.judge, to_beat=to_beat)
-        for trial in filter(None, parallel_map(screen, tasks, self.workers, f"Trying {what}")):
-            known = self.trials.get(trial.structure)
-            if self._admits(trial) and (known is None or trial.merit < known.merit):
-                self.trials[trial.structure] = trial
+    def _orders(self, leader: Trial) -> None:
+        for number, branch in enumerate(leader.structure.branches):
+            for other in self.scope.neighbours(branch) if branch else ():
+                structure = leader.structure.with_branch(number, other)
+                start = partial(self.moves.with_branch, leader, number, other)
+                if self._move(leader, structure, start):
+                    return
+        for initial in set(self.initials) - {leader.structure.initial}:
+            structure = leader.structure._replace(initial=initial)
+            self._move(leader, structure, partial(self.moves.with_initial, leader, structure))
+
+    def _inputs(self, leader: Trial) -> None:
+        """Each is dropped, or fitted afresh at any delay to what the others leave."""
+        moves, structure = self.moves, leader.structure
+        for number, branch in enumerate(() if self.scope.given else structure.branches):
+            if branch and len(self.scope.inputs_of(structure)) > 1:
+                start = partial(moves.with_branch, leader, number, None)
+                self._move(leader, structure.with_branch(number, None), start)
+            if self._is_new((structure, number), leader):
+                target = moves.own_signal(leader, number) + leader.pull
+                for other, found in moves.fresh_branches(structure, number, target, _SIZES):
+                    start = partial(self._with_shape, leader, other, number, found)
+                    self._move(leader, other, start)
+
+    def _with_shape(
+        self, origin: Trial, structure: Structure, number: int, found: GridPoint
+    ) -> list[Descent]:
+        guess, values = origin.guess, origin.values
+        return [self.moves.with_shape(structure, guess, values, number, found, origin.m)]
+
+    def _actuators(self, leader: Trial) -> None:
+        for number, branch in enumerate(leader.structure.branches):
+            u, excitation = self.moves.record.joined.u[number], self.excitations[number]
+            for actuator in (None, *actuators_for(u, excitation)) if branch else ():
+                if branch and actuator != branch.actuator:
+                    other = branch._replace(actuator=actuator)
+                    start = partial(self.moves.with_branch, leader, number, other)
+                    self._move(leader, leader.structure.with_branch(number, other), start)
+
+    def _sweep(self, leader: Trial) -> None:
+        """The rigid sensors whose guesses are closest, and flexible ones while they gain."""
+        if not self._is_new(leader.structure._replace(family=Linear()), leader, "sensors"):
+            return
+        smooth = [one for one in self.families if not isinstance(one, STEPPED)]
+        wanted: list[Family] = (
+            smooth if self._shows_sensor or Linear() not in smooth else [Linear()]
+        )
+        if not wanted:
+            wanted = [Spline(4)]  # which only leads the way to a stepped one
+        rigid = self._guesses(leader, [one for one in wanted if not isinstance(one, FLEXIBLE)])
+        for family, guess in rigid[:_RIGID]:
+            self._with_sensor(leader, family, guess, has_v=False)
+        for kind in FLEXIBLE:
+            scores = []
+            for family in (one for one in wanted if isinstance(one, kind)):
+                for _, guess in self._guesses(leader, [family]):
+                    scores.append(self._with_sensor(leader, family, guess, has_v=False))
+                if len(scores) > 2 and min(scores[-2:]) > min(scores[:-2]):
+                    break
+
+    def _add_process_noise(self) -> None:
+        """It rounds a rigid sensor's corners, so one that trails may catch up.
+
+        Behind a straight sensor it cannot be told from measurement noise.
+        """
+        leader, stepped = (
+            self.best(False),
+            [one for one in self.families if isinstance(one, STEPPED)],
+        )
+        if not self._shows_sensor and len(stepped) < len(self.families):
+            return
+        alike = [
+            one.structure.family
+            for one in self.ranked(False)
+            if one.structure.branches == leader.structure.branches
+            and one.structure.family in self.families
+        ]
+        rigid = [one for one in dict.fromkeys(alike) if not isinstance(one, (Linear, *FLEXIBLE))]
+        flexible = [one for one in alike if isinstance(one, FLEXIBLE)][:1]
+        families = [*rigid[:_NOISY], *flexible, *stepped]
+        if Polynomial(3) in self.families and flexible != [Polynomial(3)]:
+            families.append(Polynomial(3))
+        if not leader.shows_v and stepped != self.families:
+            families = [one for one in stepped if isinstance(one, Quantiser)]
+        for family, guess in self._guesses(leader, families):
+            self._with_sensor(leader, family, guess, has_v=True)
+        best = self.ranked(True if stepped == self.families else None)[:1]
+        if best and best[0].structure.has_v and not isinstance(best[0].structure.family, Spline):
+            self.climb(has_v=True, bends=False)
+
+    @property
+    def _shows_sensor(self) -> bool:
+        """After one step, any curve in y could as well come from the dynamics."""
+        moving = [one for one in self.excitations if one.levels > 1]
+        return len(moving) > 1 or not moving[0].is_one_step
+
+    def _guesses(self, origin: Trial, families: Sequence[Family]) -> list[tuple[Family, Guess]]:
+        """The closest first."""
+        times = origin.problem.times()
+        signal, y = _standard(origin.m)[times], origin.problem.outputs()
+        found = [(one, guess) for one in families if (guess := one.guess(signal, y))]
+        return sorted(found, key=lambda pair: misfit(pair[1], signal, y))
+
+    def _with_sensor(self, origin: Trial, family: Family, guess: Guess, *, has_v: bool) -> float:
+        structure = origin.structure._replace(family=family, has_v=has_v)
+        self._try([self.moves.with_sensor(origin, structure, guess)])
+        trial = self.trials.get(structure)
+        return self.judge(has_v).score(trial.merit) if trial else math.inf
+
+    def _is_new(self, key: object, origin: Trial, kind: str = "") -> bool:
+        """A second try needs an origin that is clearly better than the first was."""
+        deviance = origin.merit.deviance()
+        margin = _CLEAR / self.judge(origin.structure.has_v).n
+        if is_new := self._tried.get((key, kind), math.inf) > deviance + margin:
+            self._tried[key, kind] = deviance
+        return is_new
+
+    def _move(
+        self, origin: Trial, structure: Structure, starts: Callable[[], list[Descent]]
+    ) -> bool:
+        """Whether it has found one that is clearly better than the origin."""
+        if not self._is_new(structure, origin):
+            return False
+        self._try(starts())
+        judge, found = self.judge(structure.has_v), self.trials.get(structure)
+        return bool(found and judge.score(found.merit) < judge.score(origin.merit) - 2 * _CLEAR)
+
+    def _try(self, descents: Sequence[Descent]) -> None:
+        """A glance from each start, and then the best for as long as it could win."""
+        if self.trials and time.monotonic() > self.deadline:
+            raise OutOfTime
+        descents = [one for one in descents if one.problem.n >= 3 * one.problem.size]
+        descents = descents[: 1 if descents and descents[0].structure.has_v else None]
+        found = [(step, one) for one in descents if (step := one.run(one.start, _GLANCE))]
+        if not found:
+            return
+        solution, descent = min(found, key=lambda pair: pair[0].cost)
+        structure, problem = descent.structure, descent.problem
+        rivals = self._of_kind(structure.has_v)
+        least = math.inf
+        if rivals and self.best(structure.has_v).structure.family in (
+            *self.families,
+            structure.family,
+        ):
+            judge = self.judge(structure.has_v)
+            size = problem.system.size - len(descent.guess.held) + problem.order
+            least = judge.score(self.best(structure.has_v).merit) + _CLEAR - judge.price * size
+            least /= judge.n
+        for limit in _PATIENCE:
+            if solution.converged or descent.best_case(solution) > least:
+                break
+            solution = descent.run(solution.point, limit) or solution
+        trial, known = descent.trial(solution), self.trials.get(structure)
+        if descent.best_case(solution) > least and structure.family == Linear():
+            return
+        is_sound = (
+            trial.m.std() > 0 and trial.are_corners_seen and math.isfinite(trial.merit.deviance())
+        )
+        if is_sound and (known is None or trial.merit.deviance() < known.merit.deviance()):
+            self.trials[structure], self._judges = trial, {}
 
 
-def within_reach(trials: Sequence[Trial]) -> list[Family]:
-    """The families of those trials that come near the closest fit, in their order."""
-    limit = min((one.merit.deviance for one in trials), default=0) + _REACH
-    return list(dict.fromkeys(one.structure.family for one in trials if one.merit.deviance < limit))
+def _standard(signal: Array) -> Array:
+    return (signal - signal.mean()) / signal.std()

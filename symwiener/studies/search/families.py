@@ -1,29 +1,39 @@
 """The sensors that a search tries, each with a rough fit of itself to a signal and an output.
 
-A family is written so that nothing in it repeats the gain of G or the offset. The exceptions are
-the flexible ones, which could absorb both and so keep the signal where their guess put it.
+A family is written so that nothing in it repeats the gain of G or the offset. A flexible one is a
+level, plus x, plus a bend that is flat at x = 0, so G has the plant's own gain at that point.
 """
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from sympy import Expr
 
+from symwiener.errors import SymwienerError
+from symwiener.fitting.coordinates.space import Space
+from symwiener.fitting.coordinates.variances import Variances
+from symwiener.fitting.start.scan import scan
 from symwiener.forms.compile import Compiled, compile_function
 from symwiener.model.symbols import x
+from symwiener.model.text import to_text
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.levels import level_spacing
 from symwiener.numeric.linear_fit import regress
+from symwiener.studies.search.excitation import short
 from symwiener.symbolic.calculus import pointwise
 from symwiener.system.compiled import System, system_of
 from symwiener.system.moments import moments_of
+from symwiener.system.record import Record
 
 _GROUPS = 100  # of samples with a like signal, whose means stand for them in a guess
 _SIZES = np.geomspace(0.25, 8, 11)
 _GAINS, _QUANTILES = map(np.ravel, np.meshgrid([*_SIZES, *-_SIZES], np.linspace(0.03, 0.97, 19)))
 _HIGHEST_PLAIN_DEGREE = 3
+OWN = "own_"
 
 
 class Guess(NamedTuple):
@@ -34,8 +44,14 @@ class Guess(NamedTuple):
     gain: float
     offset: float
     var_v: float | None = None  # for a sensor that leaves only the noise to set the scale
-    bounds: dict[str, tuple[float, float]] | None = None
     var_e: float | None = None
+    bounds: dict[str, tuple[float, float]] | None = None
+    held: tuple[str, ...] = ()  # values that become numbers, so that one model serves for all
+    step: float = 1.0  # between the levels of y, if it has no others
+
+    def sensed(self, z: Array) -> Array:
+        system = bare_system(self.text)
+        return system.sensor(z, *(self.values[name] for name in system.names))[0] + 0 * z
 
 
 class Family(Protocol):
@@ -118,17 +134,17 @@ class Relay:
 class Switch:
     """A relay between the only two values of y. An unknown e would shrink without end."""
 
-    sensor: str
+    low: float
+    high: float
 
     @classmethod
     def of(cls, y: Array) -> "Switch | None":
         low, high = float(np.nanmin(y)), float(np.nanmax(y))
-        if ((low < y) & (y < high)).any():
-            return None
-        return cls(f"Piecewise(({low}, x < 0), ({high}, True))")
+        return None if ((low < y) & (y < high)).any() else cls(low, high)
 
     def guess(self, signal: Array, y: Array) -> Guess:
-        return Relay().guess(signal, y)._replace(text=self.sensor, values={}, var_e=0)
+        text, step = f"Piecewise(({self.low}, x < 0), ({self.high}, True))", self.high - self.low
+        return Relay().guess(signal, y)._replace(text=text, values={}, var_e=0, step=step)
 
 
 @dataclass(frozen=True)
@@ -136,70 +152,143 @@ class Quantiser:
     def guess(self, signal: Array, y: Array) -> Guess | None:
         if (step := level_spacing(y)) is None:
             return None
+        levels = np.unique(y)
+        cells = np.rint((levels - levels[0]) / np.diff(levels).min().clip(step / 2))
+        exact = float(f"{np.ptp(levels) / cells[-1]:.10g}")
+        is_exact = np.allclose(levels - levels[0], cells * exact, 0, 1e-9 * exact)
+        step = exact if is_exact else step
         phase = np.angle(np.exp(2j * np.pi * (y - y.mean()) / step).sum())
         level = y.mean() + step * phase / (2 * np.pi)
         c0 = level - step * round(level / step) if abs(level) < 3 * y.std() else level
-        values = {"c0": c0, "step": step}
-        guess = Guess("c0 + quantize(x, step)", values, (signal * y).mean(), y.mean() - c0)
+        gain, offset = (signal * y).mean(), y.mean() - c0
+        if is_exact:
+            text = f"{round(c0, 9 - math.floor(math.log10(step)))} + quantize(x, {step})"
+            return Guess(text, {}, gain, offset, var_e=0, step=step)
         # From a poor start the step would shrink to nothing, where each integral takes seconds.
-        return guess._replace(bounds={"step": (0.9 * step, 1.1 * step)})
+        values, bounds = {"c0": c0, "step": step}, {"step": (0.9 * step, 1.1 * step)}
+        return Guess("c0 + quantize(x, step)", values, gain, offset, bounds=bounds)
 
 
 @dataclass(frozen=True)
 class Polynomial:
-    """Past degree three, the data span [−1, 1] and tangents take over beyond them."""
+    """Past degree three, tangents take over beyond the data."""
 
     degree: int
 
-    def guess(self, signal: Array, y: Array) -> Guess:
+    def guess(self, signal: Array, y: Array) -> Guess | None:
+        curve = np.polynomial.Polynomial.fit(signal, y, self.degree)
+        places = np.quantile(signal, np.linspace(0.1, 0.9, 5))
+        anchor = places[_anchor(curve.deriv()(places))]
+        names = [f"c{k}" for k in range(2, self.degree + 1)]
         if self.degree <= _HIGHEST_PLAIN_DEGREE:
-            return _expand(f"poly(x, {self.degree})", signal, y, 1.0, 0.0)
-        right, left = (
-            " + ".join(f"{k * side ** (k - 1)}*c{k}" for k in range(1, self.degree + 1))
-            for side in (1, -1)
-        )
-        sensor = f"poly(sat(x, 1), {self.degree}) + ({right})*relu(x - 1) - ({left})*relu(-1 - x)"
-        return _expand(sensor, signal, y, *_onto(signal.min(), signal.max(), 1))
+            bend, ends = " + ".join(f"{c}*x**{c[1:]}" for c in names), {}
+        else:
+            bend = f"tangent_poly(x, lo, hi, {', '.join(names)})"
+            z = curve.deriv()(anchor) * (signal - anchor)
+            ends = {"lo": short(z.min(), np.ptp(z) or 1), "hi": short(z.max(), np.ptp(z) or 1)}
+        return _bent(bend, ends, signal, y, anchor, curve(anchor), curve.deriv()(anchor))
 
 
 @dataclass(frozen=True)
 class Spline:
-    """Parabolas between knots one apart, and straight lines for the outermost samples."""
+    """Parabolas between even knots, and straight lines for the outermost samples."""
 
     pieces: int
 
+    def guess(self, signal: Array, y: Array) -> Guess | None:
+        knots = np.linspace(np.quantile(signal, 0.03), np.quantile(signal, 0.97), self.pieces + 1)
+
+        def rows(z: Array) -> Array:
+            return np.vstack((z**0, z, np.diff(np.maximum(z - knots[:, None], 0) ** 2, axis=0)))
+
+        weights = regress(rows(signal), y)[0]
+        values, slopes = (
+            weights.dot(rows(knots)),
+            weights.dot(rows(knots + 1e-6) - rows(knots)) / 1e-6,
+        )
+        at = _anchor(slopes)
+        left = at if slopes[at] > 0 else self.pieces - at
+        if not (width := abs(slopes[at]) * (knots[1] - knots[0])) > 0:
+            return None
+        names = ", ".join(f"c{k + 1}" for k in range(self.pieces))
+        bend = f"spline(x, -{left}*w, {self.pieces - left}*w, {names})"
+        return _bent(bend, {"w": short(width, width)}, signal, y, knots[at], values[at], slopes[at])
+
+
+@dataclass(frozen=True)
+class Written:
+    """The user's own, which is guessed as a fit would guess it."""
+
+    text: str
+
     def guess(self, signal: Array, y: Array) -> Guess:
-        reach, names = self.pieces / 2, [f"c{k + 2}" for k in range(self.pieces)]
-        bends = " + ".join(f"{name}*relu(x + {reach - k})**2" for k, name in enumerate(names))
-        sensor = f"c0 + c1*x + {bends} - ({' + '.join(names)})*relu(x - {reach})**2"
-        low, high = np.quantile(signal, [0.03, 0.97])
-        return _expand(sensor, signal, y, *_onto(low, high, reach))
+        system = bare_system(self.text)
+        space, record = Space.of(Variances(system, []), None), Record.of(signal, y)
+
+        def scanned(seed: int) -> Guess:
+            theta = space.clip(np.full(system.size, 0.5))
+            gain, offset, theta = scan(space, record, theta, signal, seed, True, True)
+            return Guess(self.text, dict(zip(system.names, theta, strict=True)), gain, offset)
+
+        return min(map(scanned, range(4)), key=lambda guess: misfit(guess, signal, y))
 
 
 FLEXIBLE = (Polynomial, Spline)
-STEPPED = (Relay, Quantiser)  # without process noise their mean has no slope to follow
-FAMILIES: tuple[Family, ...] = (
-    Linear(),
-    Saturation(),
-    Homogeneous("deadzone(x, w)", is_odd=True),
-    Homogeneous("relu(x)"),
-    Homogeneous("abs(x)"),
-    Homogeneous("x**2", 2),
-    Homogeneous("x**3", 3, is_odd=True),
-    Kink(),
-    Exponential(),
-    *map(Smooth, ("tanh(x)", "atan(x)", "erf(x)", "sin(x)")),
-    Relay(),
-    Quantiser(),
-    *map(Polynomial, range(2, 8)),
-    *map(Spline, (2, 3, 4, 5, 6, 8, 10, 13)),
-)
+STEPPED = (Relay, Switch, Quantiser)  # without process noise their mean has no slope to follow
+FAMILIES: dict[str, tuple[Family, ...]] = {
+    "linear": (Linear(),),
+    "saturation": (Saturation(),),
+    "deadzone": (Homogeneous("deadzone(x, w)", is_odd=True),),
+    "relu": (Homogeneous("relu(x)"),),
+    "abs": (Homogeneous("abs(x)"),),
+    "square": (Homogeneous("x**2", 2),),
+    "cube": (Homogeneous("x**3", 3, is_odd=True),),
+    "kink": (Kink(),),
+    "exp": (Exponential(),),
+    **{name: (Smooth(f"{name}(x)"),) for name in ("tanh", "atan", "erf", "sin")},
+    "relay": (Relay(),),
+    "quantizer": (Quantiser(),),
+    "polynomial": tuple(map(Polynomial, (2, 3, 4, 5, 7))),
+    "spline": tuple(map(Spline, (2, 4, 6, 9, 13))),
+}
+_ALIASES = {
+    "sat": "saturation",
+    "sign": "relay",
+    "poly": "polynomial",
+    "cubic": "cube",
+} | dict.fromkeys(("quantize", "quantise", "quantiser"), "quantizer")
 
 
-def has_many_pieces(family: Family) -> bool:
-    """Whether the likelihood is too dear to try this family behind one dynamics after another."""
-    is_clipped = isinstance(family, Polynomial) and family.degree > _HIGHEST_PLAIN_DEGREE
-    return is_clipped or isinstance(family, Spline)
+def families_named(sensors: Any) -> list[Family]:
+    """From the names of families, and the texts of sensors."""
+    sensors = [sensors] if isinstance(sensors, str | Expr) else sensors
+    if not isinstance(sensors, list | tuple) or not sensors:
+        raise SymwienerError("sensors must be a list of sensors or families, as in ['x', 'tanh'].")
+    found: list[Family] = []
+    for one in sensors:
+        name = one.lower().replace(" ", "") if isinstance(one, str) else ""
+        if name := name if name in FAMILIES else _ALIASES.get(name, ""):
+            found += FAMILIES[name]
+        elif isinstance(one, str) and one.isidentifier() and one != "x":
+            raise SymwienerError(
+                f"There is no family of sensors {one!r}. Write the sensor in x, or choose from "
+                f"{', '.join(FAMILIES)}."
+            )
+        elif (sensor := Wiener("1", one).sensor) == x:
+            found.append(Linear())
+        else:
+            found.append(Written(to_text(own_names(Wiener("1", sensor, var_v=0, var_e=1)).sensor)))
+    return found
+
+
+def own_names(model: Wiener) -> Wiener:
+    """With the user's parameters marked, so that none is taken for one of the search's."""
+    return model.subs({name: OWN + name for name in model.parameters})
+
+
+def misfit(guess: Guess, signal: Array, y: Array) -> float:
+    errors = y - guess.sensed(guess.gain * signal + guess.offset)
+    return float(np.nan_to_num(errors.dot(errors), nan=np.inf))
 
 
 @lru_cache(maxsize=64)
@@ -224,18 +313,30 @@ def _place(shape: str, signal: Array, y: Array) -> tuple[float, float, float, fl
     return y.mean() - k * means[best], k, gains[best], -gains[best] * centres[best]
 
 
-def _onto(low: float, high: float, reach: float) -> tuple[float, float]:
-    """The gain and offset that take [low, high] to [−reach, reach]."""
-    gain = 2 * reach / (high - low)
-    return gain, -gain * (low + high) / 2
+def _anchor(slopes: Array) -> int:
+    """The place nearest to the middle at which the slope is at least half the steepest."""
+    steep = np.flatnonzero(np.abs(slopes) >= np.abs(slopes).max() / 2)
+    return int(min(steep, key=lambda place: abs(place - len(slopes) // 2), default=0))
 
 
-def _expand(sensor: str, signal: Array, y: Array, gain: float, offset: float) -> Guess:
-    """Least squares for a sensor that is linear in c0, c1, …"""
-    system = bare_system(sensor)
-    _, _, _, *basis = moments_of(system).mean_jet(gain * signal + offset, *np.zeros(system.size))
-    coefficients, _ = _regress(basis, y)
-    return Guess(sensor, dict(zip(system.names, coefficients, strict=True)), gain, offset)
+def _bent(
+    bend: str,
+    held: dict[str, float],
+    signal: Array,
+    y: Array,
+    anchor: float,
+    level: float,
+    slope: float,
+) -> Guess:
+    """Least squares for the coefficients of a bend about the anchor."""
+    held, z = held | {"level": short(level, y.std())}, slope * (signal - anchor)
+    system = bare_system(text := f"level + x + {bend}")
+    theta = [held.get(name, 0.0) for name in system.names]
+    _, _, *slopes = moments_of(system).mean_jet(z, *theta)
+    rows = {name: row for name, row in zip(system.names, slopes, strict=True) if name not in held}
+    coefficients = regress(np.array(list(rows.values())), y - level - z)[0]
+    values = held | dict(zip(rows, coefficients, strict=True))
+    return Guess(text, values, slope, level - held["level"] - slope * anchor, held=tuple(held))
 
 
 def _regress(rows: list[Array], y: Array) -> tuple[Array, float]:

@@ -1,85 +1,126 @@
-"""Information criteria, for errors that may be serially correlated or uneven in size."""
+"""The score of a structure: its error on blocks of time that were not fitted, plus a price.
+
+Leaving a block out moves the estimates by about one Newton step, so the scores and the information
+of each block give the cross-validated error with no further fit.
+"""
 
 import math
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.filtering import autocovariance
-from symwiener.numeric.linear_fit import regress
-from symwiener.system.problem import Problem
+from symwiener.numeric.solver import damped_solve
 
 RESOLUTION = 1e-7  # errors this small, relative to the spread of y, count as none
+BLOCKS = 60  # which join into any of these numbers of folds
+_FOLDS = (5, 6, 10, 12, 20, 30, 60)
+_FEWEST = 10  # independent samples in any record
+_PER_FOLD = 4  # independent samples, so that the errors of two folds are nearly unrelated
+_LEFT_OUT = 0.9  # of a fold's weight: the one that holds a lone step would take all with it
+_COARSE, _CHANCE = 10, 1.6  # folds, and an optimism that white errors seldom reach over those
 _AKAIKE = 2.0
 _MEMORY = 8  # of the autoregression that models the errors
 
 
-class Merit(NamedTuple):
-    deviance: float  # −2 log-likelihood per sample, for a longer delay leaves a few samples fewer
-    parameters: int
-    states: int
-    absent_taps: int = 0  # short of one for each pole
+@dataclass(frozen=True)
+class Merit:
+    """A criterion by block of time. Its costs are ε²/2, or else minus the log-density."""
 
-    @classmethod
-    def of(cls, problem: Problem, deviance: float) -> "Merit":
-        system = problem.system
-        if system.model.e.var == 0:  # a level's probability, spread to compare with densities
-            deviance += 2 * math.log(RESOLUTION * problem.record.output_scale)
-        absent = max(system.dynamics.order - len(system.dynamics.taps), 0)
-        return cls(deviance, system.size, problem.states, absent)
+    counts: Array
+    costs: Array
+    scores: Array
+    information: Array
+    floor: float | None  # on the mean of ε², which is None for a likelihood
+    parameters: float
+    states: int  # past those of the first experiment, which count as parameters
+    surplus: float  # deviance per sample, for outputs that the criterion leaves out
+    _known: dict[int, Array] = field(default_factory=dict)
+    scored: dict["Judge", float] = field(default_factory=dict)
 
-    @classmethod
-    def of_squares(cls, problem: Problem, mean_square: float) -> "Merit":
-        """For Gaussian errors that are all of one size."""
-        variance = max(mean_square, 0) + (RESOLUTION * problem.record.output_scale) ** 2
-        return cls.of(problem, math.log(2 * math.pi * math.e * variance))
+    def left_out(self, folds: int) -> Array:
+        """The cost of each fold, from the estimates of the others."""
+        if folds not in self._known:
+            costs, scores, information = (
+                one.reshape(folds, -1, *one.shape[1:]).sum(1)
+                for one in (self.costs, self.scores, self.information)
+            )
+            rest = information.sum(0) - _LEFT_OUT * information
+            steps = damped_solve(rest, _LEFT_OUT * scores[..., None])[..., 0]
+            rises = np.vecdot(steps, scores + (information @ steps[..., None])[..., 0] / 2)
+            self._known[folds] = costs + np.nan_to_num(np.abs(rises), nan=np.inf)
+        return self._known[folds]
 
-
-class Inflation(NamedTuple):
-    """How many times more a useless parameter gains from some errors than from plain noise."""
-
-    colour: float  # their spectrum over their variance, averaged where m has its power
-    unevenness: float  # their variance where the sensor is steep, over their mean variance
-
-    @classmethod
-    def of(cls, errors: Array, m: Array, slope: Array) -> "Inflation":
-        power = np.abs(np.fft.rfft(m - m.mean())) ** 2 + 1e-300
-        colour = np.average(_relative_spectrum(errors), weights=power)
-        # A straight line through |ε| is not fooled by the few errors that a fit has bent to meet.
-        regressors = np.array([np.ones(len(m)), np.abs(slope)])
-        variance = (regress(regressors, np.abs(errors))[0] @ regressors) ** 2 + 1e-300
-        unevenness = np.average(variance, weights=slope**2 + 1e-300) / variance.mean()
-        return cls(max(float(colour), 1.0), max(float(unevenness), 1.0))
+    def deviance(self, cost: float | None = None, n: float | None = None) -> float:
+        """−2 log-likelihood per sample, by default of the fit itself."""
+        twice = 2 * (self.costs.sum() if cost is None else cost) / (n or self.counts.sum())
+        return deviance(twice, self.floor) + self.surplus
 
     @property
-    def is_coloured(self) -> bool:
-        """Whether a likelihood that takes the samples as independent has ceased to be a guide."""
-        return self.colour > 2
+    def optimism(self) -> float:
+        """What it loses on unfitted blocks, over what it would to white errors of one size."""
+        gain = self.deviance(self.left_out(_COARSE).sum()) - self.deviance()
+        ratio = gain * self.counts.sum() / (_AKAIKE * self.scores.shape[1])
+        return float(ratio) if ratio > _CHANCE else 1.0
+
+
+def deviance(twice_the_cost: float, floor: float | None) -> float:
+    if floor is None:
+        return twice_the_cost
+    return math.log(2 * math.pi * math.e * (max(twice_the_cost, 0) + floor))
+
+
+def colour(errors: Array, m: Array) -> float:
+    """The spectrum of the errors over their variance, averaged where m has its power."""
+    power = np.abs(np.fft.rfft(m - m.mean())) ** 2 + 1e-300
+    return max(float(np.average(_relative_spectrum(errors), weights=power)), 1.0)
 
 
 class Judge(NamedTuple):
+    """Under white errors its score is Schwarz's criterion, and under others it trusts them less."""
+
     n: float  # independent samples that would hold as much evidence
-    price: float  # of one parameter
-    absent_tap_price: float = 0.0
 
     @classmethod
-    def schwarz(cls, n: float) -> "Judge":
-        """Finds the true structure, if it is among those tried."""
-        return cls(n, max(math.log(n), _AKAIKE))
+    def of(cls, samples: int, inflation: float) -> "Judge":
+        """`inflation` is how many times more a useless parameter gains than from plain noise."""
+        coarse = 2 ** (round(4 * math.log2(min(inflation, samples / _FEWEST))) / 4)
+        return cls(samples / max(coarse, 1.0))  # coarse, so that scores seldom need working again
 
-    @classmethod
-    def akaike(cls, n: float) -> "Judge":
-        """Predicts best when no structure is true.
+    @property
+    def price(self) -> float:
+        """Of one parameter. Cross-validation charges Akaike's part of it."""
+        return max(math.log(self.n), _AKAIKE)
 
-        A sampled physical plant has a tap for each pole, so leaving one out saves nothing.
-        """
-        return cls(n, _AKAIKE, _AKAIKE)
+    @property
+    def folds(self) -> int:
+        return max((one for one in _FOLDS if one * _PER_FOLD <= self.n), default=_FOLDS[0])
 
     def score(self, merit: Merit) -> float:
-        """An initial state is seen by a few samples, so its price does not grow with n."""
-        penalty = self.price * merit.parameters + self.absent_tap_price * merit.absent_taps
-        return self.n * merit.deviance + penalty + _AKAIKE * merit.states
+        """The lower the better."""
+        if self not in merit.scored:
+            # Where the blocks happen to agree, a parameter still costs what it does on average.
+            fitted = merit.deviance() + _AKAIKE * merit.parameters / self.n
+            left_out = merit.deviance(merit.left_out(self.folds).sum())
+            merit.scored[self] = self._priced(max(left_out, fitted), merit)
+        return merit.scored[self]
+
+    def holds(self, merit: Merit, plain: Merit) -> bool:
+        """Whether it beats a plainer structure even without the fold in which it gains the most."""
+
+        def without(fold: int, merit: Merit) -> float:
+            costs, counts = merit.left_out(self.folds), merit.counts.reshape(self.folds, -1).sum(1)
+            kept = np.arange(self.folds) != fold
+            return self._priced(merit.deviance(costs[kept].sum(), counts[kept].sum()), merit)
+
+        return all(without(fold, merit) < without(fold, plain) for fold in range(self.folds))
+
+    def _priced(self, left_out: float, merit: Merit) -> float:
+        return (
+            self.n * left_out + (self.price - _AKAIKE) * merit.parameters + _AKAIKE * merit.states
+        )
 
 
 def _relative_spectrum(errors: Array) -> Array:

@@ -1,0 +1,46 @@
+"""Which trial wins. Simulation comes first, and the linear model stands until it is beaten."""
+
+from itertools import islice
+
+import numpy as np
+
+from symwiener.studies.search.climb import Search
+from symwiener.studies.search.families import FLEXIBLE, Linear
+from symwiener.studies.search.ranking import RESOLUTION
+from symwiener.studies.search.trial import Trial
+from symwiener.system.prediction import conditional_mean
+
+_WORST_RMSE = 1.1  # of a candidate's simulation, relative to that of the best without v
+_CONTENDERS = 8
+_NAMED = 4.0  # in score: a gap that the data cannot be sure of goes to the sensor that has a name
+
+
+def contenders(search: Search) -> list[tuple[Trial, float]]:
+    """The trials that may win, with their scores, from best to worst."""
+    judge = search.judge()
+    wanted = [one for one in search.trials.values() if one.structure.family in search.families]
+    scored = [
+        (one, judge.score(one.merit) + _NAMED * isinstance(one.structure.family, FLEXIBLE))
+        for one in wanted or search.trials.values()
+    ]
+    scored.sort(key=lambda pair: pair[1])
+    # The likelihood rewards a sharp law, as of a logger's rounding, even if the mean is wrong.
+    plain = next((one for one, _ in scored if not one.structure.has_v), None)
+    limit = _WORST_RMSE * simulation_error(plain) if plain else np.inf
+    limit += RESOLUTION * search.moves.record.output_scale
+    linear = next((one for one, _ in scored if one.structure.is_linear), None)
+    must_hold = linear if Linear() in search.families else None
+
+    def may_win(one: Trial) -> bool:
+        if one.structure.has_v and simulation_error(one) > limit:
+            return False
+        return one.structure.is_linear or not must_hold or judge.holds(one.merit, must_hold.merit)
+
+    best = list(islice((pair for pair in scored if may_win(pair[0])), _CONTENDERS)) or scored[:1]
+    return best + [pair for pair in scored if pair[0] is linear and pair[1] > best[-1][1]]
+
+
+def simulation_error(trial: Trial) -> float:
+    problem = trial.problem
+    mean = conditional_mean(problem.system, trial.theta, trial.m[problem.times()])
+    return float(np.sqrt(np.mean((problem.outputs() - mean) ** 2)))
