@@ -3,6 +3,7 @@
 import json
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from statistics import NormalDist
 from typing import Any
@@ -17,6 +18,8 @@ from symwiener.fitting.checks.held_out import Validation, validate
 from symwiener.fitting.checks.training import Training
 from symwiener.fitting.intervals.profile import Profiler
 from symwiener.fitting.intervals.uncertainty import Uncertainty
+from symwiener.fitting.linear_systems import PADE
+from symwiener.fitting.plant.characteristics import Characteristic, characteristics
 from symwiener.fitting.prediction import Prediction
 from symwiener.fitting.summary import fit_tables
 from symwiener.model.wiener import Wiener
@@ -48,6 +51,7 @@ class Fit(Report):
     evidence: Training | Diagnosis  # the data, or what a saved fit remembers of them
     held_out: Agreement | None = None
     candidates: tuple[storage.Candidate, ...] = ()
+    held_out_record: Record | None = None  # for the figure, and never saved
 
     def __getstate__(self) -> dict[str, Any]:
         """A criterion holds compiled functions, which do not pickle."""
@@ -151,18 +155,38 @@ class Fit(Report):
         found = self._validation(record)
         faults = (*self.faults, *found.faults(self.evidence.training))
         evidence = replace(self.training, held_out=(found.check,))
-        return replace(self, held_out=found.agreement, faults=faults, evidence=evidence)
+        scored = replace(self, held_out=found.agreement, held_out_record=record)
+        return replace(scored, faults=faults, evidence=evidence)
 
-    def to_scipy(self, dt: float | bool = True) -> Any:
-        """The fitted dynamics as a `scipy.signal.dlti`."""
-        return linear_systems.to_scipy(self.system.dynamics.plain, self.theta, dt)
+    @cached_property
+    def characteristics(self) -> list[Characteristic]:
+        """Each input's gain in the data's units, modes and dead time, with 95% intervals."""
+        return characteristics(self)
 
-    def to_control(self, dt: float | bool = True) -> Any:
-        """The fitted dynamics as a python-control system."""
-        return linear_systems.to_control(self.system.dynamics.plain, self.theta, dt)
+    def linearize(
+        self, u0: Any = None, *, level: Any = None, dt: Any = None, pade: int = PADE
+    ) -> Any:
+        """The local linear model from u to the mean of y, as a python-control system.
+
+        `u0` is the steady input, a dict by name for several, and by default the operating point.
+        Behind an integrator m is at `level`, by default its mean over the record. A model in s
+        gets Padé's approximation of order `pade` for a dead time, or with `dt` is sampled exactly.
+        """
+        return linear_systems.linearize(self, u0, level, dt, pade)
+
+    def to_scipy(self, dt: Any = None, *, pade: int = PADE) -> Any:
+        """G alone, as a `scipy.signal` system. The options are those of `linearize`."""
+        return linear_systems.to_scipy(self, dt, pade)
+
+    def to_control(self, dt: Any = None, *, pade: int = PADE) -> Any:
+        """G alone, as a python-control system. The options are those of `linearize`."""
+        return linear_systems.to_control(self, dt, pade)
 
     def plot(self, axes: Any = None) -> Any:
-        """The output and its band, the sensor, the frequency response and the residuals."""
+        """Draw the fit, and return the axes of the output, sensor, response and residuals.
+
+        `axes` may be four of your own for those, or a dict of them by the names of any panels.
+        """
         from symwiener.fitting.figure import draw_fit
 
         return draw_fit(self, axes)

@@ -108,7 +108,8 @@ def _fields(data: Any) -> dict[str, Any]:
         np.fill_diagonal(cov, np.nan_to_num(cov.diagonal(), nan=np.inf, posinf=np.inf))
     diagnosis, profiles, names = data["diagnosis"], data["profiles"], model.parameters
     means = [_typed(one, float) for one in _typed(diagnosis["operating"]["input_means"], list)]
-    operating = OperatingPoint(means, _typed(diagnosis["operating"]["signal_std"], float))
+    level = _typed(diagnosis["operating"].get("signal_mean"), float)
+    operating = OperatingPoint(means, _typed(diagnosis["operating"]["signal_std"], float), level)
     if len(means) != len(model.paths) or not np.isfinite([*means, operating.signal_std]).all():
         raise ValueError("its operating point is not finite, or lacks an input.")
     return {

@@ -9,6 +9,7 @@ from symwiener.display import Table
 from symwiener.fitting.checks.diagnosis import Check
 from symwiener.fitting.checks.verdict import verdict
 from symwiener.fitting.notes import listed
+from symwiener.fitting.plant.table import plant_tables
 from symwiener.model.laws import Gaussian
 from symwiener.model.wiener import Wiener
 from symwiener.system.density import has_density
@@ -20,7 +21,7 @@ _SHOWN_CANDIDATES = 5
 
 
 def fit_tables(fit: "Fit") -> list[Table]:
-    tables = [_estimates(fit), _agreement(fit), _checks(fit)]
+    tables = [_estimates(fit), *plant_tables(fit), _agreement(fit), _checks(fit)]
     return [*tables, _candidates(fit)] if fit.candidates else tables
 
 

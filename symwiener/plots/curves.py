@@ -10,7 +10,7 @@ from numpy.polynomial.polynomial import polyval
 from symwiener.display.axes import GUIDE, annotate, legend, notation, panels
 from symwiener.display.text import subscript
 from symwiener.errors import SymwienerError
-from symwiener.fitting.figure import draw_sensor
+from symwiener.fitting.figure.clouds import draw_sensor
 from symwiener.forms.derivation import derive
 from symwiener.forms.names import IN_FREQUENCY
 from symwiener.model.laws import Law

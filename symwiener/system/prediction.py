@@ -27,6 +27,7 @@ class OperatingPoint(NamedTuple):
 
     input_means: list[float]
     signal_std: float  # of m
+    signal_mean: float = np.nan  # which older saved fits lack
 
     @classmethod
     def of(cls, dynamics: Dynamics, theta: Array, record: Record, m: Array) -> "OperatingPoint":
@@ -36,7 +37,7 @@ class OperatingPoint(NamedTuple):
             gain, level = path.gain(theta)[0], m.mean() - dynamics.offset(theta)
             if gain and abs(gain * means[0] - level) > m.std():
                 means[0] = level / gain
-        return cls((means - record.rest).tolist(), float(m.std()))
+        return cls((means - record.rest).tolist(), float(m.std()), float(m.mean()))
 
 
 class Drive(NamedTuple):
