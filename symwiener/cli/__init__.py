@@ -27,6 +27,7 @@ VERBS = (
     "inspect",
     "fit",
     "predict",
+    "export",
     "accuracy",
     "montecarlo",
     "design",

@@ -2,7 +2,7 @@
 
 import re
 
-from symwiener.codegen.plan import Routine, make_listing
+from symwiener.codegen.plan import Listing, Routine, make_listing
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
 from symwiener.codegen.syntax import USUAL, Body, Language, comment, folded, notes
@@ -138,11 +138,15 @@ static double sw_sum_integers(double (*f)(double, const double[]), const double 
 
 def render(selection: Selection) -> str:
     plan = make_listing(selection)
-    runtime = [_runtime(source) for name, source in RUNTIME.items() if plan.uses(name)]
-    helpers = ["\n".join(_helper(routine)) for routine in plan.helpers]
     routines = ["\n".join(_public(routine)) for routine in plan.routines]
-    parts = [comment("//", plan.header), "#include <math.h>", *runtime, *helpers, *routines]
+    parts = [comment("//", plan.header), "#include <math.h>", *support(plan), *routines]
     return "\n\n".join(parts) + "\n"
+
+
+def support(plan: Listing) -> list[str]:
+    """What the routines call."""
+    runtime = [_runtime(source) for name, source in RUNTIME.items() if plan.uses(name)]
+    return [*runtime, *("\n".join(_helper(routine)) for routine in plan.helpers)]
 
 
 def _runtime(source: str) -> str:

@@ -3,7 +3,7 @@
 MATLAB keeps a script's functions private, so handles are how one file can offer several.
 """
 
-from symwiener.codegen.plan import Routine, make_listing
+from symwiener.codegen.plan import Listing, Routine, make_listing
 from symwiener.codegen.quadrature import filled
 from symwiener.codegen.selection import Selection
 from symwiener.codegen.syntax import USUAL, Body, Language, comment, folded, notes
@@ -145,9 +145,17 @@ def render(selection: Selection) -> str:
     handles = [f"sw.{routine.name} = @sw_{routine.name};" for routine in plan.routines]
     parts = [comment("%", plan.header + usage), "\n".join(["sw = struct();", *handles])]
     parts += map(_public, plan.routines)
-    parts += [_function(helper, list(helper.arguments), []) for helper in plan.helpers]
+    return joined([*parts, *support(plan)])
+
+
+def support(plan: Listing) -> list[str]:
+    """What the routines call."""
+    parts = [_function(helper, list(helper.arguments), []) for helper in plan.helpers]
     parts += [MATRIX] if any(routine.shape for routine in plan.routines) else []
-    parts += [filled(source) for name, source in RUNTIME.items() if plan.uses(name)]
+    return parts + [filled(source) for name, source in RUNTIME.items() if plan.uses(name)]
+
+
+def joined(parts: list[str]) -> str:
     return "\n".join(map(_folded, "\n\n".join(parts).split("\n"))) + "\n"
 
 

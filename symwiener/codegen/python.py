@@ -151,10 +151,23 @@ def render(selection: Selection) -> str:
         }
     )
     symbols = dict(zip(own, PYTHON.names(own), strict=True))
+    routines = [_public(routine, symbols) for routine in plan.routines]
+    return joined([_preamble(plan, symbols), FORM, *support(plan), *routines])
+
+
+def support(plan: Listing) -> list[str]:
+    """What the routines call."""
     runtime = [filled(source) for name, source in RUNTIME.items() if plan.uses(name)]
     runtime += [DELAYED] if any(routine.lags for routine in plan.routines) else []
-    parts = [_preamble(plan, symbols), FORM, *runtime, *map(_helper, plan.helpers)]
-    parts += [_public(routine, symbols) for routine in plan.routines]
+    return [*runtime, *map(_helper, plan.helpers)]
+
+
+def imports(plan: Listing) -> str:
+    scipy = "\nfrom scipy import special" if any(map(plan.uses, FROM_SCIPY)) else ""
+    return f"import numpy as np{scipy}"
+
+
+def joined(parts: list[str]) -> str:
     return "\n".join(map(_folded, "\n\n\n".join(parts).split("\n"))) + "\n"
 
 
@@ -163,12 +176,11 @@ def _folded(line: str) -> str:
 
 
 def _preamble(plan: Listing, symbols: dict[str, str]) -> str:
-    scipy = "from scipy import special\n" if any(map(plan.uses, FROM_SCIPY)) else ""
     names = ", ".join(f'"{name}"' for name in symbols.values())
     renamed = ", ".join(f'"{old}": "{new}"' for old, new in symbols.items() if old != new)
     return (
         f"{comment('#', plan.header)}\n\nimport functools\nimport inspect\nimport math\n\n"
-        f"import numpy as np\n{scipy}\n_SYMBOLS = {{{names}}}\n_RENAMED = {{{renamed}}}"
+        f"{imports(plan)}\n\n_SYMBOLS = {{{names}}}\n_RENAMED = {{{renamed}}}"
     )
 
 
