@@ -40,7 +40,7 @@ def fit() -> plt.Figure:
     truth = {"a1": -1.6, "a2": 0.75, "b1": 0.1, "b2": 0.08, "sigma_v": 0.2, "sigma_e": 0.05}
     u, y = sw.simulate(model, truth, input=sw.Gaussian(var=3), n=300, rng=0)
     y[40:55] = np.nan
-    return sw.fit(model, [u[:140], u[160:]], [y[:140], y[160:]]).plot()[0].figure
+    return sw.fit(model, [u[:140], u[160:]], [y[:140], y[160:]], dt=0.1).plot()[0].figure
 
 
 if __name__ == "__main__":

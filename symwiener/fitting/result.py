@@ -159,7 +159,7 @@ class Fit(Report):
         return replace(scored, faults=faults, evidence=evidence)
 
     @cached_property
-    def characteristics(self) -> list[Characteristic]:
+    def characteristics(self) -> tuple[Characteristic, ...]:
         """Each input's gain in the data's units, modes and dead time, with 95% intervals."""
         return characteristics(self)
 

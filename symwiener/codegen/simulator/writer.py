@@ -7,9 +7,7 @@ from typing import ClassVar
 
 from symwiener.codegen.plan import Routine
 from symwiener.codegen.simulator.plan import Simulator
-from symwiener.codegen.syntax import Body, Language, comment
-
-_TERMS = 2  # on a line
+from symwiener.codegen.syntax import WIDTH, Body, Language, comment
 
 
 class Writer(ABC):
@@ -111,7 +109,8 @@ class Writer(ABC):
             for weight, name in pairs
             if weight or every or not any(weights)
         ]
-        lines = [" ".join(terms[at : at + _TERMS]) for at in range(0, len(terms), _TERMS)]
+        count = max(WIDTH // max(map(len, terms)), 1)
+        lines = [" ".join(terms[at : at + count]) for at in range(0, len(terms), count)]
         text = self.spelling["break"].join(lines).removeprefix("+ ")
         text = "-" + text[2:] if text.startswith("- ") else text
         return f"({text})" if len(lines) > 1 else text

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from symwiener.fitting.result import Fit
 
 _POINTS = 500
-_DEPTH = 1e-5  # of the peak gain, where a zero on the unit circle is cut off
 _SETTLED = 0.005  # of a step
+_RECORDS = 3  # lengths of the record, past which the data say nothing of a step
 _LONGEST = 10**5  # samples of a step response in q
 _KEYS = 6  # inputs that a legend has room for
 
@@ -65,7 +65,7 @@ def draw_frequency_response(axes: Any, fit: "Fit") -> None:
         in_s = isinstance(path, ContinuousPath)
         dual = line.scaled(path.frequency_response(theta, omega if in_s else turns))
         gain, angle = np.abs(dual[0]), np.angle(dual[0])
-        floor = max(gain.min() / 3, gain.max() * _DEPTH * (not path.integrators), 1e-300)
+        floor = max(gain[:-1].min() / 3, 1e-300)  # a zero at the Nyquist frequency is cut off
         edges = line.edges(gain, (dual[1:] * np.exp(-1j * angle)).real)
         decibels = [20 * np.log10(np.maximum(one, floor)) for one in (gain, *edges)]
         line.draw(axes, omega, decibels[0], decibels[1:], None)
@@ -87,9 +87,10 @@ def draw_frequency_response(axes: Any, fit: "Fit") -> None:
 def draw_step_response(axes: Any, fit: "Fit") -> None:
     clock, theta, dynamics = fit.training.problem.record.clock, fit.theta, fit.system.dynamics
     settling = decay_time(dynamics.pole_radius(theta, clock.step), dynamics.most_poles, _SETTLED)
+    settling = min(settling, _RECORDS * clock.times[-1] / clock.step)
     samples = max(1.2 * dynamics.reach(theta, clock.step)[1] + settling, 10)
     if in_s := fit.model.is_continuous:
-        own = Clock(_POINTS, min(samples, 1e12) * clock.step / _POINTS)
+        own = Clock(_POINTS, samples * clock.step / _POINTS)
     else:
         own = Clock(int(min(samples, _LONGEST)), clock.dt)
     kept, (lines, remark) = slice(None, None, 1 + own.length // (4 * _POINTS)), _lines(fit)
@@ -103,7 +104,7 @@ def draw_step_response(axes: Any, fit: "Fit") -> None:
     annotate(
         axes, label, "m per unit of u" if remark else "y per unit of u", f"Step response{remark}"
     )
-    if 1 < len(lines) <= _KEYS:
+    if len(dynamics.paths) > 1 and 0 < len(lines) <= _KEYS:
         legend(axes, handles=axes.lines[-1 - len(lines) : -1])
 
 

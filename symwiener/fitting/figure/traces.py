@@ -86,13 +86,14 @@ class _Window:
 
 def draw_output(axes: Any, fit: "Fit") -> None:
     _draw_output(axes, fit, _Window.fitted(fit), "Output")
-    if not fit.held_out_record or axes.get_label() != "output":  # or else it is over that panel
-        _draw_legend(axes)
+    if fit.held_out_record:  # the panel may be half as wide, with no room beside its title
+        legend(axes)
+    else:
+        legend(axes, ncols=3, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
 
 
 def draw_held_out_output(axes: Any, fit: "Fit") -> None:
     _draw_output(axes, fit, _Window.held_out(fit), "Held out")
-    _draw_legend(axes)
 
 
 def draw_input(axes: Any, fit: "Fit") -> None:
@@ -113,11 +114,6 @@ def _draw_output(axes: Any, fit: "Fit", window: _Window, title: str) -> None:
     axes.fill_between(broken(times), *map(broken, edges), label="95% band", **BAND)
     extent = f": {len(y):,} of {total:,} samples" if len(y) < total else ""
     window.annotate(axes, "y", title + extent)
-
-
-def _draw_legend(axes: Any) -> None:
-    place = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
-    legend(axes, ncols=3, columnspacing=0.8, handlelength=1.0, handletextpad=0.4, **place)
 
 
 def _draw_inputs(axes: Any, window: _Window, title: str) -> None:

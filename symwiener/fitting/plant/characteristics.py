@@ -43,7 +43,7 @@ class _Quantity(NamedTuple):
 
 
 @at_trial_points
-def characteristics(fit: "Fit") -> list[Characteristic]:
+def characteristics(fit: "Fit") -> tuple[Characteristic, ...]:
     """For each input the gain, the modes from the slowest, and the dead time."""
     local, own, found = LocalModel.of(fit), list(fit.conf_int().values()), []
     for index, path in enumerate(fit.model.paths):
@@ -52,7 +52,7 @@ def characteristics(fit: "Fit") -> list[Characteristic]:
             ends = _interval(one, value, fit, own) if fit.converged else (math.nan, math.nan)
             name = path.name or "u"
             found.append(Characteristic(name, one.name, value, *ends, one.unit, one.repeats))
-    return found
+    return tuple(found)
 
 
 def _quantities(fit: "Fit", local: LocalModel, index: int) -> Iterator[_Quantity]:

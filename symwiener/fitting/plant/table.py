@@ -40,7 +40,7 @@ def _row(one: Characteristic) -> list[str | float]:
 def _notes(fit: "Fit", shown: list[Characteristic]) -> list[str]:
     local = LocalModel.of(fit)
     inputs = zip(fit.model.inputs or ("u",), local.inputs, strict=True)
-    point = ", ".join(f"{name} = {value:.4g}" for name, value in (*inputs, ("y", local.output)))
+    point = ", ".join(f"{name}={value:.4g}" for name, value in (*inputs, ("y", local.output)))
     curves = "sensor and the actuator" if "an actuator" in fit.model.extensions else "sensor"
     notes = [f"Gains are in the data's units, with the slope of the {curves} at {point}."]
     if not local.slopes(fit.theta).all():
