@@ -8,7 +8,6 @@ from symwiener.display.axes import BAND, DATA, MODEL, annotate, legend
 from symwiener.errors import SymwienerError
 from symwiener.fitting.checks.training import Training
 from symwiener.fitting.figure.timeline import mark_experiments, positions, time_label
-from symwiener.fitting.intervals.uncertainty import Z
 from symwiener.numeric.arrays import Array
 from symwiener.system.compiled import System
 from symwiener.system.moments import moments_of
@@ -33,7 +32,7 @@ def band(system: System, theta: Array, m: Array) -> tuple[Array, Array]:
         return interval(system, theta, m, 0.95)
     except SymwienerError:
         mean, variance = moments_of(system).values(m, *theta)
-        spread = Z * np.sqrt(variance + 0 * m)
+        spread = 1.96 * np.sqrt(variance + 0 * m)
         return mean - spread, mean + spread
 
 
