@@ -64,8 +64,13 @@ def test_a_long_record_is_thinned_but_keeps_its_outlier():
         (sw.Wiener("a", "x**3", var_v=0.1, var_e=0.1), np.ones(50)),
         (sw.Wiener("a + q**-1", "x", var_v=0, var_e=0), np.sin(np.arange(50))),
         (sw.Wiener("a*b + c*q**-1", "x", var_v=0.1, var_e=0.1), np.sin(np.arange(50))),
+        (sw.Wiener("0", "x + c", var_v=0, var_e=0.1), np.zeros(50)),
+        (
+            sw.Wiener("a/q", "x**2", var_v=0, var_e=0.1, actuator="deadzone(u, 1)"),
+            np.arange(50.0) % 5 - 2,
+        ),
     ],
-    ids=["constant input", "no noise", "unidentifiable"],
+    ids=["constant input", "no noise", "unidentifiable", "no input", "no slope"],
 )
 def test_degenerate_fits_are_drawn_without_a_warning(model, u, recwarn):
     _, y = sw.simulate(model, dict.fromkeys(model.parameters, 1), input=u, rng=0)

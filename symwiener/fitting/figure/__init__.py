@@ -49,8 +49,6 @@ def _new_panels(fit: "Fit") -> dict[str, Any]:
     below = [["sensor", "response", "step"], ["residuals", "autocorrelation", "cross-correlation"]]
     layout = [output, inputs, *(np.repeat(row, 2).tolist() for row in below)]
     heights = [1.0, 0.3 + 0.15 * len(fit.model.paths), 1.0, 0.8]
-    if fit.model.dynamics == 0:
-        layout, heights = [output, ["sensor"] * 2 + layout[3][:4]], [1.0, 1.0]
     names = list(dict.fromkeys(name for row in layout for name in row))
     numbered = [list(map(names.index, row)) for row in layout]
     found = dict(zip(names, panels(None, numbered, (_WIDTH, _ROW * sum(heights))), strict=True))
