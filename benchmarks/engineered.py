@@ -15,6 +15,9 @@ import numpy as np
 import symwiener as sw
 from benchmarks.reliability import deviates
 from symwiener.studies.parallel import parallel_map
+from symwiener.system.arguments import inputs_of
+from symwiener.system.compiled import system_of
+from symwiener.system.prediction import conditional_mean
 
 IN_S = (
     "K#*exp(-L#*s)/(T#*s + 1)",
@@ -36,6 +39,7 @@ class Plant(NamedTuple):
     u: dict[str, np.ndarray]
     y: np.ndarray
     time: dict[str, Any]  # dt= or t=
+    mean: np.ndarray  # of y, given the inputs
 
 
 def path_values(rng: np.random.Generator, step: float) -> dict[str, float]:
@@ -96,14 +100,19 @@ def random_plant(seed: int, samples: int = SAMPLES) -> Plant:
     truth |= {"sigma_v": rng.choice([0.05, 0.2]), "sigma_e": rng.choice([0.03, 0.1])}
     truth = {name: float(truth[name]) for name in model.parameters}
     _, y = sw.simulate(model, truth, input=u, rng=rng, **clock)
+    system = system_of(model)
+    m = system.driven(theta := system.theta(truth), inputs_of(u, model, **clock)[0])
+    mean = conditional_mean(system, theta, m)
     kept = slice(WARM_UP, None) if rng.random() < 0.5 else slice(samples)
     clock = clock if t is None else {"t": t[kept]}
-    return Plant(model, truth, {name: one[kept] for name, one in u.items()}, y[kept], clock)
+    return Plant(
+        model, truth, {name: one[kept] for name, one in u.items()}, y[kept], clock, mean[kept]
+    )
 
 
 def unaided(seed: int) -> tuple[float, float, list[float]]:
     """Nats by which a fit with no start trails one from the truth, its seconds, and its errors."""
-    model, truth, u, y, clock = random_plant(seed)
+    model, truth, u, y, clock, _ = random_plant(seed)
     with warnings.catch_warnings(action="ignore", category=sw.FitWarning):
         helped = sw.fit(model, u, y, start=truth, **clock)
         began = time.process_time()

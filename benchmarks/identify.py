@@ -1,6 +1,9 @@
-"""`identify` against a fit of the true structure, on seeded random systems.
+"""`identify` on seeded synthetic plants.
 
-python -m benchmarks.identify [--first 0] [--count 50]
+    python -m benchmarks.identify [plain | wide | steps] [--first 0] [--count 50]
+
+The first two set it beside a fit of the true structure: on one input in q, and on the plants of
+`benchmarks.engineered`. The last gives it single step tests.
 """
 
 import argparse
@@ -9,9 +12,12 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
+from scipy.signal import lfilter
 
 import symwiener as sw
+from benchmarks import engineered
 from benchmarks.systems import random_system
+from symwiener.fitting.wording import describe
 from symwiener.system.compiled import system_of
 from symwiener.system.inputs import Input
 from symwiener.system.prediction import conditional_mean
@@ -73,26 +79,55 @@ def compare(seed: int) -> tuple[sw.Fit, float, float]:
     return chosen, float(np.linalg.norm(errors[0]) / np.linalg.norm(errors[1])), seconds
 
 
+def compare_wide(seed: int) -> tuple[sw.Fit, float, float]:
+    """The same on the samples that follow those fitted, with both models told all before them."""
+    model, truth, u, y, clock, mean = engineered.random_plant(seed, 2 * SAMPLES)
+    first = {name: one[:SAMPLES] for name, one in u.items()}, y[:SAMPLES]
+    early = {key: one[:SAMPLES] if key == "t" else one for key, one in clock.items()}
+    start = time.process_time()
+    chosen = sw.identify(*first, **early, workers=1)
+    seconds = time.process_time() - start
+    informed = sw.fit(model, *first, **early, start=truth)
+    errors = [(fit.predict(u, first[1], **clock) - mean)[SAMPLES:] for fit in (chosen, informed)]
+    return chosen, float(np.linalg.norm(errors[0]) / np.linalg.norm(errors[1])), seconds
+
+
+def single_step(seed: int) -> tuple[sw.Fit, float, float]:
+    """The error of the gain over 5%, so that 2 is the limit here too, or infinity for a curve."""
+    rng = np.random.default_rng([16, seed])
+    before, after, delay = rng.integers(2, 150), rng.integers(150, 500), rng.integers(1, 15)
+    poles = np.exp(
+        -np.array([1, rng.uniform(3, 8)])[: rng.integers(1, 3)] * rng.uniform(4, 15) / after
+    )
+    gain, size = rng.choice([-1, 1]) * 10 ** rng.uniform(-1, 1), 10 ** rng.uniform(0, 2)
+    step, a = size * (np.arange(before + after) >= before), np.poly(poles)
+    y = lfilter(np.r_[np.zeros(delay), gain * a.sum()], a, step) + rng.uniform(0, 50)
+    noise = lfilter([1], [1, -rng.choice([0, 0.7])], rng.normal(size=len(y)))
+    y += abs(gain) * size * rng.uniform(0.003, 0.04) * noise / noise.std()
+    start = time.process_time()
+    fit = sw.identify(step + rng.choice([0, 20]), y, workers=1)
+    seconds, found = time.process_time() - start, fit.system.dynamics.gains(fit.theta).item(0)
+    is_linear = str(fit.model.sensor) == "x" and not fit.model.extensions
+    return fit, abs(found / gain - 1) / 0.05 if is_linear else np.inf, seconds
+
+
 def main() -> None:
+    jobs = {"plain": compare, "wide": compare_wide, "steps": single_step}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kind", nargs="?", default="plain", choices=jobs)
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=50)
-    options = parser.parse_args()
+    options, results = parser.parse_args(), []
     warnings.simplefilter("ignore", sw.errors.FitWarning)
-    print(
-        "| Seed | True sensor | Chosen sensor | Error ratio | Seconds |\n|---:|---|---|---:|---:|"
-    )
-    results = []
     for seed in range(options.first, options.first + options.count):
-        fit, ratio, seconds = compare(seed)
+        fit, ratio, seconds = jobs[options.kind](seed)
         results.append((ratio, seconds))
-        sensors = f"{random_system(seed).model.sensor} | {str(fit.model.sensor)[:40]}"
-        print(f"| {seed} | {sensors} | {ratio:.2f} | {seconds:.1f} |", flush=True)
+        print(f"{seed}: {ratio:.2f} in {seconds:.1f} s: {describe(fit.model)}", flush=True)
     ratios, times = np.transpose(results)
     print(
-        f"\n{(ratios <= 2).sum()} of {len(ratios)} within twice the error of the true structure. "
-        f"Median ratio {np.median(ratios):.2f}; median {np.median(times):.1f} s, "
-        f"longest {times.max():.1f} s."
+        f"\n{(ratios <= 2).sum()} of {len(ratios)} have a ratio within 2, and its median is "
+        f"{np.median(ratios):.2f}. They take {np.median(times):.1f} s in the median and "
+        f"{times.max():.1f} s at most."
     )
 
 

@@ -46,6 +46,7 @@ from symwiener.model.symbols import f, x
 from symwiener.symbolic.normal import Clip
 
 
+@lru_cache(maxsize=256)
 def pointwise(sensor: Expr) -> Expr:
     """The sensor in SymPy's own functions."""
     return sensor.replace(lambda node: isinstance(node, Nonlinearity), _spelled_out)

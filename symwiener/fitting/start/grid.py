@@ -106,9 +106,7 @@ class Grid:
         for signal, y, clock, times in zip(
             signals, targets, self._clocks, self._times, strict=True
         ):
-            # An integrator sums the input itself, and any other filter starts in steady state.
-            level = 0.0 if path.integrators else signal[0]
-            x = path.regressors(denominator, signal - level, clock, delay or 0.0)
+            x = path.regressors(denominator, signal - signal[0], clock, delay or 0.0)
             if clock.stamps is not None:
                 x = np.array([np.interp(times, clock.times, row) for row in x])
             free = self._free_responses(poles, times, path.integrators)
@@ -130,8 +128,8 @@ class Grid:
         return GridPoint(shape, poles, np.concatenate(list(responses)))
 
     def _free_responses(self, poles: np.ndarray, times: Array, integrators: int) -> Array:
-        """Orthonormal rows."""
-        trends = max(self.problem.system.dynamics.integrators, integrators, 1)
+        """Orthonormal rows. Integrators add the trend that a constant input gives them."""
+        trends = 1 + max(self.problem.system.dynamics.integrators, integrators)
         rows = (times / self.span) ** np.arange(trends)[:, None]
         if self.problem.initial == "unknown":
             modes = np.exp(poles[:, None] * times)

@@ -29,19 +29,27 @@ from symwiener.studies.search.families import (
 )
 from symwiener.studies.search.moves import Moves
 from symwiener.studies.search.ranking import Judge
-from symwiener.studies.search.structure import Structure
+from symwiener.studies.search.structure import Branch, Structure
 from symwiener.studies.search.trial import Descent, Trial
 from symwiener.system.problem import Initial, Problem
 
-_SIZES = ((1, 1), (2, 2), (1, 0))  # taps and poles that an input sets out with
-_LARGE = ((5, 4), (7, 6))  # and those for a plant with several resonances
+# What an input sets out with, and two more for a plant with several resonances.
+_SIZES = (
+    Branch(0, 1, 0, True),
+    Branch(0, 1, 1, True),
+    Branch(0, 1, 0),
+    Branch(0, 1, 1),
+    Branch(0, 2, 2),
+)
+_LARGE = (Branch(0, 5, 4), Branch(0, 7, 6))
 _GLANCE, _PATIENCE = 3, (5, 10, 30)  # evaluations, and more for as long as it could win
 _CLEAR = 10.0  # a gap in score
 _RIGID = 5  # sensors that a sweep follows, of those whose guesses are the closest
 _NOISY = 4  # and those of them that are tried with process noise
 _STRONG = 0.6  # share of y that a linear model explains, if its m is a safe guide to the sensor
 _CLOSEST, _NEAR = 9, 0.2  # fits, and how far their deviance per sample may be from the least
-_ROUNDS = 60
+_STALE = 0.04  # deviance per sample that each other input may gain before a move is tried again
+_ROUNDS = 30
 
 
 class OutOfTime(Exception):
@@ -63,6 +71,7 @@ class Search:
         self.initials: list[Initial] = (
             ["steady"] if starts_steady(record) else ["steady", "unknown"]
         )
+        self._sizes = _SIZES + _LARGE * (len(record.rest) == 1 and not self.scope.is_continuous)
         self.linear: Trial | None = None
         self._judges: dict[bool | None, Judge] = {}  # until the next trial
         self._tried: dict[object, float] = {}  # the deviance of the trial that each set out from
@@ -101,8 +110,10 @@ class Search:
             closest = sorted(trials, key=lambda one: one.merit.deviance())[:_CLOSEST]
             limit = closest[0].merit.deviance() + _NEAR
             closest = [one for one in closest if one.merit.deviance() <= limit]
-            inflation = np.median([max(one.colour, one.merit.optimism) for one in closest])
-            self._judges[has_v] = Judge.of(self._measured.sum(), float(inflation))
+            # A structure that leans on a few samples is optimistic whatever the errors are.
+            inflations = sorted(max(one.colour, one.merit.optimism) for one in closest)
+            inflation = inflations[len(inflations) // 4]
+            self._judges[has_v] = Judge.of(self._measured.sum(), inflation)
         return self._judges[has_v]
 
     def ranked(self, has_v: bool | None = None) -> list[Trial]:
@@ -119,16 +130,21 @@ class Search:
 
     def climb(self, *, has_v: bool, bends: bool) -> None:
         """Until no move from the leader does better. `bends` are sensors and actuators."""
+        inputs = range(0 if self.scope.given else len(self.excitations))
         for _ in range(_ROUNDS):
-            leader = self.best(has_v)
-            groups = [self._sweep, self._actuators] * bends + [self._orders, self._inputs]
-            if len(self.scope.inputs_of(leader.structure)) < len(self.excitations):
-                groups.insert(0, self._inputs)  # or the orders would be spent on what those do
-            for group in groups:
-                group(leader)
-                if self.best(has_v) is not leader:
-                    break
-            else:
+            before = self.best(has_v)
+            if bends:
+                self._sweep(before)
+            for number in inputs:
+                if not self.best(has_v).structure.branches[number]:
+                    self._afresh(self.best(has_v), number)
+            for moves in (self._orders, *[self._actuators] * bends):
+                for number in inputs:
+                    moves(self.best(has_v), number)
+            self._other_start(self.best(has_v))
+            for number in inputs if self.best(has_v) is before and not has_v else ():
+                self._afresh(self.best(has_v), number)
+            if self.best(has_v) is before:
                 return
 
     def _seed(self) -> None:
@@ -140,8 +156,7 @@ class Search:
                 self._from_fit(base, guess)
                 continue
             for number in range(len(empty)):
-                sizes = _SIZES + _LARGE * (len(empty) == 1 and not self.scope.is_continuous)
-                for structure, found in self.moves.fresh_branches(base, number, y, sizes):
+                for structure, found in self.moves.fresh_branches(base, number, y, self._sizes):
                     self._try([self.moves.with_shape(structure, guess, {}, number, found, signal)])
 
     def _from_fit(self, structure: Structure, guess: Guess) -> None:
@@ -161,36 +176,38 @@ class Search:
             for target in curved_signals(moves.record, number, self.scope.max_delay):
                 if guess := base.family.guess(_standard(target)[self._measured], y[self._measured]):
                     signal = guess.gain * _standard(target) + guess.offset
-                    sizes = (*_SIZES[:2], (3, 3), (4, 0))
+                    sizes = (*_SIZES[-2:], Branch(0, 4, 4))
                     for structure, found in moves.fresh_branches(base, number, signal, sizes):
                         shapes = moves.shapes(structure, guess, {}, number, signal, found.poles)
                         self._try(
                             [moves.with_shape(structure, guess, {}, number, shapes[0], signal)]
                         )
 
-    def _orders(self, leader: Trial) -> None:
-        for number, branch in enumerate(leader.structure.branches):
-            for other in self.scope.neighbours(branch) if branch else ():
-                structure = leader.structure.with_branch(number, other)
-                start = partial(self.moves.with_branch, leader, number, other)
-                if self._move(leader, structure, start):
-                    return
+    def _orders(self, leader: Trial, number: int) -> None:
+        """For as long as a neighbour is clearly better. An input may also be dropped."""
+        if not (branch := leader.structure.branches[number]):
+            return
+        may_go = len(self.scope.inputs_of(leader.structure)) > 1
+        for other in (*[None] * may_go, *self.scope.neighbours(branch)):
+            start = partial(self.moves.with_branch, leader, number, other)
+            if self._move(leader, leader.structure.with_branch(number, other), number, start):
+                return self._orders(self.best(leader.structure.has_v), number)
+
+    def _other_start(self, leader: Trial) -> None:
         for initial in set(self.initials) - {leader.structure.initial}:
             structure = leader.structure._replace(initial=initial)
-            self._move(leader, structure, partial(self.moves.with_initial, leader, structure))
+            if self._is_new(initial, leader):
+                self._try(self.moves.as_it_is(leader, structure))
 
-    def _inputs(self, leader: Trial) -> None:
-        """Each is dropped, or fitted afresh at any delay to what the others leave."""
-        moves, structure = self.moves, leader.structure
-        for number, branch in enumerate(() if self.scope.given else structure.branches):
-            if branch and len(self.scope.inputs_of(structure)) > 1:
-                start = partial(moves.with_branch, leader, number, None)
-                self._move(leader, structure.with_branch(number, None), start)
-            if self._is_new((structure, number), leader):
-                target = moves.own_signal(leader, number) + leader.pull
-                for other, found in moves.fresh_branches(structure, number, target, _SIZES):
-                    start = partial(self._with_shape, leader, other, number, found)
-                    self._move(leader, other, start)
+    def _afresh(self, leader: Trial, number: int) -> None:
+        """One input at any delay, fitted to what the others leave."""
+        if self._is_new(("afresh", number), leader):
+            target = self.moves.own_signal(leader, number) + leader.pull
+            sizes = self._sizes[: len(_SIZES) + 1]
+            for other, found in self.moves.fresh_branches(leader.structure, number, target, sizes):
+                self._move(
+                    leader, other, number, partial(self._with_shape, leader, other, number, found)
+                )
 
     def _with_shape(
         self, origin: Trial, structure: Structure, number: int, found: GridPoint
@@ -198,18 +215,17 @@ class Search:
         guess, values = origin.guess, origin.values
         return [self.moves.with_shape(structure, guess, values, number, found, origin.m)]
 
-    def _actuators(self, leader: Trial) -> None:
-        for number, branch in enumerate(leader.structure.branches):
-            u, excitation = self.moves.record.joined.u[number], self.excitations[number]
-            for actuator in (None, *actuators_for(u, excitation)) if branch else ():
-                if branch and actuator != branch.actuator:
-                    other = branch._replace(actuator=actuator)
-                    start = partial(self.moves.with_branch, leader, number, other)
-                    self._move(leader, leader.structure.with_branch(number, other), start)
+    def _actuators(self, leader: Trial, number: int) -> None:
+        u, branch = self.moves.record.joined.u[number], leader.structure.branches[number]
+        for actuator in (None, *actuators_for(u, self.excitations[number])):
+            if branch and actuator != branch.actuator:
+                other = branch._replace(actuator=actuator)
+                start = partial(self.moves.with_branch, leader, number, other)
+                self._move(leader, leader.structure.with_branch(number, other), number, start)
 
     def _sweep(self, leader: Trial) -> None:
         """The rigid sensors whose guesses are closest, and flexible ones while they gain."""
-        if not self._is_new(leader.structure._replace(family=Linear()), leader, "sensors"):
+        if not self._is_new("sensors", leader):
             return
         smooth = [one for one in self.families if not isinstance(one, STEPPED)]
         wanted: list[Family] = (
@@ -240,19 +256,21 @@ class Search:
         if not self._shows_sensor and len(stepped) < len(self.families):
             return
         alike = [
-            one.structure.family
+            one
             for one in self.ranked(False)
-            if one.structure.branches == leader.structure.branches
+            if one.structure._replace(family=leader.structure.family) == leader.structure
             and one.structure.family in self.families
         ]
-        rigid = [one for one in dict.fromkeys(alike) if not isinstance(one, (Linear, *FLEXIBLE))]
-        flexible = [one for one in alike if isinstance(one, FLEXIBLE)][:1]
-        families = [*rigid[:_NOISY], *flexible, *stepped]
-        if Polynomial(3) in self.families and flexible != [Polynomial(3)]:
-            families.append(Polynomial(3))
+        rigid = [one for one in alike if not isinstance(one.structure.family, (Linear, *FLEXIBLE))]
+        flexible = [one for one in alike if isinstance(one.structure.family, FLEXIBLE)]
+        cubic = [one for one in flexible[1:] if one.structure.family == Polynomial(3)]
+        smooth = [*rigid[:_NOISY], *flexible[:1], *cubic]
         if not leader.shows_v and stepped != self.families:
-            families = [one for one in stepped if isinstance(one, Quantiser)]
-        for family, guess in self._guesses(leader, families):
+            smooth = [one for one in smooth if one is leader]
+            stepped = [one for one in stepped if isinstance(one, Quantiser)]
+        for one in smooth:
+            self._try(self.moves.as_it_is(one, one.structure._replace(has_v=True)))
+        for family, guess in self._guesses(leader, stepped):
             self._with_sensor(leader, family, guess, has_v=True)
         best = self.ranked(True if stepped == self.families else None)[:1]
         if best and best[0].structure.has_v and not isinstance(best[0].structure.family, Spline):
@@ -277,23 +295,28 @@ class Search:
         trial = self.trials.get(structure)
         return self.judge(has_v).score(trial.merit) if trial else math.inf
 
-    def _is_new(self, key: object, origin: Trial, kind: str = "") -> bool:
+    def _is_new(self, move: object, origin: Trial) -> bool:
         """A second try needs an origin that is clearly better than the first was."""
-        deviance = origin.merit.deviance()
-        margin = _CLEAR / self.judge(origin.structure.has_v).n
-        if is_new := self._tried.get((key, kind), math.inf) > deviance + margin:
-            self._tried[key, kind] = deviance
+        deviance, key = origin.merit.deviance(), (move, origin.structure.has_v)
+        margin = _CLEAR / self.judge(origin.structure.has_v).n + _STALE * (
+            len(self.excitations) - 1
+        )
+        if is_new := self._tried.get(key, math.inf) > deviance + margin:
+            self._tried[key] = deviance
         return is_new
 
     def _move(
-        self, origin: Trial, structure: Structure, starts: Callable[[], list[Descent]]
+        self, origin: Trial, structure: Structure, number: int, starts: Callable[[], list[Descent]]
     ) -> bool:
-        """Whether it has found one that is clearly better than the origin."""
-        if not self._is_new(structure, origin):
+        """Whether a change to this input has led to a trial that is clearly better."""
+        if not self._is_new(move := (number, structure.branches[number]), origin):
             return False
         self._try(starts())
         judge, found = self.judge(structure.has_v), self.trials.get(structure)
-        return bool(found and judge.score(found.merit) < judge.score(origin.merit) - 2 * _CLEAR)
+        gain = judge.score(origin.merit) - judge.score(found.merit) if found else -math.inf
+        if gain > 0 and self.best(structure.has_v) is not found:  # it may yet add to the leader
+            del self._tried[move, structure.has_v]
+        return gain > 2 * _CLEAR
 
     def _try(self, descents: Sequence[Descent]) -> None:
         """A glance from each start, and then the best for as long as it could win."""

@@ -12,6 +12,7 @@ from symwiener.system.record import Record
 _BINS = 20  # across the range: inputs that are nearer than that count as one level
 _VISITS = 3  # samples that a level needs
 _STILL, _DEVIATE = 5, 4.0  # samples before the first step, and a slope in them that is no chance
+_STEPS = 12  # in a step test. Among more, a free response cannot stand in for the dynamics
 _LINES = 4  # sines, beyond which an input counts as rich
 _FAINT = 1e-3  # of the strongest direction among the lags, in amplitude
 
@@ -49,9 +50,9 @@ def starts_steady(record: Record) -> bool:
         return False
     reach = np.ptp(record.joined.u, 1)[:, None] / _BINS
     for u, y in record.experiments:
-        moves = (np.abs(u.values - u.values[:, :1]) > reach).any(0)
-        times = np.flatnonzero(~np.isnan(y[: moves.argmax()]))
-        if len(times) < _STILL:
+        moves = np.flatnonzero((np.abs(np.diff(u.values)) > reach).any(0))
+        times = np.flatnonzero(~np.isnan(y[: moves.min(initial=len(y)) + 1]))
+        if len(times) < _STILL or len(moves) > _STEPS:
             return False
         (slope, _), cov = np.polyfit(times, y[times] - y[times[0]], 1, cov=True)
         is_slight = abs(slope) * len(y) < record.output_scale / _BINS

@@ -59,7 +59,8 @@ class Moves:
         values = {system.names[index]: theta[index] for index in system.dynamic}
         return self.descent(structure, guess, values, gain * (m - m.mean()) + guess.offset)
 
-    def with_initial(self, origin: Trial, structure: Structure) -> list[Descent]:
+    def as_it_is(self, origin: Trial, structure: Structure) -> list[Descent]:
+        """From the same values, for another start of the record or another noise."""
         return [self.descent(structure, origin.guess, origin.values, origin.m)]
 
     def with_branch(self, origin: Trial, number: int, branch: Branch | None) -> list[Descent]:
@@ -82,30 +83,30 @@ class Moves:
         ]
 
     def fresh_branches(
-        self, base: Structure, number: int, target: Array, sizes: Sequence[tuple[int, int]]
+        self, base: Structure, number: int, target: Array, sizes: Sequence[Branch]
     ) -> Iterator[tuple[Structure, GridPoint]]:
-        """For each number of taps and poles, the best of the grid at any delay, and at the least.
+        """For each of some undelayed sizes, the best of the grid at any delay.
 
-        A lag of higher order looks like a delay, and no small step leads from one to the other.
+        A lag of high order looks like a delay, and no small step leads from one to the other. So
+        those are tried with less delay than the last small size found, and with none.
         """
-        scope, grid = self.scope, self._grid_for(base.initial)
+        scope, grid, lag = self.scope, self._grid_for(base.initial), 0
         u, even = self.record.joined.u[number], grid.even(target)
         actuator = (base.branches[number] or Branch(0, 0, 0)).actuator
-        for taps, poles in sizes:
-            branch = Branch(0, taps, poles, False, actuator)
-            alone = Structure((None,) * len(base.branches))
-            is_due = True
-            if poles <= 2 and scope.allows(branch._replace(delay=1)):
-                (path,) = self.system(alone.with_branch(number, branch), _STRAIGHT).dynamics.paths
+        alone = Structure((None,) * len(base.branches))
+        for plain in sizes:
+            delays = {0, max(lag - (poles := plain.poles) + 1, 0)}
+            if poles <= 2 and scope.allows(plain._replace(delay=1)):
+                (path,) = self.system(alone.with_branch(number, plain), _STRAIGHT).dynamics.paths
                 best = grid.ranked(path, u, even, grid.poles(poles), None)[0]
                 lag = round(best.shape.delay / grid.step)
-                delayed = branch._replace(delay=min(lag, 1) if scope.is_continuous else lag)
-                yield base.with_branch(number, delayed), best
-                is_due = lag > 2 and poles == 2
-            if is_due and scope.allows(branch):
-                structure = alone.with_branch(number, branch._replace(actuator=None))
+                delay = min(lag, 1) if scope.is_continuous else lag
+                yield base.with_branch(number, plain._replace(delay=delay, actuator=actuator)), best
+                delays = {0} if lag > 2 and (poles or plain.integrates) else set()
+            for branch in filter(scope.allows, (plain._replace(delay=one) for one in delays)):
+                structure = alone.with_branch(number, branch)
                 found = self.shapes(structure, _STRAIGHT, {}, number, target, np.zeros(0))[0]
-                yield base.with_branch(number, branch), found
+                yield base.with_branch(number, branch._replace(actuator=actuator)), found
 
     def shapes(
         self,
@@ -119,7 +120,7 @@ class Moves:
         """The best that keeps these poles as far as it can, and in q a refinement of it."""
         system, grid = self.system(structure, guess), self._grid_for(structure.initial)
         path = system.dynamics.paths[self.scope.inputs_of(structure).index(number)]
-        theta = theta_of(system, {"u0": self.levels[number]} | values)
+        theta = theta_of(system, values)
         u = path.actuated(theta, self.record.joined.u[number][None])[0, 0]
         if (added := path.order - len(rates)) > 0:
             extra = grid.poles(added)[:: 1 if self.scope.is_continuous else 2]
@@ -148,19 +149,18 @@ class Moves:
         system = self.system(structure, guess)
         place = self.scope.inputs_of(structure).index(number)
         shapes = [found.shape if k == place else None for k in range(len(system.dynamics.paths))]
-        theta = theta_of(system, {"u0": self.levels[number]} | values)
+        theta = theta_of(system, values)
         theta = realise(Space(system, None, None), shapes, 0.0, theta)
         return self.descent(structure, guess, dict(zip(system.names, theta, strict=True)), signal)
 
     def own_signal(self, trial: Trial, number: int) -> Array:
-        """What one input adds to m at every time, but for a level and a free response."""
+        """What one input adds to m at every time, but for a trend and a free response."""
         if number not in (inputs := self.scope.inputs_of(trial.structure)):
             return np.zeros(self.record.length)
         path, parts = self._path(trial, number), []
         for u, _ in trial.problem.record.experiments:
             (signal,) = path.actuated(trial.theta, u.values[inputs.index(number)][None])[0]
-            level = 0.0 if path.integrators else signal[0]
-            parts.append(path.jet(trial.theta, signal - level, u.clock)[0])
+            parts.append(path.jet(trial.theta, signal - signal[0], u.clock)[0])
         return np.concatenate(parts)
 
     def _path(self, trial: Trial, number: int) -> CompiledPath:

@@ -18,6 +18,7 @@ MAX_POLES = 8
 MAX_TAPS = 16
 MAX_DELAY = 100
 OFFSET = sp.Symbol("d")
+BALANCE = sp.Symbol("u0")  # the input at which an integrating plant stands still
 
 # Changes of (delay, taps, poles), each tried both ways.
 _IN_Q = (
@@ -107,8 +108,8 @@ def model_of(
             name, suffix = scope.names[number] if scope.names else "", scope.suffix(number)
             dynamics[name] = (_in_s if scope.is_continuous else _in_q)(branch, suffix)
             actuators[name] = branch.actuator.expression(suffix) if branch.actuator else U
-            if branch.integrates and not has_balance:  # the input at which the plant stands still
-                actuators[name], has_balance = actuators[name] - sp.Symbol("u0"), True
+            if branch.integrates and not has_balance:
+                actuators[name], has_balance = actuators[name] - BALANCE, True
     g, h = (one if scope.names else one[""] for one in (dynamics, actuators))
     return Wiener(g, sensor, actuator=h, offset=0 if has_balance else OFFSET, **noises)  # type: ignore[arg-type]
 

@@ -15,10 +15,11 @@ from symwiener.criteria.summed import Summed
 from symwiener.fitting.coordinates.space import Space
 from symwiener.fitting.coordinates.variances import Variances
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.linear_fit import regress
 from symwiener.numeric.solver import Evaluation, Solution, damped_solve
 from symwiener.studies.search.families import Guess, bare_system
 from symwiener.studies.search.ranking import BLOCKS, RESOLUTION, Merit, colour, deviance
-from symwiener.studies.search.structure import Structure
+from symwiener.studies.search.structure import BALANCE, Structure
 from symwiener.symbolic.pieces import split
 from symwiener.system.block import Block
 from symwiener.system.compiled import System
@@ -204,11 +205,19 @@ class Descent:
         return here
 
     def _levelled(self, theta: Array, signal: Array) -> Array:
-        """With the offset and the states that bring m nearest to the signal."""
+        """With the offset, the balance and the states that bring m nearest to the signal."""
         problem, system = self.problem, self.problem.system
         if system.model.offset.is_Symbol:
-            gap = signal - problem.signals(problem.point(theta))
+            inputs, is_steady = [u for u, _ in problem.record.experiments], not problem.states
+            parts = (
+                system.dynamics.response(theta, u, u.first if is_steady else u.mean) for u in inputs
+            )
+            gap = signal - np.concatenate(list(parts))
             theta[system.symbols.index(system.model.offset)] += gap[len(gap) // 4 :].mean()
+        if BALANCE in system.symbols:  # m is affine in it
+            moved = theta + (np.array(system.names) == BALANCE.name)
+            here, there = (problem.signals(problem.point(one, signal)) for one in (theta, moved))
+            theta += (moved - theta) * regress((there - here)[None], signal - here)[0]
         return problem.point(theta, signal)
 
     def _guess_noise(self, m: Array, y: Array) -> None:

@@ -13,7 +13,7 @@ from symwiener.fitting.intervals.profile import Profiler
 from symwiener.fitting.result import Fit
 from symwiener.model.wiener import Wiener
 from symwiener.studies.search.families import OWN, Polynomial
-from symwiener.studies.search.structure import OFFSET, Scope, model_of
+from symwiener.studies.search.structure import BALANCE, OFFSET, Scope, model_of
 from symwiener.studies.search.trial import Trial
 from symwiener.system.record import Record
 
@@ -70,7 +70,7 @@ def _fitted(scope: Scope, trial: Trial, record: Record, price: float) -> Fit:
         if not (pinned := _pinned(fit)):
             break
         fit = refit(fit.model.subs(pinned), record, fit.params, initial)
-    optional = [OFFSET.name, "u0"] + ["c0"] * (OWN not in trial.guess.text)
+    optional = [OFFSET.name, BALANCE.name] + ["c0"] * (OWN not in trial.guess.text)
     if isinstance(family := trial.structure.family, Polynomial):
         optional += [f"c{power}" for power in range(2, family.degree)]
     if spare := _spare_terms(fit, optional, price):
