@@ -9,7 +9,7 @@ from symwiener.errors import SymwienerError
 from symwiener.fitting.coordinates.basis import Basis
 from symwiener.fitting.coordinates.frame import Coordinates
 from symwiener.fitting.coordinates.symmetry import preferred
-from symwiener.fitting.start.initial_state import with_known_state
+from symwiener.fitting.start.initial_state import is_misfit_step_test, with_known_state
 from symwiener.fitting.start.search import Start, search
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.numeric.solver import Solution
@@ -34,9 +34,11 @@ def first_estimate(coordinates: Coordinates, initial: str = "auto") -> FirstEsti
     )
     _check_data(problem)
     start = search(problem, space, given)
-    if problem.initial == "unknown" and space.system.dynamics.has_dead_time:
-        start = _past_dead_time(start, given)
-    start = with_known_state(start, given) if initial == "auto" else start
+    if initial == "auto" and is_misfit_step_test(start):
+        start = search(Problem(space.system, record, "steady"), space, given)
+    elif problem.initial == "unknown":
+        start = _past_dead_time(start, given) if space.system.dynamics.has_dead_time else start
+        start = with_known_state(start, given) if initial == "auto" else start
     rivals = [_in_users_terms(coordinates, start.excerpt, one) for one in start.rivals]
     # Only an estimate can show that slow poles need a basis of their own.
     if basis := Basis.of(start.problem, space, start.first):

@@ -20,10 +20,13 @@ from symwiener.system.moments import moments_of
 from symwiener.system.prediction import conditional_mean
 from symwiener.system.problem import Initial, Problem
 from symwiener.system.record import Record
-from symwiener.system.residuals import Errors, errors_by_block
+from symwiener.system.residuals import Errors, error_tests, errors_by_block
 
 _WORTH = 0.05  # the least share of a variance that an assumption must save, to be made at all
 _DECISIVE = 100  # Jeffreys's Bayes factor
+_STILL, _DEVIATE = 5, 4.0  # samples before the first step, and a slope in them that is no chance
+_STEPS = 12  # in a step test. Among more, a free response cannot stand in for the dynamics
+_SLIGHT = 0.05  # of a signal's range
 
 
 class _Known(NamedTuple):
@@ -42,6 +45,31 @@ def known_states(problem: Problem) -> list[Initial]:
         return ["rest", "steady"] if system.model.offset.free_symbols else ["steady"]
     is_same = all((u.first == record.rest).all() for u, _ in record.experiments)
     return ["steady"] if is_same or not record.is_driven else ["steady", "rest"]
+
+
+def starts_steady(record: Record) -> bool:
+    """Whether it is a step test in which y is seen to stand still until an input first moves."""
+    if not _is_held(record):
+        return False
+    reach = np.ptp(record.joined.u, 1)[:, None] * _SLIGHT
+    for u, y in record.experiments:
+        moves = np.flatnonzero((np.abs(np.diff(u.values)) > reach).any(0))
+        times = np.flatnonzero(~np.isnan(y[: moves.min(initial=len(y)) + 1]))
+        if len(times) < _STILL or len(moves) > _STEPS:
+            return False
+        (slope, _), cov = np.polyfit(times, y[times] - y[times[0]], 1, cov=True)
+        is_slight = abs(slope) * len(y) < record.output_scale * _SLIGHT
+        if not is_slight and slope**2 > _DEVIATE**2 * cov[0, 0]:
+            return False
+    return True
+
+
+def is_misfit_step_test(start: Start) -> bool:
+    """A model that is wrong from any state would only spend an unknown one on its misfit."""
+    problem = start.problem
+    if not (problem.system.dynamics.has_memory and starts_steady(problem.record)):
+        return False
+    return not error_tests(problem, start.first).are_white
 
 
 def with_state(known: Problem, other: Problem, point: Array) -> Array:

@@ -4,7 +4,7 @@ Unlike the BLA, these start as the record does, so they serve a step test too.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import sympy as sp
@@ -19,7 +19,7 @@ from symwiener.fitting.start.scan import Proposal, scan
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.linear_fit import regress
-from symwiener.numeric.solver import Solution, distinct
+from symwiener.numeric.solver import Solution, damped_solve, distinct
 from symwiener.system.compiled import System, system_of
 from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
@@ -189,7 +189,24 @@ class Linearisation:
             point = linear.point(point[: system.size], np.nan_to_num(y / gain))
         rule = LeastSquares(moments_of(system), linear.record.output_scale)
         criterion = Summed(linear, rule, None)
-        return space.solve(criterion, point, tolerance=1.0, max_evaluations=limit)
+        descend = partial(space.solve, criterion, tolerance=1.0, max_evaluations=limit)
+        if (found := descend(point)) and (across := self._past_zero_gain(found)) is not None:
+            return min(found, descend(across) or found, key=lambda one: one.cost)
+        return found
+
+    def _past_zero_gain(self, solution: Solution) -> Array | None:
+        """In b(u + h u²), h runs off to infinity while b passes through zero, and no descent can.
+
+        The products are linear in Newton's step, so that step can.
+        """
+        here, point = solution.evaluation, solution.last_tried
+        move, has_crossed = here.move(damped_solve(here.information, here.score)), False
+        for path in (one for one in self._linear.system.dynamics.paths if one.settings):
+            taps = path.coefficients(point[: len(here.score)])[:, : len(path.taps)]
+            gain = 1 + move[: len(here.score)].dot(taps[1:]).dot(taps[0]) / taps[0].dot(taps[0])
+            move[path.settings] /= gain
+            has_crossed |= gain < 0
+        return point + move if has_crossed else None
 
     def _scanned(self, optima: Sequence[Solution], seed: int) -> Iterator[Proposal]:
         for solution in optima:

@@ -11,11 +11,12 @@ from symwiener.fitting.coordinates.space import Space
 from symwiener.fitting.coordinates.variances import Variances
 from symwiener.fitting.start.descent import with_levels
 from symwiener.fitting.start.grid import GridPoint
+from symwiener.fitting.start.initial_state import starts_steady
 from symwiener.fitting.start.search import search
 from symwiener.numeric.arrays import Array
 from symwiener.studies.search.actuators import actuators_for
 from symwiener.studies.search.curvature import curved_signals
-from symwiener.studies.search.excitation import Excitation, starts_steady
+from symwiener.studies.search.excitation import Excitation
 from symwiener.studies.search.families import (
     FLEXIBLE,
     STEPPED,
@@ -191,7 +192,8 @@ class Search:
         for other in (*[None] * may_go, *self.scope.neighbours(branch)):
             start = partial(self.moves.with_branch, leader, number, other)
             if self._move(leader, leader.structure.with_branch(number, other), number, start):
-                return self._orders(self.best(leader.structure.has_v), number)
+                self._orders(self.best(leader.structure.has_v), number)
+                return
 
     def _other_start(self, leader: Trial) -> None:
         for initial in set(self.initials) - {leader.structure.initial}:

@@ -11,8 +11,6 @@ from symwiener.system.record import Record
 
 _BINS = 20  # across the range: inputs that are nearer than that count as one level
 _VISITS = 3  # samples that a level needs
-_STILL, _DEVIATE = 5, 4.0  # samples before the first step, and a slope in them that is no chance
-_STEPS = 12  # in a step test. Among more, a free response cannot stand in for the dynamics
 _LINES = 4  # sines, beyond which an input counts as rich
 _FAINT = 1e-3  # of the strongest direction among the lags, in amplitude
 
@@ -42,23 +40,6 @@ class Excitation(NamedTuple):
     @property
     def is_one_step(self) -> bool:
         return self.levels <= 2 and self.steps < 1.5
-
-
-def starts_steady(record: Record) -> bool:
-    """Whether it is a step test in which y is seen to stand still until an input first moves."""
-    if not all(u.is_held for u, _ in record.experiments):
-        return False
-    reach = np.ptp(record.joined.u, 1)[:, None] / _BINS
-    for u, y in record.experiments:
-        moves = np.flatnonzero((np.abs(np.diff(u.values)) > reach).any(0))
-        times = np.flatnonzero(~np.isnan(y[: moves.min(initial=len(y)) + 1]))
-        if len(times) < _STILL or len(moves) > _STEPS:
-            return False
-        (slope, _), cov = np.polyfit(times, y[times] - y[times[0]], 1, cov=True)
-        is_slight = abs(slope) * len(y) < record.output_scale / _BINS
-        if not is_slight and slope**2 > _DEVIATE**2 * cov[0, 0]:
-            return False
-    return True
 
 
 def short(value: float, scale: float) -> float:
