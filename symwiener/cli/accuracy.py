@@ -11,6 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 import symwiener as sw
 from symwiener.cli import options
+from symwiener.cli.inputs import experiment_of
 from symwiener.cli.output import add_output, show_report
 
 
@@ -21,11 +22,11 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    model = options.model_of(args)
     accuracy = sw.accuracy(
-        options.model_of(args),
+        model,
         options.numbers(args.at),
-        input=options.input_of(args),
-        n=args.n,
+        **experiment_of(args, model),
         method=args.method or "ml",
         lags=args.lags,
         simulations=args.simulations,

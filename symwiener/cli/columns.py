@@ -1,7 +1,9 @@
-"""Signals as columns: the options that choose them in a file, and output with a sample to a row."""
+"""Signals as output, with a sample to a row."""
 
+import csv
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from io import StringIO
 from typing import Any
 
 from symwiener.cli.output import format_of, write
@@ -11,23 +13,19 @@ from symwiener.errors import SymwienerError
 COLUMN_FORMATS = ("csv", "text", "latex", "markdown", "json")
 CHUNK = 2000  # rows
 
-
-def add_time(add: Callable[..., object]) -> None:
-    add("--t", metavar="NAME", help="the column of time, if it is not found; none ignores time")
+_FORMULA = tuple("=+-@\t\r")  # what a spreadsheet would calculate starts so
 
 
-def check_for_q(signals: Any, source: str) -> None:
-    """Refuse what a model in q, which has one input and a fixed step, cannot take."""
-    if isinstance(inputs := signals.experiments[0].u, dict):
-        raise SymwienerError(
-            f"--u names {len(inputs)} inputs, {', '.join(map(repr, inputs))}, but a model has one. "
-            "Choose one of them."
-        )
-    if signals.unevenness:
-        raise SymwienerError(
-            f"{source}: {signals.unevenness} A model in q needs even steps. Save or resample the "
-            "data at a fixed step, or give --t none to take the rows as evenly spaced."
-        )
+def with_inputs(u: Any, names: Sequence[str], others: Mapping[str, Any]) -> dict[str, Any]:
+    """The inputs, and then the other columns that are there. No input takes another's name."""
+    inputs = u if isinstance(u, dict) else {(*names, "u")[0]: u}
+    columns = {}
+    for name, values in inputs.items():
+        heading = name
+        while heading in others or heading in columns or (heading != name and heading in inputs):
+            heading = f"u_{heading}"
+        columns[heading] = values
+    return {name: values for name, values in {**columns, **others}.items() if values is not None}
 
 
 def show_columns(title: str, columns: Mapping[str, Any], args: Namespace) -> None:
@@ -47,7 +45,9 @@ def show_columns(title: str, columns: Mapping[str, Any], args: Namespace) -> Non
 def _csv(columns: Mapping[str, Any]) -> Iterator[str]:
     import numpy as np
 
-    yield ",".join(columns) + "\n"
+    names = ("'" * name.startswith(_FORMULA) + name for name in columns)
+    csv.writer(header := StringIO()).writerow(names)
+    yield header.getvalue().removesuffix("\r\n") + "\n"
     for start in range(0, max(map(len, columns.values())), CHUNK):
         rows = np.column_stack([column[start : start + CHUNK] for column in columns.values()])
         text = "\n".join(_json(rows)[2:-2].split("],[")) + "\n"

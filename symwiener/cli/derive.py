@@ -26,12 +26,12 @@ from typing import TYPE_CHECKING
 
 import symwiener as sw
 from symwiener.cli import options, output
+from symwiener.cli.inputs import laws_of
 from symwiener.errors import SymwienerError
 
 if TYPE_CHECKING:
     from symwiener.forms.derivation import Forms
     from symwiener.forms.names import FormName
-    from symwiener.model.laws import Law
 
 INPUTS = ("gaussian", "uniform")
 
@@ -39,7 +39,8 @@ INPUTS = ("gaussian", "uniform")
 def add_options(parser: ArgumentParser) -> None:
     options.add_model(parser)
     meaning = f"{options.LAW_NAMES}; repeat it, or use commas (default: {','.join(INPUTS)})"
-    group = options.add_input(parser, meaning, action="append")
+    group = options.add_input(parser, meaning)
+    options.add_step(group)
     group.add_argument("--lags", type=options.whole, metavar="N", help="entries of the BLA")
     parser.add_argument(
         "--forms",
@@ -62,11 +63,12 @@ def run(args: Namespace) -> int:
     from symwiener.cli.derivation import Derivation, chosen_forms
     from symwiener.cli.derivation_text import as_text
 
-    v, e = (_law(args, noise, getattr(args, noise) or "gaussian") for noise in "ve")
-    model = sw.Wiener(args.dynamics, args.sensor, v=v, e=e, offset=args.offset or 0)
-    format = output.format_of(args)
-    laws = [_law(args, "u", name) for name in options.listed(args.input) or INPUTS]
-    inputs = [sw.derive(model, law, args.lags) for law in dict.fromkeys(laws)]
+    more = {"cumulants": sw.Cumulants}  # only formulas can do with a law that has no distribution
+    model, format = options.model_of(args, more), output.format_of(args)
+    texts, step = args.input or INPUTS, options.given(dt=options.step_of(args))
+    is_by_name = any("=" in text for text in texts)
+    choices = [texts] if is_by_name else [[name] for name in options.listed(map(str.lower, texts))]
+    inputs = [sw.derive(model, laws_of(args, model, c, more), args.lags, **step) for c in choices]
     names = chosen_forms(options.listed(args.forms))
     if args.check:
         return _check(inputs, names, args)
@@ -87,13 +89,6 @@ def run(args: Namespace) -> int:
         exported = [one.exported(names) for one in derivations]
         output.write([sw.export(exported, format, wanted)], args.output)
     return 0
-
-
-def _law(args: Namespace, signal: str, name: str) -> "Law":
-    """Only formulas can do with a law that has no distribution."""
-    if name.lower() == "cumulants":
-        return sw.Cumulants(**options.settings_of(args, signal))
-    return options.law_of(args, signal, name)
 
 
 def _check(inputs: Sequence["Forms"], names: Sequence["FormName"] | None, args: Namespace) -> int:

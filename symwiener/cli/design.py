@@ -14,6 +14,7 @@ from typing import Any
 
 import symwiener as sw
 from symwiener.cli import options
+from symwiener.cli.inputs import experiment_of, file_of, laws_of
 from symwiener.cli.output import add_output, show_report
 from symwiener.errors import SymwienerError
 
@@ -50,24 +51,24 @@ def run(args: Namespace) -> int:
     if args.over and args.versus:
         raise SymwienerError("--over optimises one sensor and --versus compares several; give one")
     model, at = options.model_of(args), options.numbers(args.at)
-    settings = {name: getattr(args, name) for name in ("n", "criterion", "lags", "simulations")}
-    settings |= {"input": options.input_of(args), "method": args.method or "ml"}
+    settings = {name: getattr(args, name) for name in ("criterion", "lags", "simulations")}
+    settings |= experiment_of(args, model) | {"method": args.method or "ml"}
     report: Any
     if args.over:
         texts = options.assignments(args.over)
         over: Any = {name: options.interval(text, name) for name, text in texts.items()}
         report = sw.design(model, at, over=over, **settings)
     else:
-        report = sw.compare(model, at, **settings | _rivals(args, settings["input"]))
+        report = sw.compare(model, at, **settings | _rivals(args, model, settings["input"]))
     show_report(report, args)
     return 0
 
 
-def _rivals(args: Namespace, input: Any) -> dict[str, Any]:
-    from symwiener.model.laws import LAWS, Law
+def _rivals(args: Namespace, model: Any, input: Any) -> dict[str, Any]:
+    from symwiener.model.laws import LAWS
 
-    laws = [options.law_of(args, "u", text) for text in args.versus if text.lower() in LAWS]
-    if laws and not isinstance(input, Law):
+    laws = [laws_of(args, model, [text]) for text in args.versus if text.lower() in LAWS]
+    if laws and file_of(args, model):
         raise SymwienerError("--versus names a law, so --input must be a law too, and not a file")
     sensors = [args.sensor, *(text for text in args.versus if text.lower() not in LAWS)]
     return {"sensors": sensors, "input": [input, *laws] if laws else input}

@@ -1,11 +1,14 @@
 """Estimate a model from data, or search for one.
 
-Without --dynamics and --sensor, the structure is searched for, on the workers.
+Without --dynamics or --sensor, whatever is left out is searched for.
 Each file, and each pair of --u and --y in it, is one experiment, or several
 where its time starts again or has gaps.
 
 examples:
   symwiener fit log.csv --u volts --y speed --output fit.json --plot fit.png
+  symwiener fit log.csv --sensors 'x,sat(x, c)' --max-order 2 --seconds 10
+  symwiener fit room.csv --y inside --sensor x --var-v 0 \\
+      --dynamics 'heater=K1/(tau*s + 1)' --dynamics 'outside=K2/(tau*s + 1)'
   symwiener fit channel1.csv --y-file channel2.csv
   symwiener fit data.csv --dynamics 'theta + q**-1' --sensor 'x**3'
   symwiener fit data.csv --dynamics 'b/(1 - a*q**-1)' --sensor 'x**3' \\
@@ -14,44 +17,46 @@ examples:
 
 import re
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 from io import BytesIO
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import symwiener as sw
 from symwiener.cli import options, output
-from symwiener.cli.columns import add_time, check_for_q
+from symwiener.cli.inputs import laws_of
+from symwiener.cli.records import add_clock, fitted_and_held_out
+from symwiener.cli.words import by_input, items
 from symwiener.cli.workers import add_workers, workers_of
 from symwiener.errors import SymwienerError
 from symwiener.extras import require
 from symwiener.files.atomic import write_chunks
 
-Experiments = tuple[list[Any], list[Any]]  # the inputs, and the outputs
-Record = list[tuple[Any, Any]]  # u and y of each experiment in one pair of columns
-
-STEP_TOLERANCE = 0.05  # between files, whose mean steps differ a little by jitter
-
 _NEED_A_MODEL = (
-    r"sensor|dynamics|offset|[ve]|\w+_[uve]|fix|start|bounds|initial|input|lags|simulations|weight"
+    r"actuator|offset|[ve]|\w+_[uve]|fix|start|bounds|initial|input|lags|simulations|weight"
     r"|auxiliary"
 )
+_NEED_A_SEARCH = r"sensors|max_order|max_delay|seconds"
 
 
 def add_options(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE [FILE ...] [options]"
-    add = parser.add_argument_group("data").add_argument
+    add = (data := parser.add_argument_group("data")).add_argument
     add("files", nargs="+", metavar="FILE", help="text, xlsx, MAT, npy or npz; - is standard input")
-    for signal, role in (("u", "input"), ("y", "output")):
-        meaning = f"the {role}'s column, by name or by position from 1"
-        add(f"--{signal}", action="append", default=[], metavar="NAME", help=meaning)
-    add_time(add)
+    meaning = "the input's column, by name or by position from 1; several with commas between them"
+    add("--u", action="append", default=[], metavar="NAME", help=meaning)
+    add("--y", action="append", default=[], metavar="NAME", help="the output's column")
+    add_clock(data)
     meaning = "take y from this file; give one for each FILE, then for each --validation"
     add("--y-file", action="append", default=[], metavar="FILE", help=meaning)
     add("--validation", action="append", metavar="FILE", help="score the fit on this file too")
     add("--hold-out", metavar="SHARE", help="or on this last share of each record, as in 0.2")
     options.add_model(parser, required=False)
+    add = parser.add_argument_group("search").add_argument
+    meaning = "the sensors or families to try, with commas between them"
+    add("--sensors", action="append", metavar="LIST", help=meaning)
+    add("--max-order", type=options.whole, metavar="N", help="of the dynamics")
+    add("--max-delay", type=options.whole, metavar="N", help="in samples")
+    add("--seconds", metavar="S", help="after this long, or at Ctrl-C, take the best model so far")
     group = parser.add_argument_group("parameters (repeat an option, or use commas)")
     options.add_values(group, "--fix", meaning="known values")
     options.add_values(group, "--start", meaning="starting values; none is needed")
@@ -80,30 +85,8 @@ def run(args: Namespace) -> int:
         from symwiener.fitting.storage import check_replaceable
 
         check_replaceable(args.output)
-    model = _model(args)
-    (u, y), validation = _data(args)
-    if model is None:
-        with workers_of(args) as workers:
-            fit = sw.identify(u, y, validation=validation, workers=workers)
-    else:
-        bounds = options.assignments(args.bounds)
-        has_law = args.input or options.settings_of(args, "u")
-        fit = sw.fit(
-            model,
-            u,
-            y,
-            method=args.method or "ml",
-            initial=args.initial or "auto",
-            input=options.law_of(args, "u", args.input or "gaussian") if has_law else None,
-            start=options.numbers(args.start) or None,
-            bounds={name: options.interval(text, name) for name, text in bounds.items()} or None,
-            lags=args.lags,
-            simulations=args.simulations,
-            rng=args.seed,
-            weight=args.weight,
-            auxiliary=args.auxiliary,
-            validation=validation,
-        )
+    is_search = args.dynamics is None or args.sensor is None
+    fit = _searched(args) if is_search else _fitted(args)
     if args.output:
         fit.save(args.output)
     if picture:
@@ -114,71 +97,59 @@ def run(args: Namespace) -> int:
     return 0 if fit.converged else 1
 
 
-def _model(args: Namespace) -> Any:
-    """None if the structure is to be searched for."""
-    if args.dynamics is not None and args.sensor is not None:
-        return options.model_of(args).subs(**options.assignments(args.fix))
-    given = [key for key, value in vars(args).items() if value and re.fullmatch(_NEED_A_MODEL, key)]
-    if given := given + ["method"] * (args.method not in (None, "ml")):
+def _fitted(args: Namespace) -> Any:
+    if unused := _given(args, _NEED_A_SEARCH):
         raise SymwienerError(
-            f"--{given[0].replace('_', '-')} needs a whole model. Give both --dynamics and "
-            "--sensor, or leave it out to search for a model."
+            f"{unused[0]} belongs to the search, but --dynamics and --sensor leave nothing to "
+            "search for. Leave out one of the three."
         )
-    return None
+    model = options.model_of(args).subs(**options.assignments(args.fix))
+    bounds = options.assignments(args.bounds)
+    has_law = args.input or options.settings_of(args, "u")
+    u, y, data = fitted_and_held_out(args, model)
+    return sw.fit(
+        model,
+        u,
+        y,
+        method=args.method or "ml",
+        initial=args.initial or "auto",
+        input=laws_of(args, model, args.input) if has_law else None,
+        start=options.numbers(args.start) or None,
+        bounds={name: options.interval(text, name) for name, text in bounds.items()} or None,
+        lags=args.lags,
+        simulations=args.simulations,
+        rng=args.seed,
+        weight=args.weight,
+        auxiliary=args.auxiliary,
+        **data,
+    )
 
 
-def _data(args: Namespace) -> tuple[Experiments, Experiments | None]:
-    """The experiments to fit, and those held out."""
-    if args.hold_out is None:
-        fitted, held_out = _read(args)
-        return _experiments(fitted), _experiments(held_out) if held_out else None
-    if args.validation:
-        raise SymwienerError("give --validation or --hold-out, not both")
-    if not 0 < (share := options.number(args.hold_out, "--hold-out")) < 1:
-        raise SymwienerError("--hold-out must lie between 0 and 1, as 0.2 does")
-    first, last = [], []
-    for record in _read(args)[0]:
-        n = sum(len(u) for u, _ in record)
-        if (cut := round(n * (1 - share))) in (0, n):
-            raise SymwienerError(
-                f"--hold-out {args.hold_out} leaves no samples on one side of the cut"
-            )
-        for u, y in record:
-            first.append((u[:cut], y[:cut]))
-            last.append((u[cut:], y[cut:]))
-            cut = max(cut - len(u), 0)
-    return _experiments([first]), _experiments([last])
-
-
-def _experiments(records: Sequence[Record]) -> Experiments:
-    pairs = [(u, y) for record in records for u, y in record if len(u)]
-    return [u for u, _ in pairs], [y for _, y in pairs]
-
-
-def _read(args: Namespace) -> tuple[list[Record], list[Record]]:
-    """The records to fit, and those in the files of --validation."""
-    from symwiener.files.table import read
-
-    if len(args.u) != len(args.y) and max(len(args.u), len(args.y)) > 1:
-        raise SymwienerError("give one --u for each --y; each pair is an experiment")
-    paths = [*args.files, *(args.validation or ())]
-    if len(args.y_file) not in (0, len(paths)):
-        raise SymwienerError("give one --y-file for each FILE, and then for each --validation")
-    pairs = list(zip_longest(args.u, args.y)) or [(None, None)]
-    records, steps = [], dict[float, str]()
-    for table, y_file in zip_longest(map(read, paths), args.y_file):
-        for pair in pairs:
-            signals = table.signals(*pair, t=args.t, y_file=y_file)
-            output.say(signals.report)
-            check_for_q(signals, table.source)
-            records.append([(one.u, one.y) for one in signals.experiments])
-            steps |= {signals.dt: table.source} if signals.dt else {}
-    if steps and max(steps) > (1 + STEP_TOLERANCE) * min(steps):
-        both = " and ".join(f"{dt:.4g} s in {steps[dt]}" for dt in (min(steps), max(steps)))
+def _searched(args: Namespace) -> Any:
+    if unused := _given(args, _NEED_A_MODEL) + ["--method"] * (args.method not in (None, "ml")):
         raise SymwienerError(
-            f"the time step is {both}, but a model in q has one. Fit them apart, or resample one."
+            f"{unused[0]} needs a whole model. Give both --dynamics and --sensor, or leave it out "
+            "to search for a model."
         )
-    return records[: len(args.files) * len(pairs)], records[len(args.files) * len(pairs) :]
+    if args.sensor is not None and args.sensors:
+        raise SymwienerError("give --sensor or --sensors, not both")
+    sensors = args.sensors and [item.strip() for text in args.sensors for item in items(text)]
+    controls = options.given(
+        sensors=sensors if args.sensor is None else [args.sensor],
+        dynamics=(dynamics := by_input(args.dynamics, "--dynamics")),
+        max_order=args.max_order,
+        max_delay=args.max_delay,
+        seconds=None if args.seconds is None else options.number(args.seconds, "--seconds"),
+    )
+    # The dynamics say which inputs to read, and whether their steps must be even.
+    u, y, data = fitted_and_held_out(args, None if dynamics is None else sw.Wiener(dynamics, "x"))
+    with workers_of(args) as workers:
+        return sw.identify(u, y, **data, **controls, **options.given(workers=workers))
+
+
+def _given(args: Namespace, pattern: str) -> list[str]:
+    keys = (key for key, value in vars(args).items() if value not in (None, []))
+    return [f"--{key.replace('_', '-')}" for key in keys if re.fullmatch(pattern, key)]
 
 
 def _picture_format(path: str) -> str:

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from symwiener.cli.columns import add_time
+from symwiener.cli.options import add_time
 from symwiener.cli.output import add_output, show_report
 from symwiener.display import Table
 from symwiener.errors import SymwienerError

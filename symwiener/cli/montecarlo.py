@@ -11,6 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 import symwiener as sw
 from symwiener.cli import options
+from symwiener.cli.inputs import experiment_of
 from symwiener.cli.output import add_output, rendered, write
 from symwiener.cli.workers import add_workers, workers_of
 
@@ -25,12 +26,12 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    model = options.model_of(args)
     with workers_of(args) as workers:
         study = sw.monte_carlo(
-            options.model_of(args),
+            model,
             options.numbers(args.at),
-            input=options.input_of(args),
-            n=args.n,
+            **experiment_of(args, model),
             runs=args.runs,
             methods=options.listed(args.method or ["ml"]),
             rng=args.seed,

@@ -1,13 +1,12 @@
 """The options that several verbs share, and what they stand for in the API."""
 
-import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import symwiener as sw
-from symwiener.cli.output import say
+from symwiener.cli.words import by_input
 from symwiener.errors import SymwienerError
 
 if TYPE_CHECKING:
@@ -27,37 +26,50 @@ _SETTINGS = {
 
 
 def add_model(parser: ArgumentParser, *, required: bool = True) -> None:
-    group = parser.add_argument_group("model (every symbol but x and q is a parameter)")
+    group = parser.add_argument_group("model (every symbol but x, u, q and s is a parameter)")
     add = group.add_argument
     add("--sensor", required=required, metavar="F", help="f in x, such as 'x**3' or 'sat(x, a)'")
     add(
         "--dynamics",
-        default=DYNAMICS if required else None,
+        action="append",
         metavar="G",
-        help="G in the forward shift q" + f" (default: '{DYNAMICS}')" * required,
+        help="G in the forward shift q or the Laplace variable s"
+        + f" (default: '{DYNAMICS}')" * required
+        + "; for several inputs, repeat it as NAME=G",
     )
+    meaning = "h in u, before G, such as 'deadzone(u, w)'; for several inputs, NAME=H"
+    add("--actuator", action="append", metavar="H", help=meaning)
     add("--offset", metavar="VALUE", help="added before the sensor")
     for noise, place in (("v", "before"), ("e", "after")):
         add(f"--{noise}", metavar="LAW", help=f"law of the noise {place} the sensor: {LAW_NAMES}")
         _add_settings(group, noise)
 
 
-def add_input(parser: ArgumentParser, meaning: str, **how: Any) -> Any:
-    group = parser.add_argument_group("input")
-    group.add_argument("--input", metavar="LAW", help=meaning, **how)
+def add_input(parser: ArgumentParser, meaning: str) -> Any:
+    group = parser.add_argument_group("input (a value serves every input, and NAME=VALUE one)")
+    group.add_argument("--input", action="append", metavar="LAW", help=meaning)
     _add_settings(group, "u")
     return group
 
 
+def add_step(parser: Any, meaning: str = "the time step, which dynamics in s need") -> None:
+    parser.add_argument("--dt", metavar="SECONDS", help=meaning)
+
+
 def add_experiment(parser: ArgumentParser) -> None:
-    """The model, its true values, the input and the length of a record."""
+    """The model, its true values, the input, and the length and the step of a record."""
     add_model(parser)
-    group = add_input(
-        parser, f"{LAW_NAMES} (default: gaussian), or a data file", default="gaussian"
-    )
-    group.add_argument("--u", metavar="NAME", help="the column of that file")
+    group = add_input(parser, f"{LAW_NAMES} (default: gaussian), or a data file")
+    meaning = "the column of that file, or several with commas between them"
+    group.add_argument("--u", metavar="NAME", help=meaning)
+    add_time(group.add_argument)
+    add_step(group)
     group.add_argument("--n", type=whole, help="samples in a record (default: 1000)")
     add_values(parser, "--at", meaning="the true values, as in theta=0.5", nargs="+")
+
+
+def add_time(add: Callable[..., object]) -> None:
+    add("--t", metavar="NAME", help="the column of time, if it is not found; none ignores time")
 
 
 def add_values(parser: Any, *names: str, meaning: str, nargs: int | str = 1) -> None:
@@ -91,54 +103,57 @@ def _add_settings(group: Any, signal: str) -> None:
     for key, meaning in _SETTINGS.items():
         group.add_argument(
             f"--{key}-{signal}",
+            action="append" if signal == "u" else "store",
             metavar="H" if key == "filter" else "VALUE",
             help=meaning.format(signal),
         )
 
 
-def model_of(args: Namespace) -> "Wiener":
-    v, e = (law_of(args, noise, getattr(args, noise) or "gaussian") for noise in "ve")
+def model_of(args: Namespace, laws: Mapping[str, Any] | None = None) -> "Wiener":
+    """`laws` are any that this verb knows beside the usual ones."""
+    v, e = (
+        law_named(getattr(args, noise) or "gaussian", noise, settings_of(args, noise), laws)
+        for noise in "ve"
+    )
+    dynamics = by_input(args.dynamics or [DYNAMICS], "--dynamics")
+    actuator = by_input(args.actuator, "--actuator")
+    if isinstance(actuator, dict) and not isinstance(dynamics, dict):
+        name = next(iter(actuator))
+        raise SymwienerError(f"--actuator names {name!r}, so write --dynamics '{name}=G' too")
+    if isinstance(actuator, str) and isinstance(dynamics, dict) and len(dynamics) > 1:
+        example = f"{next(iter(dynamics))}={actuator}"
+        raise SymwienerError(f"say which input has the actuator, as in --actuator {example!r}")
     offset = 0 if args.offset is None else args.offset
-    return sw.Wiener(args.dynamics, args.sensor, v=v, e=e, offset=offset)
+    return sw.Wiener(dynamics, args.sensor, v=v, e=e, offset=offset, actuator=actuator)
 
 
-def law_of(args: Namespace, signal: str, name: str) -> "Law":
+def law_named(
+    name: str, signal: str, settings: Mapping[str, str], more: Mapping[str, Any] | None = None
+) -> "Law":
     from symwiener.model.laws import LAWS
 
-    if name.lower() not in LAWS:
+    if (law := {**LAWS, **(more or {})}.get(name.lower())) is None:
         raise SymwienerError(f"there is no law {name!r}; choose {LAW_NAMES}")
     try:
-        return LAWS[name.lower()](**settings_of(args, signal))
+        return law(**settings)
     except SymwienerError as error:
         raise SymwienerError(f"the law of {signal}: {error}") from None
 
 
-def settings_of(args: Namespace, signal: str) -> dict[str, str]:
-    given = {key: getattr(args, f"{key}_{signal}") for key in _SETTINGS}
-    return {key: text for key, text in given.items() if text is not None}
+def settings_of(args: Namespace, signal: str) -> dict[str, Any]:
+    return given(**{key: getattr(args, f"{key}_{signal}") for key in _SETTINGS})
 
 
-def input_of(args: Namespace) -> Any:
-    """The law that `--input` names, or else the signal in that file."""
-    from symwiener.model.laws import LAWS
+def step_of(args: Namespace) -> float | None:
+    if args.dt is None:
+        return None
+    if not 0 < (dt := number(args.dt, "--dt")) < float("inf"):
+        raise SymwienerError(f"--dt must be a positive number of seconds, not {args.dt}")
+    return dt
 
-    if args.input.lower() in LAWS:
-        if args.u is not None:
-            raise SymwienerError(f"--u names a column of a file; for a law, write --input {args.u}")
-        return law_of(args, "u", args.input)
-    if args.input != "-" and not os.path.exists(args.input):
-        raise SymwienerError(f"--input {args.input!r} is neither a file nor one of {LAW_NAMES}")
-    if given := settings_of(args, "u"):
-        raise SymwienerError(f"--{next(iter(given))}-u belongs to a law, but --input is a file")
-    from symwiener.cli.columns import check_for_q
-    from symwiener.files.table import read_table
 
-    signals = read_table(args.input).signals(args.u, need_y=False)
-    say(signals.report)
-    check_for_q(signals, args.input)
-    if len(signals.experiments) > 1:
-        raise SymwienerError(f"{args.input} has gaps or restarts in time; --input takes one record")
-    return signals.u
+def given(**keywords: Any) -> dict[str, Any]:
+    return {key: value for key, value in keywords.items() if value is not None}
 
 
 def assignments(texts: Iterable[str]) -> dict[str, str]:

@@ -49,7 +49,7 @@ def choose(
 
 def find(columns: Sequence[Column], choice: str) -> int:
     """By name, or by position from 1."""
-    matches = _named(columns, choice) or _matching([c.aliases for c in columns], choice)
+    matches = _named(columns, choice) or matching([c.aliases for c in columns], choice)
     if len(matches) > 1:
         both = " and ".join(label(columns, at) for at in matches[:5])
         raise SymwienerError(f"{choice!r} could be {both}. Give its position.")
@@ -60,6 +60,17 @@ def find(columns: Sequence[Column], choice: str) -> int:
     raise SymwienerError(f"there is no column {choice!r}. {listing(columns)}")
 
 
+def input_names(columns: Sequence[Column], choices: list[str], chosen: list[int]) -> list[str]:
+    """As they were asked for, or else the columns' own, or u1, u2, … where those are not unique."""
+    texts = _inputs(columns, choices) or [""] * len(chosen)
+    names = [
+        columns[at].name if not text or (text.isdigit() and not _named(columns, text)) else text
+        for text, at in zip(texts, chosen, strict=True)
+    ]
+    is_distinct = all(names) and len(set(names)) == len(names)
+    return names if is_distinct else [f"u{number}" for number in range(1, len(names) + 1)]
+
+
 def listing(columns: Sequence[Column]) -> str:
     if not any(column.labels for column in columns):
         return f"The columns have no names, and their positions run from 1 to {len(columns)}."
@@ -68,11 +79,16 @@ def listing(columns: Sequence[Column]) -> str:
     return f"The columns are {', '.join(names[:30])}{more}."
 
 
+def _inputs(columns: Sequence[Column], choices: list[str]) -> list[str]:
+    """Commas part several, unless they belong to a name."""
+    if len(choices) == 1 and not _named(columns, choices[0]):
+        return [choice.strip() for choice in choices[0].split(",")]
+    return choices
+
+
 def _asked(columns: Sequence[Column], role: str, choices: list[str]) -> list[int]:
-    if role == "u" and len(choices) == 1 and not _named(columns, choices[0]):
-        choices = choices[0].split(",")
-    if choices:
-        return [find(columns, choice.strip()) for choice in choices]
+    if choices := _inputs(columns, choices) if role == "u" else choices:
+        return [find(columns, choice) for choice in choices]
     letter, word = USUAL_NAMES[role]
     tag = re.compile(rf"(?:.*[\W_])?(?:{LOOP_TAGS[role]})(?: ?[(\[].*)?")
     tagged = [at for at, column in enumerate(columns) if tag.fullmatch(column.name)]
@@ -126,11 +142,11 @@ def _is_table(columns: Sequence[Column]) -> bool:
 
 def _named(columns: Sequence[Column], name: str) -> list[int]:
     """The columns of that name, or else with that text in a row nearby."""
-    own = _matching([column.labels[:1] for column in columns], name)
-    return own if own or name.isdigit() else _matching([c.labels for c in columns], name)
+    own = matching([column.labels[:1] for column in columns], name)
+    return own if own or name.isdigit() else matching([c.labels for c in columns], name)
 
 
-def _matching(labels: list[tuple[str, ...]], name: str) -> list[int]:
+def matching(labels: list[tuple[str, ...]], name: str) -> list[int]:
     """The closest matches: as written, in any case, and without a unit."""
     spellings: tuple[Callable[[str], str], ...] = (str, _folded, _without_unit)
     for spelling in spellings:
@@ -141,7 +157,8 @@ def _matching(labels: list[tuple[str, ...]], name: str) -> list[int]:
 
 
 def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """A leading apostrophe is what keeps a name from being a formula in a spreadsheet."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().removeprefix("'").split())
 
 
 def _without_unit(name: str) -> str:

@@ -13,9 +13,18 @@ from symwiener.numeric.arrays import Array
 
 
 class Segment(NamedTuple):
-    u: Any  # an array, or for several inputs a dict of them by name
+    u: Any  # an array, for several inputs a dict of them by name, or None
     y: Any  # an array in which NaN is a missing sample, or None
     t: Array | None  # in seconds
+
+    def rows(self, kept: slice) -> "Segment":
+        u, y, t = (
+            {name: values[kept] for name, values in signal.items()}
+            if isinstance(signal, dict)
+            else (None if signal is None else signal[kept])
+            for signal in self
+        )
+        return Segment(u, y, t)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -95,7 +104,7 @@ def signals_of(samples: Samples, inputs: dict[str, str], origin: str, roles: str
         assert t is not None
         held = can_hold(values[: len(inputs)], line.sampling)
         broken = (line.sampling.absent > 0) & ~held
-        repeats = np.r_[1 + line.sampling.absent * held, 1]
+        repeats = np.r_[1 + line.sampling.absent * (held & (not line.unevenness)), 1]
         places = np.cumsum(repeats) - repeats
         values, t = (
             np.repeat(values, repeats, axis=1),
@@ -103,13 +112,14 @@ def signals_of(samples: Samples, inputs: dict[str, str], origin: str, roles: str
         )
         values[len(inputs) :, np.setdiff1d(np.arange(len(t)), places)] = np.nan
         cuts = places[1:][line.restarts | broken]
-        if held.any():
+        if held.any() and inputs:
             notes.append(
                 f"Held u, the same on both sides, in the gap before {_after(samples, held)}."
             )
         if broken.any():
             notes.append(
-                f"u is unknown in the gap, so an experiment starts at {_after(samples, broken)}."
+                f"{'u' if inputs else 'The state'} is unknown in the gap, so an experiment "
+                f"starts at {_after(samples, broken)}."
             )
     if len(cuts):
         notes.append(f"That makes {len(cuts) + 1} experiments.")
@@ -120,7 +130,7 @@ def signals_of(samples: Samples, inputs: dict[str, str], origin: str, roles: str
         u = dict(zip(inputs, values[:, start:end], strict=False))
         experiments.append(
             Segment(
-                u if len(u) > 1 else values[0, start:end],
+                u if len(u) > 1 else next(iter(u.values()), None),
                 values[-1, start:end] if has_y else None,
                 t[start:end] if t is not None and samples.is_in_seconds else None,
             )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.files.choice import Choice, Roles, choose, find
+from symwiener.files.choice import Choice, Roles, choose, find, input_names
 from symwiener.files.clocks import clock_of, with_date
 from symwiener.files.formats import sheets_in
 from symwiener.files.samples import Samples, joined, read_samples
@@ -58,16 +58,22 @@ class DataFile:
         *,
         t: Choice = None,
         y_file: Path | None = None,
+        need_u: bool = True,
         need_y: bool = True,
     ) -> Signals:
         """Read columns, each given by its name in any case or by its position from 1.
 
         One that is left out is the column with a usual name, or the only one left. `u` may list
         several inputs, `t="none"` ignores time, and `y_file` is another file that holds y.
-        With `need_y=False`, `y` is None unless it is given or has a usual name.
+        With `need_y=False`, `y` is None unless it is given or has a usual name. With
+        `need_u=False`, `u` is None unless it is given.
         """
+        has_u = need_u or u is not None
+        if not has_u and y_file is not None:
+            return read(y_file).signals(y=y, t=t, need_u=False)
         if y_file is None:
-            first = last = self.select({"u": u, "y": y}, "uy" if need_y else "u", t)
+            choices = ({"u": u} if has_u else {}) | {"y": y}
+            first = last = self.select(choices, "u" * has_u + "y" * (need_y or not has_u), t)
             samples, other = first.samples(), ""
         else:
             first, last = self.select({"u": u}, "u", t), read(y_file).select({"y": y}, "y", t)
@@ -76,9 +82,11 @@ class DataFile:
         for text, values in zip(inputs + output * need_y, samples.values, strict=False):
             if np.isnan(values).all():
                 raise SymwienerError(f"{self.source}: {text} holds no numbers.")
-        roles = " and y from ".join([f"u from {', '.join(inputs)}", *output])
+        sources = {"u": ", ".join(inputs), "y": "".join(output)}
+        roles = " and ".join(f"{role} from {text}" for role, text in sources.items() if text)
         origin = f"{self.source} ({first.sheet.description})"
-        names = _input_names(first)
+        asked = [_within(first.sheet, text) for text in _texts(u)]
+        names = input_names(first.sheet.columns, asked, first.roles.get("u", []))
         return signals_of(samples, dict(zip(names, inputs, strict=True)), origin, roles)
 
     def select(
@@ -147,10 +155,3 @@ def _given_clock(sheet: DataSheet, t: str) -> tuple[int, ...]:
             "Save it as numbers, or as in 2025-01-31 12:00:00."
         )
     return with_date(sheet.columns, at)
-
-
-def _input_names(selection: ColumnChoice) -> list[str]:
-    """The columns' own, or u1, u2, … where those do not tell them apart."""
-    names = [selection.sheet.columns[at].name for at in selection.roles["u"]]
-    is_distinct = all(names) and len(set(names)) == len(names)
-    return names if is_distinct else [f"u{number}" for number in range(1, len(names) + 1)]

@@ -11,6 +11,7 @@ import numpy as np
 
 from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
+from symwiener.files.sampling import is_same_step
 from symwiener.fitting import linear_systems, storage
 from symwiener.fitting.checks.diagnosis import Agreement, Diagnosis
 from symwiener.fitting.checks.held_out import Validation, validate
@@ -21,7 +22,6 @@ from symwiener.fitting.prediction import Prediction
 from symwiener.fitting.summary import fit_tables
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
-from symwiener.system.arguments import is_same_step
 from symwiener.system.compiled import System, system_of
 from symwiener.system.inputs import Clock
 from symwiener.system.record import Record

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.files.sampling import sampling_of
+from symwiener.files.sampling import common_step
 from symwiener.model import limits
 from symwiener.model.symbols import q
 from symwiener.model.wiener import Wiener
@@ -16,7 +16,6 @@ from symwiener.numeric.arrays import Array
 from symwiener.system.inputs import Clock, Input
 
 MAX_MAGNITUDE = 1e60  # fourth moments must stay within float64
-_SAME_STEP = 0.05  # between experiments, whose mean steps differ a little by jitter
 
 
 def inputs_of(u: Any, model: Wiener | None, dt: Any = None, t: Any = None) -> list[Input]:
@@ -54,13 +53,12 @@ def clocks_of(lengths: Sequence[int], model: Wiener | None, dt: Any, t: Any) -> 
         )
     labels = [f"t[{number}]" for number in range(len(parts))] if parts is t else ["t"]
     stamps = list(map(_stamps, parts, lengths, labels))
-    steps = [_even_step(one) for one in stamps if len(one) > 1]
-    is_even = bool(steps) and min(steps) > 0 and is_same_step(*steps)
-    clocks = [Clock(len(one), float(np.median(steps)) if is_even else None, one) for one in stamps]
+    step = common_step(stamps)
+    clocks = [Clock(len(one), step, one) for one in stamps]
     if not model or model.is_continuous:
         return clocks
-    if not is_even and any(path.dynamics.has(q) for path in model.paths):
-        gaps = np.concatenate([np.diff(one) for one in stamps] + [np.zeros(not steps)])
+    if not step and any(path.dynamics.has(q) for path in model.paths):
+        gaps = np.concatenate([np.diff(one) if len(one) > 1 else [0] for one in stamps])
         raise SymwienerError(
             f"The steps of t are uneven, from {gaps.min():.3g} to {gaps.max():.3g} s, but a model "
             "in q has one step. Write the dynamics in s, as in K/(tau*s + 1), or resample the data."
@@ -76,10 +74,6 @@ def checked_step(dt: Any) -> float:
     if isinstance(dt, bool | np.timedelta64) or not 0 < step < math.inf:
         raise SymwienerError(f"dt must be a positive number of seconds, not {dt!r}.")
     return step
-
-
-def is_same_step(*steps: float) -> bool:
-    return max(steps) <= (1 + _SAME_STEP) * min(steps)
 
 
 def is_named(data: Any) -> bool:
@@ -206,10 +200,3 @@ def _stamps(data: Any, length: int, label: str) -> Array:
     if length > 1 and stamps[-1] == stamps[0]:
         raise SymwienerError(f"Time stands still: every stamp in {label} is {stamps[0]:.10g}.")
     return stamps - stamps[0]
-
-
-@np.errstate(all="ignore")  # stamps may be as far apart as floats go
-def _even_step(stamps: Array) -> float:
-    """Zero if the steps are uneven by more than jitter."""
-    found = sampling_of(stamps, np.zeros(len(stamps) - 1, bool))
-    return found.dt if found.dt and not found.absent.any() else 0.0

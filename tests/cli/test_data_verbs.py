@@ -123,7 +123,7 @@ def test_the_plot_is_saved(cli, data):
 
 
 def test_fit_with_no_model_searches(cli, data, monkeypatch):
-    def identify(u, y, validation, workers):
+    def identify(u, y, validation):
         return sw.fit(MODEL, u, y, method="pem", validation=validation)
 
     monkeypatch.setitem(vars(sw), "identify", identify)
@@ -147,7 +147,7 @@ def test_a_fit_that_fails_warns_in_one_line_and_exits_1(cli, data, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--sensor x^3", "both --dynamics and --sensor"),
+        ("--sensor x^3 --offset c", "both --dynamics and --sensor"),
         ("--var-v 1", "--var-v needs a whole model"),
         (f"{KNOWN} --u speed", "no column 'speed'"),
         (f"{KNOWN} --u u --u y --y y", "one --u for each --y"),

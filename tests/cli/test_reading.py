@@ -69,11 +69,11 @@ def test_u_and_y_from_two_files(cli):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("fit uneven.csv", "A model in q needs even steps"),
+        (f"fit uneven.csv {MODEL}", "A model in q needs even steps"),
         ("predict fit.json uneven.csv", "give --t none"),
-        ("fit log.csv --u u,w", "2 inputs, 'u', 'w'"),
-        ("fit log.csv slow.csv", "0.5 s in log.csv and 1 s in slow.csv"),
-        ("fit log.csv --validation slow.csv", "0.5 s in log.csv and 1 s in slow.csv"),
+        (f"fit log.csv --u u,w {MODEL}", "2 inputs, 'u', 'w'"),
+        (f"fit log.csv slow.csv {MODEL}", "0.5 s in log.csv and 1 s in slow.csv"),
+        (f"fit log.csv --validation slow.csv {MODEL}", "0.5 s in log.csv and 1 s in slow.csv"),
         ("fit log.csv slow.csv --y-file log.csv", "one --y-file for each"),
     ],
 )

@@ -216,10 +216,10 @@ def test_names_far_above_the_table(read, delimiter):
     assert read(text.replace(",", delimiter), "ch b", "CH A").u.tolist() == Y
 
 
-@pytest.mark.parametrize("inputs", ["b,a", ["B", 1], "3, a"])
-def test_several_inputs(read, inputs):
+@pytest.mark.parametrize(("inputs", "b"), [("b,a", "b"), (["B", 1], "B"), ("3, a", "b")])
+def test_several_inputs_have_the_names_they_were_asked_by(read, inputs, b):
     signals = read("a,y,b\n" + each_line("{},{n}"), inputs)
-    assert {name: u.tolist() for name, u in signals.u.items()} == {"b": [0, 1, 2, 3, 4], "a": U}
+    assert {name: u.tolist() for name, u in signals.u.items()} == {b: [0, 1, 2, 3, 4], "a": U}
 
 
 def test_a_name_may_hold_a_comma(read):

@@ -132,11 +132,23 @@ def test_jitter_is_no_gap(read, name):
     assert signals.dt == pytest.approx(1, rel=5e-3)
 
 
+@pytest.mark.parametrize("name", ["each stamp", "each step", "a few late stamps"])
+def test_a_fit_takes_the_stamps_that_were_read_as_even(read, name):
+    lines = log(JITTERY[name][:300]).splitlines(True)
+    signals = read("".join(line for k, line in enumerate(lines) if k not in (20, 23, 25, 29)))
+    assert [len(y) for y in signals.y] == [19, 2, 1, 3, 271]
+    fit = sw.fit(sw.Wiener("1 + b/q", "x", var_v=0, var_e=1), signals.u, signals.u, t=signals.t)
+    assert fit.dt == pytest.approx(signals.dt)
+
+
 UNEVEN = {
     "a solver's first steps": np.r_[0, 0.001, 0.01, 0.1, ROWS[1:-3]],
     "random steps": np.cumsum(RNG.uniform(0.4, 1.6, 2000)),
     "one stamp twice": np.r_[ROWS[:50], ROWS[49:-1]],
     "two rates": np.r_[ROWS[:500] / 4, 125 + ROWS[:1500]],
+    "a slower rate at rest": np.r_[ROWS[:1900], 1900 + 10 * ROWS[:100]],
+    "random arrivals": np.cumsum(RNG.exponential(1, 2000)),
+    "three rates and repeats": np.cumsum(np.repeat([0.1, 0, 5.7, 1, 10], [1900, 2, 1, 50, 47])),
 }
 
 
@@ -146,6 +158,13 @@ def test_uneven_stamps_are_kept(read, name):
     assert_array_equal([signals.t, signals.y], [UNEVEN[name], Y])
     assert signals.dt is None and "uneven" in signals.unevenness
     assert read(log(UNEVEN[name]), t="none").unevenness is None
+
+
+@pytest.mark.parametrize(("name", "gap"), [("one stamp twice", 2), ("random steps", 60)])
+def test_a_gap_among_uneven_stamps_invents_no_input(read, name, gap):
+    t = UNEVEN[name] + gap * (ROWS >= 700)
+    assert [len(u) for u in read(log(t)).u] == [700, 1300]
+    assert_array_equal(read(log(t, u=ROWS // 500)).t, t)
 
 
 @pytest.mark.parametrize("name", ["seconds", "ISO", "spreadsheet days"])
@@ -169,7 +188,7 @@ def test_the_pole_is_covered_with_a_tenth_of_the_rows_dropped(read):
         y = lfilter([0, 0.4], [1, -0.8], u) + 0.1 * rng.normal(size=300)
         kept = np.sort(rng.permutation(300)[:270])
         signals = read("time,u,y\n" + "".join(f"{k},{u[k]},{y[k]}\n" for k in kept))
-        fit = sw.fit(model, signals.u, signals.y)
+        fit = sw.fit(model, signals.u, signals.y, t=signals.t)
         hits.append(abs(fit.params["a"] - 0.8) < 1.96 * fit.stderr["a"])
     assert np.mean(hits) >= 0.9
 
