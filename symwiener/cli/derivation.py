@@ -13,8 +13,8 @@ from symwiener.forms.names import AVERAGED, CONDITIONAL, MEANINGS, FormName
 from symwiener.forms.numerical import numerical_parts
 from symwiener.forms.short import equations
 from symwiener.model.grammar import parse_values
-from symwiener.model.names import parameter_names
 from symwiener.symbolic.program import outermost
+from symwiener.symbolic.signals import dynamic_parameters
 from symwiener.symbolic.size import WRITTEN, entries, written_size
 
 MAX_BITS = 1000  # in a fraction that is shown exactly
@@ -40,7 +40,7 @@ class Derivation:
         if at:
             self.law = self.law.subs(**self._among(self.law.parameters))
             model = forms.model.subs(**self._among(forms.model.parameters))
-            self.fixed = derive(model, self.law, lags)
+            self.fixed = derive(model, self.law, lags, dt=forms.dt)
 
     def _among(self, names: Sequence[str]) -> dict[str, Any]:
         return {name: value for name, value in self.at.items() if name in names}
@@ -48,7 +48,7 @@ class Derivation:
     def exported(self, names: Sequence[FormName] | None) -> Forms:
         """The forms to export, which keep the parameters that an accuracy is about."""
         is_accuracy = any(name.inner.base.startswith("asymptotic") for name in names or ())
-        if is_accuracy and (given := self._among(parameter_names([self.forms.model.dynamics]))):
+        if is_accuracy and (given := self._among(dynamic_parameters(self.forms.model))):
             raise SymwienerError(
                 f"{min(given)} stays a variable in an exported accuracy; give it no value"
             )

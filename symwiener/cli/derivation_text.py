@@ -13,7 +13,7 @@ from symwiener.display.table import WIDTH
 from symwiener.errors import SymwienerError
 from symwiener.forms.names import AVERAGED, CONDITIONAL, FormName
 from symwiener.model.notation import DIGITS
-from symwiener.model.statement import law_line, model_lines
+from symwiener.model.statement import input_lines, model_lines
 from symwiener.model.symbols import f
 
 LONGER = ("fim_taylor1", "fim_taylor2", "bla_jacobian", "bla_cov")
@@ -63,9 +63,8 @@ class _Page:
             for derivation in self.derivations:
                 law = derivation.forms.input
                 assert law is not None
-                yield _heading(
-                    f"{law.name.title()} input, {' '.join(law_line('u(t)', law, write))}"
-                )
+                laws = ", ".join(map(" ".join, input_lines(law, derivation.forms.dt, write)))
+                yield _heading(f"{law.name.replace('_', ' and ').capitalize()} input, {laws}")
                 yield from self._forms(derivation, names)
         if notes := [*self.legend, *self.more]:
             yield ["", *notes]

@@ -65,6 +65,7 @@ def make_listing(selection: Selection) -> Listing:
         "y(t) = f(m(t) + v(t)) + e(t), where m = G(q) u + offset.",
         "",
         f"Model: {selection.inputs[0].model!r}",
+        *(f"Sampled at dt = {forms.dt:g}" for forms in selection.inputs[:1] if forms.dt),
         *(f"Input: {forms.input!r}" for forms in selection.inputs if forms.input),
         *selection.omissions,
     )
@@ -126,7 +127,7 @@ def _routine(item: Item, helpers: dict[object, Routine]) -> Routine:
     arguments = _arguments(results)
     program = _Exported(arguments, results, helpers)
     if item.name.base in CONDITIONAL and (
-        integrals := conditional_forms(item.forms.model).as_integrals
+        integrals := conditional_forms(item.forms.per_sample).as_integrals
     ):
         as_integral = getattr(integrals, item.name.base)
         if as_integral != form and set(_arguments([as_integral])) <= set(arguments):
@@ -175,7 +176,7 @@ def _lag(sample: Expr) -> int:
 
 def _guard(program: _Exported, item: Item, arguments: list[Expr]) -> None:
     """Give the limit where the form divides by a zero σᵥ, and NaN for NaN or invalid arguments."""
-    known, model = set(arguments), item.forms.model
+    known, model = set(arguments), item.forms.per_sample
     silent = (
         conditional_forms(model).without_noise
         if item.name.base in (*CONDITIONAL, "fisher")

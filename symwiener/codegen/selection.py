@@ -14,6 +14,7 @@ from symwiener.forms.derivation import Forms
 from symwiener.forms.names import FormName
 from symwiener.forms.numerical import numerical_parts
 from symwiener.forms.short import short_forms
+from symwiener.model.dynamics import Transfer
 from symwiener.model.grammar import parse
 from symwiener.model.names import spell
 from symwiener.model.symbols import f
@@ -59,8 +60,10 @@ def select(
             "forms must come from sw.derive(model), alone or in a list; give expressions of your "
             'own by name, as in {"gain": expression}'
         )
-    if len({each.model for each in inputs}) > 1:
-        raise SymwienerError("the forms belong to different models; export them one at a time")
+    if len({(each.model, each.dt) for each in inputs}) > 1:
+        raise SymwienerError(
+            "the forms belong to different models or steps; export them one at a time"
+        )
     wanted = None if names is None else checked_names(names)
     if wanted == []:
         raise SymwienerError("names is empty; leave it out for every form")
@@ -106,7 +109,10 @@ def _require_exportable(item: Item, is_document: bool) -> None:
         item.forms.model.require_specified()
     if numerical_parts(entries(form)):
         raise SymwienerError("it has no closed form here, but lambdify gives its values")
-    if item.name.inner.base == "predictor" and not item.forms.model.transfer.is_fir:
+    if (
+        item.name.inner.base == "predictor"
+        and not Transfer.of(item.forms.predicted.dynamics).is_fir
+    ):
         raise SymwienerError("with poles it needs every past input; filter u, and export `mean`")
 
 

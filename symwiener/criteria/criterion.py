@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import InputLaw, as_law, each
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.residual_tests import ChiSquare
 from symwiener.numeric.sandwich import Spread
@@ -23,7 +23,7 @@ MAX_SIMULATIONS = 10_000
 class Options:
     """What the indirect methods need besides the data."""
 
-    input: Law | None = None
+    input: InputLaw | None = None
     lags: int | None = None
     simulations: int | None = None
     rng: Any = 0
@@ -35,10 +35,10 @@ class Options:
     @classmethod
     def of(cls, input: Any, lags: Any, simulations: Any, rng: Any) -> "Options":
         """Checked options. An input that is an array is no law, and the data hold it already."""
-        if isinstance(input, Law):
-            input.require_specified()
+        for one in each(law) if (law := as_law(input)) else ():
+            one.require_specified()
         return cls(
-            input.as_input() if isinstance(input, Law) else None,
+            law,
             None if lags is None else count(lags, "lags", MAX_LAGS),
             None if simulations is None else count(simulations, "simulations", MAX_SIMULATIONS),
             rng,
@@ -108,7 +108,8 @@ class Plan(NamedTuple):
     """An experiment that has not been run: n samples from a law, or a given input."""
 
     n: int
-    law: Law | None  # with numbers for all its symbols
+    law: InputLaw | None  # in q, with numbers for all its symbols
     problem: Problem | None  # for a given input: from rest, with y = 0
     blocks: Callable[[], Sequence[Block]]  # where m falls at the truth; the weights add up to n
     known: Sequence[int] = ()  # parameters whose rows of the bread and meat will not be read
+    dt: float | None = None

@@ -35,10 +35,13 @@ def _require(method: str, option: str, methods: tuple[str, ...]) -> None:
 
 def _linear_model(dynamics: Any, record: Record) -> tuple[DiscretePath, Array]:
     """Step 1 of the 2015 paper, equation (6), for a rational G_lin."""
-    names = Wiener(dynamics, "x", var_v=0, var_e=1).parameters
-    if not names:
+    if len(record.rest) > 1:
+        raise SymwienerError("auxiliary= does not take a model with several inputs; give lags=.")
+    linear = Wiener(dynamics, "x", var_v=0, var_e=1)
+    linear.require_plain("auxiliary=")
+    if not (names := linear.parameters):
         raise SymwienerError("auxiliary needs parameters to fit, as in 'b/(q - a)'.")
     level = max(names, key=len) + "_level"
-    system = system_of(Wiener(dynamics, "x", var_v=0, var_e=1, offset=level))
+    system = system_of(linear.replace(offset=level))
     coordinates, start, _ = first_estimate(Coordinates.of(system, record))
     return system.dynamics.plain, coordinates.forward(start.first)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
+from itertools import product
 from typing import Any
 
 import mpmath
@@ -18,10 +19,11 @@ from sympy import (
     Rational,
     S,
     Symbol,
+    Tuple,
 )
 
 from symwiener.errors import SymwienerError
-from symwiener.forms.bla import bla_forms, numerical_form
+from symwiener.forms.bla import MAX_LAGS, bla_forms, numerical_form
 from symwiener.forms.numerical import (
     expectation_of,
     numerical_parts,
@@ -29,8 +31,9 @@ from symwiener.forms.numerical import (
     symbols_under,
 )
 from symwiener.model.dynamics import Transfer
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import InputLaw
 from symwiener.model.names import parameter_names
+from symwiener.model.paths import Path, U
 from symwiener.model.symbols import m, q, t, u
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bias import DEGREES, bias_terms
@@ -39,6 +42,7 @@ from symwiener.symbolic.conditional import ConditionalForms, conditional_forms
 from symwiener.symbolic.input_mean import Factor, Factors, InputMean
 from symwiener.symbolic.rational import singular
 from symwiener.symbolic.sandwich import MAX_INVERTED, SandwichForms, shared
+from symwiener.symbolic.signals import dynamic_parameters
 from symwiener.symbolic.small_noise import SmallNoise
 from symwiener.symbolic.sums import NoClosedForm
 from symwiener.symbolic.textbook import InputExpectation, labelled_forms
@@ -54,12 +58,16 @@ Mean = Callable[[Expr, Factors], Expr]
 class Asymptotics:
     """With `explicit`, a mean that is not closed is an integral or a sum, which code can hold."""
 
-    def __init__(self, model: Wiener, law: Law, lags: int | None, explicit: bool = False) -> None:
+    def __init__(
+        self, model: Wiener, law: InputLaw, lags: int | None, explicit: bool = False
+    ) -> None:
         self.model, self.law, self._lags, self._is_explicit = model, law, lags, explicit
-        self.theta = tuple(map(Symbol, parameter_names([model.dynamics])))
+        self.theta = tuple(map(Symbol, dynamic_parameters(model)))
         if not self.theta:
             raise SymwienerError("the dynamics have no parameters, so there is nothing to estimate")
-        others = {*parameter_names([model.sensor, model.offset])}
+        others = {
+            *parameter_names([model.sensor, model.offset, *(p.actuator for p in model.paths)])
+        }
         others |= {*model.v.parameters, *model.e.parameters, *law.parameters}
         if both := [one for one in self.theta if one.name in others]:
             raise SymwienerError(
@@ -94,7 +102,7 @@ class Asymptotics:
     def is_written_at_a_level(self, method: str) -> bool:
         """Whether m is constant, and the forms of one sample too long to multiply out there."""
         is_long = method == "ml" or conditional_forms(self.model).route != "moments"
-        return self.law.var == 0 and method in PER_SAMPLE and is_long
+        return self._input.is_constant and method in PER_SAMPLE and is_long
 
     def covariance_series(self, method: str, order: int) -> ImmutableMatrix:
         """The weights are expanded before they are averaged, so a polynomial's terms are closed."""
@@ -136,7 +144,7 @@ class Asymptotics:
             return self._input.closed(h, factors)
         except NoClosedForm as error:
             require_numbers(self.model, self.law, error)
-        if _is_redundant(self.model.dynamics, self.theta):  # which no symbol would show from here
+        if _is_redundant(self.model.paths, self.theta):  # which no symbol would show from here
             raise singular()
         if self._is_explicit or len(factors) > 2 or any(len(one.by) > 1 for one in factors):
             return self._input.explicit(h, factors)
@@ -147,10 +155,12 @@ class Asymptotics:
     def _signal(self, factor: Factor) -> Expr:
         """The signal in u(t), u(t − 1), …, or by the name ψ if it holds every past input."""
         if not factor.by:
-            return u(t - factor.lag) - self.law.mean
-        slope = derivative(self.model.dynamics, *factor.by)
-        if not self.model.transfer.is_fir:
+            signal = Function(f"u{factor.input + 1}") if len(self.model.paths) > 1 else u
+            drive = self.model.paths[factor.input].actuator.xreplace({U: signal(t - factor.lag)})
+            return drive - self._input.sources[factor.input].level
+        if self.model.extensions or not self.model.transfer.is_fir:
             return Function(f"psi_{factor.by[0]}")(t)
+        slope = derivative(self.model.dynamics, *factor.by)
         return Add(*(g * u(t - lag) for lag, g in enumerate(Transfer.of(slope).numerator)))
 
     def _require_formula(self, method: str) -> None:
@@ -177,7 +187,8 @@ class Asymptotics:
 
         psi, slope = self._gradients, forms.slope("mean", m)
         if method in INDIRECT:  # Z = Φ, whose own Gram matrix cancels
-            phi = [Factor(lag=lag) for lag in self.regression(method)]
+            pairs = product(range(len(self.model.paths)), self.regression(method))
+            phi = [Factor(lag=lag, input=number) for number, lag in pairs]
             inflation = 1 + Rational(int(method == "ii-simulated"), SIMULATIONS)
             spread = gram(inflation * forms.variance, phi, phi)
             return SandwichForms("weighted", gram(slope, phi, psi), spread)
@@ -198,44 +209,52 @@ class Asymptotics:
 
     def _indirect(self, method: str) -> SandwichForms:
         """With G = ∂β/∂θ and Σ, equations (10) and (11)."""
-        lags, columns = self.regression(method), slice(len(self.theta))
-        forms, rows = bla_forms(self.model, self.law, lags.stop), slice(lags.start, None)
+        forms = bla_forms(self.model, self.law, (lags := self.regression(method)).stop)
+        rows = [row for row in range(forms.size) if row % lags.stop in lags]
+        columns = [self.model.parameters.index(one.name) for one in self.theta]
         if self.law.is_white:
             jacobian, sigma = forms.bla_jacobian[rows, columns], forms.bla_cov[rows, rows]
         else:  # where a regression on fewer lags has other coefficients
             numerical = partial(numerical_form, self.model, self.law, first=lags.start)
-            jacobian = numerical("bla_jacobian", (len(lags), len(self.theta)))
-            sigma = numerical("bla_cov", (len(lags), len(lags)))
+            jacobian = numerical("bla_jacobian", (len(rows), len(self.theta)))
+            sigma = numerical("bla_cov", (len(rows), len(rows)))
         return SandwichForms("weighted" if method == "ii" else "unweighted", jacobian, sigma)
 
     def regression(self, method: str) -> range:
         """The lags of the auxiliary model, from the delay of the dynamics on."""
-        transfer = self.model.transfer
-        used = [lag for lag, tap in enumerate(transfer.numerator) if tap != 0]
-        stop = bla_forms(self.model, self.law, self._lags).lags
-        if method == "ii-zero" and self._lags is None:
+        first, stop, fewest = MAX_LAGS, bla_forms(self.model, self.law, self._lags).lags, 0
+        for source in self._input.sources:
+            taps = source.transfer.numerator
+            used = [lag for lag, tap in enumerate(taps) if tap != 0] or [0]
             # As few as there are parameters. A first tap that is known shows no pole.
-            count = len(self.theta) + (
-                not transfer.is_fir and transfer.numerator[used[0]].is_number
-            )
-            stop = used[:count][-1] + 1 + count - len(used[:count])
-        if stop - used[0] < len(self.theta):
+            count = max(sum(map(source.dynamics.has, self.theta)), 1)
+            count += not source.transfer.is_fir and taps[used[0]].is_number
+            first = min(first, used[0])
+            fewest = max(fewest, used[:count][-1] + 1 + count - len(used[:count]))
+        if method == "ii-zero" and self._lags is None:
+            stop = fewest
+        if (count := max(stop - first, 0) * len(self.model.paths)) < len(self.theta):
             raise SymwienerError(
-                f"lags={stop} leaves {max(stop - used[0], 0)} coefficients after the delay, for "
+                f"lags={stop} leaves {count} coefficients after the delay, for "
                 f"{len(self.theta)} parameters; ask for more"
             )
-        return range(used[0], stop)
+        return range(first, stop)
 
 
 @lru_cache(maxsize=64)
-def _is_redundant(dynamics: Expr, theta: tuple[Symbol, ...]) -> bool:
+def _is_redundant(paths: tuple[Path, ...], theta: tuple[Symbol, ...]) -> bool:
     """Whether the gradients of G are dependent, as in a b/q, at a point that is not special."""
+    dynamics = Tuple(*(path.dynamics for path in paths))
     if not 1 < len(theta) <= MAX_INVERTED or dynamics.has(Piecewise, Abs, Max, Min):
         return False
     point = {one: Rational(7 + 4 * k, 61 + 6 * k * k) for k, one in enumerate(theta)}
-    gradients = [derivative(dynamics, one).xreplace(point) for one in theta]
+    gradients = [[derivative(g, one).xreplace(point) for one in theta] for g in dynamics]
     shifts = (1 + Rational(k + 1, 997) for k in range(len(theta)))
-    rows = [[one.xreplace({q: shift}).evalf(300) for one in gradients] for shift in shifts]
+    rows = [
+        [one.xreplace({q: shift}).evalf(300) for one in row]
+        for shift in shifts
+        for row in gradients
+    ]
     if not all(entry.is_real for row in rows for entry in row):
         return False
     with mpmath.workdps(300):
@@ -247,7 +266,9 @@ def _unknown(method: object, known: tuple[str, ...]) -> SymwienerError:
     return SymwienerError(f"there is no method {method!r} here; choose from {', '.join(known)}")
 
 
-def _numbers(model: Wiener, law: Law, h: Expr, factors: Factors, point: tuple[float, ...]) -> Any:
+def _numbers(
+    model: Wiener, law: InputLaw, h: Expr, factors: Factors, point: tuple[float, ...]
+) -> Any:
     from symwiener.forms.input_numbers import input_mean  # loads NumPy
 
     return input_mean(model, law, h, factors, point)

@@ -9,10 +9,11 @@ from sympy import Expr, ImmutableMatrix
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.numerical import numerical_function, require_numbers, symbols_under
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import InputLaw, each
 from symwiener.model.symbols import f
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bla.closed import ClosedBla
+from symwiener.symbolic.sources import sources
 from symwiener.symbolic.sums import NoClosedForm
 
 GRID = 16384  # nodes in m
@@ -25,14 +26,16 @@ class BlaForms:
     """A form with no closed expression has entries such as `bla(0, theta, sigma_v)`.
 
     Each takes its index and the symbols, and evaluates through `lambdify` or `subs` and `evalf`.
+    With several inputs, β has the lags of the first, then those of the second, and so on.
     """
 
-    def __init__(self, model: Wiener, law: Law, lags: int | None = None) -> None:
-        if law.var == 0 or law.filter == 0:
+    def __init__(self, model: Wiener, law: InputLaw, lags: int | None = None) -> None:
+        if any(one.var == 0 or one.filter == 0 for one in each(law)):
             raise SymwienerError("The input does not vary, so it has no BLA. Give it a variance.")
-        numerator, denominator = model.transfer.numerator, model.transfer.denominator
+        transfers = [source.transfer for source in sources(model, law)]
         self.model, self.law = model, law
-        self.lags = lags or len(numerator) + 2 * (len(denominator) - 1)
+        self.lags = lags or max(len(g.numerator) + 2 * (len(g.denominator) - 1) for g in transfers)
+        self.size = self.lags * len(transfers)
         if self.lags > MAX_LAGS:
             raise SymwienerError(
                 f"lags={self.lags} is past the limit of {MAX_LAGS}. Ask for fewer."
@@ -45,7 +48,7 @@ class BlaForms:
     @cached_property
     def bla(self) -> ImmutableMatrix:
         """β: the first `lags` terms of the impulse response of the best linear approximation."""
-        return self._form("bla", self.lags)
+        return self._form("bla", self.size)
 
     @cached_property
     def bla_gain(self) -> Expr:
@@ -55,12 +58,12 @@ class BlaForms:
     @cached_property
     def bla_jacobian(self) -> ImmutableMatrix:
         """∂β/∂θ, with a column for each of the model's parameters in turn."""
-        return self._form("bla_jacobian", self.lags, len(self.model.parameters))
+        return self._form("bla_jacobian", self.size, len(self.model.parameters))
 
     @cached_property
     def bla_cov(self) -> ImmutableMatrix:
         """The long-run covariance of √N β̂, for a regression on `lags` inputs and a constant."""
-        return self._form("bla_cov", self.lags, self.lags)
+        return self._form("bla_cov", self.size, self.size)
 
     def is_closed(self, name: str) -> bool:
         getattr(self, name)
@@ -76,15 +79,15 @@ class BlaForms:
 
 
 def numerical_form(
-    model: Wiener, law: Law, name: str, shape: tuple[int, ...], first: int | None = None
+    model: Wiener, law: InputLaw, name: str, shape: tuple[int, ...], first: int | None = None
 ) -> Any:
     """The form as calls of one function, which works out all the entries at a point together.
 
     With a `first` lag, it belongs to the regression on just these lags.
     """
-    model.require_specified(law)
+    require_numbers(model, law)
     if name != "bla_cov":  # no other depends on e, whose parameters come last
-        model = Wiener(model.dynamics, model.sensor, offset=model.offset, v=model.v, var_e=0)
+        model = model.replace(var_e=0)
     symbols = symbols_under(model, law)
     if prod(shape) * len(symbols) > MAX_ARGUMENTS:
         raise SymwienerError(
@@ -103,20 +106,23 @@ def numerical_form(
 
 
 def _numbers(
-    model: Wiener, law: Law, name: str, lags: int, first: int | None, point: tuple[float, ...]
+    model: Wiener, law: InputLaw, name: str, size: int, first: int | None, point: tuple[float, ...]
 ) -> Any:
+    import numpy as np
+
     from symwiener.forms.bla_numbers import BlaPoint, bla_numbers
 
     # With a coloured input, a short regression would absorb the lags that it leaves out.
-    reach = lags
+    reach = lags = -(-size // len(model.paths))
     if name in ("bla", "bla_jacobian") and first is None and not law.is_white:
-        reach += len(model.transfer.numerator) + INVERSE_FILTER
+        reach += max(len(one.transfer.numerator) for one in sources(model, law)) + INVERSE_FILTER
     at = BlaPoint(bla_numbers(model, law), point, range(first or 0, (first or 0) + reach), GRID)
     if name == "bla_gain":
         return at.gain
     if name == "bla_cov":
         return at.covariance[1:, 1:]
-    return at.jet[1 : 1 + lags, 0 if name == "bla" else slice(1, None)].copy()
+    jet = np.vstack([rows[:lags] for rows in np.split(at.jet[1:], len(model.paths))])
+    return jet[:, 0 if name == "bla" else slice(1, None)]
 
 
 bla_forms = lru_cache(maxsize=256)(BlaForms)

@@ -10,14 +10,14 @@ from sympy import Dummy, Expr, S
 
 from symwiener.errors import SymwienerError
 from symwiener.forms.compile import compile_function, compile_moments
-from symwiener.forms.numerical import symbols_under
-from symwiener.model.laws import Law
+from symwiener.forms.numerical import require_numbers, symbols_under
+from symwiener.model.input_laws import InputLaw, each
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.bla.any_law import CUMULANTS, Regression
 from symwiener.numeric.bla.gaussian import GaussianRegression
-from symwiener.numeric.bla.signals import Filtered, Noises, Regressors, delays
+from symwiener.numeric.bla.signals import Filtered, Noises, Regressors, delays, interleaved
 from symwiener.numeric.filtering import (
     ONE,
     apply_filter,
@@ -32,6 +32,7 @@ from symwiener.symbolic.expectation import expectation
 from symwiener.symbolic.marginal import Marginal
 from symwiener.symbolic.pieces import split
 from symwiener.symbolic.signals import mean_of_m
+from symwiener.symbolic.sources import sources
 from symwiener.symbolic.sums import Divergent
 
 MAX_LENGTH = 20_000  # of an impulse response
@@ -40,32 +41,47 @@ FADED = 1e-3  # an integrand at the end of the grid, relative to its peak
 BLUR = Dummy("blur")
 
 Filter = tuple[float, tuple[float, ...], tuple[float, ...]]  # a variance, numerator and denominator
+Table = Callable[[Sequence[float]], Array]
+Given = tuple[Array, Array]  # the responses of m and its gradient, and their means
 
 
 class BlaNumbers:
     """The compiled parts. A point holds the model's parameters, then those of the input's law."""
 
-    def __init__(self, model: Wiener, law: Law) -> None:
-        model.require_specified(law)
+    def __init__(self, model: Wiener, law: InputLaw) -> None:
+        require_numbers(model, law)
         self.model, self.law, self.forms = model, law, conditional_forms(model)
         self.symbols = symbols_under(model, law)
-        laws, transfer = (law, model.v, model.e), model.transfer
+        laws = (*each(law), model.v, model.e)
         self.cumulants = [
-            np.array([*map(one.unit_cumulant, range(CUMULANTS))], float) for one in laws
+            np.array([*map(one.unit_cumulant, range(CUMULANTS))], float) for one in laws[-3:]
         ]
-        self.is_gaussian = law.is_gaussian and self.forms.v.family is not None
-        self.centre = self._table([mean_of_m(model, law)])
-        self.numerator = self._table(transfer.numerator)
-        self.sections = [(self._table(a), n) for a, n in Counter(transfer.sections).items()]
+        self.is_gaussian = laws[0].is_gaussian and self.forms.v.family is not None
         parts = [((one.var,), one.transfer.numerator, one.transfer.denominator) for one in laws]
         self._laws = [[compile_function(self.symbols, part) for part in one] for one in parts]
         v = self.forms.v
         self._smoothing = compile_function(self.symbols, (v.variance * int(v.is_gaussian),))
 
+    @cached_property
+    def centre(self) -> Table:
+        return self._table([mean_of_m(self.model, self.law)])
+
+    @cached_property
+    def paths(self) -> list[tuple[Table, list[tuple[Table, int]]]]:
+        """For each input, the numerator and each section of the denominator with its power."""
+        return [
+            (
+                self._table(g.numerator),
+                [(self._table(a), n) for a, n in Counter(g.sections).items()],
+            )
+            for g in (source.transfer for source in sources(self.model, self.law))
+        ]
+
     def filters(self, point: Sequence[float]) -> list[Filter]:
-        """Those that make u, v and e out of white noise."""
+        """Those that make each input, v and e out of white noise."""
         found = [(var(*point)[0], b(*point), a(*point)) for var, b, a in self._laws]
-        if not (found[0][0] > 0 and any(found[0][1]) and found[1][0] >= 0 and found[2][0] >= 0):
+        varies = all(var > 0 and any(numerator) for var, numerator, _ in found[:-2])
+        if not (varies and found[-2][0] >= 0 and found[-1][0] >= 0):
             raise SymwienerError("The BLA needs an input that varies, and no negative variance.")
         return found
 
@@ -93,7 +109,7 @@ class BlaNumbers:
         unknowns, present = self.symbols[: len(self.model.parameters)], form.free_symbols
         return [form, *(derivative(form, one) if one in present else S.Zero for one in unknowns)]
 
-    def _table(self, values: Sequence[Expr]) -> Callable[[Sequence[float]], Array]:
+    def _table(self, values: Sequence[Expr]) -> Table:
         """The values, and below them ∂/∂θ."""
         entries = np.array([self._jet(value) for value in values], object).T
         varies = np.array([[not entry.is_Number for entry in row] for row in entries])
@@ -125,17 +141,37 @@ class BlaNumbers:
 class InputSignals:
     """At a point: the impulse responses of u, v, e, and of m and each ∂m/∂θ, with their means.
 
-    They are responses to unit white noise. That of m is advanced by a `delay` of the dynamics.
+    They are responses to unit white noise, interleaved but for those of the `inputs`. That of m is
+    advanced by a `delay` of the dynamics. For dynamics in s, it is `given` with its gradient.
     """
 
     def __init__(
-        self, numbers: BlaNumbers, point: Sequence[float], delay: int = 0, spare: int = 0
+        self,
+        numbers: BlaNumbers,
+        point: Sequence[float],
+        delay: int = 0,
+        spare: int = 0,
+        given: Given | None = None,
     ) -> None:
-        self.u, self.v, self.e = map(_response, numbers.filters(point))
-        self.centre, self._law = numbers.centre(point)[:, 0], UNIT_LAWS[numbers.law.name]
-        sections = [(section(point), count) for section, count in numbers.sections]
-        numerator = numbers.numerator(point)[:, delay:]
-        self.taps = _responses(numerator, sections, np.pad(self.u, (0, spare)))
+        *self.inputs, v, e = map(_response, numbers.filters(point))
+        self._law, stride = UNIT_LAWS[numbers.law.name], len(self.inputs)
+        self.v, self.e = interleaved([v], stride), interleaved([e], stride)
+        if given:
+            taps, self.centre = given
+            length = _checked(max(taps.shape[1] // stride, *map(len, self.inputs))) + spare
+            self.taps = np.pad(taps, ((0, 0), (0, stride * length - taps.shape[1])))
+            return
+        self.centre, length = numbers.centre(point)[:, 0], max(map(len, self.inputs)) + spare
+        self.taps = interleaved(
+            [
+                _responses(
+                    numerator(point)[:, delay:],
+                    [(section(point), count) for section, count in sections],
+                    np.pad(u, (0, length - len(u))),
+                )
+                for (numerator, sections), u in zip(numbers.paths, self.inputs, strict=True)
+            ]
+        )
 
     def require_convergence(self, swing: Array, h: Array) -> None:
         """Refuse the mean of an h whose product with the density of m has not died away."""
@@ -158,12 +194,20 @@ class InputSignals:
 
 
 class BlaPoint:
-    """The regression of y on the input at these lags. Row 0 is E y, and the other rows are β."""
+    """The regression of y on each input at these lags. Row 0 is E y, and the other rows are β."""
 
-    def __init__(self, numbers: BlaNumbers, point: Sequence[float], lags: range, size: int) -> None:
+    def __init__(
+        self,
+        numbers: BlaNumbers,
+        point: Sequence[float],
+        lags: range,
+        size: int,
+        given: Given | None = None,
+    ) -> None:
         # The regressors and the dynamics share a delay, which changes nothing.
-        self._signals = signals = InputSignals(numbers, point, lags.start, len(lags) - 1)
-        regressors = Regressors(signals.u, len(lags))
+        delay = 0 if given else lags.start
+        self._signals = signals = InputSignals(numbers, point, delay, lags.stop - delay - 1, given)
+        regressors = Regressors(signals.inputs, range(lags.start - delay, lags.stop - delay))
         self._numbers, self._centre, self._taps = numbers, signals.centre, signals.taps
         taps, smooth = self._taps[0], numbers.smoothness(point)
         self._regression: Regression | GaussianRegression = (

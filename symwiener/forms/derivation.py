@@ -1,7 +1,8 @@
 """`derive`, and the closed forms that it returns."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, ImmutableMatrix
@@ -10,9 +11,12 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.names import AVERAGED as AVERAGED
 from symwiener.forms.names import CONDITIONAL as CONDITIONAL
 from symwiener.forms.names import MEANINGS, FormName
+from symwiener.model.input_laws import InputLaw, as_law, changed, each, for_model, sampled_input
 from symwiener.model.latex import Latex
 from symwiener.model.laws import Law
-from symwiener.model.statement import law_line, model_lines, shown
+from symwiener.model.refusals import INTEGRATOR, SEVERAL, refuse
+from symwiener.model.sampling import checked_step, sampled_model, with_sampled_noise
+from symwiener.model.statement import input_lines, model_lines, shown
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.conditional import conditional_forms
@@ -30,19 +34,32 @@ QUICK_OPERATIONS = 10  # in a sensor whose forms may be derived just to be displ
 SHORT_LATEX = 500  # characters
 
 
-def derive(model: Wiener, input: Law | None = None, lags: int | None = None) -> "Forms":
+def derive(
+    model: Wiener,
+    input: Law | Mapping[str, Law] | None = None,
+    lags: int | None = None,
+    *,
+    dt: Any = None,
+    t: Any = None,
+) -> "Forms":
     """The closed forms of a model, each computed on first use.
 
-    The forms that are averaged over the input need its law, `input`. `lags` is the number of
-    entries of the BLA.
+    The forms that are averaged over the input need its law, `input`, or for several independent
+    ones a dict of laws by name. `lags` is the number of entries of the BLA for each. Dynamics in s
+    are sampled at the step `dt`, which the forms of one sample do not need. No form takes `t`.
     """
     if not isinstance(model, Wiener):
         raise SymwienerError('model must be a model, such as sw.Wiener("theta + q**-1", "x**3")')
-    if input is not None and not isinstance(input, Law):
-        raise SymwienerError("input must be a law, such as sw.Gaussian() or sw.Uniform(var=1)")
+    if (law := as_law(input)) is None and input is not None:
+        raise SymwienerError(
+            "input must be a law, such as sw.Gaussian() or sw.Uniform(var=1), or a dict of laws"
+        )
+    if t is not None:
+        raise SymwienerError("a formula holds for one step, so give dt=; sw.accuracy takes t=")
     if lags is not None and (isinstance(lags, bool) or not hasattr(lags, "__index__") or lags < 1):
         raise SymwienerError(f"lags must be a positive whole number, not {lags!r}")
-    return _derive(model, input and input.as_input(), lags and int(lags))
+    step = None if dt is None else checked_step(dt)
+    return _derive(model, law and for_model(law, model), lags and int(lags), step)
 
 
 class _Form:
@@ -55,7 +72,8 @@ class _Form:
         if forms is None:
             return self
         if FormName(self.name).is_conditional:
-            return getattr(conditional_forms(forms.model), self.name)
+            model = forms.predicted if self.name == "predictor" else forms.per_sample
+            return getattr(conditional_forms(model), self.name)
         return getattr(forms.averaged if self.name in AVERAGED else forms._serial, self.name)
 
 
@@ -81,11 +99,29 @@ class Forms:
     bla_response: Expr = _Form()
     distortion: Expr = _Form()
 
-    def __init__(self, model: Wiener, input: Law | None, lags: int | None) -> None:
-        self.model, self.input, self._lags = model, input, lags
+    def __init__(
+        self, model: Wiener, input: InputLaw | None, lags: int | None, dt: float | None = None
+    ) -> None:
+        self.model, self.input, self._lags, self.dt = model, input, lags, dt
         self._functions: dict[FormName, FormFunction] = {}
         self._known: dict[FormName, Any] = {}
         self._sandwiches: dict[tuple[str, bool], SandwichForms] = {}
+
+    @cached_property
+    def per_sample(self) -> Wiener:
+        """The model with its noises in q, which is all that the forms of one sample need."""
+        return with_sampled_noise(self.model, self.dt)
+
+    @cached_property
+    def sampled(self) -> Wiener:
+        """The model in q."""
+        return sampled_model(self.model, self.dt)
+
+    @property
+    def predicted(self) -> Wiener:
+        """The same, if m has a formula in the past of one input."""
+        refuse(self.model, (SEVERAL, INTEGRATOR), "predictor", "work out m, and use mean")
+        return self.sampled
 
     def asymptotic_cov(self, method: str) -> ImmutableMatrix:
         """N·Cov(θ̂) for the parameters of the dynamics, all others being known."""
@@ -121,11 +157,11 @@ class Forms:
     def asymptotics(self, explicit: bool = False) -> "Asymptotics":
         from symwiener.forms.asymptotic import Asymptotics
 
-        return Asymptotics(self.model, self.law, self._lags, explicit)
+        return Asymptotics(self.sampled, self.law, self._lags, explicit)
 
     def of_model(self, model: Wiener) -> "Forms":
-        """The forms of another model, under the same input and lags."""
-        return Forms(model, self.input, self._lags)
+        """The forms of another model, under the same input, lags and step."""
+        return Forms(model, self.input, self._lags, self.dt)
 
     def sandwich(self, method: str, explicit: bool = False) -> "SandwichForms":
         """The matrices of a covariance. They are kept, so that each mean is evaluated once."""
@@ -147,9 +183,9 @@ class Forms:
             return self.asymptotics(explicit).covariance_series(inner.arguments[0], order)
         if inner.base == "asymptotic_bias":
             return self.asymptotics(explicit).bias(inner.arguments[0], order)
-        noise = SmallNoise(self.model, order, self.symbols)
+        noise = SmallNoise(self.per_sample, order, self.symbols)
         if inner.base == "predictor":
-            linear = conditional_forms(self.model).linear_output
+            linear = conditional_forms(self.predicted).linear_output
             return noise.conditional("mean").subs(m, linear)
         if inner.is_conditional:
             return noise.conditional(inner.base)
@@ -171,7 +207,8 @@ class Forms:
     @property
     def names(self) -> tuple[str, ...]:
         """The main forms of this model and input: those that an export holds by default."""
-        own = [name for name in CONDITIONAL if name != "predictor" or self.model.transfer.is_fir]
+        is_finite = not self.model.extensions and self.model.transfer.is_fir
+        own = [name for name in CONDITIONAL if name != "predictor" or is_finite]
         return (*own, *(AVERAGED if self.input else ()))
 
     @property
@@ -183,11 +220,11 @@ class Forms:
     @property
     def route(self) -> str:
         """How the expectations over v are taken, such as "moments" or "quadrature"."""
-        return conditional_forms(self.model).route
+        return conditional_forms(self.per_sample).route
 
     @property
     def lags(self) -> int | None:
-        """The number of entries of the BLA."""
+        """The number of entries of the BLA for each input."""
         return self.averaged.lags if self.input else self._lags
 
     @cached_property
@@ -195,28 +232,28 @@ class Forms:
         """What must not be negative for the forms to hold, and what each such quantity is."""
         model = self.model
         found = [(c, "a width or a step of the sensor") for c in conditions(model.sensor)]
-        for name, law in (("v", model.v), ("e", model.e), ("u", self.input)):
-            if law is not None:
-                found.append((law.var, f"the variance of {name}"))
-                found.append((law.std, f"the standard deviation of {name}"))
+        inputs = [("u", law) for law in each(self.input)] if self.input else []
+        for name, law in (("v", model.v), ("e", model.e), *inputs):
+            found.append((law.var, f"the variance of {name}"))
+            found.append((law.std, f"the standard deviation of {name}"))
         plain = {q for q, _ in found if q.is_number or (q.is_Pow and q.exp.is_even)}
         return tuple(item for item in found if item[0] not in plain)
 
     @property
-    def law(self) -> Law:
-        """That of the input, for a form that needs one."""
+    def law(self) -> InputLaw:
+        """That of the input in q, for a form that needs one."""
         if self.input is None:
             raise SymwienerError(
                 "this form is an average over the input, so it needs the input's law: "
                 "derive(model, input=sw.Gaussian())"
             )
-        return self.input
+        return changed(self.input, lambda law: sampled_input(law, self.dt))
 
     @cached_property
     def averaged(self) -> "BlaForms":
         from symwiener.forms.bla import bla_forms
 
-        return bla_forms(self.model, self.law, self._lags)
+        return bla_forms(self.sampled, self.law, self._lags)
 
     def lambdify(self, name: str, *arguments: Any, **keywords: Any) -> "FormFunction":
         """The form as a NumPy function of `m` and the symbols, by keyword. It broadcasts.
@@ -231,10 +268,10 @@ class Forms:
         return self._functions[key]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return derive, (self.model, self.input, self._lags)
+        return partial(derive, dt=self.dt), (self.model, self.input, self._lags)
 
     def __repr__(self) -> str:
-        given = {"input": self.input, "lags": self._lags}
+        given = {"input": self.input, "lags": self._lags, "dt": self.dt}
         options = "".join(f", {key}={value!r}" for key, value in given.items() if value)
         return f"sw.derive({self.model!r}{options})"
 
@@ -245,8 +282,7 @@ class Forms:
         model = self.model
         write = Latex(self.symbols)
         lines = model_lines(model, write)
-        if self.input:
-            lines.append(law_line("u(t)", self.input, write))
+        lines += input_lines(self.input, self.dt, write)
         if model.sensor.count_ops() <= QUICK_OPERATIONS and model.v.is_white and model.e.is_white:
             with suppress(SymwienerError):  # asking for the form itself will say why
                 short = labelled_forms(model).definition

@@ -11,11 +11,13 @@ from symwiener.forms.bla_numbers import BlaPoint, InputSignals, bla_numbers
 from symwiener.forms.compile import compile_function, compile_jets
 from symwiener.forms.compile.moments import WIDEST
 from symwiener.forms.numerical import Point, symbols_under
+from symwiener.model.input_laws import InputLaw
 from symwiener.model.laws import Law
 from symwiener.model.symbols import m, x
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.bla.record import RECORD, autocovariance, filtered, white_noise
+from symwiener.numeric.bla.signals import at_lags
 from symwiener.numeric.filtered_noise import FilteredNoise
 from symwiener.numeric.interpolation import interpolate
 from symwiener.numeric.laws import UNIT_LAWS
@@ -30,7 +32,7 @@ SHARPEST = 1e5  # the spread of y over that of e. The integrals lose as many dig
 COVARIANCE = Dummy("r")
 
 
-def input_mean(model: Wiener, law: Law, h: Expr, factors: Factors, point: Point) -> float:
+def input_mean(model: Wiener, law: InputLaw, h: Expr, factors: Factors, point: Point) -> float:
     """E[h(m) x₁ x₂], or with fewer factors."""
     spare = max((one.lag for one in factors), default=0)
     signals = InputSignals(bla_numbers(model, law), point, spare=spare)
@@ -42,13 +44,14 @@ def input_mean(model: Wiener, law: Law, h: Expr, factors: Factors, point: Point)
             row = 1 + model.parameters.index(one.by[0].name)
             levels[at], rows[at] = signals.centre[row], signals.taps[row]
         else:
-            levels[at], rows[at, one.lag : one.lag + len(signals.u)] = 0, signals.u
+            past = at_lags(signals.inputs, range(one.lag, one.lag + 1))[one.input]
+            levels[at], rows[at, : len(past)] = 0, past
     joint = means.second(rows[:1], rows[1:]).item()
     return float(levels.prod() * means.mean() + levels[::-1] @ means.first(rows) + joint)
 
 
 @lru_cache(maxsize=8)  # every entry of a matrix has the same weight, which may take seconds
-def _weight(model: Wiener, law: Law, h: Expr, point: Point, nodes: bytes) -> Array:
+def _weight(model: Wiener, law: InputLaw, h: Expr, point: Point, nodes: bytes) -> Array:
     numbers, forms, at = bla_numbers(model, law), conditional_forms(model), np.frombuffer(nodes)
     signals, arguments = InputSignals(numbers, point), (m, *numbers.symbols)
     compiled, spent = compile_function(arguments, (h,)), 0

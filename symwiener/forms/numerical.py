@@ -11,7 +11,8 @@ from sympy.core.function import AppliedUndef
 from sympy.utilities.lambdify import implemented_function
 
 from symwiener.errors import SymwienerError
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import InputLaw, family
+from symwiener.model.refusals import ACTUATOR, refuse
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.program import outermost
 from symwiener.symbolic.sums import NoClosedForm
@@ -22,17 +23,23 @@ Numbers = Callable[[Point], Any]
 _SERIAL = count(1)
 
 
-def symbols_under(model: Wiener, law: Law) -> tuple[Symbol, ...]:
+def symbols_under(model: Wiener, law: InputLaw) -> tuple[Symbol, ...]:
     """The model's parameters, then those of the input's law."""
     return tuple(map(Symbol, dict.fromkeys(model.parameters + law.parameters)))
 
 
-def require_numbers(model: Wiener, law: Law, error: NoClosedForm) -> None:
+def require_numbers(model: Wiener, law: InputLaw, error: NoClosedForm | None = None) -> None:
     """Where numbers cannot stand in for a closed form, say why there is neither."""
     try:
         model.require_specified(law)
+        refuse(model, (ACTUATOR,), "a numerical average over the input", "use sw.accuracy")
+        if not family(law):
+            raise SymwienerError(
+                "a numerical average does not take several inputs with laws of different "
+                "families; use sw.accuracy"
+            )
     except SymwienerError as refusal:
-        raise SymwienerError(f"{error} And {refusal}") from None
+        raise SymwienerError(f"{error} And {refusal}" if error else str(refusal)) from None
 
 
 def numerical_function(name: str, table: Numbers, indices: int = 0, **attributes: Any) -> Any:

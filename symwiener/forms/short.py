@@ -38,11 +38,11 @@ def short_forms(forms: "Forms", name: FormName) -> dict[str, Any]:
         asymptotics = forms.asymptotics()
         found = _covariance(asymptotics.written(*name.arguments))
         if asymptotics.is_written_at_a_level(*name.arguments):
-            found["level"] = mean_of_m(forms.model, forms.law)
+            found["level"] = mean_of_m(forms.sampled, forms.law)
     elif name.base in LABELS:
-        found = {name.base: labelled_forms(forms.model).definition(name.base)}
+        found = {name.base: labelled_forms(forms.per_sample).definition(name.base)}
     elif name.base == "predictor" and forms.route != "moments":
-        labelled = labelled_forms(forms.model)
+        labelled = labelled_forms(forms.predicted)
         found = {name.base: labelled.definition("mean").xreplace({m: labelled.linear_output})}
     else:
         form = forms.form(str(name))
@@ -71,7 +71,7 @@ def equations(sheet: Sheet, forms: "Forms", name: FormName) -> list[Equation]:
     for equation in found:  # which grows
         for label in sorted(equation.value.free_symbols & _NAMES.keys(), key=[*_NAMES].index):
             if label not in sheet.defined:
-                definition = labelled_forms(forms.model).definition(_NAMES[label])
+                definition = labelled_forms(forms.per_sample).definition(_NAMES[label])
                 WRITTEN.check(written_size([definition]))
                 found += sheet.equations(_NAMES[label], definition)
     return found

@@ -10,11 +10,13 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.bla import BlaForms
 from symwiener.forms.numerical import Point, numerical_function, require_numbers, symbols_under
 from symwiener.model.laws import Law
+from symwiener.model.refusals import SEVERAL, refuse
 from symwiener.model.symbols import omega
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bla.closed import MAX_NODES
 from symwiener.symbolic.serial import ClosedSerial, on_circle
 from symwiener.symbolic.size import written_size
+from symwiener.symbolic.sources import Source
 from symwiener.symbolic.sums import NoClosedForm
 
 MAX_LAG = 1000
@@ -34,18 +36,18 @@ class SerialForms:
 
     @cached_property
     def bla_response(self) -> Expr:
-        self._require_omega()
-        if self._closed.bla.obeys_bussgang:
-            return self._bla.bla_gain * on_circle(self._bla.model.dynamics)
+        source = self._only_input("bla_response")
+        if self._closed.bla.obeys_bussgang(source):
+            return self._bla.bla_gain * source.slope * on_circle(source.dynamics)
         if (form := self._attempt(self._closed.bla_response)) is not None:
             return form
         part = self._numerical("bla_response", _cross_spectrum, 1)
         real, imaginary = (part(index, *self._symbols, omega) for index in (0, 1))
-        return (real + I * imaginary) / on_circle(self._bla.law.filter)
+        return (real + I * imaginary) / on_circle(source.law.filter)
 
     @cached_property
     def distortion(self) -> Expr:
-        self._require_omega()
+        self._only_input("distortion")
         if (form := self._attempt(self._closed.distortion)) is not None:
             return form
         return self._numerical("distortion", _distortion)(*self._symbols, omega)
@@ -60,11 +62,20 @@ class SerialForms:
         return form
 
     def _numerical(self, name: str, table: Callable[..., Any], indices: int = 0) -> Any:
+        refuse(
+            self._bla.model,
+            (SEVERAL,),
+            f"{name} has no closed form here, and its numerical one",
+            "use sw.simulate",
+        )
         return numerical_function(name, partial(table, self._bla.model, self._bla.law), indices)
 
-    def _require_omega(self) -> None:
+    def _only_input(self, name: str) -> Source:
+        """For a form in omega."""
+        refuse(self._bla.model, (SEVERAL,), name, "bla gives the impulse response from each")
         if omega in self._symbols:
             raise SymwienerError("omega is the frequency here; call the parameter something else")
+        return self._closed.bla.inputs[0]
 
 
 # Each point ends in the lag or the frequency. NumPy is loaded only when they are called.

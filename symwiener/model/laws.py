@@ -169,6 +169,11 @@ class Law:
         vars(law).update(filter=gain * self.filter)
         return law
 
+    def held(self, filter: Expr, dt: Expr) -> Self:
+        """With a `filter` in q, and `var` as the intensity of a noise held over steps of `dt`."""
+        self.require_specified()
+        return type(self)(self.var / dt, self.mean, filter)
+
     def as_input(self) -> Self:
         if self.drifts:
             raise SymwienerError(

@@ -1,5 +1,6 @@
 """A model and its laws as equations, in any notation."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from symwiener.model.notation import Notation
@@ -35,6 +36,18 @@ def model_lines(model: "Wiener", write: Notation) -> list[Line]:
         law_line("v(t)", model.v, write),
         law_line("e(t)", model.e, write),
     ]
+
+
+def input_lines(
+    law: "Law | Mapping[str, Law] | None", dt: float | None, write: Notation
+) -> list[Line]:
+    """The law of each input, if there is one, and any step at which the model is sampled."""
+    if isinstance(law, Mapping):
+        named = {write.letter("u", str(k)): one for k, one in enumerate(law.values(), 1)}
+    else:
+        named = {"u": law} if law else {}
+    lines = [law_line(f"{signal}(t)", one, write) for signal, one in named.items()]
+    return [*lines, (write.word("dt"), f"= {dt:g}")] if dt else lines
 
 
 def law_line(signal: str, law: "Law", write: Notation) -> Line:

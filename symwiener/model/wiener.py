@@ -102,7 +102,7 @@ class Wiener:
 
     @cached_property
     def transfer(self) -> Transfer:
-        self.require_plain("this")
+        self.require_plain("a single transfer function")
         return Transfer.of(self.dynamics)
 
     @cached_property
@@ -137,7 +137,7 @@ class Wiener:
                 "the sensor f(x) is unspecified, so it has only forms in its derivatives: "
                 "fim_taylor1, fim_taylor2 and series; for anything else give one, such as x**3"
             )
-        for law in (self.v, self.e, input):
+        for law in (self.v, self.e, *(input.values() if isinstance(input, Mapping) else [input])):
             if isinstance(law, Law):
                 law.require_specified()
 

@@ -14,10 +14,12 @@ from symwiener.fitting.figure import draw_sensor
 from symwiener.forms.derivation import derive
 from symwiener.forms.names import IN_FREQUENCY
 from symwiener.model.laws import Law
+from symwiener.model.sampling import checked_step
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.studies.design import checked_interval
-from symwiener.system.compiled import named, parameter_values, system_of
+from symwiener.system.compiled import checked_model, named, parameter_values, system_of
+from symwiener.system.simulation import input_at
 
 Values = Mapping[str, float] | None
 Range = Mapping[str, tuple[float, float]] | None
@@ -40,13 +42,18 @@ _LABELS = {
 }
 
 
-def sensor(model: Wiener, at: Values = None, *, over: Range = None, ax: Any = None) -> Any:
+def sensor(
+    model: Wiener, at: Values = None, *, over: Range = None, dt: Any = None, ax: Any = None
+) -> Any:
     """The sensor f, with the mean of y and the band that holds 95% of y, against m.
 
     `at` gives the symbols of the sensor and the noises. `over` is {"m": (-2, 2)} by default.
+    A noise filter in s needs the step `dt`.
     """
-    given = named(system_of(model).names, at)
-    system = system_of(Wiener("1", model.sensor, v=model.v, e=model.e))
+    given = named(checked_model(model).parameters, at)
+    system = system_of(
+        Wiener("1", model.sensor, v=model.v, e=model.e), None if dt is None else checked_step(dt)
+    )
     theta = system.theta({name: given[name] for name in system.names if name in given})
     _, m = _abscissa(["m"], over or _SPAN, _POINTS)
     (ax,) = panels(ax)
@@ -60,6 +67,7 @@ def forms(
     at: Values = None,
     *,
     over: Range = None,
+    dt: Any = None,
     label: str | None = None,
     ax: Any = None,
 ) -> Any:
@@ -68,7 +76,7 @@ def forms(
     `at` gives the other symbols, and m too if it is not the one that varies. `label` tells the
     curves from those of another model on the same axes.
     """
-    names, derived = [names] if isinstance(names, str) else list(names), derive(model)
+    names, derived = [names] if isinstance(names, str) else list(names), derive(model, dt=dt)
     if not names or not all(isinstance(name, str) and name in _LABELS for name in names):
         raise SymwienerError(f"Choose the forms to draw from {', '.join(_LABELS)}, not {names!r}.")
     symbols = ["m", *derived.symbols]
@@ -86,9 +94,10 @@ def bla(
     model: Wiener,
     at: Values = None,
     *,
-    input: Law,
+    input: Law | Mapping[str, Law],
     over: Range = None,
     lags: int | None = None,
+    dt: Any = None,
     label: str | None = None,
     ax: Any = None,
 ) -> Any:
@@ -96,7 +105,7 @@ def bla(
 
     By default the model's first parameter runs from -0.9 to 0.9, where a single pole is stable.
     """
-    derived = derive(model, input, lags)
+    derived = derive(model, input, lags, dt=dt)
     over = over or dict.fromkeys(derived.symbols[:1], (-0.9, 0.9))
     # An entry with no closed form costs an integral at each point.
     points = _POINTS if derived.averaged.is_closed("bla") else _POINTS // 5
@@ -104,17 +113,22 @@ def bla(
     values = parameter_values(derived.symbols, at, complete=False) | {variable: x}
     entries = derived.lambdify("bla")(**values)[..., 0].T
     (ax,) = panels(ax)
-    _draw(ax, x, {f"β{subscript(k)}": entry for k, entry in enumerate(entries, 1)}, label)
+    owners = [f" of {name}" for name in model.inputs] if model.inputs[1:] else [""]
+    lagged = range(1, 1 + len(entries) // len(owners))
+    names = (f"β{subscript(k)}{owner}" for owner in owners for k in lagged)
+    _draw(ax, x, dict(zip(names, entries, strict=True)), label)
     return _finished(ax, variable, f"β({notation(variable)})")
 
 
-def spectrum(model: Wiener, at: Values = None, *, input: Law, ax: Any = None) -> Any:
+def spectrum(
+    model: Wiener, at: Values = None, *, input: Law, dt: Any = None, ax: Any = None
+) -> Any:
     """The spectrum of y, split into the output of the BLA and the distortion, in decibels."""
-    derived = derive(model, input)
+    derived = derive(model, input, dt=dt)
     values = parameter_values(derived.symbols, at, complete=True)
     omega = np.linspace(0, np.pi, _POINTS)
     response, distortion = (derived.lambdify(name)(omega=omega, **values) for name in IN_FREQUENCY)
-    law = derived.law.subs(**{name: values[name] for name in derived.law.parameters})
+    law = input_at(derived.law, values)
     above, below = (
         polyval(np.exp(-1j * omega), np.array(part, float))
         for part in (law.transfer.numerator, law.transfer.denominator)

@@ -11,11 +11,12 @@ from symwiener.display.progress import track
 from symwiener.errors import SymwienerError
 from symwiener.fitting.storage import json_ready
 from symwiener.model.grammar import Value, to_text
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import as_law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.accuracy import Accuracy, accuracy
 from symwiener.studies.accuracy.merit import criterion_named, mean_square_error
 from symwiener.system.compiled import parameter_values, system_of
+from symwiener.system.simulation import input_parameters, step_of
 
 
 class Entry(NamedTuple):
@@ -65,6 +66,8 @@ def compare(
     input: Any,
     sensors: Sequence[Value] | None = None,
     n: int | None = None,
+    dt: Any = None,
+    t: Any = None,
     method: str = "ml",
     criterion: str = "D",
     lags: int | None = None,
@@ -72,30 +75,31 @@ def compare(
 ) -> Comparison:
     """The accuracy of `method` with each of `sensors` in the model's place, under each input.
 
-    `input` is a law, a list of laws, or one sequence. Only the parameters of the dynamics and the
-    offset are judged. Those of a sensor or a noise are estimated too, at whatever that costs.
+    `input` is a law, a list of laws, or one sequence, each by name for several inputs. Only the
+    parameters of the dynamics, the actuators and the offset are judged. Those of a sensor or a
+    noise are estimated too, at whatever that costs. `dt` and `t` are as for `accuracy`.
     """
-    criterion, system = criterion_named(criterion), system_of(model)
+    criterion, system = criterion_named(criterion), system_of(model, step_of(model, dt, t))
     if not (judged := tuple(system.names[index] for index in system.dynamic)):
         raise SymwienerError("The dynamics and the offset have no parameter to compare on.")
     if sensors is not None and (isinstance(sensors, str) or not hasattr(sensors, "__iter__")):
         sensors = [sensors]
     models = dict.fromkeys(
-        Wiener(model.dynamics, sensor, offset=model.offset, v=model.v, e=model.e)
+        model.replace(sensor=sensor)
         for sensor in ["x", *([model.sensor] if sensors is None else sensors)]
     )
     inputs = _inputs(input)
-    names = [name for one in (*models, *inputs) for name in getattr(one, "parameters", ())]
-    values = parameter_values(names, at)
-    entries, settings = [], {"n": n, "lags": lags, "simulations": simulations}
+    groups = (*(one.parameters for one in models), *map(input_parameters, inputs))
+    values = parameter_values([name for group in groups for name in group], at)
+    entries, settings = [], {"n": n, "dt": dt, "t": t, "lags": lags, "simulations": simulations}
     cases = list(product(inputs, models))
     for law, one in track(cases, len(cases), "Comparison"):
-        own = {name: values[name] for name in (*one.parameters, *getattr(law, "parameters", ()))}
+        own = {name: values[name] for name in (*one.parameters, *input_parameters(law))}
         found = accuracy(one, own, input=law, method=method, **settings)
         square = mean_square_error(found, judged, criterion)
         if one is cases[0][1]:
             yardstick = square
-        label = repr(law).removeprefix("sw.") if isinstance(law, Law) else "given"
+        label = repr(law).replace("sw.", "") if as_law(law) else "given"
         efficiency = yardstick / square if square else math.nan
         entries.append(Entry(to_text(one.sensor), label, found, efficiency))
     return Comparison(tuple(entries), judged, criterion)
@@ -103,6 +107,4 @@ def compare(
 
 def _inputs(input: Any) -> list[Any]:
     given = input if isinstance(input, list | tuple) else [input]
-    if given and all(isinstance(one, Law) for one in given):
-        return [law.as_input() for law in given]
-    return [input]
+    return list(map(as_law, given)) if given and all(map(as_law, given)) else [input]

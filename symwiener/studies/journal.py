@@ -95,8 +95,9 @@ class Journal:
             )
         if any_seed:
             self.settings["seed"] = str(abs(int(saved["settings"]["seed"])))
-        theirs = {"likelihood": "marginal"} | saved["settings"]
-        other = [key for key, ours in self.settings.items() if theirs[key] != ours]
+        untimed = {"dt": None, "t": None}
+        theirs = {"likelihood": "marginal"} | untimed | saved["settings"]
+        other = [key for key, ours in (untimed | self.settings).items() if theirs[key] != ours]
         if other == ["likelihood"]:
             raise SymwienerError(
                 "its runs of 'ml' took each sample alone, and 'ml' now uses the noise's memory"

@@ -21,8 +21,7 @@ from symwiener.studies.accuracy import Forecast
 from symwiener.studies.journal import Journal
 from symwiener.studies.parallel import Workers
 from symwiener.studies.study import Outcome, Study
-from symwiener.system.compiled import system_of
-from symwiener.system.record import Experiment, Record
+from symwiener.system.noise import Noise
 from symwiener.system.simulation import Simulator, count, generator
 
 MAX_RUNS = 10**7
@@ -34,6 +33,8 @@ def monte_carlo(
     *,
     input: Any,
     n: int | None = None,
+    dt: Any = None,
+    t: Any = None,
     runs: int = 1000,
     methods: str | Sequence[str] = ("ml",),
     rng: Any = None,
@@ -46,14 +47,15 @@ def monte_carlo(
 
     Every method sees the same records, and no fit sees the truth. `workers` is the most processes
     to use (every core by default) or a Dask `Client`, and never changes the estimates. The study
-    is saved to the JSON file `output` as it goes, and the same call resumes from there.
+    is saved to the JSON file `output` as it goes, and the same call resumes from there. `input`,
+    `dt` and `t` are as for `simulate`.
     """
     is_list = isinstance(methods, Iterable) and not isinstance(methods, str)
     names = tuple(dict.fromkeys(map(str, methods if is_list else [methods])))
     if not names:
         raise SymwienerError("methods is empty. Name at least one, such as 'ml'.")
     runs = count(runs, "runs", MAX_RUNS)
-    truth = Simulator(model, at, input, n)
+    truth = Simulator(model, at, input, n, dt, t)
     options = Options.of(truth.law, lags, simulations, None)
     workers = Workers.of(workers)
     job = Run(truth, _visible_truth(truth), names, options, int(generator(rng).integers(2**63)))
@@ -102,17 +104,21 @@ class Run:
 
     def settings(self) -> dict[str, Any]:
         """Everything that decides the result of a run, ready for JSON."""
-        truth, source = self.truth, self.truth.input
-        system = system_of(truth.model)
+        truth, clock, system = self.truth, self.truth.clock, self.truth.system
+        inputs = [
+            repr(one.law) if isinstance(one, Noise) else _digest(one) for one in truth.sources
+        ]
         # Under coloured noise `ml` once meant the likelihood of each sample alone.
         is_joint = any(method_named(name).filters(system) for name in self.methods)
         return {
             **({"likelihood": "joint"} if is_joint else {}),
             "model": truth.model.to_dict(),
             "at": truth.values,
-            "input": f"sha256:{hashlib.sha256(source.tobytes()).hexdigest()}"
-            if isinstance(source, np.ndarray)
-            else repr(source.law),
+            "input": dict(zip(truth.model.inputs, inputs, strict=True))
+            if inputs[1:]
+            else inputs[0],
+            **({} if clock.dt is None else {"dt": clock.dt}),
+            **({} if clock.stamps is None else {"t": _digest(clock.stamps)}),
             "n": truth.n,
             "methods": list(self.methods),
             "lags": self.options.lags,
@@ -121,11 +127,17 @@ class Run:
         }
 
     def fitter(self, rng: np.random.Generator) -> Fitter:
-        record = Record((Experiment(*self.truth.draw(rng)),))
-        return Fitter(self.truth.model, record, initial="auto" if self.truth.law else "rest")
+        truth = self.truth
+        is_running = truth.is_random and not truth.system.dynamics.integrators
+        record = truth.record(*truth.draw(rng))
+        return Fitter(truth.model, record, initial="auto" if is_running else "rest")
+
+
+def _digest(values: Array) -> str:
+    return f"sha256:{hashlib.sha256(values.tobytes()).hexdigest()}"
 
 
 def _visible_truth(truth: Simulator) -> Array:
     """The truth, or its mirror image if that is the one of the two which a fit reports."""
-    signs = mirror(system_of(truth.model))
+    signs = mirror(truth.system)
     return truth.theta if signs is None or truth.theta[signs.argmin()] >= 0 else truth.theta * signs

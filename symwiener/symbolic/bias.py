@@ -46,7 +46,7 @@ def bias_terms(noise: SmallNoise, method: str, theta: Sequence[Symbol], mean: Me
         for count in range(1, order // 2 + 1):
             for chosen in combinations_with_replacement(theta, count):
                 wrt = tuple(sorted((*by, *chosen), key=str))
-                if reduce(derivative, wrt, noise.model.dynamics) != 0:
+                if any(reduce(derivative, wrt, path.dynamics) != 0 for path in noise.model.paths):
                     ways = prod(factorial(chosen.count(one)) for one in set(chosen))
                     term = _product(
                         [[held(signals, Factor(wrt)) / ways], *map(delta.__getitem__, chosen)], size

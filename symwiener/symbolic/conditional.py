@@ -1,5 +1,6 @@
 """The forms of one sample, as functions of m = G(q) u + offset."""
 
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from math import comb, inf
 
@@ -22,6 +23,7 @@ from sympy import (
 from symwiener.errors import SymwienerError
 from symwiener.model.dynamics import Transfer
 from symwiener.model.limits import Limit
+from symwiener.model.paths import U
 from symwiener.model.sensors import quantize
 from symwiener.model.symbols import m, t, u, x
 from symwiener.model.wiener import Wiener
@@ -172,10 +174,14 @@ class ConditionalForms:
     @cached_property
     def linear_output(self) -> Expr:
         """m in u(t), u(t - 1), …"""
-        transfer = self.model.transfer
+        transfer, actuator = Transfer.of(self.model.dynamics), self.model.actuator
+
+        def drive(lag: Expr) -> Expr:
+            return actuator.xreplace({U: u(t - lag)})
+
         if not transfer.is_fir:
-            return _endless_sum(transfer) + self.model.offset
-        taps = (g * u(t - lag) for lag, g in enumerate(transfer.numerator))
+            return _endless_sum(transfer, drive) + self.model.offset
+        taps = (g * drive(lag) for lag, g in enumerate(transfer.numerator))
         return Add(*taps, self.model.offset)
 
     @cached_property
@@ -183,7 +189,7 @@ class ConditionalForms:
         """The mean in u(t), u(t - 1), …, as in equation (15) of the 2015 paper."""
         linear = self.linear_output
         predictor = self.mean.xreplace({m: linear})
-        if not self.model.transfer.is_fir:
+        if self.model.extensions or not self.model.transfer.is_fir:
             return predictor
         if self._degree < MAX_EXPANDED_TERMS and self.mean.atoms(Add) <= {self.mean}:
             taps = len(Add.make_args(linear))
@@ -243,15 +249,15 @@ class ConditionalForms:
         )
 
 
-def _endless_sum(transfer: Transfer) -> Expr:
-    """Σ gₖ u(t − k), where g(k) stands for an impulse response that has no real formula."""
+def _endless_sum(transfer: Transfer, drive: Callable[[Expr], Expr]) -> Expr:
+    """Σ gₖ drive(k), where g(k) stands for an impulse response that has no real formula."""
     try:
         response = Response.of(transfer)
     except NoClosedForm:
-        return Sum(Function("g")(LAG) * u(t - LAG), (LAG, 0, oo))
-    head = (g * u(t - lag) for lag, g in enumerate(response.head))
+        return Sum(Function("g")(LAG) * drive(LAG), (LAG, 0, oo))
+    head = (g * drive(lag) for lag, g in enumerate(response.head))
     tail = Add(*(size * pole**LAG for pole, size in response.tail.items()))
-    return Add(*head, Sum(tail * u(t - LAG - len(response.head)), (LAG, 0, oo)))
+    return Add(*head, Sum(tail * drive(LAG + len(response.head)), (LAG, 0, oo)))
 
 
 def _information(mean_slope: Expr, variance_slope: Expr, variance: Expr) -> Expr:

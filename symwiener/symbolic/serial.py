@@ -9,7 +9,7 @@ from typing import TypeVar
 from sympy import Abs, Add, Expr, I, S, chebyshevt_poly, cos, exp, oo, sign, sqrt
 
 from symwiener.model.dynamics import Transfer
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import InputLaw
 from symwiener.model.symbols import m, omega, q
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.bla.closed import ClosedBla
@@ -32,17 +32,16 @@ Lagged = TypeVar("Lagged", Expr, Response)  # a quantity at one lag, or at all
 class ClosedSerial:
     """One that has no closed form raises NoClosedForm."""
 
-    def __init__(self, model: Wiener, law: Law) -> None:
+    def __init__(self, model: Wiener, law: InputLaw) -> None:
         self.model, self.law, self.bla = model, law, ClosedBla(model, law, 1)
-        sources = ((law, model.dynamics * law.filter), (model.v, model.v.filter))
-        self.sources = [(one, response) for one, response in sources if one.var != 0]
+        self.sources = [(one, one.filter) for one in self.bla.sources if one.law.var != 0]
         self.is_gaussian = all(one.is_gaussian for one, _ in self.sources)
 
     def autocovariance(self, lag: int) -> Expr:
         model, own = self.model, self.model.e.var * _correlation(self.model.e.filter, 1, 1, lag)
 
         def shared(i: int, j: int) -> Expr:
-            orders = ((law.cumulant(i + j), response) for law, response in self.sources)
+            orders = ((one.cumulant(i + j), response) for one, response in self.sources)
             return Add(*(size * _correlation(g, i, j, lag) for size, g in orders if size != 0))
 
         if self.bla.taylor is not None:
@@ -73,12 +72,12 @@ class ClosedSerial:
     def bla_response(self) -> Expr:
         """The cross-spectrum of y and u over the spectrum of u."""
         cross = self._steadied(_tidy(self.bla.cross_covariance()).transform(1 / q))
-        return on_circle(cross / self.law.filter)
+        return on_circle(cross / self.bla.inputs[0].law.filter)
 
     def distortion(self) -> Expr:
         """The spectrum of y, less that of the output of the BLA."""
         cross = self.bla.cross_covariance()
-        rest = _tidy(self._output + cross.correlation(cross) * -self.law.var)
+        rest = _tidy(self._output + cross.correlation(cross) * -self.bla.inputs[0].law.var)
         head = [rest[lag] for lag in range(max(len(rest.head), 1))]
         terms = [head[0], *(2 * one * cos(lag * omega) for lag, one in enumerate(head) if lag)]
         for pole, size in rest.advanced(len(head)).tail.items():
@@ -111,7 +110,7 @@ class ClosedSerial:
             return Response(tuple(map(self.autocovariance, range(memory))))
 
         def shared(i: int, j: int) -> Response:
-            sizes = (law.cumulant(i + j) for law, _ in self.sources)
+            sizes = (one.cumulant(i + j) for one, _ in self.sources)
             parts = zip(taps, sizes, strict=True)
             terms = ((g**i).correlation(g**j) * size for g, size in parts if size != 0)
             return reduce(add, terms, Response(()))

@@ -4,16 +4,24 @@ from itertools import product
 
 from sympy import Add, Expr, hermite_prob_poly
 
-from symwiener.model.laws import Law
+from symwiener.model.continuous import filter_parameters
+from symwiener.model.input_laws import InputLaw
 from symwiener.model.wiener import Wiener
+from symwiener.symbolic.sources import sources
 from symwiener.symbolic.sums import NoClosedForm, static_gain
 
 MAX_SIGNS = 6  # samples of a binary input that one sum runs over
 
 
-def mean_of_m(model: Wiener, law: Law) -> Expr:
-    level = static_gain(model.transfer) * law.mean if law.mean != 0 else 0
-    return level + model.offset
+def mean_of_m(model: Wiener, law: InputLaw) -> Expr:
+    levels = ((source.transfer, source.level) for source in sources(model, law))
+    return Add(*(static_gain(g) * level for g, level in levels if level != 0), model.offset)
+
+
+def dynamic_parameters(model: Wiener) -> tuple[str, ...]:
+    """θ of the accuracy forms: the parameters of every G."""
+    names = (name for path in model.paths for name in filter_parameters(path.dynamics))
+    return tuple(dict.fromkeys(names))
 
 
 def sign_patterns(count: int) -> list[tuple[int, ...]]:

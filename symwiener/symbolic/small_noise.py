@@ -31,7 +31,7 @@ class SmallNoise:
             name += "r"
         self.order, self.small = int(order), Symbol(name)
         v = model.v.scaled(self.small)
-        self.model = Wiener(model.dynamics, model.sensor, offset=model.offset, v=v, e=model.e)
+        self.model = model.replace(v=v)
         self._v, self._e = Marginal.of(v), Marginal.of(model.e)
 
     def terms(self, form: Expr) -> dict[int, Expr]:

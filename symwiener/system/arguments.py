@@ -1,6 +1,5 @@
 """Signals and time as users give them, checked and turned into float64."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from symwiener.errors import SymwienerError
 from symwiener.files.sampling import sampling_of
 from symwiener.model import limits
+from symwiener.model.sampling import checked_step as checked_step
 from symwiener.model.symbols import q
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
@@ -66,16 +66,6 @@ def clocks_of(lengths: Sequence[int], model: Wiener | None, dt: Any, t: Any) -> 
             "in q has one step. Write the dynamics in s, as in K/(tau*s + 1), or resample the data."
         )
     return [replace(clock, stamps=None) for clock in clocks]
-
-
-def checked_step(dt: Any) -> float:
-    try:
-        step = float(dt.total_seconds() if hasattr(dt, "total_seconds") else dt)
-    except (TypeError, ValueError):
-        step = math.nan
-    if isinstance(dt, bool | np.timedelta64) or not 0 < step < math.inf:
-        raise SymwienerError(f"dt must be a positive number of seconds, not {dt!r}.")
-    return step
 
 
 def is_same_step(*steps: float) -> bool:

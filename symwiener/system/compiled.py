@@ -11,6 +11,7 @@ import sympy as sp
 from symwiener.errors import SymwienerError
 from symwiener.forms.compile import Compiled, compile_function
 from symwiener.model.names import spell
+from symwiener.model.sampling import with_sampled_noise
 from symwiener.model.sensors import Nonlinearity, quantize
 from symwiener.model.symbols import m, x
 from symwiener.model.text import to_text
@@ -25,9 +26,10 @@ from symwiener.system.inputs import Input
 class System:
     """Everything splits at m: `dynamics` gives it, and `compile` functions of m."""
 
-    def __init__(self, model: Wiener) -> None:
-        model.require_specified()
-        self.model = model
+    def __init__(self, stated: Wiener, dt: float | None = None) -> None:
+        stated.require_specified()
+        self.stated, self.dt = stated, dt  # which is None unless a noise filter is in s
+        self.model = model = with_sampled_noise(stated, dt)
         self.names: tuple[str, ...] = model.parameters
         self.symbols = tuple(map(sp.Symbol, self.names))
         self.size = len(self.names)
@@ -50,7 +52,11 @@ class System:
         self.drifts = any(law.drifts for law in laws)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return system_of, (self.model,)
+        return system_of, (self.stated, self.dt)
+
+    def subs(self, values: Mapping[Any, Any]) -> "System":
+        """That of the model with other expressions for some parameters."""
+        return system_of(self.stated.subs(values), self.dt)
 
     def indices_in(self, expressions: Iterable[sp.Expr]) -> tuple[int, ...]:
         found = set().union(*(expression.free_symbols for expression in expressions))
@@ -170,13 +176,14 @@ class System:
 
 
 @lru_cache(maxsize=256)
-def _compiled(model: Wiener) -> System:
-    return System(model)
+def _compiled(model: Wiener, dt: float | None) -> System:
+    return System(model, dt)
 
 
 def system_of(model: Wiener, dt: float | None = None) -> System:
     """A noise filter in s is sampled at the step `dt`."""
-    return _compiled(checked_model(model))
+    is_sampled = checked_model(model).v.is_continuous or model.e.is_continuous
+    return _compiled(model, dt if is_sampled else None)
 
 
 def checked_model(model: Any) -> Wiener:

@@ -2,11 +2,14 @@
 
 import operator
 from collections.abc import Mapping
+from copy import copy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from symwiener.errors import SymwienerError
+from symwiener.model.input_laws import InputLaw, sampled_input, together
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
@@ -14,6 +17,7 @@ from symwiener.system.arguments import by_name, clocks_of, is_named, signal
 from symwiener.system.compiled import checked_model, parameter_values, system_of
 from symwiener.system.inputs import Clock, Input
 from symwiener.system.noise import Noise
+from symwiener.system.record import Experiment, Record
 
 DEFAULT_SAMPLES = 1000
 MAX_SAMPLES = 10**8
@@ -68,36 +72,45 @@ class Simulator:
         self.theta = system.theta(at, also=input_names)
         self.values = parameter_values([*system.names, *input_names], at)
         self.v, self.e = self._noise(system.model.v), self._noise(system.model.e)
-        self.sources = [self._noise(one) if isinstance(one, Law) else one for one in given]
         self.warm_up = 0  # an integrator never forgets, so it starts from rest
         if any(isinstance(one, Law) for one in given) and not system.dynamics.integrators:
             self.warm_up = system.dynamics.settling_time(self.theta, self.clock.step)
+        self.sources: list[Noise | Array] = [
+            self._noise(sampled_input(one, self.clock.dt))
+            if isinstance(one, Law)
+            else np.pad(one, (self.warm_up, 0))
+            for one in given
+        ]
+
+    @cached_property
+    def law(self) -> InputLaw | None:
+        """That of the inputs, with numbers for its symbols, unless any is an array."""
+        laws = [one.law for one in self.sources if isinstance(one, Noise)]
+        return together(self.model, laws) if len(laws) == len(self.sources) else None
 
     @property
-    def input(self) -> Noise | Array:
-        """The only one."""
-        self.model.require_plain("this")
-        return self.sources[0]
+    def is_random(self) -> bool:
+        """Whether any input is drawn."""
+        return any(isinstance(one, Noise) for one in self.sources)
 
-    @property
-    def law(self) -> Law | None:
-        return self.input.law if isinstance(self.input, Noise) else None
+    def inputs(self, rng: np.random.Generator, n: int) -> Input:
+        """With the warm-up before them. Arrays and time stamps keep their own length."""
+        clock = self._clock(n).after(self.warm_up)
+        rows = [
+            one.draw(rng, clock.length) if isinstance(one, Noise) else one for one in self.sources
+        ]
+        return Input(np.array(rows), clock)
+
+    def with_drawn_inputs(self, rng: np.random.Generator) -> "Simulator":
+        """The same experiment, with one draw of its inputs given as arrays."""
+        drawn = copy(self)
+        vars(drawn).update(sources=list(self.inputs(rng, self.n).values), law=None)
+        return drawn
 
     def drive(self, rng: np.random.Generator, n: int) -> tuple[Input, Array]:
-        """u and m. Inputs that were given as arrays or with time stamps keep their own length."""
-        has_array = any(isinstance(one, np.ndarray) for one in self.sources)
-        is_fixed = has_array or self.clock.stamps is not None
-        clock = self.clock if is_fixed else Clock(n, self.clock.dt)
-        values = np.array(
-            [
-                one.draw(rng, self.warm_up + clock.length)
-                if isinstance(one, Noise)
-                else np.pad(one, (self.warm_up, 0))
-                for one in self.sources
-            ]
-        )
-        m = self.system.driven(self.theta, Input(values, clock.after(self.warm_up)))
-        return Input(values[:, self.warm_up :], clock), m[self.warm_up :]
+        """u and m."""
+        u, kept = self.inputs(rng, n), slice(self.warm_up, None)
+        return Input(u.values[:, kept], self._clock(n)), self.system.driven(self.theta, u)[kept]
 
     def measure(self, rng: np.random.Generator, m: Array) -> Array:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -113,6 +126,18 @@ class Simulator:
     def draw(self, rng: np.random.Generator) -> tuple[Input, Array]:
         u, m = self.drive(rng, self.n)
         return u, self.measure(rng, m)
+
+    def record(self, u: Input, y: Array) -> Record:
+        """In which any earlier inputs, such as those of the warm-up, have no output."""
+        return Record(
+            (Experiment(u, np.pad(y, (len(u) - len(y), 0), constant_values=np.nan)),),
+            self.model.inputs,
+        )
+
+    def _clock(self, n: int) -> Clock:
+        # Even stamps are those of the record, and past its end only their step is known.
+        is_free = self.law is not None and (self.clock.stamps is None or self.clock.dt)
+        return Clock(n, self.clock.dt) if is_free and n != self.n else self.clock
 
     def _noise(self, law: Law) -> Noise:
         fixed = {name: self.values[name] for name in law.parameters}
@@ -132,6 +157,27 @@ def _sources(model: Wiener, input: Any) -> list[Law | Array]:
         model.require_specified(one)
         sources.append(one.as_input() if isinstance(one, Law) else signal(one, label))
     return sources
+
+
+def step_of(model: Wiener, dt: Any, t: Any) -> float | None:
+    """The step of a planned experiment, if it is known and even."""
+    return clocks_of([np.size(t)], checked_model(model), dt, t)[0].dt
+
+
+def input_parameters(input: Any) -> tuple[str, ...]:
+    """The symbols of the laws in an `input` as `simulate` takes it."""
+    given = input.values() if isinstance(input, Mapping) else [input]
+    laws = (one.as_input() for one in given if isinstance(one, Law))
+    return tuple(dict.fromkeys(name for law in laws for name in law.parameters))
+
+
+def input_at(input: Any, values: Mapping[str, float]) -> Any:
+    """The same with numbers for those symbols."""
+    if isinstance(input, Mapping):
+        return {name: input_at(one, values) for name, one in input.items()}
+    if not isinstance(input, Law):
+        return input
+    return input.as_input().subs(**{name: values[name] for name in input_parameters(input)})
 
 
 def generator(rng: Any) -> np.random.Generator:

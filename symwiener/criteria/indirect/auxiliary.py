@@ -41,14 +41,15 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     """The BLA, equation (6): Z = (ΦᵀΦ)⁻¹Φᵀ.
 
     The constant is always fitted. It is matched as well if it may be all that shows a parameter:
-    one of the sensor or the offset, or any under an input too poor for the regression.
+    one of the sensor, an actuator or the offset, or any under an input too poor for the regression.
     """
-    system, size = samples.system, samples.n * (len(lags) + samples.system.size)
+    system, size = samples.system, samples.n * (samples.channels * len(lags) + samples.system.size)
     products = samples.products(lags)
     gram = invert(products[:-1, :-1])
     has_level = system.size > len(system.noise) and (
         len(system.static) > len(system.noise)
         or not system.model.offset.is_number
+        or any(path.settings for path in system.dynamics.paths)
         or len(gram.null_space) > 0
     )
     matched = slice(0 if has_level else 1, None)
@@ -69,7 +70,7 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     """
     system = samples.system
     moving = [index for index in range(system.size) if index not in system.noise]
-    size = _size(samples, lags)
+    size, count = _size(samples, lags), samples.channels * len(lags) + bool(lags)
 
     mean_jet = moments_of(system, "noise-free").mean_jet
     opening = next(samples(lags))
@@ -100,10 +101,10 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     def instruments() -> Iterator[Instruments]:
         for stretch in samples(lags, beta):
             _, slope, gradient = output(beta, stretch)
-            taps = slope * stretch.regressors[: 1 + len(lags) if lags else 0]
+            taps = slope * stretch.regressors[:count]
             yield _with_noise(samples, stretch, np.vstack((gradient[moving], taps)))
 
-    return Auxiliary(passes(instruments, size), lags, len(moving) + len(lags) + bool(lags))
+    return Auxiliary(passes(instruments, size), lags, len(moving) + count)
 
 
 def _with_noise(samples: Samples, stretch: Stretch, signal: Array) -> Instruments:
@@ -122,7 +123,7 @@ def refuse_even_sensor(samples: Samples, auxiliary: Auxiliary) -> None:
     system, theta = samples.system, samples.theta
     if not _is_even(system):
         return
-    rows, parts = system.indices_in([system.model.dynamics]), []
+    rows, parts = system.indices_in(path.dynamics for path in system.model.paths), []
     for (block, _, _), signal, _ in auxiliary.instruments():
         gradient = block.dm[list(rows)] * moments_of(system).mean_jet(block.m, *theta)[1]
         lags = signal[auxiliary.has_level :]
@@ -161,4 +162,4 @@ def without_states(samples: Samples, auxiliary: Auxiliary) -> Auxiliary:
 
 def _size(samples: Samples, lags: range) -> int:
     """The numbers in instruments that hold gradients."""
-    return samples.n * (len(lags) + 3 * samples.system.size)
+    return samples.n * (samples.channels * len(lags) + 3 * samples.system.size)

@@ -4,21 +4,25 @@ Numbers serve every model. A closed form, once derived, makes a short fit much q
 """
 
 import math
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import count
 
 import numpy as np
 from sympy import S, Symbol
 
 from symwiener.criteria.indirect.auxiliary import Auxiliary
 from symwiener.criteria.indirect.input_law import StatedLaw
+from symwiener.criteria.indirect.samples import Samples
 from symwiener.forms.bla_numbers import BlaPoint, bla_numbers
 from symwiener.forms.compile import Compiled, compile_function
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import InputLaw, together
 from symwiener.numeric.arrays import Array
 from symwiener.symbolic.bla.closed import ClosedBla
 from symwiener.symbolic.calculus import taylor_coefficients
 from symwiener.symbolic.sums import NoClosedForm
 from symwiener.system.compiled import System
+from symwiener.system.stationary import responses
 
 # Past these, deriving Σ takes longer than a hundred fits would save.
 _MAX_CLOSED_LAGS = 3
@@ -27,11 +31,18 @@ _MAX_CLOSED_SIZE = 10  # the sensor's degree times the lags
 
 class LawBla:
     def __init__(
-        self, system: System, stated: StatedLaw, variance: float, auxiliary: Auxiliary, n: float
+        self,
+        samples: Samples,
+        stated: tuple[StatedLaw, ...],
+        variances: Sequence[float],
+        auxiliary: Auxiliary,
+        n: float,
     ) -> None:
-        self._n, self._model, self._lags = n, system.model, auxiliary.lags
-        self._law = _template(system, stated)
-        self._values = (variance, stated.mean) if stated.mean else (variance,)
+        self._system = system = samples.system
+        self._dt = samples.dt
+        self._n, self._lags, self._law = n, auxiliary.lags, _template(system, stated)
+        pairs = zip(variances, stated, strict=True)
+        self._values = [x for var, law in pairs for x in (var, law.mean)[: 1 + bool(law.mean)]]
         self._rows = slice(0 if auxiliary.has_level else 1, None)
         self._closed = None if auxiliary.has_level else _closed(system, self._law, self._lags)
         self._numbers = lru_cache(maxsize=1)(self._numbers_at)  # Σ is asked for where β and G are
@@ -53,23 +64,32 @@ class LawBla:
     def _numbers_at(self, *theta: float) -> BlaPoint:
         # The grid's error, which only a kink has, stays far below the statistical one.
         grid = 2 ** min(max(math.ceil(math.log2(32 * math.sqrt(self._n))), 10), 14)
-        numbers = bla_numbers(self._model, self._law)
-        return BlaPoint(numbers, [*theta, *self._values], self._lags, grid)
+        numbers, given = bla_numbers(self._system.model, self._law), None
+        if self._system.model.is_continuous:  # whose dead time may be unknown
+            given = responses(self._system, np.array(theta), self._measured_law, self._dt)
+        return BlaPoint(numbers, [*theta, *self._values], self._lags, grid, given)
+
+    @cached_property
+    def _measured_law(self) -> InputLaw:
+        return self._law.subs(**dict(zip(self._law.parameters, self._values, strict=True)))
 
 
 @lru_cache(maxsize=256)
-def _template(system: System, stated: StatedLaw) -> Law:
-    """The law with symbols for its variance and mean, so that one compilation serves them all."""
-    stem = max(system.names, key=len) + "_input"
-    mean = Symbol(f"{stem}2") if stated.mean else 0
-    return type(stated.law)(Symbol(f"{stem}1"), mean, stated.law.filter)
+def _template(system: System, stated: tuple[StatedLaw, ...]) -> InputLaw:
+    """The laws with symbols for each variance and mean, so that one compilation serves them all."""
+    symbols = (Symbol(f"{max(system.names, key=len)}_input{number}") for number in count(1))
+    laws = [
+        type(one.law)(next(symbols), next(symbols) if one.mean else 0, one.law.filter)
+        for one in stated
+    ]
+    return together(system.model, laws)
 
 
 @lru_cache(maxsize=256)
-def _closed(system: System, law: Law, lags: range) -> tuple[Compiled, Compiled] | None:
+def _closed(system: System, law: InputLaw, lags: range) -> tuple[Compiled, Compiled] | None:
     coefficients = taylor_coefficients(system.model.sensor, S.Zero)
     size = (len(coefficients) - 1) * len(lags) if coefficients else math.inf
-    if len(lags) > _MAX_CLOSED_LAGS or size > _MAX_CLOSED_SIZE:
+    if len(lags) > _MAX_CLOSED_LAGS or size > _MAX_CLOSED_SIZE or system.model.extensions:
         return None
     forms, rows = ClosedBla(system.model, law, lags.stop), slice(lags.start, None)
     try:

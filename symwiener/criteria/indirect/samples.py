@@ -1,14 +1,15 @@
 """The samples that an auxiliary model is fitted to: measured, or standing in for a law."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from symwiener.criteria.indirect.passes import passes
 from symwiener.errors import SymwienerError
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import InputLaw, each
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.bla.signals import at_lags
 from symwiener.numeric.filtering import delayed
 from symwiener.numeric.input_average import InputAverage
 from symwiener.system.block import Block
@@ -24,17 +25,27 @@ MAX_SIGNALS = 160
 class Stretch(NamedTuple):
     block: Block  # at the first estimate, or the truth
     moved: Block  # at the auxiliary model's own parameters
-    regressors: Array  # a one, then the centred input at each lag
+    regressors: Array  # a one, then each centred channel at each lag
 
 
 class Measured:
-    """A record. With the `mean` of a law, it leaves out the samples whose past is unknown."""
+    """A record. With the `mean` of each law, it leaves out the samples whose past is unknown.
 
-    def __init__(self, problem: Problem, point: Array, mean: float | None = None) -> None:
+    Its `channels` are the inputs. An actuator's output at the first estimate stands for its input,
+    and the gradient of that output follows, since nothing else would show the actuator's shape.
+    """
+
+    def __init__(self, problem: Problem, point: Array, mean: Sequence[float] | None = None) -> None:
         self.problem, self.point, self.mean = problem, point, mean
         self.system, self.theta, self.n = problem.system, point[: problem.system.size], problem.n
         self._first = passes(lambda: problem.blocks(point), problem.n * (1 + len(self.theta)))
-        self._centre = problem.record.joined.u.mean() if mean is None else mean
+        signals, paths = problem.record.joined.u, self.system.dynamics.paths
+        if any(path.has_actuator for path in paths):
+            pairs = zip(paths, signals[:, None], strict=True)
+            signals = np.vstack([path.actuated(self.theta, u, True)[0] for path, u in pairs])
+        self.channels, self.dt = len(signals), problem.record.clock.dt
+        self._signals = problem.record.split(signals)
+        self._centre = np.c_[signals.mean(1) if mean is None else mean]
 
     def blocks(self, theta: Array) -> Iterable[Block]:
         """At θ, with the initial states held where they were first estimated."""
@@ -49,7 +60,7 @@ class Measured:
 
     def products(self, lags: range) -> Array:
         """XᵀX for the regressors and then y."""
-        products = np.zeros((len(lags) + 2,) * 2)
+        products = np.zeros((self.channels * len(lags) + 2,) * 2)
         for block, _, regressors in self(lags):
             rows = np.vstack((regressors, block.y * regressors[0]))
             products += rows.dot(rows.T)
@@ -62,36 +73,40 @@ class Measured:
     def _regressors(self, block: Block, lags: range) -> Array:
         """An input before its experiment counts as zero."""
         window, history = self.problem.windows[block.number], max(lags.stop - 1, 0)
-        inputs = [u.values[0] for u, _ in self.problem.record.experiments[window.experiments]]
-        first = window.start - history
-        padded = np.zeros((len(inputs), window.stop - first))
-        for row, u in zip(padded, inputs, strict=True):
-            known = u[max(first, 0) : window.stop]
-            row[max(-first, 0) :][: len(known)] = known - self._centre
-        regressors = np.ones((1 + len(lags), len(inputs), window.stop - window.start))
-        regressors[1:] = delayed(padded, history)[:, lags.start : lags.stop].swapaxes(0, 1)
+        inputs, first = self._signals[window.experiments], window.start - history
+        padded = np.zeros((len(inputs), self.channels, window.stop - first))
+        for rows, u in zip(padded, inputs, strict=True):
+            known = u[:, max(first, 0) : window.stop]
+            rows[:, max(-first, 0) :][:, : known.shape[1]] = known - self._centre
+        past = delayed(padded, history)[:, :, lags.start : lags.stop]
+        regressors = np.ones((1 + self.channels * len(lags), len(inputs), past.shape[-1]))
+        regressors[1:].reshape(self.channels, len(lags), *regressors.shape[1:])[:] = np.moveaxis(
+            past, 0, 2
+        )
         if self.mean is not None:
             regressors[..., : max(-first, 0)] = 0
-        return regressors.reshape(1 + len(lags), -1)[:, window.keep]
+        return regressors.reshape(len(regressors), -1)[:, window.keep]
 
 
 class Stationary:
-    """Weighted points that stand for n samples of an input drawn from a law."""
+    """Weighted points that stand for n samples of inputs that are drawn from their laws."""
 
-    def __init__(self, system: System, theta: Array, law: Law, n: int) -> None:
-        self.system, self.theta, self.law, self.n = system, theta, law, n
-        self._responses = responses(system, theta, law)
+    def __init__(
+        self, system: System, theta: Array, law: InputLaw, n: int, dt: float | None
+    ) -> None:
+        self.system, self.theta, self.law, self.n, self.dt = system, theta, law, n, dt
+        self.channels, self._responses = len(each(law)), responses(system, theta, law, dt)
 
     def __call__(self, lags: range, moved: Array | None = None) -> Iterator[Stretch]:
-        system, rows = self.system, 1 + self.system.size
-        others = [] if moved is None else [responses(system, moved, self.law)]
+        system, rows, count = self.system, 1 + self.system.size, self.channels * len(lags)
+        others = [] if moved is None else [responses(system, moved, self.law, self.dt)]
         impulses, means = zip(self._responses, *others, strict=True)
-        if len(means) * rows + len(lags) > MAX_SIGNALS:
+        if len(means) * rows + count > MAX_SIGNALS:
             raise SymwienerError(
-                f"{system.size} parameters and {len(lags)} lags are past the limit of "
+                f"{system.size} parameters and {count} lags are past the limit of "
                 f"{MAX_SIGNALS} signals to average over a law. Give the input as a sequence."
             )
-        length = lags.stop + max(impulse.shape[1] for impulse in impulses)
+        length = self.channels * lags.stop + max(impulse.shape[1] for impulse in impulses)
         padded = [np.pad(one, [(0, 0), (0, length - one.shape[1])]) for one in impulses]
         signals = np.vstack((*padded, np.zeros(length), self._inputs(lags, length)))
         mean_jet = moments_of(system).mean_jet
@@ -105,8 +120,8 @@ class Stationary:
         yield Stretch(blocks[0], blocks[-1], regressors)
 
     def products(self, lags: range) -> Array:
-        inputs = self._inputs(lags, lags.stop + self._responses.impulse.shape[1])
-        products = np.zeros((len(lags) + 2,) * 2)
+        inputs = self._inputs(lags, self.channels * lags.stop + self._responses.impulse.shape[1])
+        products = np.zeros((len(inputs) + 2,) * 2)
         products[0, 0], products[1:-1, 1:-1] = 1, inputs.dot(inputs.T)
         return self.n * products
 
@@ -115,9 +130,9 @@ class Stationary:
         return _typical_mean(self, mean[0] + np.linalg.norm(impulse[0]) * np.linspace(-3, 3, 24))
 
     def _inputs(self, lags: range, length: int) -> Array:
-        """The impulse response of the input at each lag."""
-        u = np.concatenate((np.zeros(lags.stop), Noise(self.law).impulse_response(length)))
-        return delayed(u, lags.stop)[lags.start : lags.stop].copy()
+        """The impulse response of each input at each lag."""
+        inputs = [Noise(law).impulse_response(length // self.channels) for law in each(self.law)]
+        return at_lags(inputs, lags)[:, :length]
 
 
 Samples = Measured | Stationary

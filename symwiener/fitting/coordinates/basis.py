@@ -11,7 +11,7 @@ import sympy as sp
 
 from symwiener.fitting.coordinates.space import Space
 from symwiener.numeric.arrays import Array
-from symwiener.system.compiled import System, system_of
+from symwiener.system.compiled import System
 from symwiener.system.problem import Problem
 
 _COLLINEAR, _REDUNDANT = 1e-4, 1e-13  # singular values of gradients of unit length
@@ -45,7 +45,7 @@ class Basis:
             return None
         theta = sp.Matrix(origin) + sp.Matrix(matrix) * sp.Matrix(system.symbols)
         changed = {system.names[row]: theta[row] for row in np.flatnonzero(origin).tolist()}
-        return cls(system_of(system.model.subs(changed)), origin, matrix)
+        return cls(system.subs(changed), origin, matrix)
 
     def forward(self, phi: Array) -> Array:
         return self.origin + self.matrix.dot(phi)

@@ -12,6 +12,7 @@ from symwiener.fitting.coordinates.centring import Centring
 from symwiener.fitting.coordinates.space import Space
 from symwiener.fitting.coordinates.transform import Chain
 from symwiener.fitting.coordinates.variances import Variances, in_variances
+from symwiener.model.input_laws import each, for_model, together
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.system.compiled import System, parameter_values
 from symwiener.system.record import Record
@@ -63,8 +64,10 @@ class Coordinates:
         """With the input's law measured from the same level as the record's."""
         if (law := options.input) is None or not self.record.rest.any():
             return options
-        mean = law.mean + self.record.rest.item()
-        return replace(options, input=type(law)(law.var, mean, law.filter))
+        model = self.space.system.model
+        pairs = zip(each(for_model(law, model)), self.record.rest.tolist(), strict=True)
+        laws = [type(one)(one.var, one.mean + rest, one.filter) for one, rest in pairs]
+        return replace(options, input=together(model, laws))
 
     @at_trial_points
     def _given(self, system: System, start: Mapping[str, float]) -> dict[int, float]:

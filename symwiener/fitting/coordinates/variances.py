@@ -11,7 +11,7 @@ import numpy as np
 import sympy as sp
 
 from symwiener.numeric.arrays import Array
-from symwiener.system.compiled import System, system_of
+from symwiener.system.compiled import System
 
 
 @dataclass(frozen=True)
@@ -42,4 +42,4 @@ class Variances:
 @lru_cache(maxsize=256)
 def in_variances(system: System) -> Variances:
     roots = {system.names[index]: sp.sqrt(system.symbols[index]) for index in system.deviations}
-    return Variances(system_of(system.model.subs(**roots)) if roots else system, system.deviations)
+    return Variances(system.subs(roots) if roots else system, system.deviations)

@@ -6,6 +6,7 @@ import numpy as np
 
 from symwiener.criteria.filtered import FilteredLikelihood
 from symwiener.fitting.coordinates.space import Space
+from symwiener.fitting.start.time_scales import in_shift, likeliest_time_scales
 from symwiener.numeric.arrays import Array
 from symwiener.system.predictor import predictor_of
 from symwiener.system.problem import Problem
@@ -37,8 +38,8 @@ def with_colours(problem: Problem, space: Space, point: Array, given: Mapping[in
                 moved[row] *= np.nan_to_num(ratios[0 if row in system.in_v else 1], nan=1.0)
         return space.clip(moved)
 
-    best = point[:size]
-    for index in system.colours:
+    best = likeliest_time_scales(space, point[:size], given, criterion.cost)
+    for index in in_shift(system):
         # With its variance known, the moments have found the size of a pole, but not its sign.
         values = (*_TRIALS, best[index], -best[index]) if _is_seen(problem, index) else _TRIALS
         trials = [

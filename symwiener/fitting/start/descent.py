@@ -7,6 +7,7 @@ import numpy as np
 from symwiener.criteria.moment_matching import GaussianCost, LeastSquares
 from symwiener.criteria.summed import Summed
 from symwiener.fitting.coordinates.space import Space
+from symwiener.fitting.start.time_scales import with_time_scales
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.solver import Solution
 from symwiener.system.moments import moments_of
@@ -59,6 +60,7 @@ def with_noise(problem: Problem, point: Array, *, fitted: bool) -> Array:
         var_e, steepness = np.median(errors), np.mean(np.abs(slope))
         var_v = min(np.sqrt(errors).mean() ** 2 / (steepness**2 + 1e-300), 100 * var_v)
     theta[system.variances] = [var_v if i in system.in_v else var_e for i in system.variances]
+    theta[:] = with_time_scales(system, theta, (var_v, var_e), fitted=fitted)
     return point
 
 

@@ -12,17 +12,20 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.compile.emit import compile_function
 from symwiener.forms.compile.evaluate import ConditionalValue, Shape, Values, anywhere, symbols_of
 from symwiener.forms.names import IN_FREQUENCY, FormName
+from symwiener.model.dynamics import Transfer
 from symwiener.model.names import parameter_names
+from symwiener.model.paths import U
 from symwiener.model.symbols import f, m
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.batches import common_shape
 from symwiener.numeric.filtering import apply_filter, is_stable
-from symwiener.symbolic.calculus import is_proviso, real_and_imaginary
+from symwiener.symbolic.calculus import is_proviso, pointwise, real_and_imaginary
 from symwiener.symbolic.conditional import conditional_forms
 from symwiener.symbolic.program import outermost
 from symwiener.symbolic.rational import singular
 from symwiener.symbolic.sandwich import SandwichForms
 from symwiener.symbolic.size import entries
+from symwiener.symbolic.sources import sources
 
 if TYPE_CHECKING:
     from symwiener.forms.derivation import Forms
@@ -43,7 +46,8 @@ class FormFunction:
         self._is_predictor = FormName.of(name).inner.base == "predictor"
         needed = {symbol.name for symbol in symbols_of(forms.form(name))}
         if self._is_predictor:
-            needed = {"u", *needed, *parameter_names([forms.model.dynamics])} - {"t"}
+            model = forms.predicted
+            needed = {"u", *needed, *parameter_names([model.dynamics, model.actuator])} - {"t"}
         if forms.model.sensor.has(f):
             forms.model.require_specified()
         self.required = tuple(sorted(needed))
@@ -91,15 +95,16 @@ class _Bound:
     """A form for one list of symbols. It refuses values at which the model does not exist."""
 
     def __init__(self, forms: "Forms", name: str, symbols: tuple[Symbol, ...]) -> None:
-        model, given = forms.model, set(symbols)
+        model, given = forms.per_sample, set(symbols)
         conditional = conditional_forms(model)
         filters = {"the filter of v": model.v.transfer, "the filter of e": model.e.transfer}
         self._value: Callable[[Values, Shape], Array]
         self._taps, key = None, FormName.of(name)
         if key.inner.base == "predictor":
             name = name.replace("predictor", "mean")
-            self._signal, transfer = symbols.index(m), model.transfer
-            parts = (model.offset,), transfer.numerator, transfer.denominator
+            self._signal, transfer = symbols.index(m), Transfer.of(forms.predicted.dynamics)
+            drive = pointwise(model.actuator.xreplace({U: m}))
+            parts = (drive,), (model.offset,), transfer.numerator, transfer.denominator
             self._taps = [compile_function(symbols, part) for part in parts]
             filters["G"] = transfer
         form = forms.form(name)
@@ -124,7 +129,12 @@ class _Bound:
                 _if_identifiable, self._value, sandwich, compile_function(symbols, (*slope,))
             )
         if not key.is_conditional:
-            filters |= {"G": model.transfer, "the input's filter": forms.law.transfer}
+            for path, source in zip(model.paths, sources(forms.sampled, forms.law), strict=True):
+                of = f" of {path.name}" if path.name else ""
+                filters |= {
+                    f"G{of}": source.transfer,
+                    f"the input's filter{of}": source.law.transfer,
+                }
         self._name, self._form, self._symbols = name, form, symbols
         self._conditions = [item for item in forms.conditions if symbols_of(item[0]) <= given]
         self._signs = compile_function(symbols, tuple(item[0] for item in self._conditions))
@@ -224,9 +234,10 @@ def _are_stable(denominator: Values) -> bool:
     return all(is_stable(row) or np.isnan(row).any() for row in rows)
 
 
-def _filtered(signal: Array, offset: Values, taps: Values, denominator: Values) -> Array:
-    if np.ndim(signal) == 0:
+def _filtered(u: Array, drive: Values, offset: Values, taps: Values, denominator: Values) -> Array:
+    if np.ndim(u) == 0:
         raise SymwienerError("u must be the whole input signal, an array over time")
+    (signal,) = drive
     padded = np.pad(signal, [(0, 0)] * (signal.ndim - 1) + [(len(taps), 0)])
     delayed = (padded[..., len(taps) - lag :][..., : signal.shape[-1]] for lag in range(len(taps)))
     output = sum((tap * u for tap, u in zip(taps, delayed, strict=True) if np.any(tap)), 0 * signal)

@@ -73,7 +73,7 @@ class Regression:
         f = PolynomialSignal.of(fit, weights.dot(powers), taps)
         line = PolynomialSignal(np.array([0, scale]), linear)
         noises = Noises(Filtered(v, noises.v.cumulants), Filtered(e, noises.e.cumulants))
-        total = residual_scores(rows, f, line, cumulants, noises)
+        total = residual_scores(rows, f, line, cumulants, noises, stride := self._regressors.stride)
 
         trend = x * (scale * linear.dot(taps))  # of βᵀφ in m
         own = variance - scale**2 * e.dot(e)  # e is counted with the line
@@ -88,8 +88,8 @@ class Regression:
             count = math.ceil(needed / RECORD)
             for seed in range(count):
                 w = white_noise(self._law, 2 * math.ceil(max(needed / count, LEAST) / 2), seed)
-                found = _left_over_scores(w, x, centred, left_over, taps, scale * linear, rows)
-                total += found / count
+                parts = centred, left_over, taps, scale * linear
+                total += _left_over_scores(w, x, *parts, rows, stride) / count
         return total
 
     def _regressed(self, h: Averages, derivative: int = 0) -> Array:
@@ -120,7 +120,14 @@ def _memory(responses: Array) -> int:
 
 
 def _left_over_scores(
-    w: Array, x: Array, mean: Array, left_over: Array, taps: Array, line: Array, rows: Array
+    w: Array,
+    x: Array,
+    mean: Array,
+    left_over: Array,
+    taps: Array,
+    line: Array,
+    rows: Array,
+    stride: int,
 ) -> Array:
     """What Σ owes to the part of μ that the polynomial leaves, on a record of the white noise w.
 
@@ -132,7 +139,7 @@ def _left_over_scores(
     mean, rest = (h[node] + (place - node) * np.diff(h)[node] for h in (mean, left_over))
     # With the polynomial's residual p, the products (p + rest)(p + rest)′ − p p′ are missing.
     middle = mean - linear - rest / 2
-    reach = _memory(np.vstack((taps, rows)))
+    reach = _memory(np.vstack((taps, rows))) // stride * stride
     total = np.zeros((1 + len(rows),) * 2)
     # At lag 0, only what βᵀφ does not share with m is still missing.
     cross = -rest * (linear - line.dot(taps) * m)
@@ -142,10 +149,12 @@ def _left_over_scores(
         past = w.take(np.arange(at[0] + 1 - rows.shape[1], at[-1] + 1), mode="wrap")
         phi = np.array([np.ones(len(at)), *(np.convolve(past, row, "valid") for row in rows)])
         scores, inner = phi * middle.take(at, mode="wrap"), slice(reach, len(at) - reach)
-        running = np.pad(scores, ((0, 0), (1, 0))).cumsum(axis=1)
-        others = running[:, 2 * reach + 1 :] - running[:, : -2 * reach - 1] - scores[:, inner]
+        running, width = np.pad(scores, ((0, 0), (stride, 0))), 2 * reach + stride
+        for phase in range(stride):
+            running[:, phase::stride] = running[:, phase::stride].cumsum(axis=1)
+        others = running[:, width:] - running[:, :-width] - scores[:, inner]
         own = phi[:, inner] * rest[part]
         total += own @ others.T + (phi[:, inner] * cross[part]) @ phi[:, inner].T
         sums += own.sum(axis=1), scores[:, inner].sum(axis=1)
-    total = total / len(w) - (2 * reach + 1) * np.outer(*(sums / len(w)))
+    total = total / len(w) - (2 * reach // stride + 1) * np.outer(*(sums / len(w)))
     return total + total.T

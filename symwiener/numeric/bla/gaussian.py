@@ -48,10 +48,13 @@ class GaussianRegression:
         missed[: self._regressors.span] -= slope * self._shape.dot(self._regressors.responses)
         signals = [self._taps / self._std, missed, noises.v.taps / self._std, noises.e.taps]
         responses, rows = stacked(signals, self._regressors)
-        return _gaussian_scores(responses, rows, series, hermite_series(squares, 4))
+        squares = hermite_series(squares, 4)
+        return _gaussian_scores(responses, rows, series, squares, self._regressors.stride)
 
 
-def _gaussian_scores(signals: Array, rows: Array, series: Array, squares: Array) -> Array:
+def _gaussian_scores(
+    signals: Array, rows: Array, series: Array, squares: Array, stride: int
+) -> Array:
     """Σ_τ cov(φ(t) ε(t), φ(t − τ) ε(t − τ)), where φ is a one and then rows·w.
 
     `signals` are the responses of x, which is m at unit variance, of a linear signal ℓ, of v in
@@ -65,7 +68,9 @@ def _gaussian_scores(signals: Array, rows: Array, series: Array, squares: Array)
     products = np.concatenate(
         (spectra * conjugates[0], spectra[4:] * conjugates[1], spectra[:4] * conjugates[:4])
     )
-    correlations = np.fft.irfft(products)
+    correlations, shifts = np.fft.irfft(products), np.arange(size)
+    if stride > 1:
+        correlations[:, np.minimum(shifts, size - shifts) % stride > 0] = 0
     with_x, with_l = correlations[4 : len(spectra)], correlations[len(spectra) : -4]
     xx, ll, vv, ee = correlations[-4:]
     vv[0] = ee[0] = 0
@@ -83,7 +88,7 @@ def _gaussian_scores(signals: Array, rows: Array, series: Array, squares: Array)
 
     # Isserlis' theorem pairs φ(t) with φ(t − τ), or each with ℓ or with a derivative of an r.
     power = np.fft.rfft(pairs[0] + ll + series[1] ** 2 * vv + ee).real
-    now, reverse = with_x[:, 0], -np.arange(size)
+    now, reverse = with_x[:, 0], -shifts
     skew = pairs[1] + bend[0] * lx
     side = now[:, None] * (with_x.dot(pairs[3] + bend[1] * lx) + now * (pairs[2].sum() / 2))
     total = np.empty((1 + len(rows),) * 2)

@@ -42,7 +42,12 @@ class _Operators(NamedTuple):
 
 
 def residual_scores(
-    rows: Array, f: PolynomialSignal, line: PolynomialSignal, cumulants: Array, noises: Noises
+    rows: Array,
+    f: PolynomialSignal,
+    line: PolynomialSignal,
+    cumulants: Array,
+    noises: Noises,
+    stride: int,
 ) -> Array:
     """Σ_τ cov(φ(t) ε(t), φ(t − τ) ε(t − τ)) for ε = f − line + noise, but for E φφᵀf² at τ = 0.
 
@@ -51,9 +56,10 @@ def residual_scores(
     """
     length = len(f.taps)
     # At the last delay nothing is shared, which gives the product of the means to take from all.
-    every = np.append(np.ones(2 * length - 1), 1 - 2 * length)
+    counted = np.arange(1 - length, length) % stride == 0
+    every = np.append(counted, -float(counted.sum()))
     onward = every[length - 1 :].copy()
-    onward[0], onward[-1] = 0.5, 0.5 - length
+    onward[0], onward[-1] = 0.5, every[-1] / 2
     v = noises.v if np.count_nonzero(noises.v.taps) > 1 else None
     parts = (f, f, v, onward[1:]), (f, line, None, -every), (line, line, noises.e, onward)
     half = np.zeros((1 + len(rows),) * 2)

@@ -12,7 +12,7 @@ from symwiener.criteria.indirect.method import SIMULATIONS
 from symwiener.forms.asymptotic import Asymptotics
 from symwiener.forms.compile import compile_function
 from symwiener.forms.numerical import numerical_parts
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import InputLaw
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread, invert
 from symwiener.symbolic.calculus import taylor_coefficients
@@ -25,6 +25,8 @@ def closed_spread(
     system: System, name: str, theta: Array, plan: Plan, options: Options
 ) -> Spread | None:
     """None where there is no such form. The methods on β(θ) take theirs from the BLA's forms."""
+    if system.model.extensions:
+        return None
     dynamics, terms = system.dynamics.plain, taylor_coefficients(system.model.sensor, S.Zero)
     is_plain = (
         name in ("ii-conditional", "ii-simulated") and not dynamics.order and options.lags is None
@@ -42,7 +44,7 @@ def closed_spread(
 
 
 @lru_cache(maxsize=64)
-def _compiled(system: System, law: Law, name: str) -> Callable[[Array], list[Array]] | None:
+def _compiled(system: System, law: InputLaw, name: str) -> Callable[[Array], list[Array]] | None:
     forms = Asymptotics(system.model, law, None).sandwich(name)
     if numerical_parts([*forms.slope, *forms.spread]):
         return None

@@ -15,11 +15,11 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.numeric.sandwich import Spread, confounded_groups, invert, sandwich, with_infinite
 from symwiener.studies.accuracy.closed import closed_spread
+from symwiener.studies.accuracy.drawn import drawn_experiments, pooled
 from symwiener.studies.accuracy.long_record import LENGTH, LongRecord
 from symwiener.studies.accuracy.planning import Planner
 from symwiener.studies.accuracy.result import Accuracy
 from symwiener.symbolic.sums import Divergent
-from symwiener.system.compiled import system_of
 from symwiener.system.moments import moments_of
 from symwiener.system.simulation import Simulator
 
@@ -35,16 +35,19 @@ def accuracy(
     *,
     input: Any,
     n: int | None = None,
+    dt: Any = None,
+    t: Any = None,
     method: str = "ml",
     lags: int | None = None,
     simulations: int | None = None,
 ) -> Accuracy:
     """The spread and bias that `method` will have on `n` samples, if the truth is `at`.
 
-    `input` is a law, or the very sequence that will be applied. For `ml` this is the
-    Cramér-Rao bound. A parameter that cannot be identified has an infinite standard error.
+    `input` is a law, or the very sequence that will be applied, or a dict of those by name. A
+    model in s needs the step `dt` or the time stamps `t`. For `ml` this is the Cramér-Rao bound.
+    A parameter that cannot be identified has an infinite standard error.
     """
-    truth = Simulator(model, at, input, n)
+    truth = Simulator(model, at, input, n, dt, t)
     forecast = Forecast(truth, method, Options.of(truth.law, lags, simulations, 0))
     return forecast.checked(truth.theta, derive=True)
 
@@ -64,12 +67,16 @@ class Forecast:
         length: int = LENGTH,
     ) -> None:
         self.truth, self.name, self.options, self.length = truth, name, options, length
-        self.system, self.method = system_of(truth.model), method_named(name)
+        self.system, self.method = truth.system, method_named(name)
         if not self.system.size:
             raise SymwienerError("The model has no parameter to estimate. Write one as a symbol.")
         self.known = [index for index, one in enumerate(self.system.names) if one in known]
         self.variances = in_variances(self.system)
-        self.planner = Planner(self.variances.system, truth)
+        self.planner, drawn = (
+            Planner(self.variances.system, truth),
+            drawn_experiments(truth, length),
+        )
+        self.drawn = [Forecast(one, name, options, known, length // len(drawn)) for one in drawn]
 
     def __call__(self, values: Array) -> Accuracy:
         """Infinite errors where the BLA diverges, so a study goes on with its other methods."""
@@ -82,12 +89,20 @@ class Forecast:
                 f"{self.name}: {error}",
             )
             return Accuracy(
-                system.model, self.name, self.truth.n, at, cov, dict.fromkeys(at, math.nan), (note,)
+                system.stated,
+                self.name,
+                self.truth.n,
+                at,
+                cov,
+                dict.fromkeys(at, math.nan),
+                (note,),
             )
 
     @at_trial_points
     def checked(self, values: Array, *, derive: bool) -> Accuracy:
         """To `derive` a form is worth its time for one model and input, and not for many."""
+        if self.drawn:
+            return pooled([one.checked(values, derive=False) for one in self.drawn], _SIMULATED)
         system, variances, remarks = self.system, self.variances, []
         theta = limit = variances.inverse(values)
         plan = self.planner(theta)
@@ -109,11 +124,11 @@ class Forecast:
         groups = confounded_groups(inverse.null_space)
         cov = with_infinite(variances.covariance(limit, cov), [k for one in groups for k in one])
         bias = variances.forward(limit) - variances.forward(theta)
-        if plan.problem and system.dynamics.has_memory:
+        if plan.problem and system.dynamics.has_memory and not self.truth.warm_up:
             remarks.append(_FROM_REST)
         remarks += [notes.unidentified(system, self.name, group) for group in groups]
         at, biases = (dict(zip(system.names, one.tolist(), strict=True)) for one in (values, bias))
-        return Accuracy(system.model, self.name, plan.n, at, cov, biases, tuple(remarks))
+        return Accuracy(system.stated, self.name, plan.n, at, cov, biases, tuple(remarks))
 
     def _from_forms(self, theta: Array, plan: Plan) -> Spread:
         system, plan = self.variances.system, plan._replace(known=self.known)

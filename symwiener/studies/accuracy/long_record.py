@@ -23,7 +23,6 @@ from symwiener.system.moments import moments_of
 from symwiener.system.noise import Noise
 from symwiener.system.predictor import Filter
 from symwiener.system.problem import Problem
-from symwiener.system.record import Experiment, Record
 from symwiener.system.simulation import Simulator
 
 LENGTH = 2**15
@@ -53,7 +52,7 @@ class LongRecord:
         self.theta, self.rng = variances.inverse(truth.theta), np.random.default_rng(_SEED)
         self.space = Space.of(variances, None).above(np.maximum(self.theta, 1e-8), 1e-8)
         self.reach = max(map(_reach, (truth.v, truth.e)))
-        is_slow = truth.warm_up + getattr(truth.input, "warm_up", 0) > _SLOW
+        is_slow = truth.warm_up + max(getattr(one, "warm_up", 0) for one in truth.sources) > _SLOW
         times = 8 if is_slow or self.method.is_indirect else 1  # which has no control
         if self.system.has_coloured_noise:  # many correlation times, and more for heavy tails
             is_unweighted = name in ("oe", "pem-unweighted")
@@ -61,9 +60,12 @@ class LongRecord:
         if self.method.filters(self.system):  # whose scores are uncorrelated
             times = 8 if is_slow else 4
         samples = min(times, _LONGEST) * length
-        self.u = truth.drive(self.rng, samples)[0]
+        # Given inputs start from rest, and their first `lead` samples have no output.
+        self.u = truth.drive(self.rng, samples)[0] if truth.law else truth.inputs(self.rng, truth.n)
+        self.lead = 0 if truth.law else truth.warm_up
         self.repeats = 1 if truth.law else min(-(-samples // truth.n), _MOST_REPEATS)
-        self.m = self.system.dynamics.response(self.theta, self.u, self.u.first if truth.law else 0)
+        m = self.system.dynamics.response(self.theta, self.u, self.u.first if truth.law else 0)
+        self.m = m[self.lead :]
 
     def limit(self, plan: Plan) -> tuple[Array, Spread]:
         """Where the estimates converge, and their bread and meat at the length of the plan."""
@@ -79,7 +81,7 @@ class LongRecord:
             cov = stretched(
                 cov, cov.diagonal() * np.where(np.isfinite(ratios) & (ratios > 0), ratios, 1)
             )
-        return point, Spread(spread.bread, sandwich(spread.bread, cov) * len(self.u) / plan.n)
+        return point, Spread(spread.bread, sandwich(spread.bread, cov) * len(self.m) / plan.n)
 
     def _information(self, n: int) -> Array:
         """Fisher's in n samples, as the mean square of the filter's scores.
@@ -88,15 +90,15 @@ class LongRecord:
         """
         at = self.space.clip(self.theta)
         run, total = Filter(self.system, at, scores=True), np.zeros((len(at), len(at)))
-        problem = self._problem(np.zeros(len(self.u)))
+        problem = self._problem(np.zeros(len(self.m)))
         for _ in range(self.repeats):
             starts = range(n, len(self.m), n) if self.system.drifts else []  # each from zero
             y = np.hstack([self.truth.measure(self.rng, m) for m in np.split(self.m, starts)])
             for block in problem.blocks(at):
-                times = problem.times_of(block.number)
+                times = problem.times_of(block.number) - self.lead
                 found = run(times % n, times % n == 0, np.vstack((block.m, block.dm)), y[times])
                 total += found.log_density[1:].dot(found.log_density[1:].T)
-        return total * n / (self.repeats * len(self.u))
+        return total * n / (self.repeats * len(self.m))
 
     def _consistent(self, plan: Plan) -> tuple[Array, Spread, list[Control]]:
         """The control is the covariance that the method would have under white noise."""
@@ -131,7 +133,8 @@ class LongRecord:
         own = self._criterion(mean(self.m, *self.theta)[0] + np.zeros_like(self.m))
         assert isinstance(own, Summed)
         problem = own.problem
-        rule = Expected(own.rule, self.theta, [self.m[w.start : w.stop] for w in problem.windows])
+        signals = [self.m[problem.times_of(one.number) - self.lead] for one in problem.windows]
+        rule = Expected(own.rule, self.theta, signals)
         limit = self.space.solve(criterion := Summed(problem, rule, theta), theta, tolerance=0.01)
         if limit is None or not has_settled(limit):
             raise FitError(f"The estimates of {self.method.title} do not settle at any value here.")
@@ -170,17 +173,17 @@ class LongRecord:
                 yield influence.dot(part)
 
         reach = None if self.truth.law else self.reach + 1  # or else the input has a memory too
-        cov = long_run_covariance(errors(), runs * len(self.u), reach)
+        cov = long_run_covariance(errors(), runs * len(self.m), reach)
         return sandwich(bread, cov) / runs, squares / runs
 
     def _for_record(self, spread: Spread, plan: Plan) -> Spread:
-        return Spread(spread.bread, spread.meat * plan.n / len(self.u))
+        return Spread(spread.bread, spread.meat * plan.n / len(self.m))
 
     def _bread(self, criterion: Summed, at: Solution) -> Array:
         """Steps are two-sided where they are long: on a short input, or to cross a kink often."""
         pieces, here = split(self.system.model.sensor), at.evaluation
         is_smooth = self.truth.law and not (pieces.edges or pieces.lattice)
-        scale = here.unit * (1 if is_smooth else max(len(self.u) / _SECANT_SAMPLES, 4))
+        scale = here.unit * (1 if is_smooth else max(len(self.m) / _SECANT_SAMPLES, 4))
 
         def score(side: int, step: Array) -> Array | None:
             point = at.last_tried + side * step
@@ -204,7 +207,7 @@ class LongRecord:
         return self.method.criterion(self._problem(y), self.space.clip(self.theta), self.options)
 
     def _problem(self, y: Array) -> Problem:
-        record = Record((Experiment(self.u, y),))
+        record = self.truth.record(self.u, y)
         return Problem(self.system, record, "steady" if self.truth.law else "rest")
 
 

@@ -7,17 +7,15 @@ import numpy as np
 from symwiener.criteria.cramer_rao import in_two_moments
 from symwiener.criteria.criterion import Plan
 from symwiener.errors import SymwienerError
-from symwiener.model.laws import Law
+from symwiener.model.input_laws import InputLaw
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.input_average import InputAverage
 from symwiener.numeric.sandwich import invert
 from symwiener.system.arguments import MAX_MAGNITUDE
 from symwiener.system.block import Block
 from symwiener.system.compiled import System
-from symwiener.system.inputs import Input
 from symwiener.system.moments import moments_of
 from symwiener.system.problem import Problem
-from symwiener.system.record import Experiment, Record
 from symwiener.system.simulation import Simulator
 from symwiener.system.stationary import responses
 
@@ -29,9 +27,10 @@ class Planner:
 
     def __init__(self, system: System, truth: Simulator) -> None:
         self.system, self.n, self.law, self.problem = system, truth.n, truth.law, None
-        if isinstance(truth.input, np.ndarray):
-            record = Record((Experiment(Input.of(truth.input), np.zeros(truth.n)),))
-            self.problem = Problem(system, record, "rest")
+        self.dt = truth.clock.dt
+        if not truth.is_random:
+            u = truth.inputs(np.random.default_rng(0), truth.n)
+            self.problem = Problem(system, truth.record(u, np.zeros(truth.n)), "rest")
             if truth.n <= system.dynamics.in_transit:
                 raise SymwienerError(
                     f"The input has {truth.n} samples, which is within the memory of the dynamics. "
@@ -39,7 +38,8 @@ class Planner:
                 )
 
     def __call__(self, theta: Array) -> Plan:
-        return Plan(self.n, self.law, self.problem, cache(partial(self._checked, theta)))
+        blocks = cache(partial(self._checked, theta))
+        return Plan(self.n, self.law, self.problem, blocks, dt=self.dt)
 
     def _checked(self, theta: Array) -> list[Block]:
         """σᵥ is confounded with any gain that is, which rounding hides if v is faint."""
@@ -67,7 +67,8 @@ class Planner:
         if self.problem is not None:
             return list(self.problem.blocks(theta))
         assert self.law is not None
-        average, mean = _average(self.system, self.law, tuple(theta[self.system.dynamic].tolist()))
+        dynamic = tuple(theta[self.system.dynamic].tolist())
+        average, mean = _average(self.system, self.law, self.dt, dynamic)
         mean_jet = moments_of(self.system).mean_jet
         values, weights = average.points(lambda m: mean_jet(m + mean[0], *theta.tolist())[:2])
         values = values + mean[:, None]
@@ -75,9 +76,11 @@ class Planner:
 
 
 @lru_cache(maxsize=1)
-def _average(system: System, law: Law, dynamic: tuple[float, ...]) -> tuple[InputAverage, Array]:
+def _average(
+    system: System, law: InputLaw, dt: float | None, dynamic: tuple[float, ...]
+) -> tuple[InputAverage, Array]:
     """A design that changes only the sensor asks for the same one again and again."""
     theta = np.ones(system.size)
     theta[system.dynamic] = dynamic
-    impulse, mean = responses(system, theta, law)
+    impulse, mean = responses(system, theta, law, dt)
     return InputAverage(impulse, law.name), mean

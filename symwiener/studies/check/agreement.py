@@ -1,6 +1,7 @@
 """The point at which the forms are checked, and whether each agrees there."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,7 +15,9 @@ from symwiener.forms.bla import numerical_form
 from symwiener.forms.compile import compile_function
 from symwiener.forms.derivation import AVERAGED, Forms
 from symwiener.forms.names import ON_REQUEST, FormName
+from symwiener.model.input_laws import family
 from symwiener.model.laws import Gaussian
+from symwiener.model.refusals import ACTUATOR
 from symwiener.model.symbols import t, u
 from symwiener.numeric.arrays import Array
 from symwiener.studies.check.averaged import simulated_bla
@@ -96,7 +99,7 @@ def check(
     point = _point(forms, at)
     frequency = {} if "omega" in forms.symbols else {"omega": point.pop("omega")}
     values = {name: point[name] for name in forms.symbols}
-    simulator_at = partial(Simulator, forms.model, input=forms.input or Gaussian(var=1), n=1)
+    simulator_at = partial(_simulator, forms)
     estimates = sample_estimates(simulator_at(values), point["m"], random)
     # A form with no finite definition here, such as γ at zero information, is left out.
     defined = {name for name, (_, found) in estimates.items() if np.isfinite(found.error)}
@@ -111,20 +114,36 @@ def check(
                 for one in estimates[name]
             )
             comparisons.append(CheckedForm(name, value, numerical, simulated))
-    if forms.input:
-        covariance = forms.lambdify("bla_cov")(**values)
-        simulated_forms = simulated_bla(simulator_at, values, covariance, random)
-        for name in AVERAGED:
-            comparisons += _averaged(forms, name, values, simulated_forms[name])
-    omissions = []
+    omissions: list[str] = []
+    averaged = {}
+    for name in AVERAGED if forms.input else ():
+        with _omitted(name, omissions if forms.model.extensions else None):
+            averaged[name] = forms.lambdify(name)(**values)
+    if averaged:
+        lags, covariance = forms.averaged.lags, averaged.get("bla_cov", np.zeros((1, 1)))
+        simulated_forms = simulated_bla(simulator_at, values, lags, covariance, random)
+        for name, derived in averaged.items():
+            comparisons += _averaged(forms, name, values, derived, simulated_forms[name])
     for name in KINDS if more is None else more:
-        try:
+        with _omitted(name, omissions if more is None else None):
             comparisons += _requested(forms, FormName.of(name), point | frequency, random)
-        except SymwienerError as error:
-            if more is not None:
-                raise
-            omissions.append(f"{name} is not checked: {str(error).rstrip('.')}.")
     return FormReport(point, tuple(comparisons), tuple(omissions))
+
+
+@contextmanager
+def _omitted(name: str, omissions: list[str] | None) -> Iterator[None]:
+    """Say why the model lacks this form, or with no list let the refusal pass."""
+    try:
+        yield
+    except SymwienerError as error:
+        if omissions is None:
+            raise
+        omissions.append(f"{name} is not checked: {str(error).rstrip('.')}.")
+
+
+def _simulator(forms: Forms, values: dict[str, float]) -> Simulator:
+    """With no step there are only the forms of one sample, for which any will do."""
+    return Simulator(forms.per_sample, values, forms.input or Gaussian(var=1), 1, forms.dt or 1)
 
 
 def _point(forms: Forms, at: Mapping[str, float] | None) -> dict[str, float]:
@@ -137,7 +156,7 @@ def _point(forms: Forms, at: Mapping[str, float] | None) -> dict[str, float]:
         point = {name: given.get(name, value) for name, value in zip(names, guess, strict=True)}
         try:
             values = {name: point[name] for name in forms.symbols}
-            Simulator(forms.model, values, forms.input or Gaussian(var=1), 1)
+            _simulator(forms, values)
         except SymwienerError as error:
             fault = error
         else:
@@ -160,15 +179,16 @@ def _conditional_value(forms: Forms, name: str, point: dict[str, float]) -> floa
 
 
 def _averaged(
-    forms: Forms, name: str, values: dict[str, float], simulated: Reference
+    forms: Forms, name: str, values: dict[str, float], derived: Array, simulated: Reference
 ) -> list[CheckedForm]:
     shape = np.shape(simulated.value)
     if 0 in shape:
         return []
-    derived = forms.lambdify(name)(**values).reshape(shape)
+    derived = derived.reshape(shape)
     numerical: Array | None = None
-    if forms.input and forms.averaged.is_closed(name):
-        form = numerical_form(forms.model, forms.input, name, shape)
+    has_numbers = ACTUATOR not in forms.model.extensions and family(forms.law)
+    if has_numbers and forms.averaged.is_closed(name):
+        form = numerical_form(forms.sampled, forms.law, name, shape)
         entries = _evaluated(tuple(form) if shape else (form,), values)
         numerical = np.reshape(entries, shape)
     floor = BLA_PRECISION / ERRORS * (np.abs(derived).max() + np.max(simulated.error))

@@ -8,8 +8,6 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array
 from symwiener.studies.check.conditional import Reference, mean_of
-from symwiener.system.inputs import Input
-from symwiener.system.noise import Noise
 from symwiener.system.simulation import Simulator
 
 SAMPLES = 500_000
@@ -22,31 +20,31 @@ BIAS = 3e-3  # of the finite differences and the batches, relative to the larges
 def simulated_bla(
     simulator_at: Callable[[dict[str, float]], Simulator],
     at: dict[str, float],
+    lags: int,
     covariance: Array,
     rng: np.random.Generator,
 ) -> dict[str, Reference]:
     """Each averaged form with its standard error. `covariance` is `bla_cov`, as derived."""
-    base, lags = simulator_at(at), len(covariance)
-    source = base.input
-    assert isinstance(source, Noise)
+    base = simulator_at(at)
+    assert base.law is not None
     batch = max(LEAST_BATCH, 5 * (base.warm_up + lags))
     batches = max(SAMPLES // batch, LEAST_BATCHES)
     for_input, for_noise = rng.spawn(2)
-    drive = source.draw(for_input, base.warm_up + batch * batches)
-    u = drive[base.warm_up :]
+    drive = base.inputs(for_input, batch * batches)
+    u = drive.values[:, base.warm_up :]
 
     def record(simulator: Simulator, shift: float = 0.0) -> tuple[Array, Array]:
         """m and y. Every record has the same input and white noises, so differences are quiet."""
-        m = simulator.system.driven(simulator.theta, Input.of(drive))[base.warm_up :]
+        m = simulator.system.driven(simulator.theta, drive)[base.warm_up :]
         return m, simulator.measure(deepcopy(for_noise), m + shift)
 
     m, y = record(base)
-    reach = lags if source.law.is_white else lags + SPARE_LAGS
+    reach = lags if base.law.is_white else lags + SPARE_LAGS
 
     def regress(output: Array) -> Reference:
-        return mean_of(_regression(u, output, reach, batches)[:, :lags])
+        return mean_of(_regression(u, output, reach, batches)[..., :lags].reshape(batches, -1))
 
-    per_batch = _regression(u, y, lags, batches)
+    per_batch = _regression(u, y, lags, batches).reshape(batches, -1)
     spread = per_batch - per_batch.mean(axis=0)
     products = batch * spread.T[:, :, None] * spread  # (lags, batches, lags)
     shift = 1e-2 * m.std()
@@ -76,13 +74,19 @@ def simulated_bla(
 
 
 def _regression(u: Array, y: Array, lags: int, batches: int) -> Array:
-    """β̂ plus each batch's influence on it: rows that average to β̂ and scatter like estimates."""
-    u, y, n = u - u.mean(), y - y.mean(), len(u)
+    """β̂ plus each batch's influence on it, as (batches, inputs, lags).
 
-    def products(signal: Array) -> Array:
-        lagged = ((np.roll(u, k) * signal).reshape(batches, -1).mean(axis=1) for k in range(lags))
+    These average to β̂ and scatter like estimates. The inputs are independent, so each has a Gram
+    matrix of its own.
+    """
+    u, y, n = u - u.mean(1, keepdims=True), y - y.mean(), len(y)
+
+    def products(row: Array, signal: Array) -> Array:
+        lagged = ((np.roll(row, k) * signal).reshape(batches, -1).mean(axis=1) for k in range(lags))
         return np.array(list(lagged))
 
-    inverse = np.linalg.inv(products(u).mean(axis=1)[abs(np.arange(lags) - np.c_[:lags])])
-    beta = inverse @ products(y).mean(axis=1)
-    return beta + (inverse @ products(y - np.convolve(u, beta)[:n])).T
+    apart = abs(np.arange(lags) - np.c_[:lags])
+    inverses = np.linalg.inv([products(row, row).mean(axis=1)[apart] for row in u])
+    beta = inverses @ np.array([products(row, y) for row in u]).mean(axis=2, keepdims=True)
+    errors = y - sum(np.convolve(row, taps[:, 0])[:n] for row, taps in zip(u, beta, strict=True))
+    return np.moveaxis(beta + inverses @ np.array([products(row, errors) for row in u]), 2, 0)

@@ -12,14 +12,15 @@ from symwiener.errors import FitWarning, SymwienerError
 from symwiener.fitting.fit import fit
 from symwiener.forms.derivation import Forms
 from symwiener.forms.names import IN_FREQUENCY, ON_REQUEST, FormName
-from symwiener.model.names import parameter_names
+from symwiener.model.dynamics import Transfer
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.studies.accuracy import accuracy
 from symwiener.studies.check.conditional import Reference, mean_of
+from symwiener.symbolic.signals import dynamic_parameters
 from symwiener.symbolic.small_noise import SmallNoise
 from symwiener.system.density import density
-from symwiener.system.simulation import simulate
+from symwiener.system.simulation import input_at, simulate
 
 RECORDS, LENGTH = 16, 2**15
 SEGMENT = 256  # samples in one periodogram
@@ -45,7 +46,9 @@ def compared(
 def _value(forms: Forms, name: FormName, point: dict[str, float]) -> Array:
     function = forms.lambdify(str(name))
     if name.inner.base == "predictor":  # at the end of a step
-        given = point | {"u": np.full(len(forms.model.transfer.numerator) + 1, point["m"])}
+        given = point | {
+            "u": np.full(len(Transfer.of(forms.predicted.dynamics).numerator) + 1, point["m"])
+        }
         return np.asarray(function(**{key: given[key] for key in function.required})[-1])
     return _real(function(**{key: point[key] for key in function.required}))
 
@@ -54,7 +57,7 @@ def _in_size_of_v(
     forms: Forms, name: FormName, point: dict[str, float]
 ) -> Callable[[float], Array]:
     """The exact quantity with v multiplied by a number. No series goes into it."""
-    noise = SmallNoise(forms.model, 0, forms.symbols)
+    noise = SmallNoise(forms.per_sample, 0, forms.symbols)
     small, scaled = noise.small.name, forms.of_model(noise.model)
 
     def value(size: float) -> Array:
@@ -65,10 +68,12 @@ def _in_size_of_v(
 
     def bias(size: float) -> Array:
         assert forms.input is not None
-        theta, given = parameter_names([forms.model.dynamics]), point | {small: size}
+        theta, given = dynamic_parameters(forms.model), point | {small: size}
         model = noise.model.subs({k: given[k] for k in noise.model.parameters if k not in theta})
-        law = forms.input.subs(**{key: point[key] for key in forms.input.parameters})
-        found = accuracy(model, {k: point[k] for k in theta}, input=law, method=name.arguments[0])
+        law = input_at(forms.input, point)
+        found = accuracy(
+            model, {k: point[k] for k in theta}, input=law, dt=forms.dt, method=name.arguments[0]
+        )
         return np.array([[found.bias[key]] for key in theta])
 
     return bias if name.base == "asymptotic_bias" else value
@@ -112,12 +117,13 @@ def _simulated(
 ) -> Reference:
     values = {key: point[key] for key in forms.symbols}
     if name.base == "fisher":
-        return _fisher(forms.model, point, rng)
+        return _fisher(forms.per_sample, point, rng)
     if name.base not in ON_REQUEST:  # a series of one of the main forms, which have their own check
         exact = _value(forms, name, point)
         return Reference(exact, 1e-9 * np.abs(exact))
     records = (
-        simulate(forms.model, values, input=forms.input, n=LENGTH, rng=rng) for _ in range(RECORDS)
+        simulate(forms.model, values, input=forms.input, n=LENGTH, dt=forms.dt, rng=rng)
+        for _ in range(RECORDS)
     )
     if name.base == "autocovariance":
         lag = abs(name.arguments[0])
@@ -156,19 +162,19 @@ def _estimates(
 ) -> Iterator[Array]:
     """From each record, the error of a fit or N times the covariance that the fit reports."""
     assert forms.input is not None
-    theta, method = parameter_names([forms.model.dynamics]), name.arguments[0]
+    theta, method = dynamic_parameters(forms.model), name.arguments[0]
     model = forms.model.subs(
         {key: values[key] for key in forms.model.parameters if key not in theta}
     )
     options: dict[str, Any] = {"method": method, "start": {key: values[key] for key in theta}}
     if method in ("ii", "ii-unweighted", "ii-zero"):
-        options["input"] = forms.input.subs(**{key: values[key] for key in forms.input.parameters})
+        options["input"] = input_at(forms.input, values)
     if method.startswith("ii"):
         options["lags"] = forms.asymptotics().regression(method).stop
     for u, y in records:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", FitWarning)  # a biased method fails its own checks
-            found = fit(model, u, y, **options)
+            found = fit(model, u, y, dt=forms.dt, **options)
         if name.base == "asymptotic_cov":
             yield LENGTH * found.cov
         else:

@@ -11,13 +11,13 @@ from symwiener.display import Report, Table
 from symwiener.errors import SymwienerError
 from symwiener.fitting.notes import listed
 from symwiener.fitting.storage import json_ready
-from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.accuracy import Accuracy
 from symwiener.studies.accuracy.merit import criterion_named, mean_square_error
 from symwiener.studies.design.box_search import GRIDS, Minimum, Point, global_minimum
 from symwiener.studies.design.trials import Trials
 from symwiener.system.compiled import named, parameter_values, system_of
+from symwiener.system.simulation import input_parameters, step_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -60,6 +60,8 @@ def design(
     input: Any,
     over: Mapping[str, tuple[float, float]],
     n: int | None = None,
+    dt: Any = None,
+    t: Any = None,
     method: str = "ml",
     criterion: str = "D",
     lags: int | None = None,
@@ -67,13 +69,13 @@ def design(
 ) -> Design:
     """Choose the symbols in `over`, each within its bounds, so that `method` is most accurate.
 
-    They may stand in the sensor, the offset or the input's law, and count as known in the fit.
+    They may stand in the sensor, an actuator, the offset or an input's law, and count as known.
     Criterion "A" is the trace, and "D" the determinant, of cov + bias biasᵀ of the other
     parameters, whose true values `at` gives. A law gives `n` samples, 1000 by default.
+    `input`, `dt` and `t` are as for `accuracy`.
     """
-    criterion, system = criterion_named(criterion), system_of(model)
-    input = input.as_input() if isinstance(input, Law) else input
-    symbols = [*system.names, *(input.parameters if isinstance(input, Law) else ())]
+    criterion, system = criterion_named(criterion), system_of(model, step_of(model, dt, t))
+    symbols = [*system.names, *input_parameters(input)]
     bounds = _checked_bounds(symbols, over)
     unknown = [name for name in system.names if name not in bounds]
     if not unknown:
@@ -83,7 +85,7 @@ def design(
         )
     given = parameter_values(symbols, named(symbols, at) | dict.fromkeys(bounds, 0.0))
     options = Options.of(None, lags, simulations, 0)
-    trials = Trials(model, given, input, n, method, options)
+    trials = Trials(model, given, input, n, dt, t, method, options)
     refusals: Counter[str] = Counter()
     blind_spots: Counter[str] = Counter()
 

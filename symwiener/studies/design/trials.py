@@ -5,13 +5,12 @@ from typing import Any
 
 from symwiener.criteria.criterion import Options
 from symwiener.criteria.methods import method_named
-from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.studies.accuracy import Accuracy, Forecast
 from symwiener.studies.accuracy.long_record import LENGTH
 from symwiener.studies.design.box_search import Point
 from symwiener.system.compiled import system_of
-from symwiener.system.simulation import Simulator
+from symwiener.system.simulation import Simulator, input_at, input_parameters, step_of
 
 # Where no formula gives the accuracy, every trial sees the same draws of a shorter record. Their
 # error moves the optimum a little, which costs only its square.
@@ -26,13 +25,15 @@ class Trials:
     at: dict[str, float]
     input: Any
     n: int | None
+    dt: Any
+    t: Any
     method: str
     options: Options
 
     def __post_init__(self) -> None:
-        self._system = system_of(self.model)
+        self._system = system_of(self.model, step_of(self.model, self.dt, self.t))
         self._forecasts: dict[Point, Forecast] = {}  # for the latest input
-        self._input_names = self.input.parameters if isinstance(self.input, Law) else ()
+        self._input_names = input_parameters(self.input)
         # The forms with the symbols left in serve every trial, unless the estimator itself depends
         # on which parameters are unknown, as an auxiliary model and a biased method's limit do.
         method = method_named(self.method)
@@ -55,8 +56,7 @@ class Trials:
         return self(values).of_part(self._fixed_model(values))
 
     def fixed_input(self, values: dict[str, float]) -> Any:
-        own = {name: (self.at | values)[name] for name in self._input_names}
-        return self.input.subs(**own) if own else self.input
+        return input_at(self.input, self.at | values)
 
     def _fixed_model(self, values: dict[str, float]) -> Wiener:
         own = {name: value for name, value in values.items() if name in self.model.parameters}
@@ -68,5 +68,5 @@ class Trials:
 
     def _forecast(self, model: Wiener, values: dict[str, float], length: int) -> Forecast:
         at = {name: (self.at | values)[name] for name in model.parameters}
-        truth = Simulator(model, at, self.fixed_input(values), self.n)
+        truth = Simulator(model, at, self.fixed_input(values), self.n, self.dt, self.t)
         return Forecast(truth, self.method, replace(self.options, input=truth.law), values, length)

@@ -4,6 +4,7 @@ from itertools import combinations_with_replacement
 
 from sympy import Add, Expr, ImmutableMatrix
 
+from symwiener.model.input_laws import InputLaw
 from symwiener.model.laws import Law
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
@@ -19,7 +20,9 @@ Signs = tuple[int, ...]  # of u(t), u(t − 1), …
 
 
 class SignPatterns:
-    def __init__(self, model: Wiener, law: Law, lags: int) -> None:
+    def __init__(self, model: Wiener, law: InputLaw, lags: int) -> None:
+        if model.extensions or not isinstance(law, Law):
+            raise NoClosedForm("The sensor is not a polynomial.")
         if not law.is_two_point or law.is_filtered or not model.transfer.is_fir:
             raise NoClosedForm("The sensor is not a polynomial.")
         self.model, self.law, self.lags = model, law, lags

@@ -3,6 +3,8 @@
 With u = H(q) w and m = Σ aᵢ wᵢ for white w, cumulants add, so nothing is expanded in the taps:
 
     κᵣ(z) = κᵣ(w) Σ aᵢʳ + κᵣ(v)         H(q) β = Σⱼ κⱼ₊₁(w)/κ₂(w) · aʲ · E f⁽ʲ⁾(z)/j!
+
+Each further input adds to κᵣ(z). Behind an actuator h, κⱼ₊₁(w) is that of w and j copies of h(w).
 """
 
 from collections.abc import Sequence
@@ -13,6 +15,7 @@ from sympy import Add, And, Expr, ImmutableMatrix, Mul, S, Symbol, Tuple
 
 from symwiener.errors import SymwienerError
 from symwiener.model.dynamics import Transfer
+from symwiener.model.input_laws import InputLaw
 from symwiener.model.laws import Law
 from symwiener.model.symbols import m, q
 from symwiener.model.wiener import Wiener
@@ -25,6 +28,7 @@ from symwiener.symbolic.response import Response
 from symwiener.symbolic.ring import Element, Ring
 from symwiener.symbolic.signals import mean_of_m
 from symwiener.symbolic.size import written_size
+from symwiener.symbolic.sources import Source, sources
 from symwiener.symbolic.sums import NoClosedForm, first_taps, power_sum, stability
 
 # Past this degree the cumulants of a bounded law cancel beyond the precision of floats.
@@ -36,21 +40,29 @@ MAX_DIFFERENTIATED_NODES = 200_000
 class ClosedBla:
     """The closed forms, built on first use. One that does not exist raises NoClosedForm."""
 
-    def __init__(self, model: Wiener, law: Law, lags: int) -> None:
+    def __init__(self, model: Wiener, law: InputLaw, lags: int) -> None:
         self.model, self.law, self.lags = model, law, lags
+        self.inputs = sources(model, law)
+        self.sources = (*self.inputs, Source(model.v))
 
     @cached_property
     def bla(self) -> ImmutableMatrix:
-        if self.obeys_bussgang:  # equation (5)
-            entries = [self.bla_gain * tap for tap in first_taps(self.model.transfer, self.lags)]
-        elif self.taylor is None:
-            entries = self.signs.bla()
-        elif self._is_short_when_expanded():
-            entries = self._expanded()
-        else:
-            entries = self._factored()
+        entries = [entry for source in self.inputs for entry in self._entries(source)]
         _check_size(entries, MAX_NODES)
         return ImmutableMatrix(entries)
+
+    def _entries(self, source: Source) -> list[Expr]:
+        if self.obeys_bussgang(source):  # equation (5)
+            return self._linear(source)
+        if self.taylor is None:
+            return self.signs.bla()
+        if self._is_short_when_expanded(source):
+            return self._expanded(source.law)
+        return self._factored(source)
+
+    def _linear(self, source: Source) -> list[Expr]:
+        gain = self.bla_gain * source.slope
+        return [gain * tap for tap in first_taps(source.transfer, self.lags)]
 
     @cached_property
     def bla_gain(self) -> Expr:
@@ -58,7 +70,7 @@ class ClosedBla:
         noisy = self.model.v.var != 0
         if self.taylor is not None:
             return self.gains[1] if self._degree else S.Zero
-        if not self.law.is_gaussian:
+        if not all(source.is_gaussian for source in self.inputs):
             return self.signs.gain()
         if noisy and not self.model.v.is_gaussian:
             raise NoClosedForm("The sum of the input and the process noise is not Gaussian.")
@@ -71,34 +83,34 @@ class ClosedBla:
         symbols = [Symbol(name) for name in self.model.parameters]
         _check_size(self.bla.flat(), MAX_DIFFERENTIATED_NODES // max(len(symbols), 1))
         entries = [derivative(entry, symbol) for entry in self.bla for symbol in symbols]
-        return ImmutableMatrix(self.lags, len(symbols), entries)
+        return ImmutableMatrix(self.bla.rows, len(symbols), entries)
 
     @cached_property
     def bla_cov(self) -> ImmutableMatrix:
         if self.taylor is None:
             return self.signs.covariance()
-        return long_run_covariance(self.model, self.law, self._coefficients, self.lags)
+        return long_run_covariance(self.model, self.inputs, self._coefficients, self.lags)
 
-    @property
-    def obeys_bussgang(self) -> bool:
-        """Whether the BLA is `bla_gain` times G."""
-        if self.law.is_gaussian:
+    def obeys_bussgang(self, source: Source) -> bool:
+        """Whether the BLA from this input is a gain times G."""
+        if source.is_gaussian:
             return True
-        return self.taylor is not None and self._degree < 2 + self.law.is_symmetric
+        return self.taylor is not None and self._degree < 2 + source.is_symmetric
 
     def cross_covariance(self) -> Response:
-        """Cov(y(t), w(t − k))/Var w, for the white noise w behind the input."""
-        if self.taylor is None and not self.law.is_gaussian:
-            return Response(tuple(self.signs.bla(len(self.model.transfer.numerator))))
-        taps = Response.of(self.response)
-        total = taps * self.bla_gain
-        for j in () if self.obeys_bussgang else range(2, self._degree + 1):
-            total += taps**j * self._weight(j)
+        """Cov(y(t), w(t − k))/Var w, for the white noise w behind the only input."""
+        (source,) = self.inputs
+        if self.taylor is None and not source.is_gaussian:
+            return Response(tuple(self.signs.bla(len(source.transfer.numerator))))
+        taps = Response.of(source.response)
+        total = taps * (self.bla_gain * source.slope)
+        for j in () if self.obeys_bussgang(source) else range(2, self._degree + 1):
+            total += taps**j * self._weight(source, j)
         return total
 
-    def _weight(self, j: int) -> Expr:
+    def _weight(self, source: Source, j: int) -> Expr:
         """That of the taps to the power j."""
-        return Mul(self.law.cumulant(j + 1), 1 / self.law.var, self.gains[j])
+        return Mul(source.cumulant(j, 1), 1 / source.law.var, self.gains[j])
 
     @cached_property
     def signs(self) -> SignPatterns:
@@ -124,26 +136,15 @@ class ClosedBla:
     def _degree(self) -> int:
         return len(self._coefficients) - 1
 
-    @cached_property
-    def response(self) -> Transfer:
-        """From the input's white noise to m."""
-        return Transfer.of(self.model.dynamics * self.law.filter)
-
     def cumulant(self, r: int) -> Expr:
         """κᵣ(z)."""
-        sources = ((self.law, self.response), (self.model.v, self.model.v.transfer))
-        return Add(
-            *(
-                Mul(law.cumulant(r), power_sum(transfer, r))
-                for law, transfer in sources
-                if law.cumulant(r) != 0
-            )
-        )
+        sizes = ((source.cumulant(r), source) for source in self.sources)
+        return Add(*(Mul(size, power_sum(one.response, r)) for size, one in sizes if size != 0))
 
     @cached_property
     def gains(self) -> dict[int, Expr]:
         """E f⁽ʲ⁾(z)/j!, in terms of the cumulants of z."""
-        bounded = self.law.reach.is_finite or self.model.v.reach.is_finite
+        bounded = any(source.law.reach.is_finite for source in self.sources)
         if bounded and self._degree > MAX_FACTORED_DEGREE:
             raise NoClosedForm("The degree of the sensor is too high.")
         # The highest comes first, since it is the one that may be refused.
@@ -154,32 +155,32 @@ class ClosedBla:
         )
         return {j: ring.factored(gain) if gain else S.Zero for j, gain in gains.items()}
 
-    def _factored(self) -> list[Expr]:
-        law, gains = self.law, self.gains
-        terms = [[gains[1] * tap for tap in first_taps(self.model.transfer, self.lags)]]
+    def _factored(self, source: Source) -> list[Expr]:
+        law, terms = source.law, [self._linear(source)]
         delay = _delay(law.transfer)
-        taps = first_taps(self.response, self.lags + delay)[delay:]
+        taps = first_taps(source.response, self.lags + delay)[delay:]
         inverse = _inverse(law) if law.is_filtered else law.transfer
         response = first_taps(inverse, len(taps) if law.is_filtered else 1)
         for j in range(2, self._degree + 1):
-            if law.cumulant(j + 1) != 0:
-                weight = self._weight(j)
+            if source.cumulant(j, 1) != 0:
+                weight = self._weight(source, j)
                 whitened = convolve(list(response), [a**j for a in taps], len(taps))
                 terms.append([weight * tap for tap in whitened])
         symbolic = [section for section in inverse.sections if Tuple(*section).free_symbols]
         is_invertible = And(*map(stability, symbolic))
         return [provided(is_invertible, Add(*column)) for column in zip(*terms, strict=True)]
 
-    def _is_short_when_expanded(self) -> bool:
+    def _is_short_when_expanded(self, source: Source) -> bool:
         """A short form reads best multiplied out, as in equation (17). A long one would explode."""
-        if self.law.is_filtered or self.model.v.is_filtered or not self.model.transfer.is_fir:
+        is_filtered = source.law.is_filtered or self.model.v.is_filtered
+        if self.model.extensions or is_filtered or not source.transfer.is_fir:
             return False
         unknown = {tap for tap in self.model.transfer.numerator if not tap.is_Rational}
         half = (self._degree - 1) // 2
         return len(unknown) * self.lags <= 4 or comb(len(unknown) + half, half) <= 10
 
-    def _expanded(self) -> list[Expr]:
-        law, v, numerator = self.law, self.model.v, self.model.transfer.numerator
+    def _expanded(self, law: Law) -> list[Expr]:
+        v, numerator = self.model.v, self.model.transfer.numerator
         orders = range(2, self._degree + 2)
         of_u, of_v = ({r: one.cumulant(r) for r in orders} for one in (law, v))
         ratios = {r - 1: cumulant / law.var for r, cumulant in of_u.items()}

@@ -6,15 +6,15 @@ regression on φ. Every factor is a polynomial in sums of white noises, whose cu
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import combinations_with_replacement, product
+from itertools import chain, combinations_with_replacement, product
 from math import comb, inf, prod
 
 from sympy import Dummy, Expr, ImmutableMatrix, S
 
-from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.rational import factored
 from symwiener.symbolic.ring import Element, Ring
+from symwiener.symbolic.sources import Source
 from symwiener.symbolic.sums import NoClosedForm
 
 MAX_WORK = 400_000  # products of two terms: a fraction of a second
@@ -22,7 +22,7 @@ MAX_LAGS = 12
 
 Signal = tuple[str, int]  # a name and a delay
 Monomial = tuple[tuple[Signal, int], ...]
-Sample = tuple[Law, str, int]  # of a white noise: its law, its name and a lag
+Sample = tuple[Source, str, int]  # of a white noise: its source, "u", "v" or "e", and a lag
 Signals = dict[str, dict[Sample, Element]]
 
 FADE = Dummy("fade")
@@ -31,14 +31,16 @@ FADE = Dummy("fade")
 class _Moments:
     """Joint moments of signals, each of which weighs delayed samples of independent noises.
 
-    If z has a `pole`, its weights on the input fall by that factor after the last one listed.
+    If z has a `pole`, its weights on the inputs fall by that factor after the last one listed.
     With a `horizon`, the signals at least that far back may be any n samples further back still,
     and the moments are polynomials in FADE = poleⁿ.
     """
 
     def __init__(self, ring: Ring, signals: Signals, pole: Expr, horizon: float = inf) -> None:
         self.ring, self.signals, self._pole, self._horizon = ring, signals, pole, horizon
-        self._is_symmetric = all(law.is_symmetric for one in signals.values() for law, _, _ in one)
+        self._is_symmetric = all(
+            sample[0].is_symmetric for one in signals.values() for sample in one
+        )
         self._last = max((lag for _, noise, lag in signals["z"] if noise == "u"), default=0)
         self._moments: dict[Monomial, Element] = {(): ring.one}
         self._cumulants: dict[Monomial, Element] = {}
@@ -74,11 +76,11 @@ class _Moments:
             ring, order = self.ring, sum(power for _, power in monomial)
             # The signal that ends soonest names the samples that all may share.
             first, start = min(monomial, key=lambda item: (item[0][0] == "z", -item[0][1]))[0]
-            total = ring.zero
-            for law, noise, lag in self.signals[first]:
-                term = ring(law.cumulant(order))
+            total, in_z = ring.zero, sum(power for (name, _), power in monomial if name == "z")
+            for source, noise, lag in self.signals[first]:
+                term = ring(source.cumulant(in_z, order - in_z))
                 for (name, delay), power in monomial if term else ():
-                    weight = self.weight(name, (law, noise, lag + start - delay))
+                    weight = self.weight(name, (source, noise, lag + start - delay))
                     for _ in range(power if term else 0):
                         term = self.times(term, weight)
                 if self._pole != 0 and (first, noise, lag) == ("z", "u", self._last):
@@ -94,10 +96,10 @@ class _Moments:
         return self._cumulants[monomial]
 
     def weight(self, name: str, sample: Sample) -> Element:
-        (law, noise, lag), weights = sample, self.signals[name]
+        (source, noise, lag), weights = sample, self.signals[name]
         if (name, noise) == ("z", "u") and lag > self._last:
             fall = self.ring(self._pole) ** (lag - self._last)
-            return weights.get((law, noise, self._last), self.ring.zero) * fall
+            return weights.get((source, noise, self._last), self.ring.zero) * fall
         return weights.get(sample, self.ring.zero)
 
 
@@ -110,45 +112,49 @@ def _monomial(signals: Sequence[Signal], powers: Iterable[int]) -> Monomial:
 
 
 def long_run_covariance(
-    model: Wiener, law: Law, coefficients: Sequence[Expr], lags: int
+    model: Wiener, inputs: Sequence[Source], coefficients: Sequence[Expr], lags: int
 ) -> ImmutableMatrix:
     """Σ for a sensor with these coefficients in powers of z − E z."""
-    v, e, transfer = model.v, model.e, model.transfer
-    memory = max(lags, *(len(one.numerator) for one in (transfer, v.transfer, e.transfer)))
-    is_short = memory <= MAX_LAGS and v.transfer.is_fir and e.transfer.is_fir
-    if law.is_filtered or len(transfer.denominator) > 2 or not is_short:
+    v, e = Source(model.v), Source(model.e)
+    length = max(len(one.transfer.numerator) for one in inputs)
+    memory = max(lags, length, len(v.response.numerator), len(e.response.numerator))
+    is_short = memory <= MAX_LAGS and v.response.is_fir and e.response.is_fir
+    denominator, *others = {one.transfer.denominator for one in inputs}
+    if any(one.law.is_filtered for one in inputs) or denominator[2:] or others or not is_short:
         raise NoClosedForm("The covariance is closed only for a white input and at most one pole.")
-    pole = S.Zero if transfer.is_fir else -transfer.denominator[1]
-    taps = transfer.impulse_response(len(transfer.numerator))
+    pole = -denominator[1] if denominator[1:] else S.Zero
+    taps = {one: one.transfer.impulse_response(length) for one in inputs}
     orders = range(1, 2 * len(coefficients) + 3)
-    atoms = [*coefficients, *taps, *v.transfer.numerator, *e.transfer.numerator]
-    atoms += [one.cumulant(r) for one in (law, v, e) for r in orders]
-    atoms += [law.cumulant(r) / law.var for r in orders]
+    atoms = [*coefficients, *chain(*taps.values()), *v.response.numerator, *e.response.numerator]
+    copies = list(product(range(2 * len(coefficients) - 1), range(5)))  # of z, and of the others
+    atoms += [one.cumulant(*counts) for one in (*inputs, v, e) for counts in copies]
+    atoms += [one.cumulant(j, 1) / one.law.var for one in inputs for j in range(len(coefficients))]
     ring = Ring(
         [*atoms, *(() if pole == 0 else (pole, FADE, *(_geometric(pole, r) for r in orders)))]
     )
 
-    def filtered(law: Law, noise: str, taps: Iterable[Expr]) -> dict[Sample, Element]:
+    def filtered(source: Source, noise: str, taps: Iterable[Expr]) -> dict[Sample, Element]:
         return {
-            (law, noise, lag): ring(tap) for lag, tap in enumerate(taps) if tap != 0 or pole != 0
+            (source, noise, lag): ring(tap) for lag, tap in enumerate(taps) if tap != 0 or pole != 0
         }
 
-    signals = {
-        "u": filtered(law, "u", law.transfer.numerator),
-        "z": filtered(law, "u", taps) | filtered(v, "v", v.transfer.numerator),
-        "e": filtered(e, "e", e.transfer.numerator),
-    }
+    names = {one: f"u{number}" for number, one in enumerate(inputs)}
+    signals = {name: filtered(one, "u", [S.One]) for one, name in names.items()}
+    signals["e"], signals["z"] = filtered(e, "e", e.response.numerator), {}
+    for one in inputs:
+        signals["z"] |= filtered(one, "u", taps[one])
+    signals["z"] |= filtered(v, "v", v.response.numerator)
     near = _Moments(ring, signals, pole)
     sensor = [(ring(c), ("z",) * n) for n, c in enumerate(coefficients) if n and c != 0]
 
-    def beta(lag: int) -> Element:
+    def beta(source: Source, lag: int) -> Element:
         """Σⱼ κⱼ₊₁/κ₂ · gʲ · E f⁽ʲ⁾/j!"""
-        tap = near.weight("z", (law, "u", lag))
+        tap = near.weight("z", (source, "u", lag))
         terms = (
             c
             * comb(len(z), j)
             * near.mean(_at(z[j:], 0))
-            * ring(law.cumulant(j + 1) / law.var)
+            * ring(source.cumulant(j, 1) / source.law.var)
             * tap**j
             for c, z in sensor
             for j in range(1, len(z) + 1)
@@ -156,31 +162,34 @@ def long_run_covariance(
         return sum(terms, ring.zero)
 
     # ε = f(z) − E f(z) + (e − βᵀφ), and the bracket is one more linear signal.
-    signals["linear"] = {(law, "u", k): -beta(k) for k in range(lags)} | signals["e"]
+    phi = list(product(inputs, range(lags)))
+    signals["linear"] = {(one, "u", k): -beta(one, k) for one, k in phi} | signals["e"]
     level = sum((c * near.mean(_at(z, 0)) for c, z in sensor), ring.zero)
     residual = [*sensor, (-level, ()), (ring.one, ("linear",))]
 
     def products(moments: _Moments, k: int, j: int, delays: Sequence[int]) -> Element:
-        total = ring.zero
+        total, (a, lag), (b, other) = ring.zero, phi[k], phi[j]
         for (c, now), (d, before) in product(residual, repeat=2):
             means = (
-                moments.mean([("u", k), ("u", j + delay), *_at(now, 0), *_at(before, delay)])
+                moments.mean(
+                    [(names[a], lag), (names[b], other + delay), *_at(now, 0), *_at(before, delay)]
+                )
                 for delay in delays
             )
             total += moments.times(c * d, sum(means))
         return total
 
     upper, far = {}, _Moments(ring, signals, pole, memory)
-    for k, j in combinations_with_replacement(range(lags), 2):
+    for k, j in combinations_with_replacement(range(len(phi)), 2):
         total = products(near, k, j, range(1 - memory, memory))
         if pole != 0:
             fading = products(far, k, j, [memory]) + products(far, j, k, [memory])
             for n in range(1, len(coefficients)):
                 total += fading.coeff_wrt(ring(FADE), n) * ring(_geometric(pole, n))
-        upper[k, j] = ring.factored(total) / law.var**2
+        upper[k, j] = ring.factored(total) / (phi[k][0].law.var * phi[j][0].law.var)
     if pole != 0:
         upper = dict(zip(upper, factored([*upper.values()]), strict=True))
-    return ImmutableMatrix(lags, lags, lambda k, j: upper[min(k, j), max(k, j)])
+    return ImmutableMatrix(len(phi), len(phi), lambda k, j: upper[min(k, j), max(k, j)])
 
 
 def _at(names: Iterable[str], delay: int) -> list[Signal]:
