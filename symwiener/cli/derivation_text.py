@@ -12,6 +12,7 @@ from symwiener.display.equations import Equation, Sheet, packed
 from symwiener.display.table import WIDTH
 from symwiener.errors import SymwienerError
 from symwiener.forms.names import AVERAGED, CONDITIONAL, FormName
+from symwiener.model.input_laws import title
 from symwiener.model.notation import DIGITS
 from symwiener.model.statement import input_lines, model_lines
 from symwiener.model.symbols import f
@@ -64,7 +65,7 @@ class _Page:
                 law = derivation.forms.input
                 assert law is not None
                 laws = ", ".join(map(" ".join, input_lines(law, derivation.forms.dt, write)))
-                yield _heading(f"{law.name.replace('_', ' and ').capitalize()} input, {laws}")
+                yield _heading(f"{title(law)}, {laws}")
                 yield from self._forms(derivation, names)
         if notes := [*self.legend, *self.more]:
             yield ["", *notes]

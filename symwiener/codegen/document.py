@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from symwiener.codegen.selection import Selection
 from symwiener.display.equations import Sheet
 from symwiener.forms.short import equations
+from symwiener.model import input_laws
 from symwiener.model.statement import Line, input_lines, model_lines
 from symwiener.symbolic.program import outermost
 from symwiener.symbolic.size import entries
@@ -42,7 +43,7 @@ def sections(selection: Selection) -> Iterator[Section]:
     group = None
     for item, rows in shown.items():
         law = None if item.name.is_conditional else item.forms.input
-        title = f"{type(law).__name__} input" if law else "One sample"
+        title = input_laws.title(law) if law else "One sample"
         if group != (title, law):
             group = title, law
             yield Section(1, title, aligned(input_lines(law, None, sheet.latex)))

@@ -91,6 +91,12 @@ def sampled_input(law: Law, dt: float | None) -> Law:
     return sampled_law(law, dt, "the input").as_input()
 
 
+def title(law: InputLaw) -> str:
+    """As in Gaussian input."""
+    names = dict.fromkeys(type(one).__name__ for one in each(law))
+    return " and ".join(names) + (" input" if isinstance(law, Law) else " inputs")
+
+
 def family(law: InputLaw) -> str | None:
     """The name of the laws, if they share one. Their white noises can then be seen as one."""
     first, *others = each(law)

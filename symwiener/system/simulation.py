@@ -11,6 +11,7 @@ import numpy as np
 from symwiener.errors import SymwienerError
 from symwiener.model.input_laws import InputLaw, sampled_input, together
 from symwiener.model.laws import Law
+from symwiener.model.sampling import sampled_law
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.system.arguments import by_name, clocks_of, is_named, signal
@@ -71,12 +72,12 @@ class Simulator:
         input_names = [name for one in given if isinstance(one, Law) for name in one.parameters]
         self.theta = system.theta(at, also=input_names)
         self.values = parameter_values([*system.names, *input_names], at)
-        self.v, self.e = self._noise(system.model.v), self._noise(system.model.e)
+        self.v, self.e = self._noise(model.v, "v"), self._noise(model.e, "e")
         self.warm_up = 0  # an integrator never forgets, so it starts from rest
         if any(isinstance(one, Law) for one in given) and not system.dynamics.integrators:
             self.warm_up = system.dynamics.settling_time(self.theta, self.clock.step)
         self.sources: list[Noise | Array] = [
-            self._noise(sampled_input(one, self.clock.dt))
+            Noise(sampled_input(input_at(one, self.values), self.clock.dt))
             if isinstance(one, Law)
             else np.pad(one, (self.warm_up, 0))
             for one in given
@@ -139,9 +140,8 @@ class Simulator:
         is_free = self.law is not None and (self.clock.stamps is None or self.clock.dt)
         return Clock(n, self.clock.dt) if is_free and n != self.n else self.clock
 
-    def _noise(self, law: Law) -> Noise:
-        fixed = {name: self.values[name] for name in law.parameters}
-        return Noise(law.subs(**fixed) if fixed else law)
+    def _noise(self, law: Law, signal: str) -> Noise:
+        return Noise(sampled_law(input_at(law, self.values), self.clock.dt, signal))
 
 
 def _sources(model: Wiener, input: Any) -> list[Law | Array]:
@@ -177,7 +177,8 @@ def input_at(input: Any, values: Mapping[str, float]) -> Any:
         return {name: input_at(one, values) for name, one in input.items()}
     if not isinstance(input, Law):
         return input
-    return input.as_input().subs(**{name: values[name] for name in input_parameters(input)})
+    law = input.with_default_std("sigma_u")
+    return law.subs(**{name: values[name] for name in law.parameters})
 
 
 def generator(rng: Any) -> np.random.Generator:
