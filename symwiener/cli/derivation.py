@@ -41,6 +41,8 @@ class Derivation:
             self.law = self.law.subs(**self._among(self.law.parameters))
             model = forms.model.subs(**self._among(forms.model.parameters))
             self.fixed = derive(model, self.law, lags, dt=forms.dt)
+            if forms.model.is_continuous:  # so that an accuracy can be about a dead time
+                self.forms = forms.near(**self._among(forms.symbols))
 
     def _among(self, names: Sequence[str]) -> dict[str, Any]:
         return {name: value for name, value in self.at.items() if name in names}

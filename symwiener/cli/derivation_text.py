@@ -14,7 +14,7 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.names import AVERAGED, CONDITIONAL, FormName
 from symwiener.model.input_laws import title
 from symwiener.model.notation import DIGITS
-from symwiener.model.statement import input_lines, model_lines
+from symwiener.model.statement import input_lines, model_lines, sampling_lines
 from symwiener.model.symbols import f
 
 LONGER = ("fim_taylor1", "fim_taylor2", "bla_jacobian", "bla_cov")
@@ -54,7 +54,8 @@ class _Page:
 
     def paragraphs(self) -> Iterator[list[str]]:
         first, write = self.first, self.sheet.text
-        statement = [" ".join(line) for line in model_lines(first.forms.model, write)]
+        sampling = sampling_lines(first.forms.dt, (), write)
+        statement = [" ".join(line) for line in model_lines(first.forms.model, write) + sampling]
         statement += [f"{write(symbol)} = {write(value)}" for symbol, value in first.values.items()]
         yield [*_heading("Model")[1:], *(f"  {line}" for line in statement)]
         if names := [name for name in self.names if name.is_conditional]:
@@ -64,7 +65,7 @@ class _Page:
             for derivation in self.derivations:
                 law = derivation.forms.input
                 assert law is not None
-                laws = ", ".join(map(" ".join, input_lines(law, derivation.forms.dt, write)))
+                laws = ", ".join(map(" ".join, input_lines(law, write)))
                 yield _heading(f"{title(law)}, {laws}")
                 yield from self._forms(derivation, names)
         if notes := [*self.legend, *self.more]:

@@ -7,7 +7,7 @@ from symwiener.codegen.selection import Selection
 from symwiener.display.equations import Sheet
 from symwiener.forms.short import equations
 from symwiener.model import input_laws
-from symwiener.model.statement import Line, input_lines, model_lines
+from symwiener.model.statement import Line, input_lines, model_lines, sampling_lines
 from symwiener.symbolic.program import outermost
 from symwiener.symbolic.size import entries
 
@@ -38,7 +38,7 @@ def sections(selection: Selection) -> Iterator[Section]:
     sheet = Sheet(model.parameters, (name for forms in selection.inputs for name in forms.symbols))
     shown = {item: sheet.rows(equations(sheet, item.forms, item.name)) for item in selection.items}
     remark = _remark([row for rows in shown.values() for row in rows])
-    step = input_lines(None, selection.inputs[0].dt, sheet.latex)
+    step = sampling_lines(selection.inputs[0].dt, selection.inputs[0].spans, sheet.latex)
     yield Section(1, "Model", aligned(model_lines(model, sheet.latex) + step), remark)
     group = None
     for item, rows in shown.items():
@@ -46,7 +46,7 @@ def sections(selection: Selection) -> Iterator[Section]:
         title = input_laws.title(law) if law else "One sample"
         if group != (title, law):
             group = title, law
-            yield Section(1, title, aligned(input_lines(law, None, sheet.latex)))
+            yield Section(1, title, aligned(input_lines(law, sheet.latex)))
         yield Section(2, item.name.meaning, rows)
     if selection.omissions:
         yield Section(1, "Left out", [], " ".join(selection.omissions))

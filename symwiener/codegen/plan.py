@@ -66,6 +66,7 @@ def make_listing(selection: Selection) -> Listing:
         "",
         f"Model: {selection.inputs[0].model!r}",
         *(f"Sampled at dt = {forms.dt:g}" for forms in selection.inputs[:1] if forms.dt),
+        *(f"Valid for {low} <= {one} <= {high}" for one, low, high in selection.inputs[0].spans),
         *(f"Input: {forms.input!r}" for forms in selection.inputs if forms.input),
         *selection.omissions,
     )

@@ -60,7 +60,7 @@ def select(
             "forms must come from sw.derive(model), alone or in a list; give expressions of your "
             'own by name, as in {"gain": expression}'
         )
-    if len({(each.model, each.dt) for each in inputs}) > 1:
+    if len({(each.model, each.dt, *each.spans) for each in inputs}) > 1:
         raise SymwienerError(
             "the forms belong to different models or steps; export them one at a time"
         )

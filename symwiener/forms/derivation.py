@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from sympy import Expr, ImmutableMatrix
@@ -11,12 +11,19 @@ from symwiener.errors import SymwienerError
 from symwiener.forms.names import AVERAGED as AVERAGED
 from symwiener.forms.names import CONDITIONAL as CONDITIONAL
 from symwiener.forms.names import MEANINGS, FormName
+from symwiener.model.grammar import Value, parse_values
 from symwiener.model.input_laws import InputLaw, as_law, changed, each, for_model, sampled_input
 from symwiener.model.latex import Latex
 from symwiener.model.laws import Law
 from symwiener.model.refusals import INTEGRATOR, SEVERAL, refuse
-from symwiener.model.sampling import checked_step, sampled_model, with_sampled_noise
-from symwiener.model.statement import input_lines, model_lines, shown
+from symwiener.model.sampling import (
+    Values,
+    checked_step,
+    dead_time_spans,
+    sampled_model,
+    with_sampled_noise,
+)
+from symwiener.model.statement import input_lines, model_lines, sampling_lines, shown
 from symwiener.model.symbols import m
 from symwiener.model.wiener import Wiener
 from symwiener.symbolic.conditional import conditional_forms
@@ -59,7 +66,7 @@ def derive(
     if lags is not None and (isinstance(lags, bool) or not hasattr(lags, "__index__") or lags < 1):
         raise SymwienerError(f"lags must be a positive whole number, not {lags!r}")
     step = None if dt is None else checked_step(dt)
-    return _derive(model, law and for_model(law, model), lags and int(lags), step)
+    return _derive(model, law and for_model(law, model), lags and int(lags), step, ())
 
 
 class _Form:
@@ -100,9 +107,15 @@ class Forms:
     distortion: Expr = _Form()
 
     def __init__(
-        self, model: Wiener, input: InputLaw | None, lags: int | None, dt: float | None = None
+        self,
+        model: Wiener,
+        input: InputLaw | None,
+        lags: int | None,
+        dt: float | None = None,
+        near: Values = (),
     ) -> None:
         self.model, self.input, self._lags, self.dt = model, input, lags, dt
+        self.anchors = dict(near)
         self._functions: dict[FormName, FormFunction] = {}
         self._known: dict[FormName, Any] = {}
         self._sandwiches: dict[tuple[str, bool], SandwichForms] = {}
@@ -115,13 +128,31 @@ class Forms:
     @cached_property
     def sampled(self) -> Wiener:
         """The model in q."""
-        return sampled_model(self.model, self.dt)
+        return sampled_model(self.model, self.dt, (*self.anchors.items(),))
 
     @property
     def predicted(self) -> Wiener:
         """The same, if m has a formula in the past of one input."""
         refuse(self.model, (SEVERAL, INTEGRATOR), "predictor", "work out m, and use mean")
         return self.sampled
+
+    def near(self, /, **values: Value) -> "Forms":
+        """The forms in which an unknown dead time stays a symbol.
+
+        They hold while it lies between the same two samples as it does at these values.
+        """
+        given = parse_values(values, self.symbols)
+        if symbolic := [name for name, value in given.items() if not value.is_number]:
+            raise SymwienerError(f"the value of {symbolic[0]} must be a number")
+        anchors = self.anchors | {name: float(value) for name, value in given.items()}
+        return _derive(self.model, self.input, self._lags, self.dt, (*anchors.items(),))
+
+    @cached_property
+    def spans(self) -> list[tuple[Expr, Expr, Expr]]:
+        """Each dead time that `near` has kept, and the least and the most that it may be."""
+        with suppress(SymwienerError):  # asking for a form will say why
+            return dead_time_spans(self.model, self.dt, (*self.anchors.items(),)) if self.dt else []
+        return []
 
     def asymptotic_cov(self, method: str) -> ImmutableMatrix:
         """N·Cov(θ̂) for the parameters of the dynamics, all others being known."""
@@ -161,7 +192,7 @@ class Forms:
 
     def of_model(self, model: Wiener) -> "Forms":
         """The forms of another model, under the same input, lags and step."""
-        return Forms(model, self.input, self._lags, self.dt)
+        return Forms(model, self.input, self._lags, self.dt, (*self.anchors.items(),))
 
     def sandwich(self, method: str, explicit: bool = False) -> "SandwichForms":
         """The matrices of a covariance. They are kept, so that each mean is evaluated once."""
@@ -236,6 +267,9 @@ class Forms:
         for name, law in (("v", model.v), ("e", model.e), *inputs):
             found.append((law.var, f"the variance of {name}"))
             found.append((law.std, f"the standard deviation of {name}"))
+        for delay, low, high in self.spans:
+            meaning = f"a margin of the dead time within {float(low):g} to {float(high):g}"
+            found += [(delay - low, meaning), (high - delay, meaning)]
         plain = {q for q, _ in found if q.is_number or (q.is_Pow and q.exp.is_even)}
         return tuple(item for item in found if item[0] not in plain)
 
@@ -268,12 +302,13 @@ class Forms:
         return self._functions[key]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(derive, dt=self.dt), (self.model, self.input, self._lags)
+        return _derive, (self.model, self.input, self._lags, self.dt, (*self.anchors.items(),))
 
     def __repr__(self) -> str:
         given = {"input": self.input, "lags": self._lags, "dt": self.dt}
         options = "".join(f", {key}={value!r}" for key, value in given.items() if value)
-        return f"sw.derive({self.model!r}{options})"
+        near = ", ".join(f"{name}={value!r}" for name, value in self.anchors.items())
+        return f"sw.derive({self.model!r}{options})" + (near and f".near({near})")
 
     def _repr_latex_(self) -> str:
         """The model, with its mean and variance where these are quick and short."""
@@ -282,7 +317,7 @@ class Forms:
         model = self.model
         write = Latex(self.symbols)
         lines = model_lines(model, write)
-        lines += input_lines(self.input, self.dt, write)
+        lines += input_lines(self.input, write) + sampling_lines(self.dt, self.spans, write)
         if model.sensor.count_ops() <= QUICK_OPERATIONS and model.v.is_white and model.e.is_white:
             with suppress(SymwienerError):  # asking for the form itself will say why
                 short = labelled_forms(model).definition
@@ -293,4 +328,6 @@ class Forms:
         return shown(lines)
 
 
-_derive = lru_cache(maxsize=256)(Forms)
+@lru_cache(maxsize=256)
+def _derive(*settings: Any) -> Forms:
+    return Forms(*settings)

@@ -24,7 +24,8 @@ from symwiener.model.wiener import Wiener
 
 _CRITICAL = Rational(1, 10**6)  # of (rt)², below which two terms give cosh rt to rounding
 
-Mode = Callable[[Rational], Expr]  # a function of time
+Mode = Callable[[Rational, Expr], Expr]  # at a time: some whole steps, and the rest
+Values = tuple[tuple[str, float], ...]
 
 
 class _Factor(NamedTuple):
@@ -43,11 +44,12 @@ class _Factor(NamedTuple):
             return S.One, -self.mode(0, False, dt)
         return S.One, -2 * self.mode(0, False, dt), exp(2 * self.centre * dt)
 
-    def mode(self, power: int, is_odd: bool, t: Rational) -> Expr:
+    def mode(self, power: int, is_odd: bool, steps: Rational, rest: Expr = S.Zero) -> Expr:
         """tᵖ exp(centre·t), times cosh rt or sinh(rt)/r for a pair with r² = square."""
-        return t**power * exp(self.centre * t) * self._swing(is_odd, t)
+        decay = exp(self.centre * steps) * exp(self.centre * rest)  # apart, so that terms cancel
+        return (steps + rest) ** power * decay * self._swing(is_odd, steps + rest)
 
-    def _swing(self, is_odd: bool, t: Rational) -> Expr:
+    def _swing(self, is_odd: bool, t: Expr) -> Expr:
         if (square := self.square) is None or t == 0:
             return S(int(not is_odd))
 
@@ -63,8 +65,8 @@ class _Factor(NamedTuple):
         if real.is_nonnegative or real.is_nonpositive:
             return wave(1 if real.is_nonnegative else -1)
         near = t + square * t**3 / 6 if is_odd else 1 + square * t**2 / 2
-        edge = _CRITICAL / t**2
-        return Piecewise((wave(-1), square < -edge), (wave(1), square > edge), (near, True))
+        size = square * t**2
+        return Piecewise((wave(-1), size < -_CRITICAL), (wave(1), size > _CRITICAL), (near, True))
 
 
 def checked_step(dt: Any) -> float:
@@ -78,17 +80,28 @@ def checked_step(dt: Any) -> float:
 
 
 @lru_cache(maxsize=256)
-def sampled_model(model: Wiener, dt: float | None) -> Wiener:
-    """The model with its dynamics and its noises in q. It has the same parameters."""
+def sampled_model(model: Wiener, dt: float | None, near: Values = ()) -> Wiener:
+    """The model with its dynamics and its noises in q. It has the same parameters.
+
+    An unknown dead time stays a symbol, within the step in which it lies at the values `near`.
+    """
     if model.is_continuous:
         if dt is None:
             raise SymwienerError(
                 "the dynamics are in s, so this needs the sampling interval; give dt="
             )
         with blame("dynamics", None):
-            paths = {path.name: sampled(path.dynamics, dt) for path in model.paths}
+            paths = {path.name: sampled(path.dynamics, dt, near) for path in model.paths}
         model = model.replace(dynamics=paths if model.inputs else paths[None])
     return with_sampled_noise(model, dt)
+
+
+def dead_time_spans(model: Wiener, dt: float, near: Values) -> list[tuple[Expr, Expr, Expr]]:
+    """Each unknown dead time, and the two ends of the step for which it is sampled."""
+    in_s = (path.dynamics for path in model.paths if is_in_s(path.dynamics))
+    delays = dict.fromkeys(ContinuousTransfer.of(dynamics).delay for dynamics in in_s)
+    wholes = {one: int(_in_samples(one, dt, near)) for one in delays if one.free_symbols}
+    return [(one, k * _decimal(dt), (k + 1) * _decimal(dt)) for one, k in wholes.items()]
 
 
 @lru_cache(maxsize=256)
@@ -113,28 +126,25 @@ def sampled_law(law: Law, dt: float | None, signal: str) -> Law:
 
 
 @lru_cache(maxsize=256)
-def sampled(expr: Expr, dt: float) -> Expr:
+def sampled(expr: Expr, dt: float, near: Values = ()) -> Expr:
     """The zero-order-hold equivalent. Where the poles are numbers, so are its coefficients."""
     if not is_in_s(expr):
         return expr
     transfer, step = ContinuousTransfer.of(expr), _decimal(dt)
-    if transfer.delay.free_symbols:
-        name = min(map(str, transfer.delay.free_symbols))
-        raise SymwienerError(
-            f"the dead time {to_text(transfer.delay)} decides which samples a formula holds, so it "
-            f"must be a number here; fix it, as in model.subs({name}={float(2 * step):g})"
-        )
-    samples = _decimal(float(transfer.delay) / dt)
+    samples = _in_samples(transfer.delay, dt, near)
     whole, poles = int(samples), Counter({_Factor(S.Zero): transfer.integrators})
     for section in transfer.sections:
         poles.update(_factors(section))
     denominator = reduce(_product, (one.section(step) for one in poles.elements()), (S.One,))
-    # The numerator ends one lag later if the dead time ends between two samples.
-    times = [(lag + whole - samples) * step for lag in range(len(denominator) + (samples != whole))]
+    # A dead time that ends between two samples puts the response one lag later, and a part ahead.
+    is_between = bool(samples != whole or transfer.delay.free_symbols)
+    delay = transfer.delay if transfer.delay.free_symbols else samples * step
+    rest = (whole + int(is_between)) * step - delay
+    times = [lag * step for lag in range(-is_between, len(denominator))]
     taps: list[list[Expr]] = [[] for _ in times]
     for power, size in enumerate(transfer.numerator):
         if size != 0:
-            own = _numerator(power, poles, _product(denominator, (S.One, -S.One)), times)
+            own = _numerator(power, poles, _product(denominator, (S.One, -S.One)), times, rest)
             for terms, tap in zip(taps, own, strict=True):
                 terms.append(size * tap)
     below = (
@@ -143,13 +153,30 @@ def sampled(expr: Expr, dt: float) -> Expr:
     return _in_delays((Add(*terms) for terms in taps), whole) / Mul(*below)
 
 
+def _in_samples(delay: Expr, dt: float, near: Values) -> Rational:
+    seconds = delay.xreplace({sp.Symbol(name): Float(value) for name, value in near})
+    if seconds.free_symbols:
+        value = f"{min(map(str, seconds.free_symbols))}={1.5 * dt:g}"
+        raise SymwienerError(
+            f"the dead time {to_text(delay)} decides which samples a formula holds; fix it, as in "
+            f"model.subs({value}), or keep it for one sampling interval, as in forms.near({value})"
+        )
+    if not seconds.is_nonnegative:
+        raise SymwienerError(f"the dead time {to_text(delay)} cannot be negative")
+    return _decimal(float(seconds) / dt)
+
+
 def _numerator(
-    power: int, poles: Counter[_Factor], differences: Polynomial, times: Sequence[Rational]
+    power: int,
+    poles: Counter[_Factor],
+    differences: Polynomial,
+    times: Sequence[Rational],
+    rest: Expr,
 ) -> list[Expr]:
-    """That of sᵖ/poles: its step response at these times, filtered by the `differences`."""
+    """That of sᵖ/poles: its step response a `rest` after these times, then `differences`."""
     columns: list[list[Expr]] = [[] for _ in times]
     for size, mode in _step_response(power, poles):
-        filtered = _product(differences, [mode(t) if t >= 0 else S.Zero for t in times])
+        filtered = _product(differences, [mode(t, rest) if t >= 0 else S.Zero for t in times])
         for terms, value in zip(columns, filtered, strict=False):
             terms.append(size * value)
     order = len(differences) - 2

@@ -1,7 +1,9 @@
 """A model and its laws as equations, in any notation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
+
+from sympy import Expr
 
 from symwiener.model.notation import Notation
 from symwiener.model.paths import U
@@ -38,16 +40,20 @@ def model_lines(model: "Wiener", write: Notation) -> list[Line]:
     ]
 
 
-def input_lines(
-    law: "Law | Mapping[str, Law] | None", dt: float | None, write: Notation
-) -> list[Line]:
-    """The law of each input, if there is one, and any step at which the model is sampled."""
+def input_lines(law: "Law | Mapping[str, Law] | None", write: Notation) -> list[Line]:
     if isinstance(law, Mapping):
         named = {write.letter("u", str(k)): one for k, one in enumerate(law.values(), 1)}
     else:
         named = {"u": law} if law else {}
-    lines = [law_line(f"{signal}(t)", one, write) for signal, one in named.items()]
-    return [*lines, (write.word("dt"), f"= {dt:g}")] if dt else lines
+    return [law_line(f"{signal}(t)", one, write) for signal, one in named.items()]
+
+
+def sampling_lines(
+    dt: float | None, spans: Iterable[tuple[Expr, ...]], write: Notation
+) -> list[Line]:
+    """Any step at which a model is sampled, and the range that this leaves to each dead time."""
+    ranges = [(write(one), f"= {float(low):g} ... {float(high):g}") for one, low, high in spans]
+    return [(write.word("dt"), f"= {dt:g}"), *ranges] if dt else []
 
 
 def law_line(signal: str, law: "Law", write: Notation) -> Line:

@@ -13,6 +13,12 @@ DT, FINE, LENGTH = 0.4, 4, 40
 SECOND = "K*w**2/(s**2 + 2*zeta*w*s + w**2)"
 
 
+def response(model, at):
+    transfer, integrators = split_integrators(model.dynamics)
+    b, a = ([float(c.subs(at)) for c in one] for one in (transfer.numerator, transfer.denominator))
+    return signal.lfilter(b, np.convolve(a, np.poly([1] * integrators)), np.eye(1, LENGTH)[0])
+
+
 def by_scipy(expr, delay):
     """The response to one held sample, on a grid fine enough for the dead time."""
     parts = sp.fraction(sp.together(expr))
@@ -47,10 +53,16 @@ def test_the_samples_are_those_of_a_held_input(text, at, delay):
     model = sw.Wiener(f"({text})*exp(-{delay}*s)", "x")
     in_q = sampled_model(model, DT)
     assert in_q.parameters == model.parameters
-    transfer, integrators = split_integrators(in_q.dynamics)
-    b, a = ([float(c.subs(at)) for c in one] for one in (transfer.numerator, transfer.denominator))
-    found = signal.lfilter(b, np.convolve(a, np.poly([1] * integrators)), np.eye(1, LENGTH)[0])
-    assert found == pytest.approx(by_scipy(rational.subs(at), delay), abs=1e-10)
+    assert response(in_q, at) == pytest.approx(by_scipy(rational.subs(at), delay), abs=1e-10)
+
+
+@pytest.mark.parametrize("text", ["(b*s + 1)/(T*s + 1)", "1/(s*(s**2 + b*s + T))"])
+def test_an_unknown_dead_time_holds_throughout_its_step(text):
+    model, at = sw.Wiener(f"({text})*exp(-L*s)", "x"), {"b": 0.6, "T": 1.5}
+    in_q = sampled_model(model, DT, (("L", 0.9),))
+    for delay in (0.9, 1.1):
+        expected = by_scipy(sw.Wiener(text, "x").dynamics.subs(at), delay)
+        assert response(in_q, at | {"L": delay}) == pytest.approx(expected, abs=1e-10)
 
 
 def test_one_pole_reads_as_in_a_textbook():

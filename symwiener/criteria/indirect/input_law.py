@@ -128,7 +128,7 @@ def checked_variances(stated: Sequence[StatedLaw], record: Record) -> list[float
         for lag in range(min(COLOUR_LAGS + 1, white.shape[1])):
             sums, errors = (x[:, lag:].dot(x[:, : -lag or None].T) for x in (white, squares))
             is_far = sums**2 > DEVIATE**2 * errors
-            for i, j in np.argwhere(is_far & ~np.eye(len(stated), dtype=bool)):
+            for i, j in np.argwhere(np.triu(is_far | is_far.T, 1)):
                 raise SymwienerError(
                     f"The inputs {record.names[i]} and {record.names[j]} move together, but their "
                     f"laws make them independent; {ADVICE}."

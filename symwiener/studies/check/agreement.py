@@ -99,6 +99,7 @@ def check(
     point = _point(forms, at)
     frequency = {} if "omega" in forms.symbols else {"omega": point.pop("omega")}
     values = {name: point[name] for name in forms.symbols}
+    forms = forms.near(**values) if forms.model.is_continuous else forms
     simulator_at = partial(_simulator, forms)
     estimates = sample_estimates(simulator_at(values), point["m"], random)
     # A form with no finite definition here, such as γ at zero information, is left out.
@@ -149,7 +150,7 @@ def _simulator(forms: Forms, values: dict[str, float]) -> Simulator:
 def _point(forms: Forms, at: Mapping[str, float] | None) -> dict[str, float]:
     """The given values, completed by the first of some fixed guesses that makes a valid model."""
     names = tuple(dict.fromkeys(("m", *forms.symbols, "omega")))
-    given = DEFAULTS | parameter_values(names, at, complete=False)
+    given = DEFAULTS | forms.anchors | parameter_values(names, at, complete=False)
     guesses = np.random.default_rng(0).uniform(0.2, 0.8, (ATTEMPTS, len(names))).round(2)
     guesses[ATTEMPTS // 2 :] /= len(names)  # small coefficients make any denominator stable
     for guess in guesses.tolist():
