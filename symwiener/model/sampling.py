@@ -14,6 +14,7 @@ import sympy as sp
 from sympy import Add, Dummy, Expr, Float, Mul, Piecewise, Rational, S, exp
 
 from symwiener.errors import SymwienerError
+from symwiener.model import limits
 from symwiener.model.continuous import ContinuousTransfer, is_in_s
 from symwiener.model.dynamics import Polynomial
 from symwiener.model.grammar import blame
@@ -132,6 +133,7 @@ def sampled(expr: Expr, dt: float, near: Values = ()) -> Expr:
         return expr
     transfer, step = ContinuousTransfer.of(expr), _decimal(dt)
     samples = _in_samples(transfer.delay, dt, near)
+    limits.TAPS.check(int(samples))
     whole, poles = int(samples), Counter({_Factor(S.Zero): transfer.integrators})
     for section in transfer.sections:
         poles.update(_factors(section))

@@ -13,7 +13,7 @@ from symwiener.criteria.methods import METHODS
 from symwiener.forms.names import AVERAGED, CONDITIONAL, ON_REQUEST
 from symwiener.studies.check import check
 
-N = 600
+N = 2000
 NOISE = {"var_v": 0.05, "var_e": 0.05}
 SENSOR, NORMAL, UNIFORM = "x + x**3/5", sw.Gaussian(1), sw.Uniform(1)
 BY_LAW = ("ii", "ii-unweighted", "ii-zero")
@@ -163,12 +163,19 @@ def test_the_other_studies_keep_the_whole_model(name):
     assert best.accuracy.stderr == pytest.approx(alone.stderr, rel=0.1)
 
 
-@pytest.mark.parametrize(("name", "method"), [("several", "ii"), ("integrator", "pem")])
-def test_the_predicted_spread_is_the_measured_one(name, method):
-    case, runs = CASES[name], 100
-    study = sw.monte_carlo(*case[:2], methods=method, runs=runs, rng=0, workers=1, **case.settings)
-    found = study[method]
+def test_the_predicted_spread_of_several_inputs_is_the_measured_one():
+    case, runs = CASES["several"], 100
+    study = sw.monte_carlo(*case[:2], methods="ii", runs=runs, rng=0, workers=1, **case.settings)
+    found = study["ii"]
     assert found.std == pytest.approx(found.predicted_std, rel=3 / np.sqrt(2 * runs))
+
+
+def test_an_integrator_has_the_mean_variance_of_least_squares_over_its_paths():
+    paths = 0.5 * np.random.default_rng(0).normal(size=(4000, 199)).cumsum(1)
+    variances = 1 / np.square(paths).sum(1)
+    model = sw.Wiener("K/s", "x", var_v=0, var_e=1)
+    found = sw.accuracy(model, {"K": 1}, input=NORMAL, n=200, dt=0.5, method="pem")
+    assert found.cov.item() == pytest.approx(variances.mean(), abs=3 * variances.std() / 64**0.5)
 
 
 @pytest.mark.parametrize(

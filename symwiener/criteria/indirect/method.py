@@ -34,7 +34,7 @@ from symwiener.system.problem import Problem
 
 SIMULATIONS = 10
 MAX_DEFAULT_LAGS = 50
-MAX_DEFAULT_REGRESSORS = 120  # over all the inputs
+MAX_DEFAULT_REGRESSORS = 100  # over all the inputs
 
 
 @dataclass(frozen=True)

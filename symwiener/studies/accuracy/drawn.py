@@ -32,6 +32,8 @@ def drawn_experiments(truth: Simulator, samples: int) -> list[Simulator]:
             f"This model is planned on sequences drawn from the law, so n has a limit of "
             f"{MAX_SAMPLES:,}. Ask for fewer samples."
         )
+    if truth.system.dynamics.integrators:  # whose information never averages out along a sequence
+        samples *= _MOST
     rng, count = np.random.default_rng(_SEED), min(max(-(-samples // truth.n), _FEWEST), _MOST)
     return [truth.with_drawn_inputs(rng) for _ in range(count)]
 
