@@ -3,6 +3,7 @@
 Unlike the BLA, these start as the record does, so they serve a step test too.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 
@@ -76,6 +77,16 @@ class Linearisation:
                 gain, level = _line(signal, m)
                 moved = rescaled(self.space, moved, gain, level)
                 yield Proposal(moved, gain * signal + level)
+
+    def other_dead_times(self, point: Array) -> Iterator[Proposal]:
+        """The criterion has a kink at each whole sample, and may have an optimum between any two."""
+        theta, signal = point[: self.system.size], self.problem.signals(point)
+        for path in (one for one in self.paths if one.delay.free_symbols):
+            delay, *slopes = path.coefficients(theta)[:, -1]
+            cell = math.floor(delay / self.problem.step)
+            for other in (cell - 0.5, cell + 1.5)[cell < 1 :]:
+                move = (other * self.problem.step - delay) / np.dot(slopes, slopes)
+                yield Proposal(theta + move * np.array(slopes), signal)
 
     def rescanned(self, point: Array) -> Proposal:
         """The same m with its gain found afresh: behind a relay, least squares inflates it."""

@@ -1,6 +1,6 @@
 """A multistart: proposals, a short descent from each, and a ranking, until the errors pass."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -131,17 +131,21 @@ class Multistart:
         linearised, paths = self.linearised, self.system.dynamics.paths
         yield self._has_firm_poles(), 0.0
         self._explore((*linearised.first(), *linearised.other_gains()))
+        self._about_the_best(linearised.other_dead_times)
         # A weak path or a wrong actuator can leave errors that look like noise.
         yield len(paths) == 1 and not paths[0].settings and self._has_firm_poles(), 0.0
-        if self.found:
-            self._explore(linearised.about(self.found[0].last_tried))
+        self._about_the_best(linearised.about, linearised.other_dead_times)
         yield self._has_firm_poles(), 0.0
         self._explore(linearised.other_poles())
+        self._about_the_best(linearised.other_dead_times)
         yield True, 0.0
         if linearised.explained < _STRONG:
             self._explore(linearised.at_random())
-            if self.found:
-                self._explore(linearised.about(self.found[0].last_tried))
+            self._about_the_best(linearised.about, linearised.other_dead_times)
+
+    def _about_the_best(self, *moves: Callable[[Array], Iterable[Proposal]]) -> None:
+        for move in moves if self.found else ():
+            self._explore(move(self.found[0].last_tried))
 
     def _descend(self, points: Iterable[Array]) -> None:
         self.found = distinct(self.found + self._descents(points, 60))
