@@ -122,7 +122,7 @@ def unaided(seed: int) -> tuple[float, float, list[float]]:
             return np.inf, 0.0, []
     seconds, found = time.process_time() - began, dict(default.params)
     for slow, fast in ((f"T{k}", f"U{k}") for k in "123"):  # which may change places
-        if slow in truth and found.get(fast, 0) > found[slow]:
+        if {slow, fast} <= truth.keys() and found[fast] > found[slow]:
             truth = truth | {slow: truth[fast], fast: truth[slow]}
     return helped.diagnosis.loglik - default.diagnosis.loglik, seconds, deviates(default, truth)
 

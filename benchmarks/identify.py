@@ -80,7 +80,10 @@ def compare(seed: int) -> tuple[sw.Fit, float, float]:
 
 
 def compare_wide(seed: int) -> tuple[sw.Fit, float, float]:
-    """The same on the samples that follow those fitted, with both models told all before them."""
+    """The same on the samples that follow those fitted, with both models told all before them.
+
+    An integrator wanders, so only means within the range that the fit has seen are scored.
+    """
     model, truth, u, y, clock, mean = engineered.random_plant(seed, 2 * SAMPLES)
     first = {name: one[:SAMPLES] for name, one in u.items()}, y[:SAMPLES]
     early = {key: one[:SAMPLES] if key == "t" else one for key, one in clock.items()}
@@ -88,7 +91,9 @@ def compare_wide(seed: int) -> tuple[sw.Fit, float, float]:
     chosen = sw.identify(*first, **early, workers=1)
     seconds = time.process_time() - start
     informed = sw.fit(model, *first, **early, start=truth)
-    errors = [(fit.predict(u, first[1], **clock) - mean)[SAMPLES:] for fit in (chosen, informed)]
+    is_scored = (mean[:SAMPLES].min() <= mean) & (mean <= mean[:SAMPLES].max())
+    is_scored[: SAMPLES - 1] = False
+    errors = [(fit.predict(u, first[1], **clock) - mean)[is_scored] for fit in (chosen, informed)]
     return chosen, float(np.linalg.norm(errors[0]) / np.linalg.norm(errors[1])), seconds
 
 

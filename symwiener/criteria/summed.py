@@ -44,7 +44,7 @@ class Summed:
         self._constant, self._leverages = 0.0, dict[int, Leverage]()
         if problem.states and first is not None:
             deviation = problem.state_deviation(first)
-            self._precision, self._centre = deviation**-2, first[problem.system.size :]
+            self._precision, self._centre = deviation**-2, problem.visible_states(first)
             if integrated:
                 _, self._leverages, self._constant = StateVolume.of(problem, first, deviation)
         # Confounded parameters leave an estimating function with more equations than unknowns,

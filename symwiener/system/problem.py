@@ -15,6 +15,7 @@ from symwiener.system.inputs import Input, Stack
 from symwiener.system.record import Record
 
 Initial = Literal["steady", "rest", "unknown"]
+_CANCELS = 1e-3  # share of their own power that modes leave in m, below which they cancel
 
 
 class Window(NamedTuple):
@@ -120,6 +121,16 @@ class Problem:
                 sums[head.experiments] += head.products(np.array([np.ones_like(gap), gap]))
         point[len(theta) :] = damped_solve(sums[..., :-1], sums[..., -1:]).ravel()
         return point
+
+    def visible_states(self, point: Array) -> Array:
+        """Less what cancels in m. Paths with nearly the same pole can hold any amount of that."""
+        dynamics, theta = self.system.dynamics, point[: self.system.size]
+        states = point[len(theta) :].reshape(-1, self.order).copy()
+        for experiments, stack, _ in self._batches if len(dynamics.paths) > 1 else ():
+            modes = dynamics.modes(theta, stack.clock, self.in_transit, self.order)
+            gram = modes.dot(modes.T)
+            states[experiments] = damped_solve(gram, gram.dot(states[experiments].T), _CANCELS).T
+        return states.ravel()
 
     def state_deviation(self, point: Array) -> float:
         """That of the states' prior: wide beside the range of m, since a sensor may hide them."""

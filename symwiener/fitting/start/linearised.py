@@ -79,7 +79,7 @@ class Linearisation:
                 yield Proposal(moved, gain * signal + level)
 
     def other_dead_times(self, point: Array) -> Iterator[Proposal]:
-        """The criterion has a kink at each whole sample, and may have an optimum between any two."""
+        """The criterion has a kink at each whole sample, and may have a minimum between any two."""
         theta, signal = point[: self.system.size], self.problem.signals(point)
         for path in (one for one in self.paths if one.delay.free_symbols):
             delay, *slopes = path.coefficients(theta)[:, -1]
@@ -199,7 +199,7 @@ class Linearisation:
         if system.dynamics.integrators and linear.states:
             point = linear.point(point[: system.size], np.nan_to_num(y / gain))
         rule = LeastSquares(moments_of(system), linear.record.output_scale)
-        criterion = Summed(linear, rule, None)
+        criterion = Summed(linear, rule, point)
         descend = partial(space.solve, criterion, tolerance=1.0, max_evaluations=limit)
         if (found := descend(point)) and (across := self._past_zero_gain(found)) is not None:
             return min(found, descend(across) or found, key=lambda one: one.cost)

@@ -77,10 +77,10 @@ class Scope:
                 delay, taps, poles = (a + sign * b for a, b in zip(branch[:3], move, strict=True))
                 if self.allows(other := branch._replace(delay=delay, taps=taps, poles=poles)):
                     yield other
-        # An integrator takes the place of a pole, or gives its place to one.
-        poles = branch.poles + (1 if branch.integrates else -1)
-        if self.allows(other := branch._replace(poles=poles, integrates=not branch.integrates)):
-            yield other
+        # An integrator comes or goes, alone or in exchange for a pole.
+        for poles in (branch.poles + (1 if branch.integrates else -1), branch.poles):
+            if self.allows(other := branch._replace(poles=poles, integrates=not branch.integrates)):
+                yield other
 
     def inputs_of(self, structure: Structure) -> list[int]:
         """The positions of those that it uses."""
