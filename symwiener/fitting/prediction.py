@@ -1,8 +1,8 @@
 """A fitted model on new inputs: the state that it sets out from, and what it then predicts."""
 
 from collections.abc import Callable, Sized
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from symwiener.system.arguments import inputs_of, is_experiment_list, signals
 from symwiener.system.compiled import System
 from symwiener.system.density import has_density
 from symwiener.system.inputs import Input
-from symwiener.system.prediction import Drive, OperatingPoint
+from symwiener.system.prediction import Drive, OperatingPoint, signal_after
 from symwiener.system.record import Record
 from symwiener.system.tracking import HiddenSignal, forecast, hidden_signal
 
@@ -22,13 +22,20 @@ if TYPE_CHECKING:
     from symwiener.fitting.result import Fit
 
 
+class Stage(NamedTuple):
+    """m, from the state that best explains this many outputs."""
+
+    outputs: int
+    drive: Drive
+
+
 @dataclass(frozen=True)
 class Prediction:
-    """For each experiment, m and any outputs that the noise's state is to follow."""
+    """For each experiment, its stages and any outputs that the noise's state is to follow."""
 
     system: System
     theta: Array
-    drives: list[Drive]
+    stages: list[list[Stage]]
     pasts: list[Any]
     is_list: bool
 
@@ -45,25 +52,33 @@ class Prediction:
         else:
             inputs = inputs_of(u, model, dt, t)
             pasts = [None] * len(inputs)
-        clock = inputs[0].clock
-        system = fit.system_at(clock)
+        system = fit.system_at(inputs[0].clock)
+
+        def after(u: Input, outputs: Array) -> Stage:
+            return Stage(len(outputs), signal_after(system, theta, u, outputs, _before(fit, u)))
+
+        def following(u: Input, y: Array) -> list[Stage]:
+            """Twice as many outputs each time, for as long as the state shows in them."""
+            stages = [after(u, y[: setting_outputs(system.dynamics, theta, u.clock.step)])]
+            while (known := 2 * stages[-1].outputs) < len(stages[-1].drive.doubt):
+                stages.append(after(u, y[:known]))
+            return stages
+
         if y is not None and y0 is None and fit.initial != "rest":
-            y0 = [past[: setting_outputs(system.dynamics, theta, clock.step)] for past in pasts]
-        if y0 is None or (isinstance(y0, Sized) and not len(y0)):
-            drives = [Drive(system.driven(theta, one), np.zeros(0)) for one in inputs]
+            stages = list(map(following, inputs, pasts))
+        elif y0 is None or (isinstance(y0, Sized) and not len(y0)):
+            stages = [[Stage(0, Drive(system.driven(theta, one), np.zeros(0)))] for one in inputs]
         else:
             firsts = signals([y0] if np.isscalar(y0) else y0, "y0", missing=True)
             if len(firsts) != len(inputs):
                 raise SymwienerError("Give one y0 for each experiment in u.")
             pairs = list(zip(inputs, firsts, strict=True))
-            drives = [
-                prediction.signal_after(system, theta, a, b, _before(fit, a)) for a, b in pairs
-            ]
+            stages = [[after(*pair)] for pair in pairs]
             if y is None and has_density(system.model):
                 pasts = [np.pad(b, (0, len(a) - len(b)), constant_values=np.nan) for a, b in pairs]
         if system.drifts and pasts[0] is None:  # its spread grows, which only the filter knows
             pasts = [np.full(len(one), np.nan) for one in inputs]
-        return cls(system, theta, drives, pasts, is_list)
+        return cls(system, theta, stages, pasts, is_list)
 
     def mean(self, horizon: int) -> Any:
         def of_one(drive: Drive, past: Array | None) -> Array:
@@ -71,12 +86,12 @@ class Prediction:
                 return prediction.conditional_mean(self.system, self.theta, drive.m)
             return forecast(self.system, self.theta, drive.m, past, horizon)[0]
 
-        return self._each(of_one)
+        return self._as_given(self._each(of_one, horizon))
 
     def interval(self, level: float, horizon: int) -> Any:
         system, theta, ends = self.system, self.theta, ((1 - level) / 2, (1 + level) / 2)
 
-        def of_one(drive: Drive, past: Array | None) -> tuple[Array, Array]:
+        def of_one(drive: Drive, past: Array | None) -> Any:
             if past is None or not system.has_coloured_noise:
                 return prediction.doubtful_interval(system, theta, drive, level)
             _, lower, upper = forecast(system, theta, drive.m, past, horizon, ends)
@@ -88,17 +103,32 @@ class Prediction:
                 upper[:early] += wide[1] - plain[1]
             return lower, upper
 
-        return self._each(of_one)
+        return self._as_given(list(map(tuple, self._each(of_one, horizon))))
 
     def hidden(self, *, smooth: bool) -> HiddenSignal:
-        found = self._each(
-            lambda drive, past: hidden_signal(self.system, self.theta, drive.m, past, smooth=smooth)
-        )
-        return HiddenSignal(*(map(list, zip(*found, strict=True)) if self.is_list else found))
+        def of_one(drive: Drive, past: Array) -> Array:
+            return hidden_signal(self.system, self.theta, drive.m, past, smooth=smooth)
+
+        known = replace(self, stages=[one[-1:] for one in self.stages]) if smooth else self
+        parts = zip(*known._each(of_one, 0), strict=True)
+        return HiddenSignal(*(self._as_given(list(one)) for one in parts))
 
     @at_trial_points
-    def _each(self, evaluate: Callable[[Drive, Any], Any]) -> Any:
-        results = list(map(evaluate, self.drives, self.pasts))
+    def _each(self, evaluate: Callable[[Drive, Any], Any], horizon: int) -> list[Array]:
+        """A stage serves from when its outputs are `horizon` samples old, until the next does."""
+        results = []
+        for stages, past in zip(self.stages, self.pasts, strict=True):
+            starts = [0, *(one.outputs + horizon - 1 for one in stages[1:])]
+            parts = []
+            for (_, (m, doubt)), start, end in zip(
+                stages, starts, [*starts[1:], None], strict=True
+            ):
+                found = evaluate(Drive(m[:end], doubt[:end]), past if past is None else past[:end])
+                parts.append(np.asarray(found)[..., start:])
+            results.append(np.concatenate(parts, -1))
+        return results
+
+    def _as_given(self, results: list[Any]) -> Any:
         return results if self.is_list else results[0]
 
 

@@ -4,7 +4,9 @@ The information squares their condition number. With a few poles near one it wou
 digits, and take parameters that the data do determine for ones that they cannot.
 """
 
+from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 import sympy as sp
@@ -58,12 +60,13 @@ class Basis:
 
 
 def _groups(space: Space) -> list[list[int]]:
-    """The unbounded parameters of the taps alone, and those of the poles alone."""
+    """For each path, the unbounded parameters of its taps alone, and those of its poles alone."""
     system = space.system
-    parts = system.dynamics.taps, system.dynamics.feedback, [system.model.offset]
-    in_taps, in_poles, in_offset = (set(system.indices_in(part)) for part in parts)
-    held = in_offset.union(system.static, in_taps & in_poles)
+    parts = [part for path in system.dynamics.paths for part in (path.taps, path.feedback)]
+    others = [one for path in system.dynamics.paths for one in (path.delay, path.actuator)]
+    groups = list(map(system.indices_in, parts))
+    held = {*system.static, *system.indices_in([*others, system.model.offset])}
+    held.update(index for index, uses in Counter(chain(*groups)).items() if uses > 1)
     if space.bounds is not None:
         held.update(np.flatnonzero(np.isfinite(space.bounds).any(0)).tolist())
-    groups = sorted(in_taps - held), sorted(in_poles - held)
-    return [group for group in groups if len(group) > 1]
+    return [free for group in groups if len(free := sorted(set(group) - held)) > 1]

@@ -12,6 +12,7 @@ from symwiener.system.prediction import conditional_mean
 
 _WORST_RMSE = 1.1  # of a candidate's simulation, relative to that of the best without v
 _CONTENDERS = 8
+_COLOURED = 2.0  # times the power of white errors
 _NAMED = 4.0  # in score: a gap that the data cannot be sure of goes to the sensor that has a name
 
 
@@ -28,16 +29,22 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
     plain = next((one for one, _ in scored if not one.structure.has_v), None)
     limit = _WORST_RMSE * simulation_error(plain) if plain else np.inf
     limit += RESOLUTION * search.moves.record.output_scale
-    linear = next((one for one, _ in scored if one.structure.is_linear), None)
+    linear = next((one for one, _ in scored if _is_plain(one)), None)
     must_hold = linear if Linear() in search.families else None
 
     def may_win(one: Trial) -> bool:
         if one.structure.has_v and simulation_error(one) > limit:
             return False
-        return one.structure.is_linear or not must_hold or judge.holds(one.merit, must_hold.merit)
+        return _is_plain(one) or not must_hold or judge.holds(one.merit, must_hold.merit)
 
     best = list(islice((pair for pair in scored if may_win(pair[0])), _CONTENDERS)) or scored[:1]
     return best + [pair for pair in scored if pair[0] is linear and pair[1] > best[-1][1]]
+
+
+def _is_plain(trial: Trial) -> bool:
+    """Linear, and with no integrator that could be a drift of the errors."""
+    may_drift = trial.problem.system.dynamics.integrators and trial.colour > _COLOURED
+    return trial.structure.is_linear and not may_drift
 
 
 def simulation_error(trial: Trial) -> float:

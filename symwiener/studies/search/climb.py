@@ -10,7 +10,6 @@ import numpy as np
 from symwiener.fitting.coordinates.space import Space
 from symwiener.fitting.coordinates.variances import Variances
 from symwiener.fitting.start.descent import with_levels
-from symwiener.fitting.start.grid import GridPoint
 from symwiener.fitting.start.initial_state import starts_steady
 from symwiener.fitting.start.search import search
 from symwiener.numeric.arrays import Array
@@ -35,13 +34,8 @@ from symwiener.studies.search.trial import Descent, Trial
 from symwiener.system.problem import Initial, Problem
 
 # What an input sets out with, and two more for a plant with several resonances.
-_SIZES = (
-    Branch(0, 1, 0, True),
-    Branch(0, 1, 1, True),
-    Branch(0, 1, 0),
-    Branch(0, 1, 1),
-    Branch(0, 2, 2),
-)
+_SIZES = (Branch(0, 1, 0), Branch(0, 1, 1), Branch(0, 2, 2))
+_INTEGRATING = (Branch(0, 1, 0, True), Branch(0, 1, 1, True))
 _LARGE = (Branch(0, 5, 4), Branch(0, 7, 6))
 _GLANCE, _PATIENCE = 3, (5, 10, 30)  # evaluations, and more for as long as it could win
 _CLEAR = 10.0  # a gap in score
@@ -72,7 +66,9 @@ class Search:
         self.initials: list[Initial] = (
             ["steady"] if starts_steady(record) else ["steady", "unknown"]
         )
-        self._sizes = _SIZES + _LARGE * (len(record.rest) == 1 and not self.scope.is_continuous)
+        self._large = _LARGE * (len(record.rest) == 1 and not self.scope.is_continuous)
+        self._sizes: tuple[Branch, ...] = (*_SIZES, *self._large[:1])
+        self._may_integrate = False
         self.linear: Trial | None = None
         self._judges: dict[bool | None, Judge] = {}  # until the next trial
         self._tried: dict[object, float] = {}  # the deviance of the trial that each set out from
@@ -82,6 +78,12 @@ class Search:
         self._seed()
         if not self.trials:
             return
+        self.climb(has_v=False, bends=False)
+        # Only now, so that an integrator has the best stable model to beat.
+        self._sizes, self._may_integrate = _INTEGRATING, True
+        for number in range(0 if self.scope.given else len(self.excitations)):
+            self._afresh(self.best(has_v=False), number)
+        self._sizes = (*_INTEGRATING, *_SIZES, *self._large[:1])
         self.climb(has_v=False, bends=False)
         self.linear = linear = self.best(has_v=False)
         if self.families != [Linear()] or self.scope.given is None:
@@ -157,7 +159,9 @@ class Search:
                 self._from_fit(base, guess)
                 continue
             for number in range(len(empty)):
-                for structure, found in self.moves.fresh_branches(base, number, y, self._sizes):
+                for structure, found in self.moves.fresh_branches(
+                    base, number, y, _SIZES + self._large
+                ):
                     self._try([self.moves.with_shape(structure, guess, {}, number, found, signal)])
 
     def _from_fit(self, structure: Structure, guess: Guess) -> None:
@@ -190,6 +194,8 @@ class Search:
             return
         may_go = len(self.scope.inputs_of(leader.structure)) > 1
         for other in (*[None] * may_go, *self.scope.neighbours(branch)):
+            if other and other.integrates and not self._may_integrate:
+                continue
             start = partial(self.moves.with_branch, leader, number, other)
             if self._move(leader, leader.structure.with_branch(number, other), number, start):
                 self._orders(self.best(leader.structure.has_v), number)
@@ -203,19 +209,12 @@ class Search:
 
     def _afresh(self, leader: Trial, number: int) -> None:
         """One input at any delay, fitted to what the others leave."""
-        if self._is_new(("afresh", number), leader):
+        if self._is_new((number, self._may_integrate), leader):
             target = self.moves.own_signal(leader, number) + leader.pull
-            sizes = self._sizes[: len(_SIZES) + 1]
+            sizes = self._sizes
             for other, found in self.moves.fresh_branches(leader.structure, number, target, sizes):
-                self._move(
-                    leader, other, number, partial(self._with_shape, leader, other, number, found)
-                )
-
-    def _with_shape(
-        self, origin: Trial, structure: Structure, number: int, found: GridPoint
-    ) -> list[Descent]:
-        guess, values = origin.guess, origin.values
-        return [self.moves.with_shape(structure, guess, values, number, found, origin.m)]
+                guess, values = leader.guess, leader.values
+                self._try([self.moves.with_shape(other, guess, values, number, found, leader.m)])
 
     def _actuators(self, leader: Trial, number: int) -> None:
         u, branch = self.moves.record.joined.u[number], leader.structure.branches[number]
@@ -346,13 +345,17 @@ class Search:
                 break
             solution = descent.run(solution.point, limit) or solution
         trial, known = descent.trial(solution), self.trials.get(structure)
-        if descent.best_case(solution) > least and structure.family == Linear():
+        if descent.best_case(solution) > least and known:
             return
         is_sound = (
             trial.m.std() > 0 and trial.are_corners_seen and math.isfinite(trial.merit.deviance())
         )
-        if is_sound and (known is None or trial.merit.deviance() < known.merit.deviance()):
+        if is_sound and (known is None or self._is_better(trial, known)):
             self.trials[structure], self._judges = trial, {}
+
+    def _is_better(self, trial: Trial, other: Trial) -> bool:
+        judge = self.judge(trial.structure.has_v)
+        return judge.score(trial.merit) < judge.score(other.merit)
 
 
 def _standard(signal: Array) -> Array:

@@ -20,6 +20,7 @@ from symwiener.system.problem import Initial, Problem
 from symwiener.system.record import Record
 
 _REFINEMENTS = 4  # of Steiglitz and McBride
+_SETTLES = 20  # time constants in the record
 _SUBSETS = 6  # of the poles, when some are to go
 
 
@@ -98,10 +99,16 @@ class Moves:
             delays = {0, max(lag - (poles := plain.poles) + 1, 0)}
             if poles <= 2 and scope.allows(plain._replace(delay=1)):
                 (path,) = self.system(alone.with_branch(number, plain), _STRAIGHT).dynamics.paths
-                best = grid.ranked(path, u, even, grid.poles(poles), None)[0]
-                lag = round(best.shape.delay / grid.step)
-                delay = min(lag, 1) if scope.is_continuous else lag
-                yield base.with_branch(number, plain._replace(delay=delay, actuator=actuator)), best
+                ranked = grid.ranked(path, u, even, grid.poles(poles), None)
+                # A slow pole can follow any drift in the noise, and so hide one that settles.
+                settling = [one for one in ranked if (one.poles.real * grid.span < -_SETTLES).all()]
+                for best in ranked[:1] + [one for one in settling[:1] if one is not ranked[0]]:
+                    lag = round(best.shape.delay / grid.step)
+                    delay = min(lag, 1) if scope.is_continuous else lag
+                    yield (
+                        base.with_branch(number, plain._replace(delay=delay, actuator=actuator)),
+                        best,
+                    )
                 delays = {0} if lag > 2 and (poles or plain.integrates) else set()
             for branch in filter(scope.allows, (plain._replace(delay=one) for one in delays)):
                 structure = alone.with_branch(number, branch)

@@ -20,6 +20,8 @@ _FOLDS = (5, 6, 10, 12, 20, 30, 60)
 _FEWEST = 10  # independent samples in any record
 _PER_FOLD = 4  # independent samples, so that the errors of two folds are nearly unrelated
 _LEFT_OUT = 0.9  # of a fold's weight: the one that holds a lone step would take all with it
+_WHOLLY = 0.999
+_LOSS = 4.0  # in deviance: two standard errors of one parameter
 _COARSE, _CHANCE = 10, 1.6  # folds, and an optimism that white errors seldom reach over those
 _AKAIKE = 2.0
 _MEMORY = 8  # of the autoregression that models the errors
@@ -37,21 +39,21 @@ class Merit:
     parameters: float
     states: int  # past those of the first experiment, which count as parameters
     surplus: float  # deviance per sample, for outputs that the criterion leaves out
-    _known: dict[int, Array] = field(default_factory=dict)
+    _known: dict[tuple[int, float], Array] = field(default_factory=dict)
     scored: dict["Judge", float] = field(default_factory=dict)
 
-    def left_out(self, folds: int) -> Array:
+    def left_out(self, folds: int, share: float = _LEFT_OUT) -> Array:
         """The cost of each fold, from the estimates of the others."""
-        if folds not in self._known:
+        if (folds, share) not in self._known:
             costs, scores, information = (
                 one.reshape(folds, -1, *one.shape[1:]).sum(1)
                 for one in (self.costs, self.scores, self.information)
             )
-            rest = information.sum(0) - _LEFT_OUT * information
-            steps = damped_solve(rest, _LEFT_OUT * scores[..., None])[..., 0]
+            rest = information.sum(0) - share * information
+            steps = damped_solve(rest, share * scores[..., None])[..., 0]
             rises = np.vecdot(steps, scores + (information @ steps[..., None])[..., 0] / 2)
-            self._known[folds] = costs + np.nan_to_num(np.abs(rises), nan=np.inf)
-        return self._known[folds]
+            self._known[folds, share] = costs + np.nan_to_num(np.abs(rises), nan=np.inf)
+        return self._known[folds, share]
 
     def deviance(self, cost: float | None = None, n: float | None = None) -> float:
         """−2 log-likelihood per sample, by default of the fit itself."""
@@ -108,14 +110,25 @@ class Judge(NamedTuple):
         return merit.scored[self]
 
     def holds(self, merit: Merit, plain: Merit) -> bool:
-        """Whether it beats a plainer structure even without the fold in which it gains the most."""
+        """Whether it beats a plainer structure on a few long folds, each wholly left out.
 
-        def without(fold: int, merit: Merit) -> float:
-            costs, counts = merit.left_out(self.folds), merit.counts.reshape(self.folds, -1).sum(1)
-            kept = np.arange(self.folds) != fold
-            return self._priced(merit.deviance(costs[kept].sum(), counts[kept].sum()), merit)
+        It must do so even without the fold in which it gains the most, and may clearly lose in one
+        at most.
+        """
+        folds = np.eye(_FOLDS[0], dtype=bool)
 
-        return all(without(fold, merit) < without(fold, plain) for fold in range(self.folds))
+        def on(kept: np.ndarray, merit: Merit) -> float:
+            counts = merit.counts.reshape(len(folds), -1).sum(1)
+            return merit.deviance(
+                merit.left_out(len(folds), _WHOLLY)[kept].sum(), counts[kept].sum()
+            )
+
+        others = (
+            self._priced(on(~one, merit), merit) < self._priced(on(~one, plain), plain)
+            for one in folds
+        )
+        chance = _LOSS * len(folds) / merit.counts.sum()
+        return all(others) and sum(on(one, merit) > on(one, plain) + chance for one in folds) < 2
 
     def _priced(self, left_out: float, merit: Merit) -> float:
         return (

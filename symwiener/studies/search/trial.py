@@ -29,6 +29,7 @@ from symwiener.system.problem import Problem
 _TOLERANCE = 0.4  # standard errors
 _OPTIMISM = 3  # times the fall in cost that the last step made, or the next promises
 _DEVIATE = 2.0
+_LASTING = 4  # parameters: two to follow a drift in the record, and as many for where it leads
 _STATES = 16  # that are left out and fitted again like parameters; more only follow those
 _SUPPORT = 5  # samples that a corner needs on each side
 
@@ -155,7 +156,7 @@ class Trial:
         unseen = max(math.log((power + 1e-300) / (4 * self.m.var() + 1e-300)), 0.0) / 2
         radius = 1.0 if problem.system.dynamics.integrators else problem.pole_radius(self.point)
         lasting = radius**problem.record.longest
-        return unseen + (2 * lasting * (1 - 1 / self.colour) if lasting > 0.01 else 0)
+        return unseen + (_LASTING * lasting * (1 - 1 / self.colour) if lasting > 0.01 else 0)
 
 
 class Descent:
