@@ -15,7 +15,7 @@ from symwiener.fitting.start.search import search
 from symwiener.numeric.arrays import Array
 from symwiener.studies.search.actuators import actuators_for
 from symwiener.studies.search.curvature import curved_signals
-from symwiener.studies.search.excitation import Excitation
+from symwiener.studies.search.excitation import Excitation, count_levels
 from symwiener.studies.search.families import (
     FLEXIBLE,
     STEPPED,
@@ -69,6 +69,7 @@ class Search:
         self._large = _LARGE * (len(record.rest) == 1 and not self.scope.is_continuous)
         self._sizes: tuple[Branch, ...] = (*_SIZES, *self._large[:1])
         self._may_integrate = False
+        self._moving = [k for k, one in enumerate(self.excitations) if one.low < one.high]
         self.linear: Trial | None = None
         self._judges: dict[bool | None, Judge] = {}  # until the next trial
         self._tried: dict[object, float] = {}  # the deviance of the trial that each set out from
@@ -81,7 +82,7 @@ class Search:
         self.climb(has_v=False, bends=False)
         # Only now, so that an integrator has the best stable model to beat.
         self._sizes, self._may_integrate = _INTEGRATING, True
-        for number in range(0 if self.scope.given else len(self.excitations)):
+        for number in () if self.scope.given else self._moving:
             self._afresh(self.best(has_v=False), number)
         self._sizes = (*_INTEGRATING, *_SIZES, *self._large[:1])
         self.climb(has_v=False, bends=False)
@@ -133,7 +134,7 @@ class Search:
 
     def climb(self, *, has_v: bool, bends: bool) -> None:
         """Until no move from the leader does better. `bends` are sensors and actuators."""
-        inputs = range(0 if self.scope.given else len(self.excitations))
+        inputs = () if self.scope.given else self._moving
         for _ in range(_ROUNDS):
             before = self.best(has_v)
             if bends:
@@ -158,7 +159,7 @@ class Search:
             if self.scope.given:
                 self._from_fit(base, guess)
                 continue
-            for number in range(len(empty)):
+            for number in self._moving:
                 for structure, found in self.moves.fresh_branches(
                     base, number, y, _SIZES + self._large
                 ):
@@ -174,10 +175,10 @@ class Search:
     def _seed_by_curvature(self, linear: Trial) -> None:
         """An even sensor has no linear response, but y curves along its m."""
         moves, y = self.moves, self.moves.record.joined.y
-        if self.scope.given or not self._shows_sensor:
+        if self.scope.given or all(self.excitations[k].is_one_step for k in self._moving):
             return
         base = Structure((None,) * len(self.excitations), Spline(4))
-        for number in range(len(self.excitations)):
+        for number in self._moving:
             for target in curved_signals(moves.record, number, self.scope.max_delay):
                 if guess := base.family.guess(_standard(target)[self._measured], y[self._measured]):
                     signal = guess.gain * _standard(target) + guess.offset
@@ -218,7 +219,7 @@ class Search:
 
     def _actuators(self, leader: Trial, number: int) -> None:
         u, branch = self.moves.record.joined.u[number], leader.structure.branches[number]
-        for actuator in (None, *actuators_for(u, self.excitations[number])):
+        for actuator in (None, *actuators_for(u, self.excitations[number])) if branch else ():
             if branch and actuator != branch.actuator:
                 other = branch._replace(actuator=actuator)
                 start = partial(self.moves.with_branch, leader, number, other)
@@ -230,7 +231,7 @@ class Search:
             return
         smooth = [one for one in self.families if not isinstance(one, STEPPED)]
         wanted: list[Family] = (
-            smooth if self._shows_sensor or Linear() not in smooth else [Linear()]
+            smooth if self._shows_sensor(leader) or Linear() not in smooth else [Linear()]
         )
         if not wanted:
             wanted = [Spline(4)]  # which only leads the way to a stepped one
@@ -254,7 +255,7 @@ class Search:
             self.best(False),
             [one for one in self.families if isinstance(one, STEPPED)],
         )
-        if not self._shows_sensor and len(stepped) < len(self.families):
+        if not self._shows_sensor(leader) and len(stepped) < len(self.families):
             return
         alike = [
             one
@@ -271,17 +272,22 @@ class Search:
             stepped = [one for one in stepped if isinstance(one, Quantiser)]
         for one in smooth:
             self._try(self.moves.as_it_is(one, one.structure._replace(has_v=True)))
+        power = np.nanmean(leader.errors**2)
         for family, guess in self._guesses(leader, stepped):
-            self._with_sensor(leader, family, guess, has_v=True)
+            # Steps that are lost in the errors would not change the mean, and are dear to integrate.
+            step = guess.values.get("step", guess.step) if family == Quantiser() else math.inf
+            if step**2 > power or len(self.families) == 1:
+                self._with_sensor(leader, family, guess, has_v=True)
         best = self.ranked(True if stepped == self.families else None)[:1]
         if best and best[0].structure.has_v and not isinstance(best[0].structure.family, Spline):
             self.climb(has_v=True, bends=False)
 
-    @property
-    def _shows_sensor(self) -> bool:
-        """After one step, any curve in y could as well come from the dynamics."""
-        moving = [one for one in self.excitations if one.levels > 1]
-        return len(moving) > 1 or not moving[0].is_one_step
+    def _shows_sensor(self, trial: Trial) -> bool:
+        """Any sensor is a straight line through two levels of m. And after one step, a curve in y
+        could as well come from the dynamics.
+        """
+        moving = [self.excitations[k] for k in self._moving]
+        return (len(moving) > 1 or not moving[0].is_one_step) and count_levels(trial.m) > 2
 
     def _guesses(self, origin: Trial, families: Sequence[Family]) -> list[tuple[Family, Guess]]:
         """The closest first."""

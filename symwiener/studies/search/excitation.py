@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.filtering import delayed
 from symwiener.system.record import Record
 
@@ -26,26 +26,35 @@ class Excitation(NamedTuple):
     def of(cls, record: Record, row: int) -> "Excitation":
         u = record.joined.u[row]
         low, high = float(u.min()), float(u.max())
-        bins = np.rint((u - low) / (high - low or 1.0) * _BINS).astype(int)
-        is_visited = np.bincount(bins) >= _VISITS
-        is_visited[[0, -1]] = True
-        # The noise on a measured input may spread a level over neighbouring bins.
-        edges = np.flatnonzero(np.diff(is_visited, prepend=False, append=False))
-        levels = int(np.ceil((edges[1::2] - edges[::2]) / 3).sum())
+        bins, is_visited = _binned(u)
         cuts = np.cumsum([len(y) for _, y in record.experiments])[:-1]
         moves = [np.abs(np.diff(one[is_visited[one]])) for one in np.split(bins, cuts)]
         steps = sum(one[one > 2].sum() for one in moves) / _BINS
-        return cls(low, high, levels, steps, _frequencies(max(record.split(u), key=len)))
+        return cls(low, high, count_levels(u), steps, _frequencies(max(record.split(u), key=len)))
 
     @property
     def is_one_step(self) -> bool:
         return self.levels <= 2 and self.steps < 1.5
 
 
+def count_levels(signal: Array) -> int:
+    """The noise on a measured signal may spread one level over neighbouring bins."""
+    edges = np.flatnonzero(np.diff(_binned(signal)[1], prepend=False, append=False))
+    return int(np.ceil((edges[1::2] - edges[::2]) / 3).sum())
+
+
 def short(value: float, scale: float) -> float:
     """With no digits that are under about a hundredth of the scale."""
     rounded = round(float(value), 1 - math.floor(math.log10(scale)))
     return int(rounded) if rounded.is_integer() else rounded
+
+
+def _binned(signal: Array) -> tuple[Indices, np.ndarray]:
+    """The bin of each sample, and whether each bin counts as visited."""
+    bins = np.rint((signal - signal.min()) / (np.ptp(signal) or 1.0) * _BINS).astype(np.intp)
+    is_visited = np.bincount(bins) >= _VISITS
+    is_visited[[0, -1]] = True
+    return bins, is_visited
 
 
 def _frequencies(u: Array) -> int | None:

@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import scipy  # which loads `linalg` on first use
@@ -15,9 +16,11 @@ from symwiener.fitting.result import Fit
 from symwiener.model.laws import Gaussian
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.filtering import is_stable
+from symwiener.numeric.filtering import apply_filter, is_stable
 from symwiener.numeric.linear_fit import lagged, regress
+from symwiener.numeric.sandwich import invert
 from symwiener.studies.parallel import Workers, parallel_map
+from symwiener.studies.search.ranking import RESOLUTION
 from symwiener.studies.search.winner import refit
 from symwiener.system.compiled import system_of
 from symwiener.system.record import Record
@@ -32,17 +35,22 @@ _APART = (
 Start = tuple[Wiener, dict[str, float]]
 
 
+class Arma(NamedTuple):
+    e: Gaussian
+    values: dict[str, float]  # in the order of the law's parameters
+    cov: Array
+
+
 def with_noise_model(plain: Fit, record: Record, workers: Workers) -> Fit:
     """Of the joint fits that simulate as well, the likeliest. Or else the errors' own filter."""
     training, model = plain.training, plain.model
-    errors = training.simulation_errors
-    if model.e.var == 0 or (found := _arma(errors)) is None:
+    is_exact = training.training.rmse < 10 * RESOLUTION * record.output_scale
+    if is_exact or model.e.var == 0 or (arma := _arma(training)) is None:
         return plain
-    e, values = found
-    starts = [(model.replace(var_v=0, e=e), plain.params | values)]
+    starts = [(model.replace(var_v=0, e=arma.e), plain.params | arma.values)]
     if model.v.var != 0:
-        v = Gaussian(filter="1/(1 - p/q)")
-        starts.append((model.replace(v=v, var_e=None), plain.params | {"p": 0.6}))
+        v = Gaussian(filter="1/(1 - ar1/q)")
+        starts.append((model.replace(v=v, var_e=None), plain.params | {"ar1": 0.6}))
     job = partial(_joint, record, plain.initial)
     fits = filter(None, parallel_map(job, starts, workers, "Modelling the noise"))
     limit = _SPOILT * training.training.rmse
@@ -51,7 +59,7 @@ def with_noise_model(plain: Fit, record: Record, workers: Workers) -> Fit:
         for one in fits
         if one.training.training.rmse < limit and len(one.faults) <= len(plain.faults)
     ]
-    apart = [] if sound else _apart(plain, record, e, values)
+    apart = [] if sound else _apart(plain, record)
     return min([*sound, *apart, plain], key=lambda one: one.diagnosis.bic)
 
 
@@ -61,57 +69,52 @@ def _joint(record: Record, initial: str, start: Start) -> Fit | None:
     return None
 
 
-def _apart(plain: Fit, record: Record, e: Gaussian, values: dict[str, float]) -> list[Fit]:
-    """The simulation fit beside a fit of its errors. Each part keeps its own intervals."""
+def _apart(plain: Fit, record: Record) -> list[Fit]:
+    """The simulation fit beside a regression of its errors. Each part keeps its own intervals."""
     if plain.model.v.var != 0:
         plain = refit(plain.model.replace(var_v=0), record, plain.params, plain.initial)
-    training = plain.training
-    errors = np.full(record.length, np.nan)
-    errors[training.problem.times()] = training.simulation_errors[training.problem.times()]
-    noise = Wiener("0", "x", var_v=0, e=e)
-    if not (rest := _joint(record.of_inputs([0]).replaced(y=errors), "rest", (noise, values))):
+    training, kept = plain.training, len(plain.params) - 1  # all but σe, which is last
+    if (arma := _arma(training)) is None:
         return []
-    model, kept = plain.model.replace(e=e), len(plain.params) - 1  # all but σe, which is last
-    params = dict(list(plain.params.items())[:kept]) | rest.params
     profiles = {k: one for k, one in plain.uncertainty.profiles.items() if k < kept}
-    profiles |= {kept + k: one for k, one in rest.uncertainty.profiles.items()}
-    cov = scipy.linalg.block_diag(plain.cov[:kept, :kept], rest.cov)
-    problem = training.problem.like(system=system_of(training.problem.system.model.replace(e=e)))
-    point = np.concatenate((training.theta[:kept], rest.theta, training.point[kept + 1 :]))
-    return [
-        replace(
-            plain,
-            model=model,
-            params=params,
-            spread=Uncertainty(cov, profiles),
-            notes=(*plain.notes, _APART),
-            evidence=Training(problem, point, (), is_filtered=True),
-        )
-    ][: rest.converged]
+    system = system_of(training.problem.system.model.replace(e=arma.e))
+    theta = np.r_[training.theta[:kept], list(arma.values.values()), training.point[kept + 1 :]]
+    whole = replace(
+        plain,
+        model=plain.model.replace(e=arma.e),
+        params=dict(list(plain.params.items())[:kept]) | arma.values,
+        spread=Uncertainty(scipy.linalg.block_diag(plain.cov[:kept, :kept], arma.cov), profiles),
+        notes=(*plain.notes, _APART),
+        evidence=Training(training.problem.like(system=system), theta, (), is_filtered=True),
+    )
+    return [whole]
 
 
-def _arma(errors: Array) -> tuple[Gaussian, dict[str, float]] | None:
+def _arma(training: Training) -> Arma | None:
     """The filter that Schwarz's criterion picks, by Hannan and Rissanen's two regressions."""
-    errors = np.nan_to_num(errors)
-    long = min(_LONG, len(errors) // 8)
-    past, n = lagged(errors, np.arange(1, 1 + max(long, _MOST_POLES))), len(errors) - long
-    news = errors - regress(past[:long, long:], errors[long:])[0].dot(past[:long])
-    past_news, found = lagged(news, np.arange(1, 1 + _MOST_ZEROS)), []
+    errors = np.zeros(training.problem.record.length)
+    times = training.problem.times()
+    errors[times] = training.simulation_errors[times]
+    long = max(min(_LONG, len(times) // 8), _MOST_POLES)
+    past, times = lagged(errors, np.arange(1, 1 + long)), times[long:]
+    news = errors - regress(past[:, times], errors[times])[0].dot(past)
+    past_news, n, found = lagged(news, np.arange(1, 1 + _MOST_ZEROS)), len(times), []
     for poles in range(_MOST_POLES + 1):
         for zeros in range(min(poles, _MOST_ZEROS) + 1):
-            rows = np.vstack((past[:poles], past_news[:zeros]))[:, long:]
-            weights = regress(rows, errors[long:])[0]
-            power = float(np.mean((errors[long:] - weights.dot(rows)) ** 2)) + 1e-300
-            if is_stable(np.r_[1, -weights[:poles]]) and is_stable(np.r_[1, weights[poles:]]):
+            rows = np.vstack((past[:poles], past_news[:zeros]))[:, times]
+            weights = regress(rows, errors[times])[0]
+            above, below = np.r_[1, weights[poles:]], np.r_[1, -weights[:poles]]
+            if is_stable(above) and is_stable(below):
+                power = float(np.mean(apply_filter(below, above, errors)[times] ** 2)) + 1e-300
                 score = n * math.log(power) + len(weights) * math.log(n)
-                found.append((score, poles, zeros, weights.tolist(), power))
-    _, poles, zeros, weights, power = min(found)
+                found.append((score, poles, zeros, weights.tolist(), power, rows.dot(rows.T)))
+    _, poles, zeros, weights, power, gram = min(found, key=lambda one: one[0])
     if not poles:
         return None
-    above = "".join(f" + z{k}*q**-{k}" for k in range(1, zeros + 1))
-    below = "".join(f" - p{k}*q**-{k}" for k in range(1, poles + 1))
-    names = [
-        f"{letter}{k + 1}" for letter, count in (("p", poles), ("z", zeros)) for k in range(count)
-    ]
-    values = dict(zip(names, weights, strict=True)) | {"sigma_e": math.sqrt(power)}
-    return Gaussian(filter=f"(1{above})/(1{below})"), values
+    e = Gaussian("sigma_e**2", filter=f"(1{_terms('+ ma', zeros)})/(1{_terms('- ar', poles)})")
+    cov = scipy.linalg.block_diag([[power / (2 * n)]], power * invert(gram).matrix)
+    return Arma(e, dict(zip(e.parameters, [math.sqrt(power), *weights], strict=True)), cov)
+
+
+def _terms(start: str, count: int) -> str:
+    return "".join(f" {start}{k}*q**-{k}" for k in range(1, count + 1))

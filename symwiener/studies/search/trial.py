@@ -117,7 +117,9 @@ class Trial:
         )
         floor = (RESOLUTION * record.output_scale) ** 2
         squares, power = self.errors**2, np.mean(self.errors[times] ** 2) + floor
-        in_transit = np.log1p(squares[np.setdiff1d(measured, times, True)] / power).sum()
+        # An output in transit costs what it misses by, up to the price of a parameter for it.
+        misses = np.log1p(squares[np.setdiff1d(measured, times, True)] / power)
+        in_transit = misses.clip(max=math.log(len(measured))).sum()
         return Merit(
             np.array([one.shape[1] for one in blocks], float),
             sums[:, 0],

@@ -13,6 +13,7 @@ from symwiener.fitting.intervals.profile import Profiler
 from symwiener.fitting.result import Fit
 from symwiener.model.wiener import Wiener
 from symwiener.studies.search.families import OWN, Polynomial
+from symwiener.studies.search.ranking import RESOLUTION
 from symwiener.studies.search.structure import BALANCE, OFFSET, Scope, model_of
 from symwiener.studies.search.trial import Trial
 from symwiener.system.record import Record
@@ -96,9 +97,10 @@ def _pinned(fit: Fit) -> dict[str, str]:
 def _spare_terms(fit: Fit, optional: list[str], price: float) -> dict[str, int]:
     """Zeros by name: backward elimination by Wald's statistic, on the estimates' normal law."""
     names, theta, cov, spare = list(fit.params), fit.theta, fit.spread.cov, {}
+    cov = cov + np.eye(len(cov)) * (RESOLUTION * fit.training.problem.record.output_scale) ** 2
     left = [index for index, name in enumerate(names) if name in optional]
     while left and np.isfinite(cov).all():
-        index = min(left, key=lambda index: theta[index] ** 2 / (cov[index, index] + 1e-300))
+        index = min(left, key=lambda index: theta[index] ** 2 / cov[index, index])
         if not theta[index] ** 2 < price * cov[index, index]:
             break
         gain = cov[index] / cov[index, index]
