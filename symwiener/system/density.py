@@ -14,21 +14,15 @@ from symwiener.forms.compile import compile_function
 from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.batches import slices
-from symwiener.numeric.laws import GAUSSIAN, UNIT_LAWS
 from symwiener.numeric.likelihood import quantiles
-from symwiener.numeric.likelihood.channel import Channel, M
-from symwiener.numeric.likelihood.curve import MAX_BRANCHES
+from symwiener.numeric.likelihood.channel import EXACT, Channel, M, Noise
 from symwiener.numeric.likelihood.information import information
-from symwiener.numeric.likelihood.mixture import evaluate
-from symwiener.numeric.likelihood.panels import EXACT
-from symwiener.numeric.likelihood.windows import ScaledDensity
+from symwiener.numeric.likelihood.marginal import evaluate
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.sums import power_sum
 from symwiener.system.compiled import system_of
-from symwiener.system.sensor_curve import SensorCurve
+from symwiener.system.sensor_curve import sensor_curve
 
-_CHUNK = 8192  # samples that `log` takes together
 _PEAK = 8.0  # σv, over which v spreads a jump
 
 
@@ -57,10 +51,9 @@ class Density:
     def log(self, theta: Array, m: Array, y: Array) -> Array:
         """log p(y | m) to 1e-8: -inf for an impossible sample, NaN where θ gives no density."""
         channel, mean_v, mean_e, _ = self._setting(theta)
-        channel, result = channel.without_scores(), np.full(m.size, np.nan)
-        for part in slices(m.size, _CHUNK) if channel.exists and m.size else ():
-            result[part] = evaluate(channel, m[part] + mean_v, y[part] - mean_e, EXACT)[0]
-        return result
+        if not (channel.exists and m.size):
+            return np.full(m.size, np.nan)
+        return evaluate(channel.without_scores(), m + mean_v, y - mean_e, EXACT)[0]
 
     @np.errstate(all="ignore")
     def scores(self, theta: Array, m: Array, y: Array) -> tuple[Array, Array]:
@@ -69,7 +62,7 @@ class Density:
         if not (channel.exists and m.size):
             return np.full(m.size, np.nan), np.full((len(chain), m.size), np.nan)
         m = m + mean_v
-        log_p, scores = evaluate(channel, m, y - mean_e, channel.rule_for_scores(m))
+        log_p, scores = evaluate(channel, m, y - mean_e, channel.depth_for_scores(m))
         return log_p, chain.dot(scores) if self.static else scores
 
     @np.errstate(all="ignore")
@@ -110,7 +103,7 @@ class Density:
             )
         return (
             "The likelihood cannot be evaluated here: within the reach of v the sensor overflows, "
-            f"or turns more often than the limit of {MAX_BRANCHES} times. Check the size of v, "
+            "or turns more often than the limit of some thousands of times. Check the size of v, "
             "the stability of the noise filters and the sensor's parameters."
         )
 
@@ -125,7 +118,7 @@ density = lru_cache(maxsize=256)(Density)
 def _compiled(sensor: Expr, v: Law, e: Law, symbols: tuple[Symbol, ...]) -> Callable[..., _Setting]:
     """The setting at values of `symbols`, compiled once whatever the dynamics."""
     own = tuple(symbol for symbol in symbols if sensor.has(symbol))
-    curve, law_v, law_e = SensorCurve(sensor, own), UNIT_LAWS[v.name], UNIT_LAWS[e.name]
+    curve = sensor_curve(sensor, own)
     # One expression for each of the channel's coordinates, with variances for log σ.
     variances = [law.var * power_sum(law.transfer, 2) for law in (v, e)]
     coordinates = (v.mean, -e.mean, *variances, *own)
@@ -139,13 +132,8 @@ def _compiled(sensor: Expr, v: Law, e: Law, symbols: tuple[Symbol, ...]) -> Call
         mean_v, minus_mean_e, var_v, var_e, *own = table[0]
         table[0] = np.arange(table.shape[1]) == M
         table[1:, 2:4] *= [0.5 / var if var > 0 else 0 for var in (var_v, var_e)]  # d log σ / d var
-        channel = Channel(
-            curve(own),
-            ScaledDensity(law_v.density or GAUSSIAN, np.sqrt(var_v)),
-            ScaledDensity(law_e.density or GAUSSIAN, np.sqrt(var_e)),
-            atoms=(0.0,) if var_v == 0 else law_v.atoms,
-            wanted=wanted,
-        )
+        noises = Noise(v.name, np.sqrt(var_v)), Noise(e.name, np.sqrt(var_e))
+        channel = Channel(curve(tuple(own)), *noises, wanted)
         return _Setting(channel, mean_v, -minus_mean_e, table[:, wanted])
 
     return setting

@@ -4,35 +4,37 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from symwiener.errors import SymwienerError
-from symwiener.model.laws import Uniform
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array, Indices, at_trial_points
 from symwiener.numeric.filtering import decay_time
-from symwiener.numeric.likelihood.curve import Curve
+from symwiener.numeric.likelihood.channel import DEEPEST, QUICK, depth_for
 from symwiener.numeric.predictor.arguments import (
-    FINE,
+    FILTERED,
     LAW_CODES,
+    LINEAR,
     MOST_COMPONENTS,
-    QUICK,
     Mixture,
-    Piecewise,
-    Precision,
     Results,
     Samples,
     StateSpace,
-    Workspace,
+    as_duals,
+    beliefs,
+    in_turns,
+    workspace,
 )
-from symwiener.numeric.predictor.piecewise import in_pieces
+from symwiener.numeric.predictor.curve import Curve
+from symwiener.numeric.predictor.pieces import Scale
+from symwiener.numeric.predictor.sensor import Sensor, no_sensor, sensor_at
 from symwiener.system.compiled import System
 from symwiener.system.density import require_density
 from symwiener.system.dynamics import Coefficients
 from symwiener.system.problem import Problem
-from symwiener.system.sensor_curve import SensorCurve
+from symwiener.system.sensor_curve import sensor_curve
 from symwiener.system.state_space import companion, noise_filter, side_by_side
 
 UNDEFINED = (
@@ -40,12 +42,8 @@ UNDEFINED = (
     "sensor overflows or has thousands of steps or turns. Check the sizes of v and e, and the "
     "sensor's parameters, or use method='qef'."
 )
-_SLIVER = 0.03  # a uniform e, beside the effect of v, that could fall between the nodes
 _FAINT = 1e-6  # of the other noise at the output: stands in for a noise that is absent
-_MAX_AMPLIFICATION = 300.0  # of the quick rule's error by a score
-_REACH = 16.0  # deviations of v that the sensor's pieces cover at first
-_WIDENINGS = 5
-_NO_PIECES = Piecewise(np.zeros(2), np.zeros((1, 1, 1)), np.zeros(1), np.zeros((2, 1)))
+_REACH = 8.0  # deviations of v within which the sensor is fitted in advance
 
 
 class FreeResponse(NamedTuple):
@@ -75,10 +73,7 @@ class Predictor:
         self.means = Coefficients(system.symbols, (model.v.mean, model.e.mean))
         self.laws = [LAW_CODES[law.name] if law.var != 0 else 0 for law in (model.v, model.e)]
         self.is_straight = bool(model.sensor.is_polynomial(x)) and not model.sensor.diff(x).has(x)
-        curve = SensorCurve(model.sensor, tuple(system.symbols[k] for k in self.own))
-        # Most steps of a fit leave the sensor as it was, so its pieces can serve again.
-        self.curve = lru_cache(maxsize=2)(curve)
-        self.pieces = lru_cache(maxsize=4)(in_pieces)
+        self.curve = sensor_curve(model.sensor, tuple(system.symbols[k] for k in self.own))
 
 
 predictor_of = lru_cache(maxsize=64)(Predictor)
@@ -94,21 +89,21 @@ class Filter:
         free: FreeResponse | None = None,
         *,
         scores: bool = False,
-        precision: Precision | None = None,
+        depth: float | None = None,
     ) -> None:
         self._model = model = predictor_of(system)
-        self._theta, self._free, self._precision = theta, free, precision
+        self._theta, self._free, self._depth = theta, free, depth
         self._duals = 1 + system.size * scores
         self._means = model.means(theta)[: self._duals]
         self._curve: Curve = model.curve(tuple(theta[model.own]))
         self._blocks = [one(theta)[:, : self._duals] for one in model.filters]
         self._deviations = [math.sqrt(abs(block[2, 0, 0, 0])) for block in self._blocks]
         self._reach = _REACH * (self._deviations[0] + (free.deviation if free else 0))
-        self._reach *= _REACH if system.model.v.drifts else 1
         self._is_linear = not model.laws[1] and (
             not self._deviations[0] or (model.is_straight and not model.laws[0])
         )
         self._typical = np.zeros(1)  # values of m, once there are samples
+        self._beliefs = dict[int, Mixture]()  # for each turn, after the samples so far
 
     @at_trial_points
     def __call__(
@@ -124,18 +119,21 @@ class Filter:
         remember: bool = False,
     ) -> Results:
         """Carry on through these samples. `m` and `ahead` have ∂m/∂θ below them."""
-        m = m[: self._duals] + self._means[:, :1]
-        ahead = m if ahead is None else ahead[: self._duals] + self._means[:, :1]
-        outputs = np.eye(self._duals, 1) * np.nan_to_num(y) - self._means[:, 1:]
-        outputs[0, np.isnan(y)] = np.nan
-        self._typical, level = m[0, :: 1 + len(y) // 32], self._means[:, 1:]
+        m, level = m[: self._duals], self._means[:, 1:]
+        ahead, outputs = m if ahead is None else ahead[: self._duals], y[None]
+        self._typical = m[0, :: 1 + len(y) // 32] + self.level
         if self._is_linear:
-            (sensed, m), (expected, ahead) = self._tangent(m), self._tangent(ahead)
-            outputs, level = outputs - sensed, level + expected
-        m, outputs, ahead = (np.ascontiguousarray(one) for one in (m, outputs, ahead))
-        wanted = np.array(probabilities, float)
-        samples = Samples(np.ascontiguousarray(times), is_first, m, outputs, ahead, horizon, wanted)
-        results = self._run(samples, remember)
+            sensed, m = self._tangent(m)
+            outputs = -sensed - level
+            outputs[0] += y
+            if horizon:
+                expected, ahead = self._tangent(ahead)
+                level = level + expected
+        m, outputs, ahead = (np.array(one, float, order="C") for one in (m, outputs, ahead))
+        order = np.array(times, np.intp), np.array(is_first)
+        forecast = ahead, int(horizon), np.array(probabilities, float)
+        samples = Samples(m, outputs, self._depth or self._needed(), *order, *forecast)
+        results = self._in_turns(samples, remember)
         if self._is_linear:
             for row, probability in zip(results.quantiles, probabilities, strict=True):
                 deviate = NormalDist().inv_cdf(probability)
@@ -145,9 +143,13 @@ class Filter:
             results.quantiles[:] += level[0]
         return results
 
-    @cached_property
+    @property
     def space(self) -> StateSpace:
-        """Built at the first samples, which give the scale of a noise that must be faint."""
+        return self._spaces[0]
+
+    @cached_property
+    def _spaces(self) -> list[StateSpace]:
+        """For each turn. Built at the first samples, which give the scale of a noise that must be faint."""
         (v, e), free, laws = self._blocks, self._free, self._model.laws
         has_faint_e = not (self._is_linear or self._deviations[1])
         if has_faint_e:
@@ -161,80 +163,68 @@ class Filter:
             blocks.append(np.zeros((3, self._duals, dynamics.order, dynamics.order)))
             blocks[2][0] = companion(feedback)
             blocks[2][2, 0] = free.deviation**2 * np.eye(dynamics.order)
-        transition, disturbance, initial = side_by_side(blocks)
-        at_e, (start, faded) = v.shape[-1], free[1:] if free else (0, 0)
-        sizes = at_e, at_e + e.shape[-1], start, faded
-        flags = self._is_linear, has_faint_e
-        is_sliver = isinstance(self._model.system.model.e, Uniform) and (
-            self._deviations[1] < _SLIVER * self._swing()
-        )
-        law_e = 0 if is_sliver else laws[1]
-        return StateSpace(transition, disturbance, initial, *sizes, laws[0], law_e, *flags)
+        matrices, at_e = side_by_side(blocks).swapaxes(0, 1), v.shape[-1]
+        start, faded = map(int, free[1:]) if free else (0, 0)
+        kind, spaces = LINEAR if self._is_linear else FILTERED, []
+        for lanes in in_turns(self._duals - 1):
+            transition, disturbance, initial = as_duals(matrices, lanes)
+            arrays = as_duals(self._means, lanes), initial, transition, disturbance
+            sizes = at_e, at_e + e.shape[-1], start, faded
+            spaces.append(StateSpace(kind, laws[0], laws[1], *arrays, *sizes, has_faint_e))
+        return spaces
 
     @property
     def level(self) -> float:
         """The mean of v."""
         return self._means.item(0, 0)
 
-    @cached_property
-    def _storage(self) -> tuple[Mixture, Mixture, Workspace]:
-        shape = self._duals, self.space.initial.shape[-1]
-        return Mixture.empty(*shape), Mixture.empty(*shape), Workspace.empty(*shape)
+    def _in_turns(self, samples: Samples, remember: bool) -> Results:
+        """Each turn gives a few of the derivatives."""
+        turns = [self._run(turn, samples, remember) for turn in range(len(self._spaces))]
+        if len(turns) == 1:
+            return turns[0]
+        stacked: dict[str, Any] = {
+            name: np.vstack([getattr(one, name)[turn > 0 :] for turn, one in enumerate(turns)])
+            for name in ("log_density", "mean", "variance")
+        }
+        return turns[0]._replace(**stacked)
 
-    def _run(self, samples: Samples, remember: bool) -> Results:
-        """Again on more of the sensor, if an outlier or a drift takes v past the end of it."""
+    def _run(self, turn: int, samples: Samples, remember: bool) -> Results:
+        """Again on a finer sensor, if an outlier or a drift takes v to where it is coarse."""
         from symwiener.numeric.predictor.forward import run
 
-        (belief, spare, work), count = self._storage, len(samples.times)
-        states, forecast, kept = (
-            belief.cov.shape[-1],
-            count * (samples.horizon > 0),
-            count * remember,
-        )
-        results = Results(
-            np.full((self._duals, count), np.nan),
-            np.full((self._duals, forecast), np.nan),
-            np.full((self._duals, forecast), np.nan),
-            np.full((len(samples.probabilities), forecast), np.nan),
-            np.zeros(kept, np.intp),
-            np.zeros((kept, 1 + states, MOST_COMPONENTS)),
-            np.zeros((kept, states, states)),
-        )
-        parts = [one[..., : belief.sizes[0]] for one in belief[:2]] + list(belief[2:])
-        before, precision = [one.copy() for one in parts], self._precision or self._needed()
-        for sensor in [_NO_PIECES] if self._is_linear else self._sensors(samples):
-            for part, saved in zip(parts, before, strict=True):
-                part[:] = saved
-            work.flags[0] = 0
-            run(belief, spare, self.space, sensor, precision, samples, results, work)
-            if not work.flags[0]:
-                break
+        space, lanes = self._spaces[turn], in_turns(self._duals - 1)[turn]
+        states, count = len(space.initial), len(samples.times)
+        results = Results.empty(len(lanes), states, samples, count * remember)
+        if len(lanes) < self._duals:
+            y = samples.y[lanes] if self._is_linear else samples.y
+            samples = samples._replace(m=samples.m[lanes], y=y, ahead=samples.ahead[lanes])
+        after = self._beliefs.get(turn) or Mixture.empty(states, 1)
+        before, self._beliefs[turn] = after, Mixture.empty(states, MOST_COMPONENTS)
+        arguments = samples, results, before, self._beliefs[turn], beliefs(states), workspace()
+        if self._is_linear:
+            run(space, no_sensor(), *arguments)
+            return results
+        seeds = np.eye(1 + self._model.system.size)[: self._duals]
+        chain = as_duals(seeds[:, [0, *(1 + k for k in self._model.own)]], lanes)
+        sensor = self._sensor(samples)
+        while sensor:
+            run(space, pieces := sensor.with_lanes(chain), *arguments)
+            sensor = sensor.finer(pieces.is_wanted) if results.is_unsure.any() else None
         return results
 
-    def _sensors(self, samples: Samples) -> Iterator[Piecewise]:
-        """Ever wider ones. Their limits are rounded, so that they recur while a fit moves m."""
-        lo = min(samples.m[0].min(), samples.ahead[0].min())
-        hi = max(samples.m[0].max(), samples.ahead[0].max())
-        if not math.isfinite(hi - lo + self._reach):
-            return
-        step = math.sqrt(self.space.disturbance[0, 0, 0])
-        core = _rounded((hi - lo) / 2 + min(self._reach, _REACH * step) / 2 + 1e-9 * abs(hi))
-        middle = core / 2 * round((lo + hi) / core)
-        for widening in range(_WIDENINGS):
-            reach = _rounded(core + self._reach) * 8**widening
-            if (pieces := self._model.pieces(self._curve, middle, core, reach)) is None:
-                return
-            if self._duals == 1 or not self._model.own:
-                coefficients, velocities = pieces.coefficients[:, :1], pieces.velocities[:, :1]
-            else:
-                chain = np.eye(self._duals)[:, [0, *(1 + k for k in self._model.own)]]
-                coefficients, velocities = chain @ pieces.coefficients, pieces.velocities @ chain.T
-                velocities[:, 0] = velocities.any(1)
-            coefficients, velocities = map(np.ascontiguousarray, (coefficients, velocities))
-            yield pieces._replace(coefficients=coefficients, velocities=velocities)
+    def _sensor(self, samples: Samples) -> Sensor | None:
+        space, reach = self.space, self._reach
+        lo = min(samples.m[0].min(), samples.ahead[0].min()) + self.level - reach
+        hi = max(samples.m[0].max(), samples.ahead[0].max()) + self.level + reach
+        std_v, std_e = np.sqrt(space.disturbance[..., 0].diagonal()[[0, space.at_e]])
+        is_gaussian = not any(self._model.laws)
+        scale = Scale.of(lo, hi, std_v, std_e, samples.depth, is_gaussian=is_gaussian)
+        return sensor_at(self._curve, scale)
 
     def _tangent(self, m: Array) -> tuple[Array, Array]:
         """The dual f(m) and f′(m)."""
+        m = m + self._means[:, :1]
         curve, z = self._curve, m[0]
         value, slope = m * curve.slope(z), np.zeros_like(m)
         if self._duals > 1:
@@ -252,12 +242,12 @@ class Filter:
         above, below = self._curve.value(self._typical + np.array([[step], [-step]]))
         return float(np.abs(above - below).mean() / 2)
 
-    def _needed(self) -> Precision:
+    def _needed(self) -> float:
         """The scores cancel where one noise dwarfs the other, which magnifies any error."""
         if self._is_linear or self._duals == 1:
             return QUICK
-        ratio = self._swing() ** 2 / self.space.disturbance[0, self.space.at_e, self.space.at_e]
-        return QUICK if 1 / _MAX_AMPLIFICATION < ratio < _MAX_AMPLIFICATION else FINE
+        ratio = self._swing() ** 2 / self.space.disturbance[self.space.at_e, self.space.at_e, 0]
+        return depth_for(max(ratio, 1 / ratio))
 
     @staticmethod
     def _faint(block: Array, size: float) -> Array:
@@ -284,12 +274,8 @@ def log_densities(system: System, theta: Array, m: Array, y: Array) -> Array:
     times = np.flatnonzero(~np.isnan(y))
     log = np.full(len(y), np.nan)
     if len(times):
-        run = Filter(system, theta, precision=FINE)
+        run = Filter(system, theta, depth=DEEPEST)
         log[times] = run(times, times == times[0], m[None, times], y[times]).log_density[0]
     if np.isnan(log[times]).any():
         raise SymwienerError(UNDEFINED)
     return log
-
-
-def _rounded(size: float) -> float:
-    return 2.0 ** math.frexp(size)[1]

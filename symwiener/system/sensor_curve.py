@@ -1,7 +1,7 @@
 """A sensor expression as the numeric curve that the likelihood integrates along."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 import numpy as np
 import sympy as sp
@@ -9,8 +9,8 @@ import sympy as sp
 from symwiener.forms.compile import Compiled, compile_function
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.likelihood.curve import Curve
-from symwiener.numeric.likelihood.edges import Edges
+from symwiener.numeric.predictor.curve import Curve
+from symwiener.numeric.predictor.edges import Edges
 from symwiener.symbolic.calculus import derivative, pointwise, taylor_coefficients
 from symwiener.symbolic.pieces import CELL, split
 
@@ -71,6 +71,14 @@ class SensorCurve:
         table = table[:, np.append(True, (table[:, 1:] != table[:, :-1]).any(axis=(0, 2)))]
         origin, step, lower, upper = table[0].T
         return Edges(origin, step, lower, upper, table[1:, :, 0], table[1:, :, 1])
+
+
+@lru_cache(maxsize=256)
+def sensor_curve(
+    sensor: sp.Expr, symbols: tuple[sp.Symbol, ...]
+) -> Callable[[tuple[float, ...]], Curve]:
+    """Most steps of a fit leave the sensor as it was, and then its pieces can serve again."""
+    return lru_cache(maxsize=4)(SensorCurve(sensor, symbols))
 
 
 def _evaluate(function: Compiled, values: Sequence[float], z: Array) -> list[Array]:

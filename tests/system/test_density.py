@@ -10,7 +10,6 @@ from symwiener.errors import SymwienerError
 from symwiener.model.laws import LAWS, Binary, Gaussian, Laplace, Uniform
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.laws import UNIT_LAWS
-from symwiener.numeric.likelihood import panels
 from symwiener.system.density import density
 from symwiener.system.loglik import loglik
 
@@ -259,7 +258,7 @@ def test_loglik_filters_from_rest_and_skips_missing_outputs():
         ("x", {"v": Binary(1), "var_e": 0}, "isolated values"),
         ("x", {"var_v": 1, "e": Binary(1)}, "binary e"),
         ("x", {"v": Uniform(1, filter="1 + q**-1"), "var_e": 1}, "no longer uniform"),
-        ("sin(1000*x)", {"var_v": 1, "var_e": 1}, "turns more often"),
+        ("sin(1000000*x)", {"var_v": 1, "var_e": 1}, "turns more often"),
     ],
 )
 def test_models_without_a_likelihood_are_refused(sensor, noises, message):
@@ -340,14 +339,31 @@ def test_a_narrow_bump_is_not_missed():
     assert found[0] == close(expected)
 
 
-def test_rounding_on_a_flat_end_of_the_sensor_is_not_zoomed_into(monkeypatch):
-    counts, apply = [], panels._apply
-    monkeypatch.setattr(panels, "_apply", lambda p, *a: counts.append(p.lo.size) or apply(p, *a))
-    m, theta = np.linspace(-200, 200, 50), np.array([])
-    y, work = 1.0 * (m > 0), []
-    for var_e in (1e-8, 1e-20):
-        model = Wiener("1", "(1 + tanh(x))/2", var_v=4900, var_e=var_e)
-        assert np.isfinite(density(model).log(theta, m, y)).all()
-        work.append(sum(counts))
-        counts.clear()
-    assert work[1] < 2 * work[0]
+def test_rounding_on_a_flat_end_of_the_sensor_is_not_zoomed_into():
+    """There 1 + tanh cancels. The mass of v beyond ±15, where f is flat, bounds the density."""
+    m = np.linspace(-200, 200, 50)
+    found = log_density("(1 + tanh(x))/2", m, 1.0 * (m > 0), var_v=4900, var_e=1e-20)
+    masses = np.exp(found) / stats.norm(0, 1e-10).pdf(0)
+    assert (stats.norm(abs(m), 70).sf(15) < masses).all()
+    assert (masses < stats.norm(abs(m), 70).sf(8)).all()
+
+
+def test_a_sensor_that_turns_thousands_of_times():
+    """Its phase is then uniform."""
+    phases = np.linspace(0, 2 * np.pi, 64, endpoint=False)
+    expected = np.log(stats.norm(np.sin(phases), 1).pdf(0.4).mean())
+    assert log_density("sin(1000*x)", 0, 0.4, var_v=1, var_e=1) == close([expected])
+
+
+@pytest.mark.parametrize("var_e", [0, 1e-10, 0.01])
+def test_a_quantiser_of_millions_of_steps(var_e):
+    m, step = np.linspace(-1, 1, 5), 2.0**-20
+    y = np.round((m + 0.3) / step) * step
+    if var_e:
+        levels = y + step * np.arange(-(2**20), 2**20)[:, None]
+        mass = step * stats.norm(m, 0.5).pdf(levels)
+        expected = (mass * stats.norm(levels, var_e**0.5).pdf(y)).sum(0)
+    else:
+        expected = step * stats.norm(m, 0.5).pdf(y)
+    found = log_density("quantize(x, 2**-20)", m, y, var_v=0.25, var_e=var_e)
+    assert found == close(np.log(expected))

@@ -8,13 +8,10 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.batches import slices
-from symwiener.numeric.laws import GAUSSIAN
-from symwiener.numeric.likelihood import own_nodes
-from symwiener.numeric.likelihood.channel import Channel
-from symwiener.numeric.likelihood.curve import turns
-from symwiener.numeric.likelihood.edges import both_sides
+from symwiener.numeric.likelihood.channel import Channel, Noise
+from symwiener.numeric.likelihood.marginal import evaluate
+from symwiener.numeric.predictor.edges import nudge
 from symwiener.numeric.likelihood.panels import (
-    QUICK,
     PanelRule,
     Panels,
     Sums,
@@ -23,14 +20,13 @@ from symwiener.numeric.likelihood.panels import (
     integrate,
     stretched_gauss,
 )
-from symwiener.numeric.likelihood.windows import ScaledDensity
 
 _RULE = stretched_gauss(16, stretch=0.6, depth=25, tolerance=2e-2)
 _V_COSTS = np.array([2.0, 8.0, 22.0])  # panels in y start at the images of these values of v
 _E_COST = 22.0
 _FAINT_E = 1e-8  # of the spread of y: stands in for an absent e, and smooths its point masses
 _POLE_SCALES = 8.0 ** np.arange(12)
-_MOST_STEPS = 1024
+_MOST_STEPS = 2048
 BATCH = 64  # values of m
 
 
@@ -48,12 +44,12 @@ def score_products(channel: Channel, m: Array) -> Array:
 
 def over_outputs(channel: Channel, m: Array) -> Sums:
     """The integral of p(y | m), and of each product of two scores, on panels in y."""
-    rule = channel.rule_for_scores(m) if channel.wanted else QUICK
+    depth = channel.depth_for_scores(m)
 
     def integrand(panels: Panels, outer: PanelRule) -> Values:
         y = panels.nodes(outer)
-        log_p, scores = own_nodes.evaluate(
-            channel, np.tile(m[panels.owner], len(y)), y.ravel(), rule
+        log_p, scores = evaluate(
+            channel, np.tile(m[panels.owner], len(y)), y.ravel(), depth
         )
         scores = np.where(log_p > -np.inf, scores, 0).reshape(len(scores), *y.shape)
         pairs = list(combinations_with_replacement(scores, 2))
@@ -108,14 +104,14 @@ def _steps(channel: Channel, m: Array) -> Iterator[tuple[Indices, Array]]:
     elif v.unit.is_bounded:
         yield from ((np.arange(m.size), curve.value(m + offset)) for offset in span[[0, -1]])
     if curve.edges is not None and not channel.atoms:
-        owner, z, *_ = curve.edges.within(m + span[0], m + span[-1], _MOST_STEPS)
-        yield from ((owner, curve.value(side)) for side in both_sides(z, v.std))
+        owner, z = curve.edges.within(m + span[0], m + span[-1], _MOST_STEPS)
+        yield from ((owner, curve.value(z + side * nudge(z, v.std))) for side in (-1, 1))
 
 
 def _poles(channel: Channel, m: Array) -> tuple[Indices, Array]:
     """The levels of the stationary points within reach of each m, and for which m."""
     lo, hi = m + v_points(channel)[[0, -1], None]
-    z = turns(channel.curve, lo.min(), hi.max(), channel.v.std)
+    z = channel.curve.turns(lo.min(), hi.max())
     owner, column = np.nonzero((lo[:, None] < z) & (z < hi[:, None]))
     return owner, channel.curve.value(z[column])
 
@@ -125,4 +121,4 @@ def with_density(channel: Channel, m: Array) -> Channel:
         return channel
     images = channel.curve.value(m + channel.v.std * np.array([[-3.0], [0.0], [3.0]]))
     spread = np.ptp(images, axis=0).mean() + 1e-4 * np.abs(images).max() or 1.0
-    return replace(channel, e=ScaledDensity(GAUSSIAN, _FAINT_E * spread))
+    return replace(channel, e=Noise("gaussian", _FAINT_E * spread))

@@ -3,10 +3,9 @@
 import numpy as np
 
 from symwiener.numeric.arrays import Array, joined
-from symwiener.numeric.likelihood import own_nodes
-from symwiener.numeric.likelihood.channel import Channel
+from symwiener.numeric.likelihood.channel import QUICK, Channel
+from symwiener.numeric.likelihood.marginal import evaluate
 from symwiener.numeric.likelihood.outputs import BATCH, over_outputs, with_density
-from symwiener.numeric.likelihood.panels import QUICK
 
 _MIDPOINTS = 64
 _TOLERANCE = 1e-3  # of the mean deviation of y
@@ -51,7 +50,7 @@ def _quantile(channel: Channel, m: Array, probability: float) -> Array:
 
     width = (panels.hi - panels.lo) / _MIDPOINTS
     y = panels.lo + width * (np.arange(_MIDPOINTS)[:, None] + 0.5)
-    log_p = own_nodes.evaluate(channel, np.tile(m, _MIDPOINTS), y.ravel(), QUICK)[0].reshape(
+    log_p = evaluate(channel, np.tile(m, _MIDPOINTS), y.ravel(), QUICK)[0].reshape(
         y.shape
     )
     parts = np.exp(log_p) / np.exp(log_p).sum(axis=0) + 1e-300

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.predictor.arguments import StateSpace
+from symwiener.numeric.predictor.arguments import LINEAR, StateSpace
 
 
 class Belief(NamedTuple):
@@ -22,8 +22,8 @@ class Belief(NamedTuple):
 
 def smoothed(beliefs: Sequence[Belief], space: StateSpace) -> list[Belief]:
     """If the nodes hold the whole state, their weights are smoothed. Otherwise its moments are."""
-    transition, disturbance = space.transition[0], space.disturbance[0]
-    step = _reweighted if len(transition) == 2 and not space.is_linear else _regressed
+    transition, disturbance = space.transition[..., 0], space.disturbance[..., 0]
+    step = _reweighted if len(transition) == 2 and space.kind != LINEAR else _regressed
     found = [beliefs[-1]]
     for belief in reversed(beliefs[:-1]):
         found.append(step(belief, found[-1], transition, disturbance))

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.types import unliteral
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,20 +16,18 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """A function that only other kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
-
-
-def finite_kernel(function: Function) -> Function:
-    """One that meets only finite numbers, so that its sums and minima may be reordered."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, fastmath=True, **_OPTIONS)(function))
+    compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS, **options)(function)
+    # Numba would compile it again for each constant that it is given.
+    template = compiled.get_call_template
+    compiled.get_call_template = lambda kinds, named: template(tuple(map(unliteral, kinds)), named)
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:
-    """A short one on finite numbers, whose call would cost more than its body."""
-    options = _OPTIONS | {"fastmath": True, "forceinline": True}
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **options)(function))
+    """A short one, whose call would cost more than its body."""
+    return kernel(function, forceinline=True)
 
 
 def entry_point(function: Callable[..., None]) -> Callable[..., None]:
@@ -58,7 +57,7 @@ class _Notice(event.Listener):
 
     def on_start(self, event: Any) -> None:
         if not self.is_given:
-            print("symwiener: compiling the filter, which is then kept on disk.", file=sys.stderr)
+            print("symwiener: compiling the likelihood, to be kept on disk.", file=sys.stderr)
         self.is_given = True
 
     def on_end(self, event: Any) -> None:

@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import (
     GAUSSIAN,
     LAPLACE,
+    LINEAR,
     MOST_COMPONENTS,
+    WHITE,
+    Beliefs,
     Mixture,
     Piecewise,
-    Precision,
     Results,
     Samples,
     StateSpace,
-    Workspace,
+    Struct,
 )
-from symwiener.numeric.predictor.compiler import entry_point, kernel, source_digest
+from symwiener.numeric.predictor.compiler import entry_point, inlined, kernel, source_digest
+from symwiener.numeric.predictor.integral import SIGMA, M, Y, column, log, reciprocal, set_column
 from symwiener.numeric.predictor.mixture import (
     COUNT,
     STATES,
@@ -28,130 +30,109 @@ from symwiener.numeric.predictor.mixture import (
     copy,
     restart,
 )
-from symwiener.numeric.predictor.nodes import ALPHA, RHO
-from symwiener.numeric.predictor.update import (
-    GAIN_V,
-    LOG,
-    ROW_E,
-    ROW_V,
-    SENSED,
-    SIGMA,
-    SPACING,
-    SPARE,
-    M,
-    Y,
-    update,
-)
+from symwiener.numeric.predictor.search import join_ranges
+from symwiener.numeric.predictor.simd import Dual, constant, duals, value
+from symwiener.numeric.predictor.update import GAIN_V, ROW_E, ROW_V, SPARE, update
+from symwiener.numeric.predictor.white import each_alone
 
 _FOR_QUANTILES = 8.0  # times the usual nodes, since a narrow e leaves the distribution rough
-_FORECAST_DEPTH = 30.0  # the variance of a steep sensor comes from far out
+_FORECAST_DEPTH = 26.0  # the variance of a steep sensor comes from far out
 
 
-@kernel
+@inlined
 def _along(
-    belief: Mixture,
-    spare: Mixture,
     space: StateSpace,
     sensor: Piecewise,
-    precision: Precision,
     samples: Samples,
     results: Results,
-    work: Workspace,
+    own: Beliefs,
+    work: Struct,
 ) -> None:
-    scalars, duals = work.scalars, len(belief.cov)
+    scalars, means, now = duals(work.scalars), duals(space.means), own.now
     for t in range(len(samples.times)):
         if samples.is_first[t]:
-            restart(belief, space)
-        while belief.sizes[TIME] < samples.times[t]:
-            advance(belief, space, work)
-        if samples.horizon:
-            copy(belief, spare)
-            for _ in range(samples.horizon - 1):
-                advance(spare, space, work)
-            for d in range(duals):
-                scalars[M, d], scalars[Y, d] = samples.ahead[d, t], 0.0 if d else math.nan
-            finer = _FOR_QUANTILES if len(samples.probabilities) else 1.0
-            _take(spare, space, sensor, Precision(_FORECAST_DEPTH, 1.2), work, finer)
-            if space.is_linear or scalars[LOG, 0] == 0:
-                _forecast(spare, space, samples, results, work, t)
-        for d in range(duals):
-            scalars[M, d], scalars[Y, d], scalars[LOG, d] = samples.m[d, t], samples.y[d, t], 0.0
-        # The smoother needs nodes at a missing sample too.
-        if not math.isnan(samples.y[0, t]) or (len(results.counts) and not space.is_linear):
-            _take(belief, space, sensor, precision, work, 1.0)
-        for d in range(duals):
-            results.log_density[d, t] = scalars[LOG, d]
-        if not math.isfinite(scalars[LOG, 0]):
-            restart(belief, space)  # nothing can be inferred from an impossible sample
-            belief.sizes[TIME] = samples.times[t]
-        if belief.sizes[COUNT] > MOST_COMPONENTS:
-            blur(belief, 1.0, work.vectors[SPARE])
+            restart(now, space)
+        work.is_unsure, found = False, constant(0.0)
+        # A forecast is the update of a copy with no output, so both take the same steps.
+        for is_forecast in range(samples.horizon > 0, -1, -1):
+            belief, time, finer = now, samples.times[t], 1.0
+            scalars[M], scalars[Y] = column(samples.m, t), column(samples.y, t)
+            work.depth = samples.depth
+            if is_forecast:
+                copy(now, own.ahead)
+                belief, time, work.depth = own.ahead, time + samples.horizon - 1, _FORECAST_DEPTH
+                scalars[M], scalars[Y] = column(samples.ahead, t), constant(math.nan)
+                finer = _FOR_QUANTILES if len(samples.probabilities) else 1.0
+            while belief.sizes[TIME] < time:
+                advance(belief, space, own.means, own.matrix)
+            is_measured, found = not math.isnan(value(scalars[Y])), constant(0.0)
+            if space.kind == LINEAR:
+                if is_measured or is_forecast:
+                    found = _kalman(belief, space, own, work)
+            elif is_measured or is_forecast or len(results.counts):  # the smoother needs nodes
+                scalars[M], scalars[Y] = scalars[M] + means[0], scalars[Y] - means[1]
+                _select(space, own, constant(1.0), ROW_E)
+                found = update(belief, space, sensor, own, work, finer)
+            if is_forecast and (space.kind == LINEAR or value(found) == 0):
+                _forecast(belief, space, samples, results, work, t)
+        set_column(results.log_density, t, found)
+        results.is_unsure[t] = work.is_unsure
+        if not math.isfinite(value(found)):
+            restart(now, space)  # nothing can be inferred from an impossible sample
+            now.sizes[TIME] = samples.times[t]
+        if now.sizes[COUNT] > MOST_COMPONENTS:
+            blur(now, 1.0, own.vectors[SPARE])
         if len(results.counts):
-            _remember(belief, results, t)
+            _remember(now, results, t)
 
 
-@kernel
-def _take(
-    belief: Mixture,
-    space: StateSpace,
-    sensor: Piecewise,
-    precision: Precision,
-    work: Workspace,
-    finer: float,
-) -> None:
-    """The measurement update. Where y is linear in a Gaussian state, the integral is Kalman's."""
-    vectors, scalars, duals = work.vectors, work.scalars, len(belief.cov)
-    for d in range(duals):
-        vectors[ROW_V, d, 0] = scalars[M, d] if space.is_linear else 1.0 * (d == 0)
-        if space.at_free < vectors.shape[2]:
-            vectors[ROW_V, d, space.at_free] = vectors[ROW_V, d, 0]
-    vectors[ROW_E if not space.is_linear else ROW_V, 0, space.at_e] = 1.0
-    if not space.is_linear:
-        update(belief, space, sensor, precision, work, finer)
-        return
-    gain, sigma, mean = vectors[GAIN_V], scalars[SIGMA], work.centres[ALPHA]
-    condition(belief, vectors[ROW_V], gain, sigma, mean)
-    alpha = (scalars[Y, 0] - mean[0, 0]) / sigma[0]
-    scalars[LOG, 0] = -alpha * alpha / 2 - math.log(sigma[0] * math.sqrt(2 * math.pi))
-    for d in range(duals):
-        for i in range(belief.sizes[STATES]):
-            belief.means[d, i, 0] += gain[0, i] * scalars[Y, d]
-            belief.means[d, i, 0] += gain[d, i] * scalars[Y, 0] if d else 0.0
-        if d:
-            moved = alpha * (mean[d, 0] - scalars[Y, d]) + (alpha * alpha - 1) * sigma[d]
-            scalars[LOG, d] = moved / sigma[0]
+@inlined
+def _select(space: StateSpace, own: Beliefs, slope: Dual, row_of_e: int) -> None:
+    """The rows that pick v from the state, times a slope, and e."""
+    rows = duals(own.vectors)
+    for i in range(rows.shape[1]):
+        rows[ROW_V, i] = slope if i in (0, space.at_free) else constant(0.0)
+        rows[ROW_E, i] = constant(0.0)
+    rows[row_of_e, space.at_e] = constant(1.0)
+
+
+@inlined
+def _kalman(belief: Mixture, space: StateSpace, own: Beliefs, work: Struct) -> Dual:
+    """Where y is linear in a Gaussian state, the integral is closed."""
+    scalars, vectors = duals(work.scalars), own.vectors
+    _select(space, own, scalars[M], ROW_V)
+    scalars[SIGMA] = variance = condition(belief, vectors[ROW_V], vectors[GAIN_V], work.sensed)
+    for i in range(belief.sizes[STATES]):
+        duals(belief.means)[i, 0] += duals(vectors)[GAIN_V, i] * scalars[Y]
+    error = scalars[Y] - duals(work.sensed)[0]
+    return (error * error * reciprocal(variance) + log(variance * (2 * math.pi))) * -0.5
 
 
 @kernel
 def _forecast(
-    belief: Mixture, space: StateSpace, samples: Samples, results: Results, work: Workspace, t: int
+    belief: Mixture, space: StateSpace, samples: Samples, results: Results, work: Struct, t: int
 ) -> None:
-    """The law of y, from a belief that has just been laid on nodes."""
-    duals, count, weights, e = len(belief.cov), belief.sizes[COUNT], belief.weights, space.at_e
-    outputs, sigma = work.points[RHO], work.scalars[SIGMA]
-    for d in range(duals):
-        mean = 0.0
+    """The law of y less the mean of e, from a belief that has just been laid on nodes."""
+    count, weights, outputs = belief.sizes[COUNT], duals(belief.weights), duals(work.sensed)
+    mean, variance, e = outputs[0], duals(work.scalars)[SIGMA], space.at_e
+    if space.kind != LINEAR:
+        mean, variance = constant(0.0), duals(belief.cov)[e, e]
         for j in range(count):
-            outputs[d, j] = work.points[SENSED, d, j] + belief.means[d, e, j]
-            if space.is_linear:
-                outputs[d, j] = work.centres[ALPHA, d, 0]
-            mean += weights[0, j] * outputs[d, j] + (weights[d, j] * outputs[0, j] if d else 0.0)
-        results.mean[d, t] = mean
-        variance = (2 if d else 1) * sigma[0] * sigma[d] if space.is_linear else belief.cov[d, e, e]
+            outputs[j] += duals(belief.means)[e, j]
+            mean += weights[j] * outputs[j]
         for j in range(count):
-            gap = outputs[0, j] - results.mean[0, t]
-            variance += weights[d, j] * gap * gap
-            variance += 2 * weights[0, j] * gap * outputs[d, j] if d else 0.0
-        results.variance[d, t] = variance
-    for row in range(0 if space.is_linear else len(samples.probabilities)):
+            variance += weights[j] * (outputs[j] - mean) * (outputs[j] - mean)
+    set_column(results.mean, t, mean)
+    set_column(results.variance, t, variance)
+    for row in range(0 if space.kind == LINEAR else len(samples.probabilities)):
         # By Cantelli's inequality the quantile is within this of the mean.
-        wanted, middle = samples.probabilities[row], results.mean[0, t]
-        step = math.sqrt(results.variance[0, t] / min(wanted, 1 - wanted))
-        while step * step > 1e-9 * results.variance[0, t]:
+        wanted, middle = samples.probabilities[row], value(mean)
+        step = math.sqrt(value(variance) / min(wanted, 1 - wanted))
+        while step * step > 1e-9 * value(variance):
             below, step = 0.0, step / 2
             for j in range(count):
-                width = math.sqrt(belief.cov[0, e, e] + work.points[SPACING, 0, j] ** 2 / 4)
-                below += weights[0, j] * _cdf((middle - outputs[0, j]) / width, space.law_e)
+                width = math.sqrt(belief.cov[e, e, 0] + work.spacing[j] ** 2 / 4)
+                below += value(weights[j]) * _cdf((middle - value(outputs[j])) / width, space.law_e)
             middle += step if below < wanted else -step
         # An interval that ends on a point mass must hold all of it.
         results.quantiles[row, t] = middle + math.copysign(step, wanted - 0.5)
@@ -170,18 +151,34 @@ def _cdf(a: float, law: int) -> float:
 def _remember(belief: Mixture, results: Results, t: int) -> None:
     results.counts[t] = belief.sizes[COUNT]
     for k in range(belief.sizes[COUNT]):
-        results.components[t, 0, k] = belief.weights[0, k]
+        results.components[t, 0, k] = belief.weights[k, 0]
         for i in range(belief.sizes[STATES]):
-            results.components[t, 1 + i, k] = belief.means[0, i, k]
+            results.components[t, 1 + i, k] = belief.means[i, k, 0]
     for i in range(belief.sizes[STATES]):
         for j in range(belief.sizes[STATES]):
-            results.covariances[t, i, j] = belief.cov[0, i, j]
+            results.covariances[t, i, j] = belief.cov[i, j, 0]
 
 
 def _compiled(digest: str) -> Callable[..., None]:
-    def run(*arguments: Any) -> None:
+    def run(
+        space: StateSpace,
+        sensor: Piecewise,
+        samples: Samples,
+        results: Results,
+        before: Mixture,
+        after: Mixture,
+        own: Beliefs,
+        work: Struct,
+    ) -> None:
+        """From the belief `before` the samples, to that `after` them."""
         if digest:  # in the closure, it is part of the key to the cache
-            _along(*arguments)
+            join_ranges(sensor)
+        if space.kind == WHITE:
+            each_alone(space, sensor, samples, results, work)
+        else:
+            copy(before, own.now)
+            _along(space, sensor, samples, results, own, work)
+            copy(own.now, after)
 
     return entry_point(run)
 

@@ -1,276 +1,187 @@
-"""Where to put the nodes of one sample's integral over v.
-
-Each component of the prior is a point in the plane of α = v/σ and ρ = (y − f(m + v) − tilt·v)/τ,
-and the sensor is a curve in it. Cells of that curve are halved until they are short or provably
-negligible, and runs of those that remain get one Gauss rule each.
-"""
+"""The nodes of one sample's integral over v: a Gauss rule on what matters of each cell."""
 
 import math
-from typing import NamedTuple
 
 from symwiener.numeric.arrays import Array
-from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
+from symwiener.numeric.laws import UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import (
+    BINARY,
     GAUSSIAN,
-    LAPLACE,
     MOST_NODES,
     MOST_ORDER,
+    PROBES,
     UNIFORM,
+    WIDTH,
     Piecewise,
-    Precision,
-    Workspace,
+    Struct,
+)
+from symwiener.numeric.predictor.cells import (
+    ATOM,
+    END_OF_E,
+    END_OF_V,
+    INNER,
+    JUMP,
+    NEVER,
+    costs_at,
+    grain,
+    keep,
+    thinness,
 )
 from symwiener.numeric.predictor.compiler import inlined, kernel
+from symwiener.numeric.predictor.integral import SIGMA, TAU, TILT, M, Y, reciprocal, set_terms
+from symwiener.numeric.predictor.search import ceiling, piece_at, search, want
+from symwiener.numeric.predictor.simd import (
+    Dual,
+    constant,
+    duals,
+    least,
+    load,
+    repeated,
+    slopes,
+    store,
+    value,
+)
 
-NEVER = 1e290  # the cost of what cannot happen
-# The rows of `nodes`, and of `centres`.
-PLACE, WEIGHT, PIECE, KIND = range(4)
-ALPHA, RHO, COST, SHARE = range(4)
-# An end of a panel is a node of no weight, since the integral changes if the end moves.
-INNER, ATOM, JUMP, END_OF_V, END_OF_E = range(5)
-_LO, _HI, _RHO_LO, _RHO_HI, _COST_LO, _COST_HI, _PIECE, _DENSITY = range(8)
-
-_CELL, _PANEL = 3.0, 24.0  # the most deviations in each
-_STEEP = 7.0  # a change of cost that takes as many nodes as one deviation
-_USUAL = 12.0  # the cost that the first search allows for
-
-
-class Integrand(NamedTuple):
-    m: float
-    y: float
-    tilt: float
-    per_v: float  # 1/σ
-    per_e: float  # 1/τ, or zero if y is not measured
-    fine_v: float  # how much finer than σ the next sample needs the nodes
-    fine_e: float
-    law_v: int
-    law_e: int
-    components: int
-
-
-@inlined
-def cost(a: float, law: int) -> float:
-    """Minus the log-density, from its peak and within its support."""
-    if law == GAUSSIAN:
-        return a * a / 2
-    return abs(a) / LAPLACE_SCALE if law == LAPLACE else 0.0
-
-
-@inlined
-def polynomial(sensor: Piecewise, piece: int, row: int, z: float) -> tuple[float, float]:
-    """The value and the slope."""
-    lo, hi = sensor.ends[piece], sensor.ends[piece + 1]
-    scale = 2 / (hi - lo)
-    t, value, slope = (z - (lo + hi) / 2) * scale, 0.0, 0.0
-    for power in range(sensor.coefficients.shape[2] - 1, -1, -1):
-        value, slope = value * t + sensor.coefficients[piece, row, power], slope * t + value
-    return value, slope * scale
+_STRAY = 2.0  # a usual distance from a sample to the curve
 
 
 @kernel
-def piece_at(sensor: Piecewise, z: float) -> int:
-    lo, hi = 0, len(sensor.bends)
-    while hi - lo > 1:
-        middle = (lo + hi) // 2
-        lo, hi = (middle, hi) if sensor.ends[middle] <= z else (lo, middle)
-    return lo
-
-
-@inlined
-def residual(g: Integrand, sensor: Piecewise, piece: int, v: float) -> float:
-    """ρ."""
-    return (g.y - polynomial(sensor, piece, 0, g.m + v)[0] - g.tilt * v) * g.per_e
-
-
-@inlined
-def least_cost(g: Integrand, centres: Array, v: float, dv: float, rho: float, dr: float) -> float:
-    """Over the components, and over a box with this middle and these half sides."""
-    if g.law_e == UNIFORM and abs(rho) - dr > UNIFORM_EDGE:
-        return NEVER
-    least, alpha, da = NEVER, v * g.per_v, dv * g.per_v
-    for k in range(g.components):
-        a = max(abs(alpha - centres[ALPHA, 0, k]) - da, 0.0)
-        r = max(abs(rho - centres[RHO, 0, k]) - dr, 0.0)
-        total = centres[COST, 0, k] + cost(a, g.law_v) + cost(r, g.law_e)
-        least = total if total < least else least
-    return least
+def place_nodes(work: Struct, sensor: Piecewise) -> None:
+    """For the `scalars` and the `centres` of the workspace. An impossible sample gets none."""
+    scalars, count = duals(work.scalars), len(sensor.pieces)
+    work.m, work.y, work.sigma = value(scalars[M]), value(scalars[Y]), value(scalars[SIGMA])
+    work.tilt, work.per_e, work.nodes.count = value(scalars[TILT]), 1 / value(scalars[TAU]), 0
+    work.has_failed = not (work.sigma > 0 and math.isfinite(work.m + work.y + work.per_e))
+    if work.has_failed:
+        return
+    if work.law_v == BINARY:
+        _place_atoms(work, sensor)
+    else:
+        search(work, sensor)
+        for leaf in range(0 if work.has_failed else work.finished):
+            cell = work.cells[work.leaves[leaf]]
+            piece = sensor.pieces[cell.row - count]
+            if not piece.is_coarse:
+                _fill(work, sensor.rules, cell, cell.row - count, piece.copies)
+            elif cell.bound < ceiling(work, min(work.best, work.hope)):
+                want(work, sensor, cell.row - count)
+    _locate(work, sensor)
 
 
 @kernel
-def place_nodes(
-    g: Integrand, sensor: Piecewise, precision: Precision, work: Workspace
-) -> tuple[int, float]:
-    """The number of nodes, which is -1 if they do not fit, and the least cost."""
-    budget, count, best = _USUAL, 0, NEVER
-    for _ in range(2):
-        count, best = _search(g, sensor, budget + precision.depth, precision.depth, work)
-        if count < 0 or best <= budget:
-            break
-        budget = best if best < NEVER else 700.0
-    cells, nodes, first = work.cells[1], 0, 0
-    while first < count and nodes >= 0:
-        last, density = first, cells[first, _DENSITY]
-        if _matters(g, cells, first, best + precision.depth):
-            while last + 1 < count and _matters(g, cells, last + 1, best + precision.depth):
-                wider = max(density, cells[last + 1, _DENSITY])
-                if (
-                    cells[last + 1, _PIECE] != cells[last, _PIECE]
-                    or cells[last + 1, _LO] != cells[last, _HI]
-                    or wider * (cells[last + 1, _HI] - cells[first, _LO]) > _PANEL
-                    or g.law_e != GAUSSIAN
-                    or (g.law_v == LAPLACE and cells[last, _HI] == 0)
-                ):
-                    break
-                last, density = last + 1, wider
-            lo, hi, piece = cells[first, _LO], cells[last, _HI], int(cells[first, _PIECE])
-            nodes = _fill(g, sensor, piece, lo, hi, density, precision.fineness, work, nodes)
-        first = last + 1
-    return (nodes if count >= 0 else -1), best
-
-
-@inlined
-def _matters(g: Integrand, cells: Array, cell: int, most: float) -> bool:
-    return g.law_e != GAUSSIAN or min(cells[cell, _COST_LO], cells[cell, _COST_HI]) < most
+def _place_atoms(work: Struct, sensor: Piecewise) -> None:
+    work.best = NEVER
+    for side in range(2):
+        alpha = 2.0 * side - 1
+        piece, v = piece_at(work, sensor, alpha), alpha * work.sigma
+        if sensor.pieces[piece].is_coarse:
+            want(work, sensor, piece)
+        f = value(_sensed(sensor.pieces[piece], sensor.powers, piece, work.m + v)[0])
+        rho = (work.y - f - work.tilt * v) * work.per_e
+        if work.law_e != UNIFORM or abs(rho) <= UNIFORM_EDGE:
+            _append(work, alpha, rho, 1.0, piece, ATOM)
+            work.best = min(work.best, least(costs_at(work, repeated(alpha), repeated(rho), 0.0)))
 
 
 @kernel
-def _search(
-    g: Integrand, sensor: Piecewise, budget: float, depth: float, work: Workspace
-) -> tuple[int, float]:
-    """List in order the cells that may matter, of those where the prior costs under `budget`."""
-    centres, lo, hi = work.centres, math.inf, -math.inf
-    for k in range(g.components):
-        left = budget - centres[COST, 0, k]
-        if left > 0:
-            reach = math.sqrt(2 * left) if g.law_v == GAUSSIAN else left * LAPLACE_SCALE
-            reach = UNIFORM_EDGE if g.law_v == UNIFORM else reach
-            lo, hi = min(lo, centres[ALPHA, 0, k] - reach), max(hi, centres[ALPHA, 0, k] + reach)
-    lo, hi = lo / g.per_v, hi / g.per_v
-    if g.m + lo < sensor.ends[0] or g.m + hi > sensor.ends[-1]:
-        work.flags[0] = 1
-    cells, count, best = work.cells[1], 0, NEVER
-    for piece in range(piece_at(sensor, g.m + lo), piece_at(sensor, g.m + hi) + 1):
-        start, stop = max(lo, sensor.ends[piece] - g.m), min(hi, sensor.ends[piece + 1] - g.m)
-        while start < stop:
-            end = 0.0 if g.law_v == LAPLACE and start < 0 < stop else stop
-            for side in range(2):
-                v = end if side else start
-                rho = residual(g, sensor, piece, v)
-                cells[count, _LO + side], cells[count, _RHO_LO + side] = v, rho
-                cells[count, _COST_LO + side] = least_cost(g, centres, v, 0.0, rho, 0.0)
-                best = min(best, cells[count, _COST_LO + side])
-            cells[count, _PIECE], cells[count, _DENSITY] = piece, 0
-            count, start = count + 1, end
-            if count == MOST_NODES:
-                return -1, best
-    is_open = True
-    while is_open and count > 0:
-        count, best, is_open = _halve(g, sensor, depth, work, count, best)
-    return count, best
+def _append(work: Struct, alpha: float, rho: float, weight: float, piece: int, kind: int) -> None:
+    at = work.nodes.count
+    work.nodes.alpha[at], work.nodes.rho[at] = alpha, rho
+    work.weight[at], work.piece[at], work.kind[at] = weight, piece, kind
+    work.nodes.count += 1
 
 
 @kernel
-def _halve(
-    g: Integrand, sensor: Piecewise, depth: float, work: Workspace, count: int, best: float
-) -> tuple[int, float, bool]:
-    """Drop, keep or halve each cell. One that is short enough gets its density of nodes."""
-    old, new, kept, is_open = work.cells[1], work.cells[0], 0, False
-    for cell in range(count):
-        lo, hi, piece = old[cell, _LO], old[cell, _HI], int(old[cell, _PIECE])
-        middle, is_split = (lo + hi) / 2, False
-        if not old[cell, _DENSITY]:
-            rise = abs(old[cell, _RHO_HI] - old[cell, _RHO_LO])
-            bulge = sensor.bends[piece] * (hi - lo) ** 2 / 8 * g.per_e
-            if min(old[cell, _COST_LO], old[cell, _COST_HI]) > best + depth:
-                rho = (old[cell, _RHO_LO] + old[cell, _RHO_HI]) / 2
-                least = least_cost(g, work.centres, middle, (hi - lo) / 2, rho, rise / 2 + bulge)
-                if least > best + depth:
-                    continue
-            across, along = (hi - lo) * g.per_v * g.fine_v, rise * g.fine_e
-            length = math.sqrt(across * across + along * along + 24 * bulge)
-            if g.law_e != UNIFORM:
-                length = max(length, abs(old[cell, _COST_HI] - old[cell, _COST_LO]) / _STEEP)
-            is_split = length > _CELL and hi - lo > 1e-14 * (abs(g.m) + abs(middle))
-            old[cell, _DENSITY] = 0 if is_split else min(length, _CELL) / (hi - lo)
-        if kept + 2 > MOST_NODES:
-            return -1, best, False
-        for column in range(8):
-            new[kept, column] = new[kept + 1, column] = old[cell, column]
-        if is_split:
-            rho = residual(g, sensor, piece, middle)
-            here = least_cost(g, work.centres, middle, 0.0, rho, 0.0)
-            new[kept, _HI], new[kept, _RHO_HI], new[kept, _COST_HI] = middle, rho, here
-            kept, best, is_open = kept + 1, min(best, here), True
-            new[kept, _LO], new[kept, _RHO_LO], new[kept, _COST_LO] = middle, rho, here
-        kept += 1
-    for cell in range(kept):
-        for column in range(8):
-            old[cell, column] = new[cell, column]
-    return kept, best, is_open
+def _fill(work: Struct, rules: Struct, cell: Struct, piece: int, copies: float) -> None:
+    costs, most = cell.costs, ceiling(work, work.best) - thinness(cell.width, cell.length)
+    first, last, lowest = PROBES, -1, NEVER
+    for j in range(PROBES):
+        if costs[j] < most:
+            first, last, lowest = min(first, j), j, min(lowest, costs[j])
+    if work.nodes.count > MOST_NODES - 2 * MOST_ORDER:
+        work.has_failed = True
+    if last < 0 or work.has_failed:
+        return
+    start, stop, degree = 1.0 * first, 1.0 * last, rules.degree
+    if first > 0:
+        start -= (most - costs[first]) / (costs[first - 1] - costs[first])
+    if last < PROBES - 1:
+        stop += (most - costs[last]) / (costs[last + 1] - costs[last])
+    keep(cell, work.cells[0], start / (PROBES - 1), (stop - start) / (PROBES - 1 - start), degree)
+    slant = abs(min(costs[0], most) - min(costs[PROBES - 1], most))
+    depth = min((most - lowest) / grain(lowest), work.depth)
+    rule = rules.rule_of[_order(work, rules, cell, lowest, slant, depth)]
+    nodes, at, order = work.nodes, work.nodes.count, rules.orders[rule]
+    for j in range(0, order, WIDTH):
+        rho = repeated(cell.rho[0])
+        for i in range(1, degree + 1):
+            rho += (cell.rho[i] - cell.rho[0]) * load(rules.at_places[rule, i], j)
+        store(nodes.rho, at + j, rho)
+        store(nodes.alpha, at + j, cell.lo + cell.width * load(rules.places[rule], j))
+        store(work.weight, at + j, cell.width * copies * load(rules.weights[rule], j))
+    for j in range(at, at + order):
+        work.piece[j], work.kind[j] = piece, INNER
+    nodes.count += order
+    for side in range(2):
+        if cell.ends[side] != INNER:
+            # The weight of an end is the integral's gain for each unit by which the end moves.
+            end, gain = side * degree, (2 * side - 1) * copies
+            if cell.ends[side] == END_OF_E:
+                rise = cell.rho[end - side + 1] - cell.rho[end - side]
+                gain *= -cell.width / (degree * rise) if rise else 0.0
+            _append(work, cell.lo + side * cell.width, cell.rho[end], gain, piece, cell.ends[side])
 
 
 @kernel
-def _fill(
-    g: Integrand,
-    sensor: Piecewise,
-    piece: int,
-    lo: float,
-    hi: float,
-    density: float,
-    fineness: float,
-    work: Workspace,
-    count: int,
+def _order(
+    work: Struct, rules: Struct, cell: Struct, lowest: float, slant: float, depth: float
 ) -> int:
-    """Append a panel's nodes, with a cut wherever the law of e has a cusp or an end."""
-    start = lo
-    while start < hi:
-        stop = hi if g.law_e == GAUSSIAN else _next_cut(g, sensor, piece, start, hi)
-        length = density * (stop - start)
-        order = min(int(fineness * (2.5 + 1.2 * math.sqrt(length) + 1.1 * length)), MOST_ORDER)
-        if count + order + 2 > MOST_NODES:
-            return -1
-        rho = residual(g, sensor, piece, (start + stop) / 2)
-        if g.law_e != UNIFORM or abs(rho) <= UNIFORM_EDGE:
-            for node in range(order + 2):
-                if node < order:
-                    v = start + (stop - start) * work.rules[order, 0, node]
-                    kind, weight = INNER, (stop - start) * work.rules[order, 1, node]
-                else:  # for an end, the weight says on which side the panel lies
-                    side = node - order
-                    v, kind, weight = stop if side else start, INNER, 2.0 * side - 1
-                    if lo < v < hi:
-                        kind = END_OF_E if g.law_e == UNIFORM else INNER
-                    elif v == sensor.ends[piece + side] - g.m:
-                        kind = JUMP if sensor.velocities[piece + side, 0] else INNER
-                    elif g.law_v == UNIFORM and abs(v) == UNIFORM_EDGE / g.per_v:
-                        kind = END_OF_V
-                    if kind == INNER:
-                        continue
-                work.nodes[PLACE, count], work.nodes[WEIGHT, count] = v, weight
-                work.nodes[PIECE, count], work.nodes[KIND, count] = piece, kind
-                count += 1
-        start = stop
-    return count
+    """A Gauss rule's error is ρ⁻²ⁿ times the integrand's growth on Bernstein's ellipse ρ."""
+    rise, bend = repeated(0.0), repeated(0.0)
+    for k in range(1, rules.degree + 1):
+        size = 0.0
+        for i in range(1, rules.degree + 1):
+            size += rules.to_series[k, i] * (cell.rho[i] - cell.rho[0])
+        rise += abs(size) * load(rules.sinh[k], 0)
+        bend += abs(size) * (k > 1) * load(rules.cosh[k], 0)
+    run, rise = cell.width / 2 * work.fine_v * load(rules.sinh[1], 0), rise * work.fine_e
+    stray = max(math.sqrt(2 * lowest) if work.law_e == GAUSSIAN else 0.0, _STRAY)
+    growth = (run * run + rise * rise) * 0.5 + stray * bend
+    growth += slant / 2 * (load(rules.cosh[1], 0) - 1.0)
+    order = least((growth * (1 / grain(lowest)) + depth) * load(rules.per_nat, 0))
+    return int(order) + 1 if 0 <= order < MOST_ORDER else MOST_ORDER
+
+
+@inlined
+def _sensed(piece: Struct, powers: Array, at: int, z: float) -> tuple[Dual, float]:
+    """f and f′."""
+    scale, terms = 2 / (piece.hi - piece.lo), duals(powers)
+    t, f, slope = (z - piece.lo) * scale - 1, constant(0.0), 0.0
+    for power in range(terms.shape[1] - 1, -1, -1):
+        f, slope = f * t + terms[at, power], slope * t + value(f)
+    return f, slope * scale
 
 
 @kernel
-def _next_cut(g: Integrand, sensor: Piecewise, piece: int, lo: float, hi: float) -> float:
-    """The first place past `lo` where ρ has crossed such a level, or `hi`."""
-    lo += 1e-12 * (abs(g.m) + abs(lo) + hi - lo)  # clear of the last cut, and of rounding there
-    if lo >= hi:
-        return hi
-    first, edge, start = residual(g, sensor, piece, lo), UNIFORM_EDGE * (g.law_e == UNIFORM), lo
-    for probe in range(1, 9):  # ρ may turn within the cell
-        above = hi if probe == 8 else start + (hi - start) * probe / 8
-        rho = residual(g, sensor, piece, above)
-        if (rho > edge) != (first > edge) or (rho > -edge) != (first > -edge):
-            for _ in range(50):
-                middle = (lo + above) / 2
-                rho = residual(g, sensor, piece, middle)
-                if (rho > edge) != (first > edge) or (rho > -edge) != (first > -edge):
-                    above = middle
-                else:
-                    lo = middle
-            return above
-        lo = above
-    return hi
+def _locate(work: Struct, sensor: Piecewise) -> None:
+    """The dual α, ρ, f and weight in α of each node. As θ moves, all but an atom keep their z."""
+    scalars, nodes, velocities = duals(work.scalars), work.nodes, duals(sensor.velocities)
+    sigma, tilt, per_v = scalars[SIGMA], scalars[TILT], reciprocal(scalars[SIGMA])
+    d_m, d_y, d_tau = slopes(scalars[M]), slopes(scalars[Y]), slopes(scalars[TAU])
+    for j in range(nodes.count):
+        piece, kind, weight = work.piece[j], work.kind[j], work.weight[j]
+        v = nodes.alpha[j] * work.sigma - d_m
+        f, slope = _sensed(sensor.pieces[piece], sensor.powers, piece, work.m + value(v))
+        d_alpha, measure = slopes(v * per_v), per_v * (weight * work.sigma)
+        if kind == ATOM:
+            v, d_alpha, measure = nodes.alpha[j] * sigma, constant(0.0), constant(weight)
+            f += (slopes(v) + d_m) * slope
+        d_rho = (d_y - slopes(f + tilt * v) - d_tau * nodes.rho[j]) * work.per_e
+        if kind == JUMP:
+            measure = velocities[piece, int(weight > 0)] * (weight * value(per_v))
+        elif kind >= END_OF_V:
+            measure = d_alpha * -weight if kind == END_OF_V else d_rho * weight
+        alpha, rho = nodes.alpha[j] + d_alpha, nodes.rho[j] + d_rho
+        duals(nodes.dual_alpha)[j], duals(nodes.dual_rho)[j], duals(work.sensed)[j] = alpha, rho, f
+        work.spacing[j] = weight * work.sigma * slope if kind == INNER else 0.0
+        set_terms(nodes.terms, j, measure, alpha, rho)
