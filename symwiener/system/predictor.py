@@ -42,6 +42,7 @@ UNDEFINED = (
     "sensor overflows or has thousands of steps or turns. Check the sizes of v and e, and the "
     "sensor's parameters, or use method='qef'."
 )
+_SHALLOWEST = 9.0  # depth, at which the cost is still smooth enough for the solver
 _FAINT = 1e-6  # of the other noise at the output: stands in for a noise that is absent
 _REACH = 8.0  # deviations of v within which the sensor is fitted in advance
 
@@ -89,7 +90,7 @@ class Filter:
         free: FreeResponse | None = None,
         *,
         scores: bool = False,
-        depth: float | None = None,
+        depth: float = QUICK,
     ) -> None:
         self._model = model = predictor_of(system)
         self._theta, self._free, self._depth = theta, free, depth
@@ -132,7 +133,7 @@ class Filter:
         m, outputs, ahead = (np.array(one, float, order="C") for one in (m, outputs, ahead))
         order = np.array(times, np.intp), np.array(is_first)
         forecast = ahead, int(horizon), np.array(probabilities, float)
-        samples = Samples(m, outputs, self._depth or self._needed(), *order, *forecast)
+        samples = Samples(m, outputs, self._needed(), *order, *forecast)
         results = self._in_turns(samples, remember)
         if self._is_linear:
             for row, probability in zip(results.quantiles, probabilities, strict=True):
@@ -245,9 +246,9 @@ class Filter:
     def _needed(self) -> float:
         """The scores cancel where one noise dwarfs the other, which magnifies any error."""
         if self._is_linear or self._duals == 1:
-            return QUICK
+            return self._depth
         ratio = self._swing() ** 2 / self.space.disturbance[self.space.at_e, self.space.at_e, 0]
-        return depth_for(max(ratio, 1 / ratio))
+        return depth_for(max(ratio, 1 / ratio), self._depth)
 
     @staticmethod
     def _faint(block: Array, size: float) -> Array:
@@ -260,7 +261,9 @@ def along(
     problem: Problem, point: Array, free: FreeResponse | None, *, scores: bool, horizon: int = 0
 ) -> Iterator[Results]:
     """The filter's results for each of the problem's blocks."""
-    run, last = Filter(problem.system, point[: problem.system.size], free, scores=scores), -1
+    # The tails that are left out move an estimate by about 2·√n·exp(-depth) standard errors.
+    depth, theta = max(math.log(problem.n) / 2 + 5.5, _SHALLOWEST), point[: problem.system.size]
+    run, last = Filter(problem.system, theta, free, scores=scores, depth=depth), -1
     for block in problem.blocks(point):
         window = problem.windows[block.number]
         rows, times = window.places()

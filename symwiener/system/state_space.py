@@ -34,7 +34,8 @@ class NoiseFilter:
         transition = companion(table[:, 1 + size :])
         disturbance = var[:, None, None] * np.outer(b[0], b[0])
         disturbance[1:] += var[0] * _with_transpose(b[1:, :, None] * b[0])
-        matrices = np.array([transition, disturbance, _stationary(transition, disturbance)])
+        initial = _stationary(transition, disturbance) if transition.any() else disturbance
+        matrices = np.array([transition, disturbance, initial])
         if not self._drifts:
             return matrices
         # The sum is a new first state, and white increments need no state of their own.
@@ -69,8 +70,9 @@ def side_by_side(blocks: Sequence[Array]) -> Array:
 def _stationary(transition: Array, disturbance: Array) -> Array:
     """P = F P Fᵀ + Q, and its derivatives, which solve the same equation."""
     f, size = transition[0], transition.shape[-1]
+    pairs = (f[:, None, :, None] * f[:, None]).reshape(size * size, -1)  # Kronecker's product
     try:
-        inverse = np.linalg.inv(np.eye(size * size) - np.kron(f, f))
+        inverse = np.linalg.inv(np.eye(size * size) - pairs)
     except np.linalg.LinAlgError:
         raise SymwienerError(
             "A noise filter is unstable: a pole lies on the unit circle."

@@ -17,10 +17,10 @@ M, Y, LOG_STD_V, LOG_STD_E, SENSOR = range(5)
 QUICK, EXACT, DEEPEST = 12.0, 26.0, 38.0
 
 
-def depth_for(amplification: float) -> float:
+def depth_for(amplification: float, least: float = QUICK) -> float:
     """For scores that magnify the integral's error so much. In steps, so that a cost is smooth."""
     lost = math.log(max(amplification, 1.0)) if amplification < math.inf else DEEPEST
-    return min(QUICK + 3 * (lost // 3), DEEPEST)
+    return min(least + 3 * (lost // 3), DEEPEST)
 
 
 class Noise(NamedTuple):

@@ -132,7 +132,7 @@ class Piecewise(NamedTuple):
     tree: Array
     powers: Array  # dual: f in powers of t, which runs from -1 to 1 on a piece
     velocities: Array  # dual: how each end of a piece moves
-    rules: Struct
+    rules: np.ndarray  # of one element, which is quicker to pass than the element itself
     is_wanted: np.ndarray  # the kernels mark here the coarse pieces that may matter
 
 
@@ -182,6 +182,8 @@ _CELL = _struct(
     width=float,  # which may be under the rounding of `lo`
     bound=float,  # on the cost, from below
     length=float,
+    bulge=float,  # of ρ from its chord
+    limits=(float, 2),  # in α, of what is being searched
     row=np.intp,  # of the sensor's tree
     ends=(np.intp, 2),  # the kind of each
 )
@@ -210,6 +212,8 @@ _WORK = _struct(
     **dict.fromkeys(("m", "y", "sigma", "per_e", "tilt", "depth", "best", "hope"), float),
     # How much finer than σ and τ the nodes must be, and the half sides of a box about each centre.
     **dict.fromkeys(("fine_v", "fine_e", "half_v", "half_e"), float),
+    band=(float, 2),  # the range of ρ in which a usual sample's integral lies
+    slack=float,  # nats by which a rule's error may exceed the tails that are left out
     **dict.fromkeys(("is_unsure", "has_failed"), bool),
 )
 
@@ -225,9 +229,9 @@ def _duals(*shape: int) -> Array:
 
 
 @cache
-def workspace() -> Struct:
+def workspace() -> np.ndarray:
     """The kernels allocate nothing. They hold the interpreter's lock, so one of these serves all."""
-    return _aligned(1, _WORK)[0]
+    return _aligned(1, _WORK)
 
 
 @lru_cache(maxsize=4)
@@ -258,8 +262,9 @@ def bernstein(t: Array, degree: int) -> Array:
 
 
 @cache
-def rules(degree: int) -> Struct:
-    table, terms = np.zeros(1, _RULES)[0], slice(degree + 1)
+def rules(degree: int) -> np.ndarray:
+    whole, terms = np.zeros(1, _RULES), slice(degree + 1)
+    table = whole[0]
     table["degree"], table["fractions"][terms] = degree, np.linspace(0, 1, degree + 1)
     table["probes"] = np.linspace(0, 1, PROBES)
     table["at_probes"][terms] = bernstein(table["probes"], degree)
@@ -270,7 +275,7 @@ def rules(degree: int) -> Struct:
     table["orders"], table["rule_of"] = _ORDERS, np.searchsorted(_ORDERS, range(MOST_ORDER + 1))
     table["places"], table["weights"] = _gauss()
     table["at_places"][:, terms] = bernstein(table["places"], degree).swapaxes(0, 1)
-    return table
+    return whole
 
 
 @cache

@@ -68,7 +68,7 @@ def thinness(width: float, length: float) -> float:
     return -rough_log(share) if share < 1 else 0.0
 
 
-@kernel
+@inlined
 def least_cost(work: Struct, lo: float, width: float, low: float, high: float) -> float:
     """A bound over all the centres, for a curve within this range of α and of ρ."""
     if work.law_e == UNIFORM and (low >= UNIFORM_EDGE or high <= -UNIFORM_EDGE):
@@ -83,7 +83,7 @@ def least_cost(work: Struct, lo: float, width: float, low: float, high: float) -
 
 
 @kernel
-def tangent_cost(work: Struct, cell: Struct, rise: float, bulge: float) -> float:
+def tangent_cost(work: Struct, cell: Struct, rise: float) -> float:
     """A bound from the cost's tangent plane, which is far closer for an outlier."""
     centres, found = work.centres, repeated(NEVER)
     for k in range(0, centres.count, WIDTH):
@@ -91,7 +91,7 @@ def tangent_cost(work: Struct, cell: Struct, rise: float, bulge: float) -> float
         r = cell.rho[0] + rise / 2 - load(centres.rho, k)
         by_v, by_e = pull(a, work.law_v), pull(r, work.law_e)
         fall = magnitude(by_v * cell.width + by_e * rise) * 0.5
-        fall += magnitude(by_v) * work.half_v + magnitude(by_e) * (bulge + work.half_e)
+        fall += magnitude(by_v) * work.half_v + magnitude(by_e) * (cell.bulge + work.half_e)
         here = load(centres.cost, k) + cost(a, work.law_v) + cost(r, work.law_e)
         found = smaller(larger(here * (1 - _ROUNDING) - fall, 0.0), found)
     return least(found)
@@ -108,14 +108,21 @@ def costs_at(work: Struct, alpha: Lanes, rho: Lanes, side: float) -> Lanes:
     return found
 
 
+@inlined
+def at_probes(rules: Struct, cell: Struct, first: int) -> Lanes:
+    """ρ."""
+    rho = repeated(0.0)
+    for i in range(rules.degree + 1):
+        rho += cell.rho[i] * load(rules.at_probes[i], first)
+    return rho
+
+
 @kernel
 def probe(work: Struct, rules: Struct, cell: Struct) -> tuple[float, float]:
     """Fill in the cell's costs. Gives their range, and the least that every sample attains."""
     low, high, sure = repeated(NEVER), repeated(0.0), repeated(NEVER)
     for j in range(0, PROBES, WIDTH):
-        alpha, rho = cell.lo + cell.width * load(rules.probes, j), repeated(0.0)
-        for i in range(rules.degree + 1):
-            rho += cell.rho[i] * load(rules.at_probes[i], j)
+        alpha, rho = cell.lo + cell.width * load(rules.probes, j), at_probes(rules, cell, j)
         costs = costs_at(work, alpha, rho, -1.0)
         store(cell.costs, j, costs)
         low, high = smaller(costs, low), larger(costs, high)

@@ -38,7 +38,7 @@ def entry_point(function: Callable[..., None]) -> Callable[..., None]:
         compiled = numba.njit(**_OPTIONS)(function)
 
     def call(*arguments: Any) -> None:
-        if compiled.signatures:
+        if compiled.overloads:
             return compiled(*arguments)
         with event.install_listener("numba:compile", _Notice()):
             return compiled(*arguments)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import (
@@ -36,7 +37,8 @@ from symwiener.numeric.predictor.update import GAIN_V, ROW_E, ROW_V, SPARE, upda
 from symwiener.numeric.predictor.white import each_alone
 
 _FOR_QUANTILES = 8.0  # times the usual nodes, since a narrow e leaves the distribution rough
-_FORECAST_DEPTH = 26.0  # the variance of a steep sensor comes from far out
+_SLACK = 2.5  # the errors of a rule average out along a record, which those of the tails do not
+_FORECAST_DEPTH = 22.0  # the variance of a steep sensor comes from far out
 
 
 @inlined
@@ -49,6 +51,7 @@ def _along(
     work: Struct,
 ) -> None:
     scalars, means, now = duals(work.scalars), duals(space.means), own.now
+    work.slack = _SLACK
     for t in range(len(samples.times)):
         if samples.is_first[t]:
             restart(now, space)
@@ -168,16 +171,16 @@ def _compiled(digest: str) -> Callable[..., None]:
         before: Mixture,
         after: Mixture,
         own: Beliefs,
-        work: Struct,
+        work: Any,
     ) -> None:
         """From the belief `before` the samples, to that `after` them."""
         if digest:  # in the closure, it is part of the key to the cache
             join_ranges(sensor)
         if space.kind == WHITE:
-            each_alone(space, sensor, samples, results, work)
+            each_alone(space, sensor, samples, results, work[0])
         else:
             copy(before, own.now)
-            _along(space, sensor, samples, results, own, work)
+            _along(space, sensor, samples, results, own, work[0])
             copy(own.now, after)
 
     return entry_point(run)

@@ -31,7 +31,7 @@ from symwiener.numeric.predictor.simd import (
 M, Y, SIGMA, TAU, TILT = range(5)  # the workspace's `scalars`
 
 _PEAKS = (1 / math.sqrt(2 * math.pi), 0.5 / LAPLACE_SCALE, 0.5 / UNIFORM_EDGE, 0.5)
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
+_EVEN, _ODD = (tuple(1 / math.factorial(k) for k in range(top, 0, -2)) for top in (12, 11))
 _ROUNDER = 1.5 * 2**52 + 1023  # adding it leaves the nearest integer, biased, in the last bits
 
 
@@ -71,10 +71,11 @@ def _exp(x: Lanes) -> Lanes:
     """Kept within exp(±300), since rounding alone moves the cost of a far outlier by more."""
     x = smaller(larger(x, -300.0), 300.0)
     rounded = x * (1 / math.log(2)) + _ROUNDER
-    rest, total = x - (rounded - _ROUNDER) * math.log(2), repeated(_TAYLOR[0])
-    for term in _TAYLOR[1:]:
-        total = total * rest + term
-    return total * as_exponent(rounded)
+    rest = x - (rounded - _ROUNDER) * math.log(2)
+    square, even, odd = rest * rest, repeated(_EVEN[0]), repeated(_ODD[0])
+    for power in range(1, len(_EVEN)):  # two short chains, which run side by side
+        even, odd = even * square + _EVEN[power], odd * square + _ODD[power]
+    return (1.0 + (odd * rest + even * square)) * as_exponent(rounded)
 
 
 @inlined
@@ -101,11 +102,15 @@ def pair_with(work: Struct, cloud: Struct, alpha: Dual, rho: Dual) -> None:
 def summed(work: Struct, terms: Array, count: int, alpha: Dual, rho: Dual) -> Dual:
     """Σ weight·exp(best − cost), over the pairs that were last made."""
     own, pairs = duals(terms), work.pairs
-    total = by_v = by_e = constant(0.0)
-    for j in range(count):
-        total += own[j, 0] * pairs[0, j]
-        by_v += own[j, 1] * pairs[1, j]
+    total = by_v = by_e = other = other_v = other_e = constant(0.0)
+    for j in range(1, count, 2):  # two at a time, so that no sum waits for the one before
+        total, other = total + own[j, 0] * pairs[0, j], other + own[j - 1, 0] * pairs[0, j - 1]
+        by_v, other_v = by_v + own[j, 1] * pairs[1, j], other_v + own[j - 1, 1] * pairs[1, j - 1]
+        by_e, other_e = by_e + own[j, 2] * pairs[2, j], other_e + own[j - 1, 2] * pairs[2, j - 1]
+    for j in range(count // 2 * 2, count):
+        total, by_v = total + own[j, 0] * pairs[0, j], by_v + own[j, 1] * pairs[1, j]
         by_e += own[j, 2] * pairs[2, j]
+    total, by_v, by_e = total + other, by_v + other_v, by_e + other_e
     return total + slopes(by_v + by_e) - slopes(alpha) * value(by_v) - slopes(rho) * value(by_e)
 
 

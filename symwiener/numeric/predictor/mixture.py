@@ -43,13 +43,13 @@ def copy(source: Mixture, target: Mixture) -> None:
 def _combine(row: Array, rows: Array, states: int, count: int, total: Array) -> None:
     """total = row·rows, where most of a row is zero."""
     factors, source, target = duals(row), duals(rows), duals(total)
-    for k in range(count):
-        target[k] = constant(0.0)
+    is_empty = True
     for j in range(states):
         factor = factors[j]
-        if not is_zero(factor):
+        if not is_zero(factor) or (is_empty and j == states - 1):
             for k in range(count):
-                target[k] += factor * source[j, k]
+                target[k] = factor * source[j, k] + (constant(0.0) if is_empty else target[k])
+            is_empty = False
 
 
 @inlined

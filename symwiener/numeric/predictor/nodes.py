@@ -62,7 +62,7 @@ def place_nodes(work: Struct, sensor: Piecewise) -> None:
             cell = work.cells[work.leaves[leaf]]
             piece = sensor.pieces[cell.row - count]
             if not piece.is_coarse:
-                _fill(work, sensor.rules, cell, cell.row - count, piece.copies)
+                _fill(work, sensor.rules[0], cell, cell.row - count, piece.copies)
             elif cell.bound < ceiling(work, min(work.best, work.hope)):
                 want(work, sensor, cell.row - count)
     _locate(work, sensor)
@@ -109,7 +109,7 @@ def _fill(work: Struct, rules: Struct, cell: Struct, piece: int, copies: float) 
         stop += (most - costs[last]) / (costs[last + 1] - costs[last])
     keep(cell, work.cells[0], start / (PROBES - 1), (stop - start) / (PROBES - 1 - start), degree)
     slant = abs(min(costs[0], most) - min(costs[PROBES - 1], most))
-    depth = min((most - lowest) / grain(lowest), work.depth)
+    depth = min((most - lowest) / grain(lowest), work.depth) - work.slack
     rule = rules.rule_of[_order(work, rules, cell, lowest, slant, depth)]
     nodes, at, order = work.nodes, work.nodes.count, rules.orders[rule]
     for j in range(0, order, WIDTH):
@@ -149,7 +149,7 @@ def _order(
     growth = (run * run + rise * rise) * 0.5 + stray * bend
     growth += slant / 2 * (load(rules.cosh[1], 0) - 1.0)
     order = least((growth * (1 / grain(lowest)) + depth) * load(rules.per_nat, 0))
-    return int(order) + 1 if 0 <= order < MOST_ORDER else MOST_ORDER
+    return int(max(order, 0.0)) + 1 if order < MOST_ORDER else MOST_ORDER
 
 
 @inlined

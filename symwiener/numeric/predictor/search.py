@@ -6,11 +6,13 @@ short, smooth and tame, and any cell that provably holds under exp(-depth) of th
 
 import math
 
+from symwiener.numeric.arrays import Array
 from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import (
     GAUSSIAN,
     LAPLACE,
     MOST_NODES,
+    PROBES,
     UNIFORM,
     WIDTH,
     Piecewise,
@@ -22,6 +24,7 @@ from symwiener.numeric.predictor.cells import (
     INNER,
     JUMP,
     NEVER,
+    at_probes,
     crossing,
     grain,
     keep,
@@ -32,6 +35,7 @@ from symwiener.numeric.predictor.cells import (
     thinness,
 )
 from symwiener.numeric.predictor.compiler import inlined, kernel
+from symwiener.numeric.predictor.simd import least, load, repeated, smaller, square_root, store
 
 _LONGEST = 32.0  # deviations in a cell, so that its probes are about two apart
 _STEEPEST = _LONGEST**2 / 2  # the range of the cost on such a cell, if it starts at the peak
@@ -54,7 +58,7 @@ def ceiling(work: Struct, best: float) -> float:
     return min(best + work.depth * grain(best), NEVER)
 
 
-@kernel
+@inlined
 def piece_at(work: Struct, sensor: Piecewise, alpha: float) -> int:
     lo, hi = 0, len(sensor.pieces)
     while hi - lo > 1:
@@ -72,40 +76,58 @@ def want(work: Struct, sensor: Piecewise, piece: int) -> None:
 
 @kernel
 def search(work: Struct, sensor: Piecewise) -> None:
-    """List the `leaves`: first within the usual reach of v, then as far as the best one asks."""
+    """List the `leaves`. The range of v grows whenever what lies beyond it may be the likeliest."""
     centres = work.centres
     for k in range(centres.count, centres.count + WIDTH):
         centres.alpha[k], centres.rho[k], centres.cost[k] = 0.0, 0.0, NEVER
     work.best = work.hope = NEVER
     work.used, work.stacked, work.finished = 1, 0, 0  # the first cell is a spare
-    lo, hi = _reach(work, _USUAL + work.depth)
-    start, stop = lo, hi
-    for sweep in range(3):
-        if sweep:
-            if work.best <= _USUAL or work.law_v == UNIFORM:
-                break
-            below, above = _reach(work, ceiling(work, min(work.best, work.hope)))
-            start, stop = (below, lo) if sweep == 1 else (hi, above)
-        if start < stop:
-            _sweep(work, sensor, start, stop)
+    budget, count = _USUAL + work.depth, len(sensor.pieces)
+    law = work.law_e if work.law_e != UNIFORM else GAUSSIAN  # whose ends are then found exactly
+    work.band[0], work.band[1] = _reach(work, centres.rho, work.half_e, law, budget)
+    lo, hi = _reach(work, centres.alpha, work.half_v, work.law_v, budget)
+    _open_between(work, sensor, lo, hi)
+    while not work.has_failed:
+        index = work.stack[work.stacked - 1] if work.stacked else 0
+        cell, needed = work.cells[index], ceiling(work, min(work.best, work.hope))
+        if budget < needed and (not index or cell.bound > 4 * budget):
+            budget = min(budget * budget, needed)
+            below, above = _reach(work, centres.alpha, work.half_v, work.law_v, budget)
+            _open_between(work, sensor, below, lo)
+            _open_between(work, sensor, hi, above)
+            lo, hi = below, above
+            continue
+        if not index:
+            break
+        work.stacked -= 1
+        if cell.bound >= ceiling(work, work.best):
+            continue
+        if cell.row < count:
+            for row in range(2 * cell.row, 2 * cell.row + 2):
+                _open(work, sensor, row, cell.limits[0], cell.limits[1])
+        elif sensor.pieces[cell.row - count].is_coarse or not _divide(work, sensor.rules[0], index):
+            work.leaves[work.finished] = index
+            work.finished += 1
+        work.has_failed |= work.used > MOST_NODES - 200
 
 
-@kernel
-def _reach(work: Struct, budget: float) -> tuple[float, float]:
-    """The range of α in which the prior alone costs less."""
-    if work.law_v == UNIFORM:
+@inlined
+def _reach(work: Struct, places: Array, half: float, law: int, budget: float) -> tuple[float, float]:
+    """The range of α, or of ρ, in which it alone costs less."""
+    if law == UNIFORM:
         return -UNIFORM_EDGE, UNIFORM_EDGE
-    centres, lo, hi = work.centres, math.inf, -math.inf
-    for k in range(centres.count):
-        left = budget - centres.cost[k]
-        if left > 0:
-            reach = math.sqrt(2 * left) if work.law_v == GAUSSIAN else left * LAPLACE_SCALE
-            lo, hi = min(lo, centres.alpha[k] - reach), max(hi, centres.alpha[k] + reach)
-    return lo - work.half_v, hi + work.half_v
+    lo, hi = repeated(math.inf), repeated(math.inf)
+    for k in range(0, work.centres.count, WIDTH):
+        left = budget - load(work.centres.cost, k)
+        reach = square_root(left * 2.0) if law == GAUSSIAN else left * LAPLACE_SCALE
+        lo, hi = smaller(load(places, k) - reach, lo), smaller(0.0 - load(places, k) - reach, hi)
+    return least(lo) - half, half - least(hi)
 
 
 @kernel
-def _sweep(work: Struct, sensor: Piecewise, lo: float, hi: float) -> None:
+def _open_between(work: Struct, sensor: Piecewise, lo: float, hi: float) -> None:
+    if not lo < hi:
+        return
     count = len(sensor.pieces)
     first, last = count + piece_at(work, sensor, lo), count + piece_at(work, sensor, hi) + 1
     while first < last:  # the fewest rows of the tree that hold these pieces
@@ -114,25 +136,12 @@ def _sweep(work: Struct, sensor: Piecewise, lo: float, hi: float) -> None:
         if last % 2:
             _open(work, sensor, last - 1, lo, hi)
         first, last = (first + 1) // 2, last // 2
-    while work.stacked > 0 and not work.has_failed:
-        work.stacked -= 1
-        index = work.stack[work.stacked]
-        cell = work.cells[index]
-        if cell.bound >= ceiling(work, work.best):
-            continue
-        if cell.row < count:
-            for row in range(2 * cell.row, 2 * cell.row + 2):
-                _open(work, sensor, row, lo, hi)
-        elif sensor.pieces[cell.row - count].is_coarse or not _divide(work, sensor.rules, index):
-            work.leaves[work.finished] = index
-            work.finished += 1
-        work.has_failed |= work.used > MOST_NODES - 200
 
 
 @kernel
 def _open(work: Struct, sensor: Piecewise, row: int, lo: float, hi: float) -> None:
     """A cell for the part of this row of the tree that lies between `lo` and `hi`."""
-    tree, rules, index, per_v = sensor.tree, sensor.rules, work.used, 1 / work.sigma
+    tree, rules, index, per_v = sensor.tree, sensor.rules[0], work.used, 1 / work.sigma
     start, stop = (tree[row, 0] - work.m) * per_v, (tree[row, 1] - work.m) * per_v
     if start >= hi or stop <= lo:
         return
@@ -163,6 +172,7 @@ def _open(work: Struct, sensor: Piecewise, row: int, lo: float, hi: float) -> No
     if is_exact:
         _measure(work, rules, index)
         return
+    cell.limits[0], cell.limits[1] = lo, hi
     near, far = tilt * cell.lo, tilt * (cell.lo + cell.width)
     low = (work.y - tree[row, 3] - max(near, far)) * work.per_e
     high = (work.y - tree[row, 2] - min(near, far)) * work.per_e
@@ -179,15 +189,15 @@ def _measure(work: Struct, rules: Struct, index: int) -> None:
     for i in range(1, degree + 1):
         low, high, step = min(low, rho[i]), max(high, rho[i]), max(step, abs(rho[i] - rho[i - 1]))
         bulge = max(bulge, abs(rho[i] - rho[0] - rise * rules.fractions[i]))
-    cell.length = max(cell.width * work.fine_v, step * degree * work.fine_e)
+    cell.length, cell.bulge = max(cell.width * work.fine_v, step * degree * work.fine_e), bulge
     cell.bound = least_cost(work, cell.lo, cell.width, low, high)
     if _STEEPEST < cell.bound < NEVER:
-        cell.bound = max(cell.bound, tangent_cost(work, cell, rise, bulge))
+        cell.bound = max(cell.bound, tangent_cost(work, cell, rise))
     cell.bound += thinness(cell.width, cell.length)
     _push(work, index)
 
 
-@kernel
+@inlined
 def _push(work: Struct, index: int) -> None:
     bound, at = work.cells[index].bound, work.stacked
     if bound < ceiling(work, work.best):
@@ -199,6 +209,32 @@ def _push(work: Struct, index: int) -> None:
 
 
 @kernel
+def _cut(work: Struct, rules: Struct, cell: Struct) -> float:
+    """Where to split a long cell: at the edge of the band if much lies outside it, or halfway.
+
+    This closes in on a spike as fast as Newton's method, and seldom cuts one in two.
+    """
+    rho, last, margin = cell.costs, PROBES - 1, cell.bulge / 32  # for the curve between the probes
+    for j in range(0, PROBES, WIDTH):
+        store(rho, j, at_probes(rules, cell, j))
+    before = after = 0.0
+    for end in range(0, PROBES, last):
+        side = 1.0 if rho[end] > work.band[1] else -1.0
+        level, outside = work.band[int(side > 0)] + side * margin, 0.0
+        excess = side * (rho[end] - level)
+        for j in range(1, PROBES if excess > 0 else 0):
+            previous, excess = excess, side * (rho[abs(end - j)] - level)
+            if excess <= 0:
+                outside = (j - excess / (excess - previous)) / last
+                break
+        before, after = after, outside
+    if not 1 / PROBES < max(before, after) < 1:
+        return 0.5
+    # A sliver at the far end would inherit the rounding of the whole cell.
+    return min(before, 1 - 1 / 256) if before > after else max(1 - after, 1e-6)
+
+
+@kernel
 def _divide(work: Struct, rules: Struct, index: int) -> bool:
     """Split a cell, unless one Gauss rule can serve it."""
     cell, right, degree = work.cells[index], work.cells[work.used], rules.degree
@@ -207,7 +243,7 @@ def _divide(work: Struct, rules: Struct, index: int) -> bool:
     if has_cusp:
         t = -lo / width
     elif not cell.length <= _LONGEST * grain(cell.bound):
-        t = 0.5
+        t = _cut(work, rules, cell)
     elif work.law_e != GAUSSIAN:
         t, level = crossing(cell, right, work.law_e, degree)
     if t == 0:

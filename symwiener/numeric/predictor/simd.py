@@ -158,6 +158,12 @@ def magnitude(builder: Any, x: Any) -> Any:
 
 
 @_instruction(_LANES, _LANES)
+def square_root(builder: Any, x: Any) -> Any:
+    kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{WIDTH}f64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [x])
+
+
+@_instruction(_LANES, _LANES)
 def sign(builder: Any, x: Any) -> Any:
     is_negative = builder.fcmp_ordered("<", x, _ZERO)
     return builder.select(is_negative, _VECTOR([-1.0] * WIDTH), _VECTOR([1.0] * WIDTH))

@@ -121,11 +121,12 @@ def _to_plane(
 def _weigh_nodes(belief: Mixture, own: Beliefs, work: Struct) -> Dual:
     """The integral. Each node gets the components' density, and any hidden part of their mean."""
     centres, nodes, means, total = work.centres, work.nodes, duals(belief.means), constant(0.0)
-    states, count = belief.sizes[STATES], centres.count
+    states, count, any_hidden = belief.sizes[STATES], centres.count, False
     for i in range(states):
-        own.is_hidden[i] = False
+        is_hidden = False
         for k in range(count):
-            own.is_hidden[i] |= not is_zero(means[i, k])
+            is_hidden |= not is_zero(means[i, k])
+        own.is_hidden[i], any_hidden = is_hidden, any_hidden or is_hidden
         for k in range(count if own.is_hidden[i] else 0):
             alpha, rho = duals(centres.dual_alpha)[k], duals(centres.dual_rho)[k]
             set_terms(own.terms[i], k, duals(belief.weights)[k] * means[i, k], alpha, rho)
@@ -133,11 +134,10 @@ def _weigh_nodes(belief: Mixture, own: Beliefs, work: Struct) -> Dual:
         alpha, rho = duals(nodes.dual_alpha)[j], duals(nodes.dual_rho)[j]
         duals(work.sums)[j] = density = density_at(work, centres, alpha, rho)
         total += density * duals(nodes.terms)[j, 0]
-        for i in range(states):
-            mean = constant(0.0)
+        for i in range(states if any_hidden else 0):
             if own.is_hidden[i]:
-                mean = summed(work, own.terms[i], count, alpha, rho) * reciprocal(density + 1e-300)
-            duals(own.means)[i, j] = mean
+                mean = summed(work, own.terms[i], count, alpha, rho)
+                duals(own.means)[i, j] = mean * reciprocal(density + 1e-300)
     return total
 
 
@@ -185,7 +185,8 @@ def _to_components(belief: Mixture, own: Beliefs, work: Struct, is_measured: boo
     for i in range(belief.sizes[STATES]):
         by_v = gains[GAIN_V, i] * scalars[SIGMA]
         by_e = gains[GAIN_E, i] * scalars[TAU] if is_measured else constant(0.0)
+        is_hidden = own.is_hidden[i]
         for j in range(nodes.count):
             moved = by_v * duals(nodes.dual_alpha)[j] + by_e * duals(nodes.dual_rho)[j]
-            duals(belief.means)[i, j] = duals(own.means)[i, j] + moved
+            duals(belief.means)[i, j] = moved + duals(own.means)[i, j] if is_hidden else moved
     belief.sizes[COUNT] = nodes.count
