@@ -144,6 +144,7 @@ class Fitter:
     def _notes(self, name: str, theta: Array, sandwich: Sandwich) -> list[str]:
         system, initial = self.system, self.start.problem.initial
         said = notes.on_method(system, name, sandwich.is_robust)
+        said += notes.on_slow_noise(system, name, theta, self.start.problem.n)
         if (ignored := tuple(notes.ignored(system, name))) in sandwich.confounded:
             said.append(notes.unidentified(system, name, ignored))
         if found := reflection(self.coordinates.variances.system):

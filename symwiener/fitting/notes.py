@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from symwiener.criteria.methods import METHODS
 from symwiener.fitting.coordinates.symmetry import Reflection
 from symwiener.numeric.arrays import Array
 from symwiener.system.compiled import System
+from symwiener.system.state_space import noise_filter
 
+_UNIT_ROOT = 14.1  # n(1 − pole): the 5% point of Dickey and Fuller's test, with an unknown mean
 _FLAWS = {
     "taylor1": "uses first-order approximations of the mean and variance",
     "taylor2": "uses second-order approximations of the mean and variance",
@@ -69,6 +73,33 @@ def strayed(method: str) -> str:
     if method == "ml":
         cause = "A few samples may be far from the noise laws: look for glitches in the residuals."
     return f"The estimates of method {method!r} do not explain the data, though others do. {cause}"
+
+
+def feedback(system: System, method: str) -> str:
+    need = "a noise model"
+    if system.has_coloured_noise:
+        uses_colour = METHODS[method].filters(system)
+        need = "a noise filter that leaves them white" if uses_colour else "method 'ml'"
+    return (
+        "The input follows the errors, as it does under feedback, and the errors are coloured. "
+        f"Together these bias the estimates. The fit needs {need}, or data taken in open loop. "
+        "If the loop was open, u may be logged later than y: shift it."
+    )
+
+
+def on_slow_noise(system: System, method: str, theta: Array, n: int) -> list[str]:
+    """Of an estimated pole that could as well be 1."""
+    said, laws = [], {"v": system.model.v, "e": system.model.e}
+    for name, law in laws.items() if METHODS[method].filters(system) else ():
+        if not law.drifts and set(system.indices_in(law.transfer.denominator)) & {*system.colours}:
+            poles = noise_filter(law, system.symbols).poles(theta)
+            if n * np.abs(1 - poles).min() < _UNIT_ROOT:
+                said.append(
+                    f"The filter of {name} has a pole that these data cannot tell from 1. Such a "
+                    "noise hides its own level, so an offset may have no finite interval. If it "
+                    'is a drift, give it the factor "1/(1 - 1/q)" in place of that pole.'
+                )
+    return said
 
 
 def on_method(system: System, method: str, is_robust: bool) -> list[str]:

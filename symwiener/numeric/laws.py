@@ -25,7 +25,6 @@ class UnitDensity:
     cost: Callable[[Array], Array]
     pull: Callable[[Array], Array]  # the derivative of the cost
     reach: Callable[[Any], Any]  # the largest |a| whose cost is at most the argument
-    log_cdf: Callable[[Array], Array]  # accurate in the left tail
     support: float = math.inf
     has_cusp: bool = False
 
@@ -35,11 +34,6 @@ class UnitDensity:
 
     def log(self, a: Array) -> Array:
         return np.where(np.abs(a) > self.support, -np.inf, math.log(self.peak) - self.cost(a))
-
-    def log_mass(self, lo: Array, hi: Array) -> Array:
-        """log P(lo < a < hi), mirrored into the left tail so that nothing cancels."""
-        upper, lower = self.log_cdf(np.minimum(hi, -lo)), self.log_cdf(np.minimum(lo, -hi))
-        return np.where(upper > lower, upper + np.log(-np.expm1(lower - upper)), -np.inf)
 
 
 @dataclass(frozen=True)
@@ -99,23 +93,11 @@ def _half_square(a: Array) -> Array:
     return square
 
 
-def _gaussian_log_cdf(a: Array) -> Array:
-    from scipy.special import log_ndtr
-
-    return log_ndtr(a)
-
-
-def _laplace_log_cdf(a: Array) -> Array:
-    log_tail = -np.abs(a) / LAPLACE_SCALE - math.log(2)
-    return np.where(a < 0, log_tail, np.log1p(-np.exp(log_tail)))
-
-
 GAUSSIAN = UnitDensity(
     peak=1 / math.sqrt(2 * math.pi),
     cost=_half_square,
     pull=lambda a: a,
     reach=lambda cost: np.sqrt(2 * cost),
-    log_cdf=_gaussian_log_cdf,
 )
 
 UNIT_LAWS = {
@@ -136,7 +118,6 @@ UNIT_LAWS = {
             cost=np.zeros_like,
             pull=np.zeros_like,
             reach=lambda cost: np.full_like(cost, UNIFORM_EDGE),
-            log_cdf=lambda a: np.log(np.clip(0.5 + 0.5 * a / UNIFORM_EDGE, 0, 1)),
             support=UNIFORM_EDGE,
         ),
     ),
@@ -157,7 +138,6 @@ UNIT_LAWS = {
             cost=lambda a: np.abs(a) / LAPLACE_SCALE,
             pull=lambda a: np.sign(a) / LAPLACE_SCALE,
             reach=lambda cost: cost * LAPLACE_SCALE,
-            log_cdf=_laplace_log_cdf,
             has_cusp=True,
         ),
         tail_scale=LAPLACE_SCALE,

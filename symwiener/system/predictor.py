@@ -18,6 +18,7 @@ from symwiener.numeric.predictor.arguments import (
     LAW_CODES,
     LINEAR,
     MOST_COMPONENTS,
+    MOST_NODES,
     Mixture,
     Results,
     Samples,
@@ -81,7 +82,10 @@ predictor_of = lru_cache(maxsize=64)(Predictor)
 
 
 class Filter:
-    """One pass over samples in time order, at one θ. With `scores`, results have ∂/∂θ below."""
+    """One pass over samples in time order, at one θ. With `scores`, results have ∂/∂θ below.
+
+    Any drift has run for `age` samples before the first.
+    """
 
     def __init__(
         self,
@@ -91,13 +95,14 @@ class Filter:
         *,
         scores: bool = False,
         depth: float = QUICK,
+        age: float = 0.0,
     ) -> None:
         self._model = model = predictor_of(system)
         self._theta, self._free, self._depth = theta, free, depth
         self._duals = 1 + system.size * scores
         self._means = model.means(theta)[: self._duals]
         self._curve: Curve = model.curve(tuple(theta[model.own]))
-        self._blocks = [one(theta)[:, : self._duals] for one in model.filters]
+        self._blocks = [one.aged(theta, age)[:, : self._duals] for one in model.filters]
         self._deviations = [math.sqrt(abs(block[2, 0, 0, 0])) for block in self._blocks]
         self._reach = _REACH * (self._deviations[0] + (free.deviation if free else 0))
         self._is_linear = not model.laws[1] and (
@@ -131,9 +136,10 @@ class Filter:
                 expected, ahead = self._tangent(ahead)
                 level = level + expected
         m, outputs, ahead = (np.array(one, float, order="C") for one in (m, outputs, ahead))
-        order = np.array(times, np.intp), np.array(is_first)
-        forecast = ahead, int(horizon), np.array(probabilities, float)
-        samples = Samples(m, outputs, self._needed(), *order, *forecast)
+        times, wanted = np.array(times, np.intp), np.array(probabilities, float)
+        samples = Samples(
+            m, outputs, self._needed(), times, np.array(is_first), ahead, int(horizon), wanted
+        )
         results = self._in_turns(samples, remember)
         if self._is_linear:
             for row, probability in zip(results.quantiles, probabilities, strict=True):
@@ -150,7 +156,7 @@ class Filter:
 
     @cached_property
     def _spaces(self) -> list[StateSpace]:
-        """For each turn. Built at the first samples, which give the scale of a noise that must be faint."""
+        """For each turn. They wait for samples, which give the scale of a faint noise."""
         (v, e), free, laws = self._blocks, self._free, self._model.laws
         has_faint_e = not (self._is_linear or self._deviations[1])
         if has_faint_e:
@@ -200,9 +206,10 @@ class Filter:
         if len(lanes) < self._duals:
             y = samples.y[lanes] if self._is_linear else samples.y
             samples = samples._replace(m=samples.m[lanes], y=y, ahead=samples.ahead[lanes])
-        after = self._beliefs.get(turn) or Mixture.empty(states, 1)
-        before, self._beliefs[turn] = after, Mixture.empty(states, MOST_COMPONENTS)
-        arguments = samples, results, before, self._beliefs[turn], beliefs(states), workspace()
+        kept, most = (1, 1) if self._is_linear else (MOST_COMPONENTS, MOST_NODES)
+        before = self._beliefs.get(turn) or Mixture.empty(states, 1)
+        self._beliefs[turn] = after = Mixture.empty(states, kept)
+        arguments = samples, results, before, after, beliefs(states, most), workspace()
         if self._is_linear:
             run(space, no_sensor(), *arguments)
             return results

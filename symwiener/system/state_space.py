@@ -26,9 +26,29 @@ class NoiseFilter:
         self.size = max(len(taps), len(feedback), 1)
         taps, feedback = (one + [sp.S.Zero] * (self.size - len(one)) for one in (taps, feedback))
         self._table = Coefficients(symbols, (law.var, *taps, *feedback))
+        self._own = [
+            k for k, s in enumerate(symbols) if any(e.has(s) for e in self._table.expressions)
+        ]
+        self._count, self._at = len(symbols), lru_cache(maxsize=4)(self._matrices)
 
     def __call__(self, theta: Array) -> Array:
         """F, Q = var·bbᵀ and the covariance at the start, each with a row for ∂/∂θ below it."""
+        return self._at(*theta[self._own].tolist())
+
+    def aged(self, theta: Array, age: float) -> Array:
+        """The same, where a drift has already run for so many samples."""
+        matrices = self(theta)
+        if self._drifts and age:
+            matrices = matrices.copy()
+            matrices[2, :, 0, 0] *= 1 + age
+        return matrices
+
+    def poles(self, theta: Array) -> np.ndarray:
+        return np.linalg.eigvals(self(theta)[0, 0])
+
+    def _matrices(self, *values: float) -> Array:
+        theta = np.zeros(self._count)
+        theta[self._own] = values
         table, size = self._table(theta), self.size
         var, b = table[:, 0], table[:, 1 : 1 + size]
         transition = companion(table[:, 1 + size :])

@@ -14,6 +14,8 @@ from symwiener.system.compiled import System
 from symwiener.system.dynamics import BLOCK
 from symwiener.system.predictor import UNDEFINED, Filter
 
+_AGES = (0.0, *10.0 ** np.arange(1, 9))
+_FIRST = 20  # outputs, which choose among those
 _REMEMBERED = 512  # samples whose mixtures the kernel hands over at a time
 
 
@@ -33,10 +35,10 @@ def forecast(
     probabilities: Sequence[float] = (),
 ) -> Array:
     """The mean of y(t) given the outputs up to t − horizon, and below it these quantiles."""
-    lead, parts = min(horizon - 1, len(m)), []
+    lead, parts, age = min(horizon - 1, len(m)), [], _age(system, theta, m, y)
     # The first times have no outputs behind them.
     for ahead, known, steps in (m[:lead], y[:lead] * np.nan, 1), (m[lead:], y, horizon):
-        run = Filter(system, theta)
+        run = Filter(system, theta, age=age)
         for part in slices(len(ahead), BLOCK) if len(ahead) else ():
             times = np.arange(len(ahead))[part]
             settings = {
@@ -53,11 +55,27 @@ def forecast(
 
 def hidden_signal(system: System, theta: Array, m: Array, y: Array, *, smooth: bool) -> Array:
     """The mean and the deviation of z(t), given y up to t or, to `smooth`, all of it."""
-    run = Filter(system, theta)
+    run = Filter(system, theta, age=_age(system, theta, m, y))
     beliefs: Any = _beliefs(run, m, y)
     beliefs = smoothed(list(beliefs), run.space) if smooth else beliefs
     mean, variance = np.transpose([(a[0], b[0, 0]) for a, b in map(Belief.moments, beliefs)])
     return np.array([m + run.level + mean, np.sqrt(np.maximum(variance, 0))])
+
+
+def _age(system: System, theta: Array, m: Array, y: Array) -> float:
+    """How long a drift ran before these samples: the likeliest for the first outputs.
+
+    That makes its start as diffuse as they need. A fixed and vast variance would send v far beyond
+    where the sensor was ever seen.
+    """
+    if not system.drifts or not len(times := np.flatnonzero(~np.isnan(y))[:_FIRST]):
+        return 0.0
+
+    def log_likelihood(age: float) -> float:
+        found = Filter(system, theta, age=age)(times, times == times[0], m[None, times], y[times])
+        return float(np.fmax(found.log_density.sum(), -np.inf))
+
+    return max(_AGES, key=log_likelihood)
 
 
 def _beliefs(run: Filter, m: Array, y: Array) -> Iterator[Belief]:

@@ -21,12 +21,6 @@ _GLITCH = 5.0  # standard deviations by which a fit must gain without the sample
 # Distances beyond the bulk, in spans of all but the two most extreme samples on each side.
 _WILD, SUSPECT, _UNUSUAL = 1e3, 5, 0.5
 
-FEEDBACK = (
-    "The input follows the errors, as it does under feedback, and the errors are coloured. "
-    "Together these bias the estimates. The fit needs a noise model, or data taken in open loop. "
-    "If the loop was open, u may be logged later than y: shift it."
-)
-
 
 def faults_of(
     record: Record,
@@ -47,7 +41,11 @@ def faults_of(
     if not (start.tests or start.is_exact):  # or the errors are known to be in order
         in_doubt = sandwich.has_strayed or not (converged and tests.have_right_size)
         faults += _outliers(record, problem, optimum.point, start.space, tests, in_doubt)
-    return faults + _drifts(problem, optimum.point, tests) + [notes.UNCONVERGED] * (not converged)
+    return (
+        faults
+        + _drifts(problem, optimum.point, tests, method)
+        + [notes.UNCONVERGED] * (not converged)
+    )
 
 
 def _outliers(
@@ -81,13 +79,13 @@ def _outliers(
     return said
 
 
-def _drifts(problem: Problem, point: Array, tests: ErrorTests) -> list[str]:
+def _drifts(problem: Problem, point: Array, tests: ErrorTests, method: str) -> list[str]:
     """What makes coloured errors worse than a wider interval."""
     if tests.are_white:
         return []
     theta = point[: problem.system.size]
     checks = input_checks(problem, theta, Linearised.of(problem, point), tests)
-    said = [FEEDBACK] if checks.feedback.rejects else []
+    said = [notes.feedback(problem.system, method)] if checks.feedback.rejects else []
     radius = problem.system.dynamics.pole_radius(theta)
     if radius**problem.record.longest > 0.99:
         said.append(

@@ -13,8 +13,8 @@ _CAUSES = {
     "filter.",
     "input correlation": "The errors depend on the input, so the dynamics are incomplete. Add taps "
     "or poles, or change the delay.",
-    "feedback": "The input follows the errors, as under feedback. Use a noise model, or open-loop "
-    "data.",
+    "feedback": "The input follows the errors, as under feedback. Use a noise model that leaves "
+    "them white, or open-loop data.",
     "sensor shape": "The errors depend on m, so the sensor's shape is wrong. Try another sensor, "
     "an offset, or poly(x, 5) to see the shape. After a step, a wrong delay looks the same.",
     "rail": "Outputs pile up at a rail of {value}, where y is clipped. Wrap the sensor in "

@@ -28,23 +28,23 @@ def with_colours(problem: Problem, space: Space, point: Array, given: Mapping[in
     def powers(theta: Array) -> Array:
         return np.array([one(theta)[2, 0, 0, 0] for one in predictor_of(system).filters])
 
-    def with_value(theta: Array, index: int, value: float) -> Array:
+    def with_value(theta: Array, before: Array, index: int, value: float) -> Array | None:
         moved = theta.copy()
         moved[index] = value
-        if space.holds(moved := space.clip(moved)):
-            ratios = powers(theta) / powers(moved)
-            for row in system.variances:
-                moved[row] *= np.nan_to_num(ratios[0 if row in system.in_v else 1], nan=1.0)
+        if not space.holds(moved := space.clip(moved)):
+            return None
+        for row, ratio in zip(system.variances, (before / powers(moved))[noises], strict=True):
+            moved[row] *= 1.0 if np.isnan(ratio) else ratio
         return space.clip(moved)
 
-    best = point[:size]
+    best, noises = point[:size], [int(row not in system.in_v) for row in system.variances]
     for index in system.colours:
         # With its variance known, the moments have found the size of a pole, but not its sign.
         values = (*_TRIALS, best[index], -best[index]) if _is_seen(problem, index) else _TRIALS
-        trials = [
-            with_value(best, index, one) for one in ([given[index]] if index in given else values)
-        ]
-        best = min(filter(space.holds, trials), key=criterion.cost, default=best)
+        tried, before = [given[index]] if index in given else values, powers(best)
+        trials = (with_value(best, before, index, value) for value in tried)
+        allowed = (one for one in trials if one is not None and space.holds(one))
+        best = min(allowed, key=criterion.cost, default=best)
     return np.concatenate((best, point[size:]))
 
 

@@ -1,7 +1,5 @@
 """The Fisher information of one output given m."""
 
-import numpy as np
-
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.likelihood import outputs

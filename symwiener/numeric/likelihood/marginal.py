@@ -10,7 +10,6 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.batches import slices
 from symwiener.numeric.laws import UNIFORM_EDGE
 from symwiener.numeric.likelihood.channel import LOG_STD_E, LOG_STD_V, SENSOR, Channel, M, Noise, Y
-from symwiener.numeric.predictor.pieces import Scale
 from symwiener.numeric.predictor.arguments import (
     LAW_CODES,
     MOST_SAMPLES,
@@ -24,6 +23,7 @@ from symwiener.numeric.predictor.arguments import (
     in_turns,
     workspace,
 )
+from symwiener.numeric.predictor.pieces import Scale
 from symwiener.numeric.predictor.sensor import Sensor, sensor_at
 
 _SAME_LEVEL = 1e-12  # of the size of f: with no e, outputs that agree this well are equal
@@ -68,7 +68,7 @@ def _run(
 ) -> tuple[Array, np.ndarray, np.ndarray]:
     from symwiener.numeric.predictor.forward import run
 
-    samples, own = Samples(np.array([m], float), np.array([y], float), depth), beliefs(1)
+    samples, own = Samples(np.array([m], float), np.array([y], float), depth), beliefs(1, 1)
     rows, is_unsure = np.empty((1 + len(channel.wanted), m.size)), np.zeros(m.size, bool)
     for lanes, (space, chain) in zip(in_turns(len(channel.wanted)), _seeded(channel), strict=True):
         pieces, results = sensor.with_lanes(chain), Results(rows[lanes], is_unsure)
@@ -79,7 +79,7 @@ def _run(
 
 @lru_cache(maxsize=8)
 def _seeded(channel: Channel) -> list[tuple[StateSpace, Array]]:
-    """For each run, the noises and the sensor's chain rule with a wanted coordinate in each lane."""
+    """For each turn: the noises and the sensor's chain rule, with a coordinate in each lane."""
     seeds = np.eye(1 + SENSOR + channel.curve.size)[[0, *(1 + k for k in channel.wanted)]]
     laws, found = (LAW_CODES[channel.v.law], LAW_CODES[channel.e.law]), []
     for lanes in in_turns(len(channel.wanted)):
@@ -117,6 +117,12 @@ def _sum_over_atoms(channel: Channel, m: Array, y: Array) -> tuple[Array, Array]
     if channel.wanted:
         shares, pull = np.exp(logs - log_p), e.unit.pull(r) / e.std
         by_m = pull * curve.slope(z)
-        every = [by_m, -pull, by_m * v, pull * r * e.std - 1, *(pull * g for g in curve.gradient(z))]
+        every = [
+            by_m,
+            -pull,
+            by_m * v,
+            pull * r * e.std - 1,
+            *(pull * g for g in curve.gradient(z)),
+        ]
         scores[:] = [(shares * every[coordinate]).sum(0) for coordinate in channel.wanted]
     return log_p - np.log(len(v) * e.std), scores

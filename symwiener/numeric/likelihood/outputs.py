@@ -10,18 +10,9 @@ from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.batches import slices
 from symwiener.numeric.likelihood.channel import Channel, Noise
 from symwiener.numeric.likelihood.marginal import evaluate
+from symwiener.numeric.likelihood.panels import Panels, Sums, Values, averages, integrate
 from symwiener.numeric.predictor.edges import nudge
-from symwiener.numeric.likelihood.panels import (
-    PanelRule,
-    Panels,
-    Sums,
-    Values,
-    averages,
-    integrate,
-    stretched_gauss,
-)
 
-_RULE = stretched_gauss(16, stretch=0.6, depth=25, tolerance=2e-2)
 _V_COSTS = np.array([2.0, 8.0, 22.0])  # panels in y start at the images of these values of v
 _E_COST = 22.0
 _FAINT_E = 1e-8  # of the spread of y: stands in for an absent e, and smooths its point masses
@@ -46,11 +37,9 @@ def over_outputs(channel: Channel, m: Array) -> Sums:
     """The integral of p(y | m), and of each product of two scores, on panels in y."""
     depth = channel.depth_for_scores(m)
 
-    def integrand(panels: Panels, outer: PanelRule) -> Values:
-        y = panels.nodes(outer)
-        log_p, scores = evaluate(
-            channel, np.tile(m[panels.owner], len(y)), y.ravel(), depth
-        )
+    def integrand(panels: Panels) -> Values:
+        y = panels.nodes
+        log_p, scores = evaluate(channel, np.tile(m[panels.owner], len(y)), y.ravel(), depth)
         scores = np.where(log_p > -np.inf, scores, 0).reshape(len(scores), *y.shape)
         pairs = list(combinations_with_replacement(scores, 2))
         # The sum of the squared scores, each in its own units, shows wherever one of them turns.
@@ -62,7 +51,7 @@ def over_outputs(channel: Channel, m: Array) -> Sums:
             lambda weight: (weight * first * second for first, second in pairs),
         )
 
-    return integrate(_first_panels(channel, m), integrand, _RULE, _RULE)
+    return integrate(_first_panels(channel, m), integrand)
 
 
 def _first_panels(channel: Channel, m: Array) -> Panels:
@@ -82,9 +71,7 @@ def _first_panels(channel: Channel, m: Array) -> Panels:
     owner, y = map(np.concatenate, zip(*cuts, strict=True))
     if not (e.unit.is_bounded or e.unit.has_cusp):
         y = np.round(y / (2 * e.std)) * (2 * e.std)  # nothing is sharper than e: merge close cuts
-    whole = Panels(every, *np.tile([[0], [-np.inf], [np.inf], [1]], m.size))
-    panels = whole.cut(owner, y)[0]
-    return panels.take(np.isfinite(panels.hi - panels.lo))
+    return Panels.between(owner, y)
 
 
 def v_points(channel: Channel) -> Array:

@@ -50,9 +50,7 @@ def _quantile(channel: Channel, m: Array, probability: float) -> Array:
 
     width = (panels.hi - panels.lo) / _MIDPOINTS
     y = panels.lo + width * (np.arange(_MIDPOINTS)[:, None] + 0.5)
-    log_p = evaluate(channel, np.tile(m, _MIDPOINTS), y.ravel(), QUICK)[0].reshape(
-        y.shape
-    )
+    log_p = evaluate(channel, np.tile(m, _MIDPOINTS), y.ravel(), QUICK)[0].reshape(y.shape)
     parts = np.exp(log_p) / np.exp(log_p).sum(axis=0) + 1e-300
     filled = np.clip((share - np.cumsum(parts, axis=0) + parts) / parts, 0, 1).sum(axis=0)
     return np.array([panels.lo + width * filled, spread])

@@ -1,8 +1,9 @@
-"""The law of y given m and the past, when the noise has memory: compiled kernels and their data.
+"""The law of y given m and the past: compiled kernels and their data.
 
-The noise's state is a `mixture` of Gaussians with one covariance. A sample is taken in by one
-integral over v: `nodes` places it on a `piecewise` polynomial copy of the sensor, and `update` sums
-it. `forward` runs along a record, and `backward` smooths what it leaves.
+A sample is taken in by one integral over v. The sensor's `curve` and its `edges` are fitted by
+polynomial `pieces`, which `sensor` hands to the kernels. `search` finds the `cells` of it that
+matter, `nodes` lays a rule on them, and `integral` sums it.
 
-A *dual* array holds values at index 0 of its first axis, and then their derivatives.
+Under `white` noise that is all. Otherwise the noise's state is a `mixture` of Gaussians, which
+`update` carries onto the nodes. `forward` runs along a record, and `backward` smooths it.
 """

@@ -230,15 +230,21 @@ def _duals(*shape: int) -> Array:
 
 @cache
 def workspace() -> np.ndarray:
-    """The kernels allocate nothing. They hold the interpreter's lock, so one of these serves all."""
+    """The kernels allocate nothing. They hold the interpreter's lock, so one serves all."""
     return _aligned(1, _WORK)
 
 
 @lru_cache(maxsize=4)
-def beliefs(states: int) -> Beliefs:
-    mixtures = (Mixture.empty(states, MOST_NODES) for _ in range(2))
-    shapes = (states, MOST_NODES), (states, states), (5, states), (states, MOST_COMPONENTS + 8, 3)
-    return Beliefs(*mixtures, *(_duals(*shape) for shape in shapes), np.zeros(states, bool))
+def beliefs(states: int, components: int) -> Beliefs:
+    return Beliefs(
+        Mixture.empty(states, components),
+        Mixture.empty(states, components),
+        _duals(states, components),
+        _duals(states, states),
+        _duals(5, states),
+        _duals(states, MOST_COMPONENTS, 3),
+        np.zeros(states, bool),
+    )
 
 
 def as_duals(rows: Array, lanes: Indices) -> Array:
@@ -269,9 +275,15 @@ def rules(degree: int) -> np.ndarray:
     table["probes"] = np.linspace(0, 1, PROBES)
     table["at_probes"][terms] = bernstein(table["probes"], degree)
     t = chebyshev.chebpts2(degree + 1)
-    table["to_series"][terms, terms] = chebyshev.chebfit(t, bernstein((t + 1) / 2, degree).T, degree)
+    table["to_series"][terms, terms] = chebyshev.chebfit(
+        t, bernstein((t + 1) / 2, degree).T, degree
+    )
     angles = np.arange(TERMS)[:, None] * _ELLIPSES
-    table["sinh"], table["cosh"], table["per_nat"] = np.sinh(angles), np.cosh(angles), 0.5 / _ELLIPSES
+    table["sinh"], table["cosh"], table["per_nat"] = (
+        np.sinh(angles),
+        np.cosh(angles),
+        0.5 / _ELLIPSES,
+    )
     table["orders"], table["rule_of"] = _ORDERS, np.searchsorted(_ORDERS, range(MOST_ORDER + 1))
     table["places"], table["weights"] = _gauss()
     table["at_places"][:, terms] = bernstein(table["places"], degree).swapaxes(0, 1)

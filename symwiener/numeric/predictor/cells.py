@@ -1,7 +1,7 @@
 """Stretches of the sensor's curve in the plane of α = v/σ and ρ = (y − f(m + v) − tilt·v)/τ.
 
 A cell holds ρ by its Bernstein control points. They bound it, and each split rounds them only in
-proportion to the cell's own range, so a spike far narrower than the rounding of z is still resolved.
+proportion to the cell's own range, so a spike narrower than the rounding of z is still resolved.
 A *cost* is minus the log of the integrand, from its greatest possible value.
 """
 

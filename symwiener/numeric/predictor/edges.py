@@ -36,7 +36,7 @@ class Edges:
         return first, np.where(np.isfinite(last - first), np.maximum(last - first + 1, 0), 0)
 
     def within(self, lo: Array, hi: Array, most: Array | int) -> tuple[Indices, Array]:
-        """Intervals and their edges: at `most` of each family, spread from its first to its last."""
+        """Intervals and their edges: at `most` of each family, from its first to its last."""
         first, count = self.span(lo, hi)
         taken = np.minimum(count.T, most).T.astype(int).ravel()
         row, place = counted(taken)

@@ -120,7 +120,9 @@ def blur(belief: Mixture, share: float, spare: Array) -> None:
             means[i, k] -= centre[i]
     for i in range(states):
         for j in range(states):
-            duals(belief.cov)[i, j] += share * product_sum(belief.weights, belief.means, i, j, count)
+            duals(belief.cov)[i, j] += share * product_sum(
+                belief.weights, belief.means, i, j, count
+            )
     for i in range(states):
         for k in range(count):
             means[i, k] = centre[i] + kept * means[i, k]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symwiener.numeric.arrays import EPSILON, Array, counted, joined
+from symwiener.numeric.arrays import EPSILON, Array, Indices, counted, joined
 from symwiener.numeric.interpolation import chebyshev_points
 from symwiener.numeric.predictor.curve import Curve
 from symwiener.numeric.predictor.edges import VISITS, nudge, visits
@@ -60,10 +60,14 @@ class Pieces(NamedTuple):
     ends: Array  # f there
     rounding: Array  # of those
     extremes: Array  # the least and the greatest f
-    parts: Array  # into which to split it: 1 if it is not coarse, and 0 if it is to become a run
+    parts: Indices  # into which to split it: 1 if it is not coarse, and 0 if it is to become a run
 
     def take(self, chosen: Any) -> "Pieces":
         return Pieces(*(np.asarray(field)[..., chosen] for field in self))
+
+    def count_after(self, chosen: np.ndarray) -> int:
+        """About how many there would be, with these split."""
+        return len(self.lo) + int(np.where(self.parts, self.parts, VISITS)[chosen].sum())
 
     def in_core(self, scale: Scale) -> np.ndarray:
         return np.abs((self.lo + self.hi) / 2 - scale.middle) < scale.core
@@ -83,7 +87,9 @@ def first_pieces(curve: Curve, scale: Scale) -> Pieces:
 
 def refined(curve: Curve, scale: Scale, pieces: Pieces, chosen: np.ndarray) -> Pieces:
     """With these coarse ones split."""
-    runs, others = (pieces.take(chosen & is_run) for is_run in (pieces.parts == 0, pieces.parts > 0))
+    runs, others = (
+        pieces.take(chosen & is_run) for is_run in (pieces.parts == 0, pieces.parts > 0)
+    )
     spans = [_split(curve, scale, others)]
     if runs.lo.size:
         spans.append(_visited(curve, scale, runs))
@@ -137,8 +143,8 @@ def _noise(curve: Curve, scale: Scale) -> float:
 
 
 def _parts_at_edges(
-    curve: Curve, scale: Scale, lo: Array, hi: Array, rise: Array, error: Array, parts: Array
-) -> Array:
+    curve: Curve, scale: Scale, lo: Array, hi: Array, rise: Array, error: Array, parts: Indices
+) -> Indices:
     """A short stretch of a quantiser becomes a run, if f is smooth but for its steps."""
     assert curve.edges is not None
     counts = curve.edges.span(*_inside(lo, hi, scale))[1]
@@ -146,7 +152,7 @@ def _parts_at_edges(
     runs = np.hypot((hi - lo) / scale.std_v, rise / scale.std_e) / scale.run
     is_run = (total >= 2 * VISITS) & (total == counts.max(1)) & (np.abs(steps - total - 1) < 1e-4)
     is_run &= (runs <= 1) & (error * total <= 2 * rise)
-    some = np.where(total > _LISTED, np.fmin(np.maximum(runs, 2) + 3, VISITS), _LISTED)
+    some = np.where(total > _LISTED, np.fmin(np.maximum(runs, 2) + 3, VISITS), total + 1)
     return np.where(is_run, 0, np.where(total > 0, some.astype(int), parts))
 
 

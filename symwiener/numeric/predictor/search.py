@@ -112,7 +112,9 @@ def search(work: Struct, sensor: Piecewise) -> None:
 
 
 @inlined
-def _reach(work: Struct, places: Array, half: float, law: int, budget: float) -> tuple[float, float]:
+def _reach(
+    work: Struct, places: Array, half: float, law: int, budget: float
+) -> tuple[float, float]:
     """The range of α, or of ρ, in which it alone costs less."""
     if law == UNIFORM:
         return -UNIFORM_EDGE, UNIFORM_EDGE

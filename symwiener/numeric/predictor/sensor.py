@@ -7,6 +7,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.predictor.arguments import PIECE, WIDTH, Piecewise, rules
 from symwiener.numeric.predictor.curve import Curve
 from symwiener.numeric.predictor.pieces import (
     TERMS,
@@ -16,9 +17,8 @@ from symwiener.numeric.predictor.pieces import (
     gradient_series,
     refined,
 )
-from symwiener.numeric.predictor.arguments import PIECE, WIDTH, Piecewise, rules
 
-_IN_ADVANCE = 4096  # pieces of the core that are fitted before any sample asks
+_IN_ADVANCE = 8192  # pieces of the core that are fitted before any sample asks
 _MOST_PIECES = 2**17
 _MOST_OUTLYING = 4096  # that one round may split for outliers
 
@@ -33,9 +33,8 @@ class Sensor:
         series[0] = np.where(is_exact, pieces.series, 0)
         if curve.size:
             series[1:, :, is_exact] = gradient_series(curve, scale, pieces.take(is_exact))
-        is_used = series.any(2)
-        degree, terms = (max(one.nonzero()[-1].max(initial=0), 1) for one in (is_used[0], is_used))
-        self._powers = (_to_powers(terms + 1) @ series[:, : terms + 1]).T
+        degree, highest = (int(one.nonzero()[1].max(initial=1)) for one in (series[:1], series))
+        self._powers = (_to_powers(highest + 1) @ series[:, : highest + 1]).T
         controls = _to_controls(degree).dot(series[0, : degree + 1])
         controls[::degree], is_joined = self._ends()
 
@@ -66,9 +65,11 @@ class Sensor:
         pieces = self._pieces
         if (is_wanted & ~self._table["is_core"]).sum() > _MOST_OUTLYING:
             is_wanted = is_wanted & self._table["is_core"]
-        if not is_wanted.any() or _after_splitting(pieces, is_wanted) > _MOST_PIECES:
+        if not is_wanted.any() or pieces.count_after(is_wanted) > _MOST_PIECES:
             return None
-        return Sensor(self._curve, self._scale, refined(self._curve, self._scale, pieces, is_wanted))
+        return Sensor(
+            self._curve, self._scale, refined(self._curve, self._scale, pieces, is_wanted)
+        )
 
     def _ends(self) -> tuple[Array, np.ndarray]:
         """f at the ends, and whether it goes on unbroken there.
@@ -93,15 +94,10 @@ def sensor_at(curve: Curve, scale: Scale | None) -> Sensor | None:
     while (chosen := (pieces.parts != 1) & pieces.in_core(scale)).any():
         if np.isnan(pieces.series[0, chosen]).any():
             return None
-        if _after_splitting(pieces, chosen) > _IN_ADVANCE:
+        if pieces.count_after(chosen) > _IN_ADVANCE:
             break
         pieces = refined(curve, scale, pieces, chosen)
     return Sensor(curve, scale, pieces)
-
-
-def _after_splitting(pieces: Pieces, chosen: np.ndarray) -> int:
-    """About how many there would be."""
-    return len(pieces.lo) + 8 * int(chosen.sum())
 
 
 @cache
