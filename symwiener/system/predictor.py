@@ -269,7 +269,8 @@ def along(
 ) -> Iterator[Results]:
     """The filter's results for each of the problem's blocks."""
     # The tails that are left out move an estimate by about 2·√n·exp(-depth) standard errors.
-    depth, theta = max(math.log(problem.n) / 2 + 5.5, _SHALLOWEST), point[: problem.system.size]
+    depth = QUICK if horizon else max(math.log(problem.n) / 2 + 5.5, _SHALLOWEST)
+    theta = point[: problem.system.size]
     run, last = Filter(problem.system, theta, free, scores=scores, depth=depth), -1
     for block in problem.blocks(point):
         window = problem.windows[block.number]

@@ -138,6 +138,41 @@ def test_a_drift():
         sw.fit(model, u, y, method="pem")
 
 
+@pytest.mark.parametrize("sensor", ["x", "x + x**3/10"])
+def test_a_forecast_from_the_tail_of_a_drifting_record_covers(sensor):
+    model = sw.Wiener("b/q", sensor, v=sw.Gaussian(filter="1/(1 - 1/q)"))
+    at, covered = {"b": 1, "sigma_v": 0.03, "sigma_e": 0.2}, []
+    fit = sw.fit(model, *sw.simulate(model, at, input=INPUT, rng=0))
+    for seed in range(1, 41):
+        u, y = (one[-30:] for one in sw.simulate(model, at, input=INPUT, n=3000, rng=seed))
+        lower, upper = fit.predict_interval(u, 0.9, y0=y[:10])
+        covered.append(((lower < y) & (y < upper))[10:])
+    assert np.mean(covered) == pytest.approx(0.9, abs=0.05)
+
+
+def test_a_noise_pole_near_one_is_said_to_be_a_possible_drift():
+    model = sw.Wiener("b/q", "x + d", var_v=0, e=POLE)
+    for c, is_slow in (0.998, True), (0.9, False):
+        at = {"b": 1, "c": c, "d": 0, "sigma_e": 0.1}
+        fit = sw.fit(model, *sw.simulate(model, at, input=INPUT, n=500, rng=0))
+        assert any("1/(1 - 1/q)" in note for note in fit.notes) == is_slow
+
+
+def test_feedback_asks_for_what_the_fit_lacks():
+    rng, (u, y), v = np.random.default_rng(0), np.zeros((2, 1000)), 0.0
+    for t in range(1000):
+        v = 0.9 * v + rng.normal(0, 0.3)
+        y[t] = 0.5 * u[t - 1] + v
+        u[t] = rng.normal(0, 0.3) - 0.8 * y[t]
+    for noise, method, need in [
+        (sw.Gaussian(), "ml", "a noise model"),
+        (POLE, "pem", "method 'ml'"),
+        (sw.Gaussian(filter="1 + 0.1/q"), "ml", "a noise filter that leaves them white"),
+    ]:
+        fit = sw.fit(sw.Wiener("b/q", "x", var_v=0, e=noise), u, y, method=method)
+        assert f"The fit needs {need}," in " ".join(fit.faults)
+
+
 def test_the_residuals_are_the_errors_of_the_one_step_forecast(saturated):
     fit, u, y = saturated
     np.testing.assert_allclose(fit.residuals[30:], (y - fit.predict(u, y=y))[30:], atol=1e-4)

@@ -118,7 +118,7 @@ def test_forecasts_and_the_hidden_signal_match_a_grid(sensor):
 
 COLOUR = sw.Gaussian("s", filter="1/(1 - c/q)")
 ARMA = sw.Gaussian("s", "k", "(1 + d/q)/(1 - c/q + 0.2/q^2)")
-AT = {"a": 0.6, "b": 0.7, "c": 0.7, "d": 0.4, "k": 0.5, "r": 0.03, "s": 0.06}
+AT = {"a": 0.6, "b": 0.7, "c": 0.7, "d": 0.4, "g": 0.2, "k": 0.5, "r": 0.03, "s": 0.06}
 
 
 @pytest.mark.parametrize(
@@ -133,6 +133,8 @@ AT = {"a": 0.6, "b": 0.7, "c": 0.7, "d": 0.4, "k": 0.5, "r": 0.03, "s": 0.06}
         ("x + x**3", COLOUR, sw.Uniform("r")),
         ("x**3", sw.Uniform("r"), COLOUR),
         ("x**3", sw.Binary("r"), COLOUR),
+        ("x + k*x**3 + g*x**2", ARMA, sw.Gaussian("r")),  # more derivatives than one turn holds
+        ("k*x + g", ARMA, sw.Gaussian("r")),
     ],
 )
 @pytest.mark.parametrize("initial", ["rest", "unknown"])
@@ -154,6 +156,17 @@ def test_a_vanishing_e_leaves_the_density_of_the_inverse():
     exact = gaussian_log(covariance([1], [1, -0.8], 0.072, 30), z - u) - np.log(1 + 3 * z * z)
     for var_e in (1e-12, 0):
         np.testing.assert_allclose(sw.loglik(model, {"r": var_e}, u, z + z**3), exact, atol=1e-6)
+
+
+@pytest.mark.parametrize("var_e", [1e-6, 1e-12])
+def test_a_narrow_uniform_e_keeps_its_law(var_e):
+    """Behind a quantiser it is seen whole, however narrow: its density is flat, and then zero."""
+    model = sw.Wiener("1", "quantize(x, 0.4)", v=V, e=sw.Uniform(var_e))
+    (u, y), width = record(model, 12), (12 * var_e) ** 0.5
+    levels = 0.4 * np.round(y / 0.4)
+    masses = sw.loglik(sw.Wiener("1", "quantize(x, 0.4)", v=V, var_e=0), {}, u, levels)
+    np.testing.assert_allclose(sw.loglik(model, {}, u, y), masses - np.log(width), atol=1e-6)
+    assert sw.loglik(model, {}, u, levels + 0.51 * width)[0] == -np.inf
 
 
 def test_experiments_and_blocks_are_kept_apart_and_together():

@@ -14,7 +14,7 @@ from symwiener.numeric.predictor.curve import Curve
 M, Y, LOG_STD_V, LOG_STD_E, SENSOR = range(5)
 
 # Depths: the nats below an integral at which its tails, and the error of its rule, are neglected.
-QUICK, EXACT, DEEPEST = 12.0, 26.0, 38.0
+QUICK, EXACT, DEEPEST = 12.5, 26.0, 38.0
 
 
 def depth_for(amplification: float, least: float = QUICK) -> float:

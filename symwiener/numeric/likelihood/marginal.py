@@ -1,6 +1,5 @@
 """The density of outputs that are each taken alone, and its scores."""
 
-import math
 from dataclasses import replace
 from functools import lru_cache
 
@@ -26,8 +25,9 @@ from symwiener.numeric.predictor.arguments import (
 from symwiener.numeric.predictor.pieces import Scale
 from symwiener.numeric.predictor.sensor import Sensor, sensor_at
 
-_SAME_LEVEL = 1e-12  # of the size of f: with no e, outputs that agree this well are equal
-_NARROWEST = 1e-10  # of what v does to y, or the scores would be lost in rounding
+_SAME_LEVEL = 1e-12  # with no e, outputs that agree about this well are equal
+_OCTAVES = 6  # of the outputs that share one such tolerance
+_FOR_SCORES = 1e3  # times what v does to y: the least size of y, since the scores cancel to it
 _USUAL_COST = 20.0  # of v alone, within which the sensor is fitted in advance
 _UNSURE = 512  # samples for which it is then refined together
 
@@ -97,13 +97,16 @@ def _without_e(channel: Channel, m: Array, y: Array, depth: float) -> tuple[Arra
 
     At the level of a flat stretch y has a mass, so there the density falls as that e widens.
     """
-    above, below = channel.around(m)
-    width = _SAME_LEVEL * np.abs(above).mean() + _NARROWEST * np.abs(above - below).mean()
-    e = Noise("uniform", width or _NARROWEST)
-    wanted = tuple(sorted({*channel.wanted, LOG_STD_E}))
-    log_p, scores = evaluate(replace(channel, e=e, wanted=wanted), m, y, depth)
-    by_width = scores[wanted.index(LOG_STD_E)]
-    log_p += np.where(by_width < -0.99, math.log(2 * UNIFORM_EDGE * e.std), 0)
+    (above, below), wanted = channel.around(m), tuple(sorted({*channel.wanted, LOG_STD_E}))
+    swing = np.abs(above - below).mean() or np.abs(above).mean() or 1.0
+    sizes = np.where(y, np.abs(y), swing) + bool(channel.wanted) * _FOR_SCORES * swing
+    octaves = np.frexp(sizes)[1] // _OCTAVES * _OCTAVES + _OCTAVES // 2
+    log_p, scores = np.empty(m.size), np.empty((len(wanted), m.size))
+    for octave in np.unique(octaves):
+        e, own = Noise("uniform", np.ldexp(_SAME_LEVEL, octave)), octaves == octave
+        found = evaluate(replace(channel, e=e, wanted=wanted), m[own], y[own], depth)
+        is_mass = found[1][wanted.index(LOG_STD_E)] < -0.99
+        log_p[own], scores[:, own] = found[0] + is_mass * np.log(2 * UNIFORM_EDGE * e.std), found[1]
     return log_p, scores[[wanted.index(coordinate) for coordinate in channel.wanted]]
 
 

@@ -35,7 +35,7 @@ class Edges:
         last = np.floor((np.minimum(hi[:, None], self.upper) - self.origin) / self.step)
         return first, np.where(np.isfinite(last - first), np.maximum(last - first + 1, 0), 0)
 
-    def within(self, lo: Array, hi: Array, most: Array | int) -> tuple[Indices, Array]:
+    def within(self, lo: Array, hi: Array, most: Indices | int) -> tuple[Indices, Array]:
         """Intervals and their edges: at `most` of each family, from its first to its last."""
         first, count = self.span(lo, hi)
         taken = np.minimum(count.T, most).T.astype(int).ravel()

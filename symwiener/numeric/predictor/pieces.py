@@ -63,7 +63,7 @@ class Pieces(NamedTuple):
     parts: Indices  # into which to split it: 1 if it is not coarse, and 0 if it is to become a run
 
     def take(self, chosen: Any) -> "Pieces":
-        return Pieces(*(np.asarray(field)[..., chosen] for field in self))
+        return self._make(np.asarray(field)[..., chosen] for field in self)
 
     def count_after(self, chosen: np.ndarray) -> int:
         """About how many there would be, with these split."""
