@@ -169,7 +169,8 @@ def test_feedback_asks_for_what_the_fit_lacks():
         (POLE, "pem", "method 'ml'"),
         (sw.Gaussian(filter="1 + 0.1/q"), "ml", "a noise filter that leaves them white"),
     ]:
-        fit = sw.fit(sw.Wiener("b/q", "x", var_v=0, e=noise), u, y, method=method)
+        with pytest.warns(sw.FitWarning):
+            fit = sw.fit(sw.Wiener("b/q", "x", var_v=0, e=noise), u, y, method=method)
         assert f"The fit needs {need}," in " ".join(fit.faults)
 
 
