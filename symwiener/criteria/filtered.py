@@ -1,6 +1,7 @@
 """The exact likelihood when the noise has memory, so that each sample depends on its past."""
 
 from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from symwiener.system.innovations import innovations
 from symwiener.system.predictor import FreeResponse, along
 from symwiener.system.problem import Problem
 
+# A fit's last descent sets out from the last point of the one before it, and a pass is dear.
+_LAST = WeakKeyDictionary[Problem, tuple[object, Evaluation]]()
+
 
 class FilteredLikelihood:
     """The filter integrates any unknown initial states out, about those of the point `first`."""
@@ -24,6 +28,12 @@ class FilteredLikelihood:
 
     def __call__(self, point: Array) -> Evaluation:
         """The outer product of the scores serves as the information."""
+        key, last = (self._whole(point).tobytes(), self._free), _LAST.get(self.problem)
+        if not last or last[0] != key:
+            last = _LAST[self.problem] = key, self._evaluate(point)
+        return last[1]
+
+    def _evaluate(self, point: Array) -> Evaluation:
         total, information = np.zeros(1 + self.size), np.zeros((self.size, self.size))
         for rows in self._log_densities(point, scores=True):
             scores = tamed(rows[0], rows[1:])

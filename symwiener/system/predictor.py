@@ -132,12 +132,12 @@ class Filter:
         self._typical = m[0, :: 1 + len(y) // 32] + self.level
         if self._is_linear:
             sensed, m = self._tangent(m)
-            outputs = -sensed - level
+            outputs = -level - sensed
             outputs[0] += y
             if horizon:
                 expected, ahead = self._tangent(ahead)
                 level = level + expected
-        m, outputs, ahead = (np.array(one, float, order="C") for one in (m, outputs, ahead))
+        m, outputs, ahead = (np.require(one, float, "CW") for one in (m, outputs, ahead))
         times, wanted = np.array(times, np.intp), np.array(probabilities, float)
         samples = Samples(
             m, outputs, self._needed(), times, np.array(is_first), ahead, int(horizon), wanted
@@ -165,6 +165,8 @@ class Filter:
             e = e + self._faint(e, self._swing() or 1.0)
         if not (self._is_linear or self._deviations[0]):
             v = v + self._faint(v, np.abs(self._typical).max() or 1.0)
+        if not v.any():  # for any θ nearby, so it needs no state
+            v = v[..., :0, :0]
         blocks = [v, e]
         if free:
             poles = self._model.system.dynamics.free_poles(self._theta, free.step, free.order)
@@ -202,8 +204,8 @@ class Filter:
         from symwiener.numeric.predictor.forward import run
 
         space, lanes = self._spaces[turn], in_turns(self._duals - 1)[turn]
-        states, count = len(space.initial), len(samples.times)
-        results = Results.empty(len(lanes), states, samples, count * remember)
+        states = len(space.initial)
+        results = Results.empty(len(lanes), states, samples, remember)
         if len(lanes) < self._duals:
             y = samples.y[lanes] if self._is_linear else samples.y
             samples = samples._replace(m=samples.m[lanes], y=y, ahead=samples.ahead[lanes])
@@ -243,7 +245,7 @@ class Filter:
                 value[1 + k] += direct
                 slope[1 + k] += cross
         value[0], slope[0] = curve.value(z), curve.slope(z)
-        return value, np.nan_to_num(slope, posinf=0, neginf=0)
+        return value, np.where(np.isfinite(slope), slope, 0)
 
     def _swing(self) -> float:
         """What a typical innovation of v does to y."""
@@ -277,8 +279,9 @@ def along(
         window = problem.windows[block.number]
         rows, times = window.places()
         experiments = rows + window.experiments.start
-        is_first, last = np.diff(experiments, prepend=last) != 0, experiments[-1]
-        yield run(times, is_first, np.vstack((block.m, block.dm)), block.y, horizon=horizon)
+        is_first, last = experiments != np.append(last, experiments[:-1]), experiments[-1]
+        m = np.concatenate((block.m[None], block.dm))
+        yield run(times, is_first, m, block.y, horizon=horizon)
 
 
 def log_densities(system: System, theta: Array, m: Array, y: Array) -> Array:

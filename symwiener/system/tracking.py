@@ -59,7 +59,8 @@ def hidden_signal(system: System, theta: Array, m: Array, y: Array, *, smooth: b
     beliefs: Any = _beliefs(run, m, y)
     beliefs = smoothed(list(beliefs), run.space) if smooth else beliefs
     mean, variance = np.transpose([(a[0], b[0, 0]) for a, b in map(Belief.moments, beliefs)])
-    return np.array([m + run.level + mean, np.sqrt(np.maximum(variance, 0))])
+    has_v = run.space.at_e > 0
+    return np.array([m + run.level + mean * has_v, np.sqrt(np.maximum(variance, 0)) * has_v])
 
 
 def _age(system: System, theta: Array, m: Array, y: Array) -> float:

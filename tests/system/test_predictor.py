@@ -92,6 +92,13 @@ def test_a_linear_sensor_gives_kalmans_filter_and_smoother(sensor, tolerance):
     np.testing.assert_allclose(std**2, (of_v - gain @ (2 * of_v[seen])).diagonal(), atol=1e-4)
 
 
+def test_with_no_v_the_hidden_signal_is_m():
+    model = sw.Wiener("1", "x**3", var_v=0, e=ARMA_E[0])
+    u, y = record(model, 10)
+    found = hidden_signal(system_of(model), NONE, u, y, smooth=True)
+    np.testing.assert_array_equal(found, [u, 0 * u])
+
+
 def test_higher_orders_are_near_a_particle_filter():
     model = sw.Wiener("1", "x**2", v=ARMA_V[0], e=ARMA_E[0])
     u, y = record(model, 150)

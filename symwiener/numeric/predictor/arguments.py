@@ -4,6 +4,7 @@ A *dual* array has a last axis of `WIDTH` lanes: a value, and then its derivativ
 """
 
 import math
+from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -32,8 +33,8 @@ _ELLIPSES = np.array([0.25, 0.38, 0.53, 0.72, 1.0, 1.45, 2.4, 5.0])  # the log o
 class StateSpace(NamedTuple):
     """x(t + 1) = F x(t) + w, with Cov w = Q. The arrays are dual.
 
-    v is x[0] and e is x[at_e]. Any states from `at_free` on are the dynamics' free response, whose
-    first adds to v until it has `faded`.
+    v is x[0], unless e is, and e is x[at_e]. Any states from `at_free` on are the dynamics' free
+    response, whose first adds to v until it has `faded`.
     """
 
     kind: int
@@ -78,19 +79,20 @@ class Results(NamedTuple):
     covariances: Array = np.zeros((0, 0, 0))
 
     @classmethod
-    def empty(cls, rows: int, states: int, samples: Samples, kept: int) -> "Results":
+    def empty(cls, rows: int, states: int, samples: Samples, remember: bool) -> "Results":
         count = len(samples.times)
-        forecast = count * (samples.horizon > 0)
-        return cls(
-            np.full((rows, count), np.nan),
-            np.zeros(count, bool),
-            np.full((rows, forecast), np.nan),
-            np.full((rows, forecast), np.nan),
-            np.full((len(samples.probabilities), forecast), np.nan),
-            np.zeros(kept, np.intp),
-            np.zeros((kept, 1 + states, MOST_COMPONENTS)),
-            np.zeros((kept, states, states)),
-        )
+        found = cls(np.full((rows, count), np.nan), np.zeros(count, bool))
+        if samples.horizon:
+            mean, variance = np.full((2, rows, count), np.nan)
+            quantiles = np.full((len(samples.probabilities), count), np.nan)
+            found = found._replace(mean=mean, variance=variance, quantiles=quantiles)
+        if remember:
+            found = found._replace(
+                counts=np.zeros(count, np.intp),
+                components=np.zeros((count, 1 + states, MOST_COMPONENTS)),
+                covariances=np.zeros((count, states, states)),
+            )
+        return found
 
 
 def _struct(**fields: Any) -> np.dtype:
@@ -146,9 +148,11 @@ class Mixture(NamedTuple):
     coarseness: Array  # in v and in e: the squared spacing of the means, over their variance
 
     @classmethod
-    def empty(cls, states: int, components: int) -> "Mixture":
-        arrays = _duals(components), _duals(states, components), _duals(states, states)
-        return cls(*arrays, np.zeros(3, np.intp), np.zeros(2))
+    def empty(cls, states: int, count: int, zeros: Callable[..., Array] = np.zeros) -> "Mixture":
+        weights, means, cov = (
+            zeros((*one, WIDTH)) for one in ([count], (states, count), [states] * 2)
+        )
+        return cls(weights, means, cov, np.zeros(3, np.intp), np.zeros(2))
 
 
 class Beliefs(NamedTuple):
@@ -218,31 +222,28 @@ _WORK = _struct(
 )
 
 
-def _aligned(count: int, kind: np.dtype) -> np.ndarray:
+def _aligned(shape: tuple[int, ...], kind: Any = float) -> np.ndarray:
     """Zeros that start a line of the cache. Only the pages that are used take up memory."""
-    raw = np.zeros(count * kind.itemsize + 64, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][: count * kind.itemsize].view(kind)
-
-
-def _duals(*shape: int) -> Array:
-    return _aligned(math.prod(shape) * WIDTH, np.dtype(float)).reshape(*shape, WIDTH)
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    return raw[-raw.ctypes.data % 64 :][:size].view(kind).reshape(shape)
 
 
 @cache
 def workspace() -> np.ndarray:
     """The kernels allocate nothing. They hold the interpreter's lock, so one serves all."""
-    return _aligned(1, _WORK)
+    return _aligned((1,), _WORK)
 
 
 @lru_cache(maxsize=4)
 def beliefs(states: int, components: int) -> Beliefs:
     return Beliefs(
-        Mixture.empty(states, components),
-        Mixture.empty(states, components),
-        _duals(states, components),
-        _duals(states, states),
-        _duals(5, states),
-        _duals(states, MOST_COMPONENTS, 3),
+        Mixture.empty(states, components, _aligned),
+        Mixture.empty(states, components, _aligned),
+        _aligned((states, components, WIDTH)),
+        _aligned((states, states, WIDTH)),
+        _aligned((5, states, WIDTH)),
+        _aligned((states, MOST_COMPONENTS, 3, WIDTH)),
         np.zeros(states, bool),
     )
 
