@@ -11,7 +11,7 @@ from symwiener.system.predictor import predictor_of
 from symwiener.system.problem import Problem
 
 _TRIALS = (-0.7, 0.2, 0.8)  # for a pole or a zero; a descent goes on from any of them
-_SAMPLES = 500  # which are enough to choose between those
+_SAMPLES = 250  # which are enough to choose between those
 
 
 def with_colours(problem: Problem, space: Space, point: Array, given: Mapping[int, float]) -> Array:

@@ -4,6 +4,7 @@ A *dual* array has a last axis of `WIDTH` lanes: a value, and then its derivativ
 """
 
 import math
+import mmap
 from collections.abc import Callable
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeAlias
@@ -222,28 +223,27 @@ _WORK = _struct(
 )
 
 
-def _aligned(shape: tuple[int, ...], kind: Any = float) -> np.ndarray:
+def _reserved(shape: tuple[int, ...], kind: Any = float) -> np.ndarray:
     """Zeros that start a line of the cache. Only the pages that are used take up memory."""
     size = math.prod(shape) * np.dtype(kind).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    return raw[-raw.ctypes.data % 64 :][:size].view(kind).reshape(shape)
+    return np.ndarray(shape, kind, mmap.mmap(-1, size, access=mmap.ACCESS_COPY))
 
 
 @cache
 def workspace() -> np.ndarray:
     """The kernels allocate nothing. They hold the interpreter's lock, so one serves all."""
-    return _aligned((1,), _WORK)
+    return _reserved((1,), _WORK)
 
 
 @lru_cache(maxsize=4)
 def beliefs(states: int, components: int) -> Beliefs:
     return Beliefs(
-        Mixture.empty(states, components, _aligned),
-        Mixture.empty(states, components, _aligned),
-        _aligned((states, components, WIDTH)),
-        _aligned((states, states, WIDTH)),
-        _aligned((5, states, WIDTH)),
-        _aligned((states, MOST_COMPONENTS, 3, WIDTH)),
+        Mixture.empty(states, components, _reserved),
+        Mixture.empty(states, components, _reserved),
+        _reserved((states, components, WIDTH)),
+        _reserved((states, states, WIDTH)),
+        _reserved((5, states, WIDTH)),
+        _reserved((states, MOST_COMPONENTS, 3, WIDTH)),
         np.zeros(states, bool),
     )
 

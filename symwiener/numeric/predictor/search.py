@@ -37,8 +37,8 @@ from symwiener.numeric.predictor.cells import (
 from symwiener.numeric.predictor.compiler import inlined, kernel
 from symwiener.numeric.predictor.simd import least, load, repeated, smaller, square_root, store
 
-_LONGEST = 32.0  # deviations in a cell, so that its probes are about two apart
-_STEEPEST = _LONGEST**2 / 2  # the range of the cost on such a cell, if it starts at the peak
+_LONGEST = 60.0  # deviations in a cell at its steepest, so that its probes are at most four apart
+_STEEPEST = 512.0  # the range of the cost on a cell
 _USUAL = 8.0  # the cost that the first sweep allows for
 _SORTED = 16  # cells at the top of the stack
 
