@@ -12,7 +12,7 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
 from symwiener.numeric.solver import Evaluation
 from symwiener.system.innovations import innovations
-from symwiener.system.predictor import FreeResponse, along
+from symwiener.system.predictor import FreeResponse, along, depth_for_fitting
 from symwiener.system.problem import Problem
 
 # A fit's last descent sets out from the last point of the one before it, and a pass is dear.
@@ -62,7 +62,8 @@ class FilteredLikelihood:
         return ()
 
     def _log_densities(self, point: Array, *, scores: bool) -> Iterator[Array]:
-        parts = along(self.problem, self._whole(point), self._free, scores=scores)
+        whole, depth = self._whole(point), depth_for_fitting(self.problem.n)
+        parts = along(self.problem, whole, self._free, scores=scores, depth=depth)
         if (count := len(self.problem.windows)) > 1:
             parts = track(parts, count, "Fitting")
         return (part.log_density for part in parts)

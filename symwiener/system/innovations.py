@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.numeric.arrays import Array, joined
-from symwiener.system.predictor import FreeResponse, along
+from symwiener.numeric.likelihood.channel import QUICK
+from symwiener.system.predictor import FreeResponse, along, depth_for_fitting
 from symwiener.system.problem import Problem
 from symwiener.system.residuals import (
     Errors,
@@ -24,11 +25,11 @@ class Innovations(NamedTuple):
 
 
 def innovations(
-    problem: Problem, point: Array, *, gradients: bool = False
+    problem: Problem, point: Array, *, gradients: bool = False, depth: float = QUICK
 ) -> Iterator[Innovations]:
     """By block. They are zero where an unknown state takes up the whole error."""
     free = FreeResponse.of(problem, point)
-    forecasts = along(problem, point, free, scores=gradients, horizon=1)
+    forecasts = along(problem, point, free, scores=gradients, horizon=1, depth=depth)
     marginals = errors_by_block(problem, point)
     for window, ahead, marginal in zip(problem.windows, forecasts, marginals, strict=True):
         mean, variance = ahead.mean, ahead.variance
@@ -38,7 +39,8 @@ def innovations(
 
 
 def innovation_tests(problem: Problem, point: Array) -> ErrorTests:
-    return tests_of((part.errors for part in innovations(problem, point)), problem.n, 0)
+    parts = innovations(problem, point, depth=depth_for_fitting(problem.n))
+    return tests_of((part.errors for part in parts), problem.n, 0)
 
 
 def linearised_innovations(problem: Problem, point: Array) -> Linearised:

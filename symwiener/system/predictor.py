@@ -43,7 +43,7 @@ UNDEFINED = (
     "sensor overflows or has thousands of steps or turns. Check the sizes of v and e, and the "
     "sensor's parameters, or use method='qef'."
 )
-_SHALLOWEST = 9.0  # depth, at which the cost is still smooth enough for the solver
+_SHALLOWEST = 10.0  # depth, at which the cost is still smooth enough for the solver
 _FAINT = 1e-6  # of the other noise at the output: stands in for a noise that is absent
 _REACH = 8.0  # deviations of v within which the sensor is fitted in advance
 
@@ -137,7 +137,7 @@ class Filter:
             if horizon:
                 expected, ahead = self._tangent(ahead)
                 level = level + expected
-        m, outputs, ahead = (np.require(one, float, "CW") for one in (m, outputs, ahead))
+        m, outputs, ahead = (np.require(one, float, ["C", "W"]) for one in (m, outputs, ahead))
         times, wanted = np.array(times, np.intp), np.array(probabilities, float)
         samples = Samples(
             m, outputs, self._needed(), times, np.array(is_first), ahead, int(horizon), wanted
@@ -237,15 +237,16 @@ class Filter:
         """The dual f(m) and f′(m)."""
         m = m + self._means[:, :1]
         curve, z = self._curve, m[0]
-        value, slope = m * curve.slope(z), np.zeros_like(m)
+        value, slope = m * (steep := curve.slope(z)), np.empty(m.shape)
         if self._duals > 1:
             bend, *crossed = curve.slope_gradient(z)
-            slope = m * bend
+            np.multiply(m, bend, slope)
             for k, direct, cross in zip(self._model.own, curve.gradient(z), crossed, strict=True):
                 value[1 + k] += direct
                 slope[1 + k] += cross
-        value[0], slope[0] = curve.value(z), curve.slope(z)
-        return value, np.where(np.isfinite(slope), slope, 0)
+        value[0], slope[0] = curve.value(z), steep
+        slope[~np.isfinite(slope)] = 0
+        return value, slope
 
     def _swing(self) -> float:
         """What a typical innovation of v does to y."""
@@ -267,12 +268,21 @@ class Filter:
         return extra
 
 
+def depth_for_fitting(n: int) -> float:
+    """The tails that are left out move an estimate by about 2·√n·exp(-depth) standard errors."""
+    return max(math.log(n) / 2 + 5.5, _SHALLOWEST)
+
+
 def along(
-    problem: Problem, point: Array, free: FreeResponse | None, *, scores: bool, horizon: int = 0
+    problem: Problem,
+    point: Array,
+    free: FreeResponse | None,
+    *,
+    scores: bool,
+    horizon: int = 0,
+    depth: float = QUICK,
 ) -> Iterator[Results]:
     """The filter's results for each of the problem's blocks."""
-    # The tails that are left out move an estimate by about 2·√n·exp(-depth) standard errors.
-    depth = QUICK if horizon else max(math.log(problem.n) / 2 + 5.5, _SHALLOWEST)
     theta = point[: problem.system.size]
     run, last = Filter(problem.system, theta, free, scores=scores, depth=depth), -1
     for block in problem.blocks(point):

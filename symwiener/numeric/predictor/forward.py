@@ -38,7 +38,7 @@ from symwiener.numeric.predictor.white import each_alone
 
 _FOR_QUANTILES = 8.0  # times the usual nodes, since a narrow e leaves the distribution rough
 _SLACK = 2.5  # the errors of a rule average out along a record, which those of the tails do not
-_FORECAST_DEPTH = 22.0  # the variance of a steep sensor comes from far out
+_FOR_MOMENTS = 10.0  # more nats of depth, since the variance of a steep sensor comes from far out
 
 
 @inlined
@@ -63,7 +63,11 @@ def _along(
             work.depth = samples.depth
             if is_forecast:
                 copy(now, own.ahead)
-                belief, time, work.depth = own.ahead, time + samples.horizon - 1, _FORECAST_DEPTH
+                belief, time, work.depth = (
+                    own.ahead,
+                    time + samples.horizon - 1,
+                    work.depth + _FOR_MOMENTS,
+                )
                 scalars[M], scalars[Y] = column(samples.ahead, t), constant(math.nan)
                 finer = _FOR_QUANTILES if len(samples.probabilities) else 1.0
             while belief.sizes[TIME] < time:

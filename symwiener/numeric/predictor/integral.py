@@ -10,7 +10,7 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import WIDTH, Struct
 from symwiener.numeric.predictor.cells import cost, pull
-from symwiener.numeric.predictor.compiler import inlined, kernel
+from symwiener.numeric.predictor.compiler import inlined
 from symwiener.numeric.predictor.simd import (
     Dual,
     Lanes,
@@ -114,7 +114,7 @@ def summed(work: Struct, terms: Array, count: int, alpha: Dual, rho: Dual) -> Du
     return total + slopes(by_v + by_e) - slopes(alpha) * value(by_v) - slopes(rho) * value(by_e)
 
 
-@kernel
+@inlined
 def density_at(work: Struct, cloud: Struct, alpha: Dual, rho: Dual) -> Dual:
     pair_with(work, cloud, alpha, rho)
     return summed(work, cloud.terms, cloud.count, alpha, rho)

@@ -63,7 +63,8 @@ class Pieces(NamedTuple):
     parts: Indices  # into which to split it: 1 if it is not coarse, and 0 if it is to become a run
 
     def take(self, chosen: Any) -> "Pieces":
-        return self._make(np.asarray(field)[..., chosen] for field in self)
+        fields: list[Any] = [np.asarray(field)[..., chosen] for field in self]
+        return Pieces(*fields)
 
     def count_after(self, chosen: np.ndarray) -> int:
         """About how many there would be, with these split."""
