@@ -43,7 +43,7 @@ UNDEFINED = (
     "sensor overflows or has thousands of steps or turns. Check the sizes of v and e, and the "
     "sensor's parameters, or use method='qef'."
 )
-_SHALLOWEST = 10.0  # depth, at which the cost is still smooth enough for the solver
+_SHALLOWEST = 9.0  # depth, at which the cost is still smooth enough for the solver
 _FAINT = 1e-6  # of the other noise at the output: stands in for a noise that is absent
 _REACH = 8.0  # deviations of v within which the sensor is fitted in advance
 
@@ -269,7 +269,7 @@ class Filter:
 
 
 def depth_for_fitting(n: int) -> float:
-    """The tails that are left out move an estimate by about 2·√n·exp(-depth) standard errors."""
+    """The tails that are left out move an estimate by a few √n·exp(-depth) standard errors."""
     return max(math.log(n) / 2 + 5.5, _SHALLOWEST)
 
 

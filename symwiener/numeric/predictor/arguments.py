@@ -218,7 +218,6 @@ _WORK = _struct(
     # How much finer than σ and τ the nodes must be, and the half sides of a box about each centre.
     **dict.fromkeys(("fine_v", "fine_e", "half_v", "half_e"), float),
     band=(float, 2),  # the range of ρ in which a usual sample's integral lies
-    slack=float,  # nats by which a rule's error may exceed the tails that are left out
     **dict.fromkeys(("is_unsure", "has_failed"), bool),
 )
 

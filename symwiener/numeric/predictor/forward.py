@@ -37,7 +37,6 @@ from symwiener.numeric.predictor.update import GAIN_V, ROW_E, ROW_V, SPARE, upda
 from symwiener.numeric.predictor.white import each_alone
 
 _FOR_QUANTILES = 8.0  # times the usual nodes, since a narrow e leaves the distribution rough
-_SLACK = 2.5  # the errors of a rule average out along a record, which those of the tails do not
 _FOR_MOMENTS = 10.0  # more nats of depth, since the variance of a steep sensor comes from far out
 
 
@@ -51,7 +50,6 @@ def _along(
     work: Struct,
 ) -> None:
     scalars, means, now = duals(work.scalars), duals(space.means), own.now
-    work.slack = _SLACK
     for t in range(len(samples.times)):
         if samples.is_first[t]:
             restart(now, space)

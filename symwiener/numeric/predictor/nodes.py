@@ -109,7 +109,7 @@ def _fill(work: Struct, rules: Struct, cell: Struct, piece: int, copies: float) 
         stop += (most - costs[last]) / (costs[last + 1] - costs[last])
     keep(cell, work.cells[0], start / (PROBES - 1), (stop - start) / (PROBES - 1 - start), degree)
     slant = abs(min(costs[0], most) - min(costs[PROBES - 1], most))
-    depth = min((most - lowest) / grain(lowest), work.depth) - work.slack
+    depth = min((most - lowest) / grain(lowest), work.depth)
     rule = rules.rule_of[_order(work, rules, cell, lowest, slant, depth)]
     nodes, at, order = work.nodes, work.nodes.count, rules.orders[rule]
     for j in range(0, order, WIDTH):

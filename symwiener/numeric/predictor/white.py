@@ -41,7 +41,7 @@ def each_alone(
     scalars, cov, centres = duals(work.scalars), duals(space.initial), work.centres
     scalars[SIGMA], scalars[TAU], scalars[TILT] = root(cov[0, 0]), root(cov[1, 1]), constant(0.0)
     work.law_v, work.law_e, work.depth = space.law_v, space.law_e, samples.depth
-    work.fine_v, work.fine_e, work.slack = 1.0, 1.0, 0.0
+    work.fine_v = work.fine_e = 1.0
     centres.count, centres.alpha[0], centres.rho[0], centres.cost[0] = 1, 0.0, 0.0, 0.0
     _sort_into_boxes(samples, work)
     for t in range(samples.m.shape[1]):
