@@ -1,11 +1,12 @@
 """The true Fisher information of an experiment, whose inverse is the Cramér-Rao bound."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.batches import slices
 from symwiener.numeric.interpolation import interpolate
 from symwiener.numeric.sandwich import unit_scale, with_exact_null_space
 from symwiener.system.block import Block
@@ -16,6 +17,7 @@ from symwiener.system.moments import moments_of
 _QUADRATURE_ERROR = 1e-5  # relative information that could be all quadrature error
 _INTERPOLATED = 1e-4  # the error allowed in one sample's information, relative to a typical one
 _DWARFED = 1e6  # v beside e at the output. The information on e's size falls as the fourth power
+_ROWS = 128  # of a table, times the blocks in it, which bounds the memory
 _FINEST = 1e9  # m beside the width of a peak
 
 
@@ -42,15 +44,8 @@ def fisher_information(
     )
     typical = np.sqrt(np.abs(with_gain(middle).diagonal()).mean(0))
     information = np.zeros((len(trend), len(trend)))
-    for block, weight in zip(blocks, weights, strict=True):
-        table = interpolate(
-            lambda m: with_gain(m).reshape(-1, len(m)),
-            block.m,
-            blur,
-            tolerance=_INTERPOLATED,
-            floor=np.outer(typical, typical).ravel(),
-            guide=guide,
-        ).reshape(len(typical), len(typical), -1)
+    tables = _tables(with_gain, blocks, guide, blur, typical)
+    for block, weight, table in zip(blocks, weights, tables, strict=True):
         information += direct @ table[1:, 1:].dot(weight) @ direct.T
         dm, on_m = block.dm - trend[:, None] * (block.m - centre), table[0] * weight
         cross = dm @ on_m[1:].T @ direct.T
@@ -65,6 +60,28 @@ def fisher_information(
         lesser = sum(in_two_moments(system, theta, block)[free] for block in blocks)
         result[free] = with_exact_null_space(result[free], np.asarray(lesser))
     return result
+
+
+def _tables(
+    exact: Callable[[Array], Array],
+    blocks: Sequence[Block],
+    guide: Callable[[Array], Array],
+    blur: float,
+    typical: Array,
+) -> Iterator[Array]:
+    """Each block's information by sample. Several share the integrals that it is drawn through."""
+    floor = np.outer(typical, typical).ravel()
+    for part in slices(len(blocks), max(_ROWS // floor.size, 1)):
+        signals = [block.m for block in blocks[part]]
+        table = interpolate(
+            lambda m: exact(m).reshape(-1, len(m)),
+            np.concatenate(signals),
+            blur,
+            tolerance=_INTERPOLATED,
+            floor=floor,
+            guide=guide,
+        ).reshape(len(typical), len(typical), -1)
+        yield from np.split(table, np.cumsum([len(m) for m in signals[:-1]], dtype=int), 2)
 
 
 def in_two_moments(system: System, theta: Array, block: Block) -> Array:
