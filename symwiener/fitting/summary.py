@@ -9,6 +9,8 @@ from symwiener.display import Table
 from symwiener.fitting.checks.diagnosis import Check
 from symwiener.fitting.checks.verdict import verdict
 from symwiener.fitting.notes import listed
+from symwiener.fitting.plant.table import plant_tables
+from symwiener.fitting.wording import describe
 from symwiener.model.laws import Gaussian
 from symwiener.model.wiener import Wiener
 from symwiener.system.density import has_density
@@ -20,7 +22,7 @@ _SHOWN_CANDIDATES = 5
 
 
 def fit_tables(fit: "Fit") -> list[Table]:
-    tables = [_estimates(fit), _agreement(fit), _checks(fit)]
+    tables = [_estimates(fit), *plant_tables(fit), _agreement(fit), _checks(fit)]
     return [*tables, _candidates(fit)] if fit.candidates else tables
 
 
@@ -114,7 +116,7 @@ def _candidates(fit: "Fit") -> Table:
         f"The best of {len(fit.candidates)} structures",
         ["rank", "behind by", "model"],
         [
-            [rank, f"{one.score - best:.1f}", _source(one.model, 60)]
+            [rank, f"{one.score - best:.1f}", describe(one.model)]
             for rank, one in enumerate(shown, 1)
         ],
         [],

@@ -41,11 +41,12 @@ from sympy import (
 from sympy.codegen.cfunctions import expm1
 
 from symwiener.errors import SymwienerError
-from symwiener.model.sensors import Nonlinearity, deadzone, quantize
+from symwiener.model.sensors import Bend, Nonlinearity, deadzone, quantize
 from symwiener.model.symbols import f, x
 from symwiener.symbolic.normal import Clip
 
 
+@lru_cache(maxsize=256)
 def pointwise(sensor: Expr) -> Expr:
     """The sensor in SymPy's own functions."""
     return sensor.replace(lambda node: isinstance(node, Nonlinearity), _spelled_out)
@@ -54,6 +55,8 @@ def pointwise(sensor: Expr) -> Expr:
 def _spelled_out(block: Nonlinearity) -> Expr:
     """SymPy multiplies out the cases of a Piecewise in another's test, so the outer one clips."""
     z, *settings = block.args
+    if isinstance(block, Bend):
+        return pointwise(block.definition())
     if isinstance(block, quantize) or not z.has(Piecewise):
         return block.definition()
     if isinstance(block, deadzone):
