@@ -182,7 +182,7 @@ _CLOUD = _struct(
 
 _CELL = _struct(
     costs=(float, PROBES),
-    rho=(float, TERMS),  # control points
+    rho=(float, 2 * WIDTH),  # control points
     lo=float,  # in α
     width=float,  # which may be under the rounding of `lo`
     bound=float,  # on the cost, from below

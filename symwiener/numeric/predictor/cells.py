@@ -19,15 +19,18 @@ from symwiener.numeric.predictor.arguments import (
 from symwiener.numeric.predictor.compiler import inlined, kernel
 from symwiener.numeric.predictor.simd import (
     Lanes,
+    lane,
     larger,
     least,
     load,
     magnitude,
     repeated,
     rough_log,
+    shifted,
     sign,
     smaller,
     store,
+    up_to,
 )
 
 NEVER = 1e290  # the cost of what cannot happen
@@ -131,17 +134,16 @@ def probe(work: Struct, rules: Struct, cell: Struct) -> tuple[float, float]:
     return -least(0.0 - high) - least(low), least(sure)
 
 
-@kernel
+@inlined
 def split(cell: Struct, right: Struct, t: float, degree: int) -> None:
     """De Casteljau's algorithm, which leaves the part before `t` in the cell."""
-    rho, other = cell.rho, right.rho
-    other[degree] = rho[degree]
+    low, high = load(cell.rho, 0), load(cell.rho, WIDTH)
     for level in range(1, degree + 1):
-        after = rho[degree]
-        for i in range(degree, level - 1, -1):
-            before = rho[i - 1]
-            rho[i], after = before + t * (after - before), before
-        other[degree - level] = rho[degree]
+        low += up_to(shifted(low, high) - low, degree - level) * t
+        high += up_to(shifted(high, high) - high, degree - level - WIDTH) * t
+        cell.rho[level] = lane(low, 0)
+    store(right.rho, 0, low)
+    store(right.rho, WIDTH, high)
     right.lo, right.width, right.row = cell.lo + t * cell.width, (1 - t) * cell.width, cell.row
     right.ends[0], right.ends[1] = INNER, cell.ends[1]
     cell.width, cell.ends[1] = t * cell.width, INNER
@@ -154,8 +156,8 @@ def keep(cell: Struct, spare: Struct, start: float, share: float, degree: int) -
         split(cell, spare, start, degree)
         cell.lo, cell.width = spare.lo, spare.width
         cell.ends[0], cell.ends[1] = INNER, spare.ends[1]
-        for i in range(degree + 1):
-            cell.rho[i] = spare.rho[i]
+        for i in range(0, 2 * WIDTH, WIDTH):
+            store(cell.rho, i, load(spare.rho, i))
     if share < 1:
         split(cell, spare, share, degree)
 

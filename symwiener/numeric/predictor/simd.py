@@ -35,9 +35,8 @@ class _Model(models.PrimitiveModel):
 _LANES, _DUAL, _REAL = _Vector("Lanes"), _Vector("Dual"), types.float64
 
 
-def _shuffled(builder: Any, x: Any, order: list[int]) -> Any:
-    """The place WIDTH holds a zero."""
-    return builder.shuffle_vector(x, _ZERO, ir.VectorType(ir.IntType(32), WIDTH)(order))
+def _shuffled(builder: Any, x: Any, order: list[int], following: Any = _ZERO) -> Any:
+    return builder.shuffle_vector(x, following, ir.VectorType(ir.IntType(32), WIDTH)(order))
 
 
 def _first(builder: Any, x: Any) -> Any:
@@ -128,13 +127,28 @@ def lane(builder: Any, x: Any, index: Any) -> Any:
     return builder.extract_element(x, index)
 
 
+def _places_where(builder: Any, relation: str, index: Any) -> Any:
+    every = _VECTOR([float(place) for place in range(WIDTH)])
+    bound = _repeated(builder, builder.sitofp(index, ir.DoubleType()))
+    return builder.fcmp_ordered(relation, every, bound)
+
+
 @_instruction(_DUAL, _REAL, types.int64)
 def in_lane(builder: Any, x: Any, index: Any) -> Any:
     """Zero in every other."""
-    places = builder.sitofp(index, ir.DoubleType())
-    every = _VECTOR([float(place) for place in range(WIDTH)])
-    is_here = builder.fcmp_ordered("==", _repeated(builder, places), every)
-    return builder.select(is_here, _repeated(builder, x), _ZERO)
+    return builder.select(_places_where(builder, "==", index), _repeated(builder, x), _ZERO)
+
+
+@_instruction(_LANES, _LANES, types.int64)
+def up_to(builder: Any, x: Any, index: Any) -> Any:
+    """Zero in the lanes after this one."""
+    return builder.select(_places_where(builder, "<=", index), x, _ZERO)
+
+
+@_instruction(_LANES, _LANES, _LANES)
+def shifted(builder: Any, x: Any, following: Any) -> Any:
+    """Each lane takes the next one's number."""
+    return _shuffled(builder, x, list(range(1, WIDTH + 1)), following)
 
 
 @_instruction(types.boolean, _DUAL)

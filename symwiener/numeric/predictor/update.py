@@ -164,16 +164,17 @@ def _merge(belief: Mixture, own: Beliefs, work: Struct, scale: Dual) -> None:
 @kernel
 def _measure_spacing(belief: Mixture, work: Struct) -> None:
     """The coarseness in v and in f. That in f is negative if the nodes lie on a flat."""
-    nodes, flat = work.nodes, 0.0
-    for axis in range(2):
-        places = work.sensed if axis else nodes.dual_alpha
-        mean = square = spacing = flat = 0.0
-        for j in range(nodes.count):
-            weight, place = belief.weights[j, 0], places[j, 0] - places[nodes.count // 2, 0]
-            gap = work.spacing[j] if axis else work.weight[j] * (work.kind[j] == INNER)
-            mean, square = mean + weight * place, square + weight * place * place
-            spacing, flat = spacing + weight * gap * gap, flat + weight * (gap == 0)
-        belief.coarseness[axis] = spacing / (max(square - mean * mean, spacing) + 1e-300)
+    nodes, middle = work.nodes, work.nodes.count // 2
+    mean_v = square_v = gaps_v = mean_f = square_f = gaps_f = flat = 0.0
+    for j in range(nodes.count):
+        weight, gap_v, gap_f = belief.weights[j, 0], work.weight[j], work.spacing[j]
+        v, f = nodes.alpha[j] - nodes.alpha[middle], work.sensed[j, 0] - work.sensed[middle, 0]
+        mean_v, square_v = mean_v + weight * v, square_v + weight * v * v
+        mean_f, square_f = mean_f + weight * f, square_f + weight * f * f
+        gaps_v += weight * gap_v * gap_v * (work.kind[j] == INNER)
+        gaps_f, flat = gaps_f + weight * gap_f * gap_f, flat + weight * (gap_f == 0)
+    belief.coarseness[0] = gaps_v / (max(square_v - mean_v * mean_v, gaps_v) + 1e-300)
+    belief.coarseness[1] = gaps_f / (max(square_f - mean_f * mean_f, gaps_f) + 1e-300)
     if flat > 0.5:
         belief.coarseness[1] = -1
 
