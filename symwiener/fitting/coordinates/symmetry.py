@@ -9,6 +9,7 @@ from sympy import S
 from symwiener.fitting.coordinates.frame import Coordinates
 from symwiener.forms.compile import Compiled
 from symwiener.numeric.arrays import Array, at_trial_points
+from symwiener.numeric.linear_fit import regress
 from symwiener.symbolic.calculus import taylor_coefficients
 from symwiener.system.compiled import System, probe
 from symwiener.system.problem import Problem
@@ -80,7 +81,9 @@ def _negating(system: System) -> Array | None:
         i for i in range(system.size) if table[1 + i].any() and not table[1 + i, taps:-1].any()
     ]
     offsets = [index for index in gains if table[1 + index, -1]]
-    for flipped in (gains, *([index, *offsets] for index in gains)):
+    scaling = regress(table[1:], (table[0] - negated) / 2)[0]  # which leaves a zero's own alone
+    factors = np.flatnonzero(np.isclose(scaling, theta, 1e-6, 0)).tolist()
+    for flipped in (gains, factors, *([index, *offsets] for index in gains)):
         signs = np.ones(system.size)
         signs[flipped] = -1
         if flipped and np.allclose(

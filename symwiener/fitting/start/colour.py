@@ -6,6 +6,7 @@ import numpy as np
 
 from symwiener.criteria.filtered import FilteredLikelihood
 from symwiener.fitting.coordinates.space import Space
+from symwiener.fitting.start.time_scales import in_shift, likeliest_time_scales
 from symwiener.numeric.arrays import Array
 from symwiener.system.predictor import predictor_of
 from symwiener.system.problem import Problem
@@ -37,8 +38,9 @@ def with_colours(problem: Problem, space: Space, point: Array, given: Mapping[in
             moved[row] *= 1.0 if np.isnan(ratio) else ratio
         return space.clip(moved)
 
-    best, noises = point[:size], [int(row not in system.in_v) for row in system.variances]
-    for index in system.colours:
+    best = likeliest_time_scales(space, point[:size], given, criterion.cost)
+    noises = [int(row not in system.in_v) for row in system.variances]
+    for index in in_shift(system):
         # With its variance known, the moments have found the size of a pole, but not its sign.
         values = (*_TRIALS, best[index], -best[index]) if _is_seen(problem, index) else _TRIALS
         tried, before = [given[index]] if index in given else values, powers(best)
