@@ -1,6 +1,7 @@
 """The exact likelihood when the noise has memory, so that each sample depends on its past."""
 
 from collections.abc import Iterator, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from symwiener.numeric.arrays import Array
 from symwiener.numeric.sandwich import Spread
 from symwiener.numeric.solver import Evaluation
 from symwiener.system.innovations import innovations
-from symwiener.system.predictor import FreeResponse, along
+from symwiener.system.predictor import FreeResponse, along, depth_for_fitting
 from symwiener.system.problem import Problem
+
+# A fit's last descent sets out from the last point of the one before it, and a pass is dear.
+_LAST = WeakKeyDictionary[Problem, tuple[object, Evaluation]]()
 
 
 class FilteredLikelihood:
@@ -24,6 +28,12 @@ class FilteredLikelihood:
 
     def __call__(self, point: Array) -> Evaluation:
         """The outer product of the scores serves as the information."""
+        key, last = (self._whole(point).tobytes(), self._free), _LAST.get(self.problem)
+        if not last or last[0] != key:
+            last = _LAST[self.problem] = key, self._evaluate(point)
+        return last[1]
+
+    def _evaluate(self, point: Array) -> Evaluation:
         total, information = np.zeros(1 + self.size), np.zeros((self.size, self.size))
         for rows in self._log_densities(point, scores=True):
             scores = tamed(rows[0], rows[1:])
@@ -52,7 +62,8 @@ class FilteredLikelihood:
         return ()
 
     def _log_densities(self, point: Array, *, scores: bool) -> Iterator[Array]:
-        parts = along(self.problem, self._whole(point), self._free, scores=scores)
+        whole, depth = self._whole(point), depth_for_fitting(self.problem.n)
+        parts = along(self.problem, whole, self._free, scores=scores, depth=depth)
         if (count := len(self.problem.windows)) > 1:
             parts = track(parts, count, "Fitting")
         return (part.log_density for part in parts)

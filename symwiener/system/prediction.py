@@ -92,10 +92,14 @@ def signal_after(
         raise SymwienerError(f"y0 has {len(y0)} samples, but u has only {len(u)}. Give fewer.")
     dynamics, m = system.dynamics, system.driven(theta, u, np.array(operating.input_means))
     parts = [_past_responses(path, theta, u.clock) for path in dynamics.paths]
-    if dynamics.integrators:  # whose level may be anywhere, even far from where the record was
-        reach = np.nanmax(np.abs(np.append(y0, m[0]))) / (operating.signal_std or 1.0)
+    # The level of an integrator or a drift may be anywhere, even far from where the record was.
+    reach = np.nanmax(np.abs(np.append(y0, m[0]))) / (operating.signal_std or 1.0)
+    if dynamics.integrators:
         trends = dynamics.modes(theta, u.clock, 0, dynamics.integrators)
         parts.append(trends * _UNBOUNDED * max(reach, 1.0))
+    own = slice(sum(map(len, parts)))  # the filter follows a drift, so that is left out of m
+    if system.drifts and not dynamics.integrators:
+        parts.append(np.ones((1, len(y0))) * _UNBOUNDED * max(reach, 1.0))
     length = max(part.shape[1] for part in parts)
     modes = np.vstack([np.pad(part, ((0, 0), (0, length - part.shape[1]))) for part in parts])
     modes *= 2 * operating.signal_std
@@ -105,12 +109,14 @@ def signal_after(
     precision = np.eye(len(modes))
     if len(measured):
         state = likeliest_state(system, theta, m[measured], modes[:, measured], y0[measured])
-        m[: modes.shape[1]] += state @ modes
+        z = m[measured] + state @ modes[:, measured]
+        m[: modes.shape[1]] += state[own] @ modes[own]
         moments = moments_of(system)
-        gradient = modes[:, measured] * moments.mean_jet(m[measured], *theta)[1]
-        variance = moments.values(m[measured], *theta)[1] + 1e-12 * np.mean(y0[measured] ** 2)
+        gradient = modes[:, measured] * moments.mean_jet(z, *theta)[1]
+        variance = moments.values(z, *theta)[1] + 1e-12 * np.mean(y0[measured] ** 2)
         precision += np.nan_to_num(gradient / (variance + 1e-300)) @ gradient.T
-    doubt = np.sqrt(np.abs((modes * np.linalg.lstsq(precision, modes, 1e-15)[0]).sum(0)))
+    spread = np.linalg.lstsq(precision, np.eye(len(modes)), 1e-15)[0][own, own]
+    doubt = np.sqrt(np.abs((modes[own] * spread.dot(modes[own])).sum(0)))
     return Drive(m, doubt)
 
 

@@ -26,15 +26,36 @@ class NoiseFilter:
         self.size = max(len(taps), len(feedback), 1)
         taps, feedback = (one + [sp.S.Zero] * (self.size - len(one)) for one in (taps, feedback))
         self._table = Coefficients(symbols, (law.var, *taps, *feedback))
+        self._own = [
+            k for k, s in enumerate(symbols) if any(e.has(s) for e in self._table.expressions)
+        ]
+        self._count, self._at = len(symbols), lru_cache(maxsize=4)(self._matrices)
 
     def __call__(self, theta: Array) -> Array:
         """F, Q = var·bbᵀ and the covariance at the start, each with a row for ∂/∂θ below it."""
+        return self._at(*theta[self._own].tolist())
+
+    def aged(self, theta: Array, age: float) -> Array:
+        """The same, where a drift has already run for so many samples."""
+        matrices = self(theta)
+        if self._drifts and age:
+            matrices = matrices.copy()
+            matrices[2, :, 0, 0] *= 1 + age
+        return matrices
+
+    def poles(self, theta: Array) -> np.ndarray:
+        return np.linalg.eigvals(self(theta)[0, 0])
+
+    def _matrices(self, *values: float) -> Array:
+        theta = np.zeros(self._count)
+        theta[self._own] = values
         table, size = self._table(theta), self.size
         var, b = table[:, 0], table[:, 1 : 1 + size]
         transition = companion(table[:, 1 + size :])
         disturbance = var[:, None, None] * np.outer(b[0], b[0])
         disturbance[1:] += var[0] * _with_transpose(b[1:, :, None] * b[0])
-        matrices = np.array([transition, disturbance, _stationary(transition, disturbance)])
+        initial = _stationary(transition, disturbance) if transition.any() else disturbance
+        matrices = np.array([transition, disturbance, initial])
         if not self._drifts:
             return matrices
         # The sum is a new first state, and white increments need no state of their own.
@@ -69,8 +90,9 @@ def side_by_side(blocks: Sequence[Array]) -> Array:
 def _stationary(transition: Array, disturbance: Array) -> Array:
     """P = F P Fᵀ + Q, and its derivatives, which solve the same equation."""
     f, size = transition[0], transition.shape[-1]
+    pairs = (f[:, None, :, None] * f[:, None]).reshape(size * size, -1)  # Kronecker's product
     try:
-        inverse = np.linalg.inv(np.eye(size * size) - np.kron(f, f))
+        inverse = np.linalg.inv(np.eye(size * size) - pairs)
     except np.linalg.LinAlgError:
         raise SymwienerError(
             "A noise filter is unstable: a pole lies on the unit circle."
