@@ -274,7 +274,7 @@ class Search:
             self._try(self.moves.as_it_is(one, one.structure._replace(has_v=True)))
         power = np.nanmean(leader.errors**2)
         for family, guess in self._guesses(leader, stepped):
-            # Steps that are lost in the errors would not change the mean, and are dear to integrate.
+            # Steps that are lost in the errors leave the mean as it is, and are dear to integrate.
             step = guess.values.get("step", guess.step) if family == Quantiser() else math.inf
             if step**2 > power or len(self.families) == 1:
                 self._with_sensor(leader, family, guess, has_v=True)
