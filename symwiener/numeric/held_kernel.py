@@ -1,7 +1,7 @@
 """The loop over time stamps behind `HeldResponse`. A state is w, w′, …, and then the held u."""
 
 from symwiener.numeric.arrays import EPSILON, Array, Indices
-from symwiener.numeric.predictor.compiler import entry_point, inlined
+from symwiener.numeric.compiler import entry_point, inlined
 
 
 @inlined

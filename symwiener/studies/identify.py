@@ -91,7 +91,7 @@ def identify(
             fit = with_noise_model(fit, record.of_inputs(inputs), workers)
     fit = replace(
         fit,
-        faults=(*glitches, *fit.faults, *report.faults(fit, families)),
+        faults=(*glitches, *report.faults(winner, fit)),
         notes=(*fit.notes, *report.notes(search, winner, fit, stop)),
         candidates=report.candidates(search, ranked, fit),
     )

@@ -5,7 +5,7 @@ import numpy as np
 from numba.core import event
 
 import symwiener as sw
-from symwiener.numeric.predictor.compiler import entry_point
+from symwiener.numeric.compiler import entry_point
 
 
 def test_a_kernel_that_cannot_be_cached_still_runs_and_says_so_once(capsys):

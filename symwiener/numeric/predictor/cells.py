@@ -7,6 +7,7 @@ A *cost* is minus the log of the integrand, from its greatest possible value.
 
 import math
 
+from symwiener.numeric.compiler import inlined, kernel
 from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import (
     GAUSSIAN,
@@ -16,7 +17,6 @@ from symwiener.numeric.predictor.arguments import (
     WIDTH,
     Struct,
 )
-from symwiener.numeric.predictor.compiler import inlined, kernel
 from symwiener.numeric.predictor.simd import (
     Lanes,
     lane,

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from symwiener.numeric.compiler import entry_point, inlined, kernel, source_digest
 from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import (
     GAUSSIAN,
@@ -19,7 +21,6 @@ from symwiener.numeric.predictor.arguments import (
     StateSpace,
     Struct,
 )
-from symwiener.numeric.predictor.compiler import entry_point, inlined, kernel, source_digest
 from symwiener.numeric.predictor.integral import SIGMA, M, Y, column, log, reciprocal, set_column
 from symwiener.numeric.predictor.mixture import (
     COUNT,
@@ -188,4 +189,4 @@ def _compiled(digest: str) -> Callable[..., None]:
     return entry_point(run)
 
 
-run = _compiled(source_digest())
+run = _compiled(source_digest(Path(__file__).parent))

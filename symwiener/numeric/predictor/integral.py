@@ -7,10 +7,10 @@ cloud, it is the posterior at a node.
 import math
 
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.compiler import inlined
 from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import WIDTH, Struct
 from symwiener.numeric.predictor.cells import cost, pull
-from symwiener.numeric.predictor.compiler import inlined
 from symwiener.numeric.predictor.simd import (
     Dual,
     Lanes,

@@ -3,8 +3,8 @@
 import math
 
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.compiler import inlined, kernel
 from symwiener.numeric.predictor.arguments import Mixture, StateSpace
-from symwiener.numeric.predictor.compiler import inlined, kernel
 from symwiener.numeric.predictor.integral import reciprocal
 from symwiener.numeric.predictor.simd import Dual, constant, duals, is_zero
 

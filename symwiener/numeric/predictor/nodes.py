@@ -3,6 +3,7 @@
 import math
 
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.compiler import inlined, kernel
 from symwiener.numeric.laws import UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import (
     BINARY,
@@ -27,7 +28,6 @@ from symwiener.numeric.predictor.cells import (
     keep,
     thinness,
 )
-from symwiener.numeric.predictor.compiler import inlined, kernel
 from symwiener.numeric.predictor.integral import SIGMA, TAU, TILT, M, Y, reciprocal, set_terms
 from symwiener.numeric.predictor.search import ceiling, piece_at, search, want
 from symwiener.numeric.predictor.simd import (

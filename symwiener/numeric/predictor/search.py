@@ -7,6 +7,7 @@ short, smooth and tame, and any cell that provably holds under exp(-depth) of th
 import math
 
 from symwiener.numeric.arrays import Array
+from symwiener.numeric.compiler import inlined, kernel
 from symwiener.numeric.laws import LAPLACE_SCALE, UNIFORM_EDGE
 from symwiener.numeric.predictor.arguments import (
     GAUSSIAN,
@@ -34,7 +35,6 @@ from symwiener.numeric.predictor.cells import (
     tangent_cost,
     thinness,
 )
-from symwiener.numeric.predictor.compiler import inlined, kernel
 from symwiener.numeric.predictor.simd import least, load, repeated, smaller, square_root, store
 
 _LONGEST = 60.0  # deviations in a cell at its steepest, so that its probes are at most four apart

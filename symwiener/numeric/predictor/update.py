@@ -7,6 +7,7 @@ whole state. Otherwise it keeps the mean of the rest at each node, and its overa
 
 import math
 
+from symwiener.numeric.compiler import inlined, kernel
 from symwiener.numeric.predictor.arguments import (
     GAUSSIAN,
     Beliefs,
@@ -16,7 +17,6 @@ from symwiener.numeric.predictor.arguments import (
     Struct,
 )
 from symwiener.numeric.predictor.cells import INNER, NEVER
-from symwiener.numeric.predictor.compiler import inlined, kernel
 from symwiener.numeric.predictor.integral import (
     SIGMA,
     TAU,

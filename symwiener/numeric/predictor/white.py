@@ -6,6 +6,7 @@ the samples in one box of the plane share them.
 
 import math
 
+from symwiener.numeric.compiler import kernel
 from symwiener.numeric.predictor.arguments import (
     GAUSSIAN,
     Piecewise,
@@ -14,7 +15,6 @@ from symwiener.numeric.predictor.arguments import (
     StateSpace,
     Struct,
 )
-from symwiener.numeric.predictor.compiler import kernel
 from symwiener.numeric.predictor.integral import (
     SIGMA,
     TAU,

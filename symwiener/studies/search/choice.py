@@ -32,10 +32,16 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
     linear = next((one for one, _ in scored if _is_plain(one)), None)
     must_hold = linear if Linear() in search.families else None
 
+    spoilt = set()
+
     def may_win(one: Trial) -> bool:
         if one.structure.has_v and simulation_error(one) > limit:
+            spoilt.add(one.structure.family)
+        if one.structure.has_v and one.structure.family in spoilt:
             return False
-        return _is_plain(one) or not must_hold or judge.holds(one.merit, must_hold.merit)
+        # What must hold is the simulation, which least squares measures best.
+        twin = search.trials.get(one.structure._replace(has_v=False), one)
+        return _is_plain(one) or not must_hold or judge.holds(twin.merit, must_hold.merit)
 
     best = list(islice((pair for pair in scored if may_win(pair[0])), _CONTENDERS)) or scored[:1]
     return best + [pair for pair in scored if pair[0] is linear and pair[1] > best[-1][1]]

@@ -117,7 +117,11 @@ class Search:
             # A structure that leans on a few samples is optimistic whatever the errors are.
             inflations = sorted(max(one.colour, one.merit.optimism) for one in closest)
             inflation = inflations[len(inflations) // 4]
-            self._judges[has_v] = Judge.of(self._measured.sum(), inflation)
+            judge = Judge.of(self._measured.sum(), inflation)
+            # The likelihood allows for uneven errors, so it can only hold more evidence.
+            if trials[0].structure.has_v and self._of_kind(False):
+                judge = max(judge, self.judge(has_v=False))
+            self._judges[has_v] = judge
         return self._judges[has_v]
 
     def ranked(self, has_v: bool | None = None) -> list[Trial]:
@@ -137,7 +141,7 @@ class Search:
         inputs = () if self.scope.given else self._moving
         for _ in range(_ROUNDS):
             before = self.best(has_v)
-            if bends:
+            if bends and self._is_new("sensors", before):
                 self._sweep(before)
             for number in inputs:
                 if not self.best(has_v).structure.branches[number]:
@@ -148,6 +152,8 @@ class Search:
             self._other_start(self.best(has_v))
             for number in inputs if self.best(has_v) is before and not has_v else ():
                 self._afresh(self.best(has_v), number)
+            if bends and self.best(has_v) is before:
+                self._sweep(before)
             if self.best(has_v) is before:
                 return
 
@@ -227,7 +233,7 @@ class Search:
 
     def _sweep(self, leader: Trial) -> None:
         """The rigid sensors whose guesses are closest, and flexible ones while they gain."""
-        if not self._is_new("sensors", leader):
+        if not self._is_new(leader.structure._replace(family=Linear()), leader):
             return
         smooth = [one for one in self.families if not isinstance(one, STEPPED)]
         wanted: list[Family] = (
@@ -276,11 +282,16 @@ class Search:
         for family, guess in self._guesses(leader, stepped):
             # Steps that are lost in the errors leave the mean as it is, and are dear to integrate.
             step = guess.values.get("step", guess.step) if family == Quantiser() else math.inf
+            is_exact = family == Quantiser() and guess.var_e == 0
+            if is_exact and leader.structure.family == Linear() and step**2 / 12 > power / 2:
+                self.families = stepped = [Quantiser()]  # its rounding is most of the errors
             if step**2 > power or len(self.families) == 1:
                 self._with_sensor(leader, family, guess, has_v=True)
         best = self.ranked(True if stepped == self.families else None)[:1]
-        if best and best[0].structure.has_v and not isinstance(best[0].structure.family, Spline):
-            self.climb(has_v=True, bends=False)
+        for one in (one for one in best if one.structure.has_v):
+            # A spline is too dear to try behind other dynamics, and an exact fit cannot gain.
+            if not isinstance(one.structure.family, Spline) and not one.misses_none:
+                self.climb(has_v=True, bends=False)
 
     def _shows_sensor(self, trial: Trial) -> bool:
         """Any sensor is a straight line through two levels of m. And after one step, a curve in y

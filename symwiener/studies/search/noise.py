@@ -47,8 +47,9 @@ def with_noise_model(plain: Fit, record: Record, workers: Workers) -> Fit:
     is_exact = training.training.rmse < 10 * RESOLUTION * record.output_scale
     if is_exact or model.e.var == 0 or (arma := _arma(training)) is None:
         return plain
-    starts = [(model.replace(var_v=0, e=arma.e), plain.params | arma.values)]
-    if model.v.var != 0:
+    var_v = 0 if model.v.var.free_symbols else model.v.var  # a number sets the scale of a relay
+    starts = [(model.replace(var_v=var_v, e=arma.e), plain.params | arma.values)]
+    if model.v.var.free_symbols:
         v = Gaussian(filter="1/(1 - ar1/q)")
         starts.append((model.replace(v=v, var_e=None), plain.params | {"ar1": 0.6}))
     job = partial(_joint, record, plain.initial)
@@ -71,7 +72,7 @@ def _joint(record: Record, initial: str, start: Start) -> Fit | None:
 
 def _apart(plain: Fit, record: Record) -> list[Fit]:
     """The simulation fit beside a regression of its errors. Each part keeps its own intervals."""
-    if plain.model.v.var != 0:
+    if plain.model.v.var.free_symbols:
         plain = refit(plain.model.replace(var_v=0), record, plain.params, plain.initial)
     training, kept = plain.training, len(plain.params) - 1  # all but σe, which is last
     if (arma := _arma(training)) is None:

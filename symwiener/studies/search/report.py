@@ -8,14 +8,13 @@ from symwiener.fitting.result import Fit
 from symwiener.fitting.storage import Candidate
 from symwiener.fitting.wording import describe
 from symwiener.studies.search.climb import Search
-from symwiener.studies.search.families import Family, Switch
+from symwiener.studies.search.families import Switch
 from symwiener.studies.search.trial import Trial
 from symwiener.studies.search.winner import written
 
-_NO_MISS = 1e-3  # of the spread of y
 _SEPARATED = (
     "y takes two values and the model misses none of them, as a whole range of parameters would. "
-    "A longer record narrows that range."
+    "The intervals show that range, and a longer record narrows it."
 )
 
 
@@ -29,10 +28,10 @@ def candidates(
     return tuple(map(Candidate._make, scores.items()))
 
 
-def faults(fit: Fit, families: Sequence[Family]) -> list[str]:
-    scale = fit.training.problem.record.output_scale
-    is_separated = isinstance(families[0], Switch) and fit.training.training.rmse < _NO_MISS * scale
-    return [_SEPARATED] * is_separated
+def faults(winner: Trial, fit: Fit) -> tuple[str, ...]:
+    """An error that no small change moves looks unidentifiable, but has its profile."""
+    is_separated = isinstance(winner.structure.family, Switch) and winner.misses_none
+    return (_SEPARATED,) if is_separated else fit.faults
 
 
 def notes(search: Search, winner: Trial, fit: Fit, stop: str) -> list[str]:

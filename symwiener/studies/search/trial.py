@@ -30,7 +30,7 @@ _TOLERANCE = 0.4  # standard errors
 _OPTIMISM = 3  # times the fall in cost that the last step made, or the next promises
 _DEVIATE = 2.0
 _LASTING = 4  # parameters: two to follow a drift in the record, and as many for where it leads
-_STATES = 16  # that are left out and fitted again like parameters; more only follow those
+_STATES = 16  # that least squares refits with the parameters; others only follow those
 _SUPPORT = 5  # samples that a corner needs on each side
 
 
@@ -73,6 +73,11 @@ class Trial:
         return colour(self.errors[times], self.m[times])
 
     @property
+    def misses_none(self) -> bool:
+        """As a stepped sensor can, if there is no noise."""
+        return not np.nanmax(np.abs(self.errors[self.problem.times()])) > 0
+
+    @property
     def shows_v(self) -> bool:
         """Whether the errors are larger where the sensor is steeper."""
         times = self.problem.times()
@@ -95,7 +100,7 @@ class Trial:
     def merit(self) -> Merit:
         problem, system, record = self.problem, self.problem.system, self.problem.record
         free = [k for k, name in enumerate(system.names) if name not in self.guess.held]
-        parts, are_few = [], problem.states <= _STATES
+        parts, are_few = [], problem.states <= _STATES and not self.structure.has_v
         count, free = len(free), free + list(range(system.size, problem.size)) * are_few
         for block in problem.blocks(self.point):
             block = _with_states(problem, block) if are_few else following(block, self.evaluation)

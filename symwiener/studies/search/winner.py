@@ -12,7 +12,7 @@ from symwiener.fitting.fit import Fitter
 from symwiener.fitting.intervals.profile import Profiler
 from symwiener.fitting.result import Fit
 from symwiener.model.wiener import Wiener
-from symwiener.studies.search.families import OWN, Polynomial
+from symwiener.studies.search.families import OWN, Polynomial, Switch
 from symwiener.studies.search.ranking import RESOLUTION
 from symwiener.studies.search.structure import BALANCE, OFFSET, Scope, model_of
 from symwiener.studies.search.trial import Trial
@@ -27,8 +27,16 @@ def written(scope: Scope, trial: Trial) -> tuple[Wiener, dict[str, float]]:
     """The model and its values, with the user's own names and with numbers for what was held."""
     guess, values, system = trial.guess, trial.values, trial.problem.system
     var_v, var_e = (guess.var_v, guess.var_e) if trial.structure.has_v else (0, None)
+    if is_separated := isinstance(trial.structure.family, Switch) and trial.misses_none:
+        var_v, var_e = 0, None
     model = model_of(scope, trial.structure.branches, guess.text, var_v, var_e)
-    values |= {f"sigma_{k}": values[f"var_{k}"] ** 0.5 for k in "ve" if f"var_{k}" in values}
+    if is_separated:  # with no v, only a tap can set the scale
+        taps = [system.names[index] for index in system.indices_in(system.dynamics.taps)]
+        largest = max(taps, key=lambda name: abs(values[name]))
+        values |= {k: values[k] / abs(values[largest]) for k in (*taps, OFFSET.name) if k in values}
+        model = model.subs({largest: round(values[largest])})
+    elif not trial.misses_none:
+        values |= {f"sigma_{k}": values[f"var_{k}"] ** 0.5 for k in "ve" if f"var_{k}" in values}
     if OFFSET.name in values:
         values[OFFSET.name] += system.dynamics.gains(trial.theta)[0].dot(trial.problem.record.rest)
     own = {name: name.removeprefix(OWN) for name in model.parameters if name.startswith(OWN)}
@@ -52,7 +60,7 @@ def first_sound(
     for place, trial in enumerate(trials):
         with suppress(FitError):
             fits[place] = fit = _fitted(scope, trial, record, price)
-            if fit.converged and np.isfinite(fit.spread.cov).all():
+            if fit.converged and (np.isfinite(fit.spread.cov).all() or trial.misses_none):
                 return place, fit
             if len(fits) == _ATTEMPTS:
                 break
@@ -76,7 +84,12 @@ def _fitted(scope: Scope, trial: Trial, record: Record, price: float) -> Fit:
         optional += [f"c{power}" for power in range(2, family.degree)]
     if spare := _spare_terms(fit, optional, price):
         lean = refit(fit.model.subs(spare), record, fit.params, initial)
-        return lean if len(lean.faults) <= len(fit.faults) else fit
+        # Wald's statistic fails where the criterion is far from quadratic.
+        is_exact = lean.training.training.rmse < RESOLUTION * record.output_scale
+        if len(lean.faults) <= len(fit.faults) and (
+            is_exact or lean.diagnosis.bic < fit.diagnosis.bic
+        ):
+            return lean
     return fit
 
 

@@ -46,9 +46,9 @@ def entry_point(function: Callable[..., None]) -> Callable[..., None]:
     return call
 
 
-def source_digest() -> str:
+def source_digest(folder: Path) -> str:
     """Numba's cache watches the entry point's own file, and not those of the kernels it calls."""
-    files = sorted(Path(__file__).parent.glob("*.py"))
+    files = sorted(folder.glob("*.py"))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
@@ -57,7 +57,7 @@ class _Notice(event.Listener):
 
     def on_start(self, event: Any) -> None:
         if not self.is_given:
-            print("symwiener: compiling the likelihood, to be kept on disk.", file=sys.stderr)
+            print("symwiener: compiling a kernel, to be kept on disk.", file=sys.stderr)
         self.is_given = True
 
     def on_end(self, event: Any) -> None:
