@@ -17,13 +17,14 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import at_trial_points
 from symwiener.studies.parallel import Workers
 from symwiener.studies.search import report
-from symwiener.studies.search.choice import contenders
-from symwiener.studies.search.climb import OutOfTime, Search
-from symwiener.studies.search.families import FAMILIES, Switch, families_named, own_names
+from symwiener.studies.search.choice import UNSURE, contenders
+from symwiener.studies.search.climb import Search
+from symwiener.studies.search.families import FAMILIES, Linear, Switch, families_named, own_names
 from symwiener.studies.search.moves import Moves
 from symwiener.studies.search.noise import with_noise_model
+from symwiener.studies.search.standings import OutOfTime
 from symwiener.studies.search.structure import MAX_DELAY, MAX_POLES, OFFSET, Scope
-from symwiener.studies.search.winner import NOTHING_FITS, first_sound
+from symwiener.studies.search.winner import NOTHING_FITS, first_sound, is_separated
 from symwiener.system.compiled import system_of
 from symwiener.system.record import Record, held_out_record
 from symwiener.system.simulation import count
@@ -32,6 +33,8 @@ SEARCH_SAMPLES = 4000
 MIN_SAMPLES = 30
 _GROWTH = 8  # times as many samples settle the orders
 _GLITCHES = 4
+_INTERRUPTED = "was interrupted"
+_PROCESS_ORDER = 3  # up to which a plant is read by its time constants
 _LONGEST_DELAY = 480  # which leaves room for the taps within the limit of a model
 _SHARE = 0.8  # of the budget, which leaves the rest for the winner's own fit
 
@@ -52,8 +55,9 @@ def identify(
 ) -> Fit:
     """Search the dynamics, the actuators, the sensor and the noise, and return the fit of the best.
 
-    `u`, `y`, `dt` and `t` are as for `fit`. Uneven stamps give a model in s. `sensors` lists the
-    sensors or families to try, `dynamics` keeps those as given, and `max_delay` counts samples.
+    `u`, `y`, `dt` and `t` are as for `fit`. Uneven stamps give a model in s, and so does any
+    known time if a plant of low order is as good there. `sensors` lists the sensors or families
+    to try, `dynamics` keeps those as given, and `max_delay` counts samples.
     After about `seconds`, or on Ctrl-C, the best model so far is returned. The fit's `candidates`
     rank the runners-up. `validation` is held out: it is scored, and has no say in the choice.
     `workers` is a count of processes or a Dask `Client`, for the fits of the noise.
@@ -82,11 +86,13 @@ def identify(
         families = [family for group in FAMILIES.values() for family in group]
     deadline = began + _SHARE * (seconds or math.inf)
     search, stop = _searched(scope, record, families, deadline)
-    ranked = contenders(search)
+    if record.clock.dt and not (stop or given or scope.is_continuous):
+        search, stop = _in_seconds(search, record)
+    scope, ranked = search.scope, contenders(search)
     place, fit = first_sound(scope, [one for one, _ in ranked], record, search.judge().price)
     winner, ranked = ranked[place][0], ranked[place:]
     inputs = scope.inputs_of(winner.structure)
-    if not stop and time.monotonic() < deadline:
+    if not stop and time.monotonic() < deadline and not is_separated(winner, fit):
         with suppress(KeyboardInterrupt):
             fit = with_noise_model(fit, record.of_inputs(inputs), workers)
     fit = replace(
@@ -116,10 +122,33 @@ def _searched(scope: Scope, record: Record, families: Any, deadline: float) -> t
     except KeyboardInterrupt:
         if not search.trials:
             raise
-        stop = "was interrupted"
+        stop = _INTERRUPTED
     if not search.trials:
         raise FitError(NOTHING_FITS)
     return search, stop
+
+
+def _in_seconds(sampled: Search, record: Record) -> tuple[Search, str]:
+    """The search in s, if a winner of low order is as good there.
+
+    In q its dead time is a whole number of samples, and its time constants take up the rest, so
+    their intervals would be too narrow.
+    """
+    winner = contenders(sampled)[0][0]
+    branches = list(filter(None, winner.structure.branches))
+    order = max(one.poles + one.integrates for one in branches)
+    if not 0 < order <= _PROCESS_ORDER:
+        return sampled, ""
+    scope = replace(sampled.scope, is_continuous=True, max_order=order)
+    families = [one for one in sampled.families if one in (Linear(), winner.structure.family)]
+    try:
+        search, stop = _searched(scope, record, families, sampled.deadline)
+    except (FitError, KeyboardInterrupt) as error:
+        return sampled, _INTERRUPTED * isinstance(error, KeyboardInterrupt)
+    judge = sampled.judge()
+    allowance = UNSURE + judge.price * len(branches)  # whole delays were chosen, but cost nothing
+    gap = judge.score(contenders(search)[0][0].merit) - judge.score(winner.merit)
+    return search if gap < allowance else sampled, stop
 
 
 def _given(dynamics: Any) -> Wiener:

@@ -12,8 +12,7 @@ from symwiener.system.prediction import conditional_mean
 
 _WORST_RMSE = 1.1  # of a candidate's simulation, relative to that of the best without v
 _CONTENDERS = 8
-_COLOURED = 2.0  # times the power of white errors
-_NAMED = 4.0  # in score: a gap that the data cannot be sure of goes to the sensor that has a name
+UNSURE = 4.0  # in score: a gap that the data cannot be sure of goes to the model that reads best
 
 
 def contenders(search: Search) -> list[tuple[Trial, float]]:
@@ -21,7 +20,7 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
     judge = search.judge()
     wanted = [one for one in search.trials.values() if one.structure.family in search.families]
     scored = [
-        (one, judge.score(one.merit) + _NAMED * isinstance(one.structure.family, FLEXIBLE))
+        (one, judge.score(one.merit) + UNSURE * isinstance(one.structure.family, FLEXIBLE))
         for one in wanted or search.trials.values()
     ]
     scored.sort(key=lambda pair: pair[1])
@@ -32,6 +31,7 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
     linear = next((one for one, _ in scored if _is_plain(one)), None)
     must_hold = linear if Linear() in search.families else None
 
+    stable = next((one for one, _ in scored if not (one.structure.has_v or one.may_drift)), None)
     spoilt = set()
 
     def may_win(one: Trial) -> bool:
@@ -41,16 +41,15 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
             return False
         # What must hold is the simulation, which least squares measures best.
         twin = search.trials.get(one.structure._replace(has_v=False), one)
-        return _is_plain(one) or not must_hold or judge.holds(twin.merit, must_hold.merit)
+        rivals = (None if _is_plain(one) else must_hold, stable if one.may_drift else None)
+        return all(judge.holds(twin.merit, rival.merit) for rival in rivals if rival)
 
     best = list(islice((pair for pair in scored if may_win(pair[0])), _CONTENDERS)) or scored[:1]
     return best + [pair for pair in scored if pair[0] is linear and pair[1] > best[-1][1]]
 
 
 def _is_plain(trial: Trial) -> bool:
-    """Linear, and with no integrator that could be a drift of the errors."""
-    may_drift = trial.problem.system.dynamics.integrators and trial.colour > _COLOURED
-    return trial.structure.is_linear and not may_drift
+    return trial.structure.is_linear and not trial.may_drift
 
 
 def simulation_error(trial: Trial) -> float:

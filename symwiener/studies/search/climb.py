@@ -1,7 +1,6 @@
 """A greedy search: the best linear model first, and then sensors, actuators and process noise."""
 
 import math
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -25,10 +24,11 @@ from symwiener.studies.search.families import (
     Polynomial,
     Quantiser,
     Spline,
+    Switch,
     misfit,
 )
 from symwiener.studies.search.moves import Moves
-from symwiener.studies.search.ranking import Judge
+from symwiener.studies.search.standings import CLEAR, Standings
 from symwiener.studies.search.structure import Branch, Structure
 from symwiener.studies.search.trial import Descent, Trial
 from symwiener.system.problem import Initial, Problem
@@ -37,43 +37,28 @@ from symwiener.system.problem import Initial, Problem
 _SIZES = (Branch(0, 1, 0), Branch(0, 1, 1), Branch(0, 2, 2))
 _INTEGRATING = (Branch(0, 1, 0, True), Branch(0, 1, 1, True))
 _LARGE = (Branch(0, 5, 4), Branch(0, 7, 6))
-_GLANCE, _PATIENCE = 3, (5, 10, 30)  # evaluations, and more for as long as it could win
-_CLEAR = 10.0  # a gap in score
 _RIGID = 5  # sensors that a sweep follows, of those whose guesses are the closest
 _NOISY = 4  # and those of them that are tried with process noise
 _STRONG = 0.6  # share of y that a linear model explains, if its m is a safe guide to the sensor
-_CLOSEST, _NEAR = 9, 0.2  # fits, and how far their deviance per sample may be from the least
 _STALE = 0.04  # deviance per sample that each other input may gain before a move is tried again
 _ROUNDS = 30
 
 
-class OutOfTime(Exception):
-    """The budget is spent, and there is a trial to show for it."""
-
-
-class Search:
-    """The best trial so far of each structure."""
+class Search(Standings):
+    """The order in which moves are made."""
 
     def __init__(self, moves: Moves, families: Sequence[Family], deadline: float) -> None:
-        self.moves, self.scope, self.families, self.deadline = (
-            moves,
-            moves.scope,
-            families,
-            deadline,
-        )
-        record, self.trials = moves.record, dict[Structure, Trial]()
+        record, self.moves, self.scope = moves.record, moves, moves.scope
+        super().__init__(record, families, deadline)
         self.excitations = [Excitation.of(record, row) for row in range(len(record.rest))]
         self.initials: list[Initial] = (
             ["steady"] if starts_steady(record) else ["steady", "unknown"]
         )
         self._large = _LARGE * (len(record.rest) == 1 and not self.scope.is_continuous)
         self._sizes: tuple[Branch, ...] = (*_SIZES, *self._large[:1])
-        self._may_integrate = False
         self._moving = [k for k, one in enumerate(self.excitations) if one.low < one.high]
         self.linear: Trial | None = None
-        self._judges: dict[bool | None, Judge] = {}  # until the next trial
         self._tried: dict[object, float] = {}  # the deviance of the trial that each set out from
-        self._measured = ~np.isnan(record.joined.y)
 
     def run(self) -> None:
         self._seed()
@@ -87,11 +72,16 @@ class Search:
         self._sizes = (*_INTEGRATING, *_SIZES, *self._large[:1])
         self.climb(has_v=False, bends=False)
         self.linear = linear = self.best(has_v=False)
-        if self.families != [Linear()] or self.scope.given is None:
+        # A curve would only steepen towards these steps, at any cost in poles.
+        if stepped := self._plain_steps(linear):
+            self.families = [stepped]
+        elif self.families != [Linear()] or self.scope.given is None:
             y = self.moves.record.joined.y
             if np.nanmean(linear.errors**2) > (1 - _STRONG) * np.nanvar(y):
                 self._seed_by_curvature(linear)
             self.climb(has_v=False, bends=True)
+        if self.best(has_v=False).may_drift and not self.scope.given:
+            self._climb_without_integrators()
         self._add_process_noise()
 
     def resume(self, trials: Sequence[Trial], linear: Trial | None) -> None:
@@ -105,36 +95,6 @@ class Search:
             self._try([self.moves.descent(structure, one.guess, one.values, signal)])
         if self.trials:
             self.climb(has_v=self.ranked()[0].structure.has_v, bends=False)
-
-    def judge(self, has_v: bool | None = None) -> Judge:
-        """By the errors of the few closest fits, which are nearest to the noise."""
-        if has_v not in self._judges:
-            trials = self._of_kind(has_v) or list(self.trials.values())
-            trials = [one for one in trials if one.structure.has_v] or trials
-            closest = sorted(trials, key=lambda one: one.merit.deviance())[:_CLOSEST]
-            limit = closest[0].merit.deviance() + _NEAR
-            closest = [one for one in closest if one.merit.deviance() <= limit]
-            # A structure that leans on a few samples is optimistic whatever the errors are.
-            inflations = sorted(max(one.colour, one.merit.optimism) for one in closest)
-            inflation = inflations[len(inflations) // 4]
-            judge = Judge.of(self._measured.sum(), inflation)
-            # The likelihood allows for uneven errors, so it can only hold more evidence.
-            if trials[0].structure.has_v and self._of_kind(False):
-                judge = max(judge, self.judge(has_v=False))
-            self._judges[has_v] = judge
-        return self._judges[has_v]
-
-    def ranked(self, has_v: bool | None = None) -> list[Trial]:
-        judge = self.judge(has_v)
-        return sorted(self._of_kind(has_v), key=lambda one: judge.score(one.merit))
-
-    def _of_kind(self, has_v: bool | None) -> list[Trial]:
-        return [one for one in self.trials.values() if has_v in (None, one.structure.has_v)]
-
-    def best(self, has_v: bool) -> Trial:
-        """Of those whose sensor is wanted, once any has been tried."""
-        ranked = self.ranked(has_v)
-        return next((one for one in ranked if one.structure.family in self.families), ranked[0])
 
     def climb(self, *, has_v: bool, bends: bool) -> None:
         """Until no move from the leader does better. `bends` are sensors and actuators."""
@@ -156,6 +116,21 @@ class Search:
                 self._sweep(before)
             if self.best(has_v) is before:
                 return
+
+    def _plain_steps(self, linear: Trial) -> Family | None:
+        """The switch of an on/off output, or a quantiser whose rounding is most of the errors."""
+        if isinstance(self.families[0], Switch):
+            return self.families[0]
+        for family, guess in self._guesses(linear, list({Quantiser()} & set(self.families))):
+            if guess.var_e == 0 and guess.step**2 / 12 > np.nanmean(linear.errors**2) / 2:
+                return family
+        return None
+
+    def _climb_without_integrators(self) -> None:
+        """So that one which may only follow a drift has a fair rival."""
+        self._sizes, self._may_integrate, self._tried = _SIZES, False, {}
+        self.climb(has_v=False, bends=True)
+        self._may_integrate = True
 
     def _seed(self) -> None:
         """Each input alone from either start, or the dynamics that were given."""
@@ -282,9 +257,6 @@ class Search:
         for family, guess in self._guesses(leader, stepped):
             # Steps that are lost in the errors leave the mean as it is, and are dear to integrate.
             step = guess.values.get("step", guess.step) if family == Quantiser() else math.inf
-            is_exact = family == Quantiser() and guess.var_e == 0
-            if is_exact and leader.structure.family == Linear() and step**2 / 12 > power / 2:
-                self.families = stepped = [Quantiser()]  # its rounding is most of the errors
             if step**2 > power or len(self.families) == 1:
                 self._with_sensor(leader, family, guess, has_v=True)
         best = self.ranked(True if stepped == self.families else None)[:1]
@@ -316,9 +288,7 @@ class Search:
     def _is_new(self, move: object, origin: Trial) -> bool:
         """A second try needs an origin that is clearly better than the first was."""
         deviance, key = origin.merit.deviance(), (move, origin.structure.has_v)
-        margin = _CLEAR / self.judge(origin.structure.has_v).n + _STALE * (
-            len(self.excitations) - 1
-        )
+        margin = CLEAR / self.judge(origin.structure.has_v).n + _STALE * (len(self.excitations) - 1)
         if is_new := self._tried.get(key, math.inf) > deviance + margin:
             self._tried[key] = deviance
         return is_new
@@ -334,45 +304,7 @@ class Search:
         gain = judge.score(origin.merit) - judge.score(found.merit) if found else -math.inf
         if gain > 0 and self.best(structure.has_v) is not found:  # it may yet add to the leader
             del self._tried[move, structure.has_v]
-        return gain > 2 * _CLEAR
-
-    def _try(self, descents: Sequence[Descent]) -> None:
-        """A glance from each start, and then the best for as long as it could win."""
-        if self.trials and time.monotonic() > self.deadline:
-            raise OutOfTime
-        descents = [one for one in descents if one.problem.n >= 3 * one.problem.size]
-        descents = descents[: 1 if descents and descents[0].structure.has_v else None]
-        found = [(step, one) for one in descents if (step := one.run(one.start, _GLANCE))]
-        if not found:
-            return
-        solution, descent = min(found, key=lambda pair: pair[0].cost)
-        structure, problem = descent.structure, descent.problem
-        rivals = self._of_kind(structure.has_v)
-        least = math.inf
-        if rivals and self.best(structure.has_v).structure.family in (
-            *self.families,
-            structure.family,
-        ):
-            judge = self.judge(structure.has_v)
-            size = problem.system.size - len(descent.guess.held) + problem.order
-            least = judge.score(self.best(structure.has_v).merit) + _CLEAR - judge.price * size
-            least /= judge.n
-        for limit in _PATIENCE:
-            if solution.converged or descent.best_case(solution) > least:
-                break
-            solution = descent.run(solution.point, limit) or solution
-        trial, known = descent.trial(solution), self.trials.get(structure)
-        if descent.best_case(solution) > least and known:
-            return
-        is_sound = (
-            trial.m.std() > 0 and trial.are_corners_seen and math.isfinite(trial.merit.deviance())
-        )
-        if is_sound and (known is None or self._is_better(trial, known)):
-            self.trials[structure], self._judges = trial, {}
-
-    def _is_better(self, trial: Trial, other: Trial) -> bool:
-        judge = self.judge(trial.structure.has_v)
-        return judge.score(trial.merit) < judge.score(other.merit)
+        return gain > 2 * CLEAR
 
 
 def _standard(signal: Array) -> Array:

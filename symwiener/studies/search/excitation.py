@@ -12,7 +12,7 @@ from symwiener.system.record import Record
 _BINS = 20  # across the range: inputs that are nearer than that count as one level
 _VISITS = 3  # samples that a level needs
 _LINES = 4  # sines, beyond which an input counts as rich
-_FAINT = 1e-3  # of the strongest direction among the lags, in amplitude
+_FALL = 0.01  # from the weakest direction among the lags of sines to the next, in amplitude
 
 
 class Excitation(NamedTuple):
@@ -63,5 +63,5 @@ def _frequencies(u: Array) -> int | None:
     if len(u) < 4 * (span := stride * (2 * _LINES + 2)):
         return None
     sizes = np.linalg.svd(delayed(u[:5000] - u.mean(), span)[::stride], compute_uv=False)
-    rank = np.count_nonzero(sizes > _FAINT * sizes[0])
-    return int(rank // 2) if rank <= 2 * _LINES + 1 else None
+    falls = np.flatnonzero(sizes[1:] < _FALL * sizes[:-1])  # a smooth input only fades
+    return int(falls[0] + 1) // 2 if len(falls) and falls[0] <= 2 * _LINES else None

@@ -10,6 +10,7 @@ import numpy as np
 import scipy  # which loads `linalg` on first use
 
 from symwiener.errors import SymwienerError
+from symwiener.fitting import notes
 from symwiener.fitting.checks.training import Training
 from symwiener.fitting.intervals.uncertainty import Uncertainty
 from symwiener.fitting.result import Fit
@@ -29,7 +30,12 @@ _MOST_POLES, _MOST_ZEROS, _LONG = 4, 2, 16
 _SPOILT = 1.05  # times the RMSE of the simulation fit
 _APART = (
     "Fitted together, the noise would spoil the simulation, as it does for a plant outside the "
-    "model's class. So G and f are those of the simulation fit, and e models what they leave."
+    "model's class. So G and f are those of the simulation fit, and e models what they leave. "
+    "To repeat that fit, paste the model without its e."
+)
+_IF_CLOSED = (
+    "The input follows the errors, as it does under feedback, which would bias this simulation "
+    "fit. If the loop was closed, paste the model into `fit`, which fits its noise along with it."
 )
 
 Start = tuple[Wiener, dict[str, float]]
@@ -80,11 +86,13 @@ def _apart(plain: Fit, record: Record) -> list[Fit]:
     profiles = {k: one for k, one in plain.uncertainty.profiles.items() if k < kept}
     system = system_of(training.problem.system.model.replace(e=arma.e))
     theta = np.r_[training.theta[:kept], list(arma.values.values()), training.point[kept + 1 :]]
+    feedback = notes.feedback(training.problem.system, "ml")
     whole = replace(
         plain,
         model=plain.model.replace(e=arma.e),
         params=dict(list(plain.params.items())[:kept]) | arma.values,
         spread=Uncertainty(scipy.linalg.block_diag(plain.cov[:kept, :kept], arma.cov), profiles),
+        faults=tuple(_IF_CLOSED if one == feedback else one for one in plain.faults),
         notes=(*plain.notes, _APART),
         evidence=Training(training.problem.like(system=system), theta, (), is_filtered=True),
     )

@@ -8,12 +8,11 @@ from symwiener.fitting.result import Fit
 from symwiener.fitting.storage import Candidate
 from symwiener.fitting.wording import describe
 from symwiener.studies.search.climb import Search
-from symwiener.studies.search.families import Switch
 from symwiener.studies.search.trial import Trial
-from symwiener.studies.search.winner import written
+from symwiener.studies.search.winner import is_separated, written
 
 _SEPARATED = (
-    "y takes two values and the model misses none of them, as a whole range of parameters would. "
+    "y moves in steps and the model misses none of them, as a whole range of parameters would. "
     "The intervals show that range, and a longer record narrows it."
 )
 
@@ -30,8 +29,7 @@ def candidates(
 
 def faults(winner: Trial, fit: Fit) -> tuple[str, ...]:
     """An error that no small change moves looks unidentifiable, but has its profile."""
-    is_separated = isinstance(winner.structure.family, Switch) and winner.misses_none
-    return (_SEPARATED,) if is_separated else fit.faults
+    return (_SEPARATED,) if is_separated(winner, fit) else fit.faults
 
 
 def notes(search: Search, winner: Trial, fit: Fit, stop: str) -> list[str]:

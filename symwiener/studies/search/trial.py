@@ -29,6 +29,7 @@ from symwiener.system.problem import Problem
 _TOLERANCE = 0.4  # standard errors
 _OPTIMISM = 3  # times the fall in cost that the last step made, or the next promises
 _DEVIATE = 2.0
+_COLOURED = 2.0  # times the power of white errors
 _LASTING = 4  # parameters: two to follow a drift in the record, and as many for where it leads
 _STATES = 16  # that least squares refits with the parameters; others only follow those
 _SUPPORT = 5  # samples that a corner needs on each side
@@ -71,6 +72,11 @@ class Trial:
     def colour(self) -> float:
         times = self.problem.times()
         return colour(self.errors[times], self.m[times])
+
+    @property
+    def may_drift(self) -> bool:
+        """Whether it has an integrator that could as well be a drift of the errors."""
+        return bool(self.problem.system.dynamics.integrators) and self.colour > _COLOURED
 
     @property
     def misses_none(self) -> bool:

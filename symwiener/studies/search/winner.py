@@ -12,14 +12,16 @@ from symwiener.fitting.fit import Fitter
 from symwiener.fitting.intervals.profile import Profiler
 from symwiener.fitting.result import Fit
 from symwiener.model.wiener import Wiener
-from symwiener.studies.search.families import OWN, Polynomial, Switch
+from symwiener.studies.search.families import OWN, STEPPED, Polynomial, Switch
 from symwiener.studies.search.ranking import RESOLUTION
 from symwiener.studies.search.structure import BALANCE, OFFSET, Scope, model_of
 from symwiener.studies.search.trial import Trial
+from symwiener.system.compiled import system_of
 from symwiener.system.record import Record
 
 NOTHING_FITS = "No structure could be fitted to these data. Give longer experiments, or a model."
 _ATTEMPTS = 3
+_NO_MISS = 1e-3  # of the spread of y: one miss in a million samples is as much
 _PINS = 3  # gains and offsets that a sensor of the user's own may repeat
 
 
@@ -27,16 +29,8 @@ def written(scope: Scope, trial: Trial) -> tuple[Wiener, dict[str, float]]:
     """The model and its values, with the user's own names and with numbers for what was held."""
     guess, values, system = trial.guess, trial.values, trial.problem.system
     var_v, var_e = (guess.var_v, guess.var_e) if trial.structure.has_v else (0, None)
-    if is_separated := isinstance(trial.structure.family, Switch) and trial.misses_none:
-        var_v, var_e = 0, None
     model = model_of(scope, trial.structure.branches, guess.text, var_v, var_e)
-    if is_separated:  # with no v, only a tap can set the scale
-        taps = [system.names[index] for index in system.indices_in(system.dynamics.taps)]
-        largest = max(taps, key=lambda name: abs(values[name]))
-        values |= {k: values[k] / abs(values[largest]) for k in (*taps, OFFSET.name) if k in values}
-        model = model.subs({largest: round(values[largest])})
-    elif not trial.misses_none:
-        values |= {f"sigma_{k}": values[f"var_{k}"] ** 0.5 for k in "ve" if f"var_{k}" in values}
+    values |= {f"sigma_{k}": values[f"var_{k}"] ** 0.5 for k in "ve" if f"var_{k}" in values}
     if OFFSET.name in values:
         values[OFFSET.name] += system.dynamics.gains(trial.theta)[0].dot(trial.problem.record.rest)
     own = {name: name.removeprefix(OWN) for name in model.parameters if name.startswith(OWN)}
@@ -60,7 +54,7 @@ def first_sound(
     for place, trial in enumerate(trials):
         with suppress(FitError):
             fits[place] = fit = _fitted(scope, trial, record, price)
-            if fit.converged and (np.isfinite(fit.spread.cov).all() or trial.misses_none):
+            if fit.converged and (np.isfinite(fit.spread.cov).all() or is_separated(trial, fit)):
                 return place, fit
             if len(fits) == _ATTEMPTS:
                 break
@@ -74,7 +68,13 @@ def _fitted(scope: Scope, trial: Trial, record: Record, price: float) -> Fit:
     (model, values), inputs = written(scope, trial), scope.inputs_of(trial.structure)
     record = record.of_inputs(inputs)
     initial = trial.structure.initial if trial.problem.record.length == record.length else "auto"
+    if trial.misses_none and trial.structure.has_v:
+        fit = _without_v(trial, model, record, values, initial)
+        if is_separated(trial, fit):
+            return fit
     fit = refit(model, record, values, initial)
+    if is_separated(trial, fit):
+        return _without_v(trial, model, record, fit.params, initial)
     for _ in range(_PINS):
         if not (pinned := _pinned(fit)):
             break
@@ -91,6 +91,26 @@ def _fitted(scope: Scope, trial: Trial, record: Record, price: float) -> Fit:
         ):
             return lean
     return fit
+
+
+def is_separated(trial: Trial, fit: Fit) -> bool:
+    """Whether a stepped sensor puts every output on its own level."""
+    scale = trial.problem.record.output_scale
+    is_stepped = isinstance(trial.structure.family, STEPPED)
+    return is_stepped and fit.training.training.rmse < _NO_MISS * scale
+
+
+def _without_v(
+    trial: Trial, model: Wiener, record: Record, values: Mapping[str, float], initial: str
+) -> Fit:
+    """The likelihood has no maximum in v then. Without it, a tap must set a switch's scale."""
+    model, system = model.replace(var_v=0, var_e=None), system_of(model)
+    if isinstance(trial.structure.family, Switch):
+        taps = [system.names[index] for index in system.indices_in(system.dynamics.taps)]
+        largest = max(taps, key=lambda name: abs(values[name]))
+        scaled = {k: values[k] / abs(values[largest]) for k in (*taps, OFFSET.name) if k in values}
+        model, values = model.subs({largest: round(scaled[largest])}), {**values, **scaled}
+    return refit(model, record, {k: values[k] for k in values if k != "sigma_e"}, initial)
 
 
 def _pinned(fit: Fit) -> dict[str, str]:
