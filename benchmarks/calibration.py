@@ -105,23 +105,31 @@ class Result(NamedTuple):
         is_off = (self.width < WIDTHS[0]) | (self.width > WIDTHS[1])
         return bool(self.coverage.min() >= LEAST_COVERAGE and not is_off.any())
 
+    @classmethod
+    def of(cls, truth: np.ndarray, runs: list[np.ndarray]) -> "Result":
+        estimates, low, high = np.moveaxis(runs, 1, 0)
+        found = estimates[~np.isnan(estimates[:, 0])]
+        is_normal = (np.abs(stats.skew(found)) < 0.5) & (np.abs(stats.kurtosis(found)) < 1)
+        width = np.nanmedian(high - low, 0) / (2 * 1.96 * found.std(0, ddof=1))
+        return cls(((low <= truth) & (truth <= high)).mean(0), np.where(is_normal, width, np.nan))
+
 
 def calibrate(cell: Cell, runs: int = 200) -> Result:
     truth = np.array(list(experiment(cell)[1].values()))
-    estimates, low, high = np.moveaxis([run(cell, seed) for seed in range(runs)], 1, 0)
-    found = estimates[~np.isnan(estimates[:, 0])]
-    is_normal = (np.abs(stats.skew(found)) < 0.5) & (np.abs(stats.kurtosis(found)) < 1)
-    width = np.nanmedian(high - low, 0) / (2 * 1.96 * found.std(0, ddof=1))
-    return Result(((low <= truth) & (truth <= high)).mean(0), np.where(is_normal, width, np.nan))
+    return Result.of(truth, [run(cell, seed) for seed in range(runs)])
 
 
 def main(runs: int = 200, *words: str) -> None:
     cells = [cell for cell in CELLS if set(words) <= set(str(cell).split())]
-    results = parallel_map(partial(calibrate, runs=runs), cells, None, "Cells")
+    report(cells, partial(calibrate, runs=runs), runs)
+
+
+def report(cells: list, job, runs: int) -> None:
+    results = parallel_map(job, cells, None, "Cells")
     for cell, one in zip(cells, results, strict=True):
         if not one.holds:
             print(f"{cell}: coverage {one.coverage.round(3)}, width {one.width.round(2)}")
-    coverage, width = np.array(results).swapaxes(0, 1)
+    coverage, width = map(np.concatenate, zip(*results, strict=True))
     print(
         f"{sum(one.holds for one in results)} of {len(cells)} cells hold over {runs} runs. "
         f"Coverage is {coverage.mean():.1%} on average and {coverage.min():.1%} at least. The "

@@ -92,8 +92,9 @@ def test_a_rectifier_with_coloured_errors_gets_a_tame_sensor_and_no_spare_poles(
     for amplitude, tolerance in (1.5, 0.04), (2.5, 0.1):
         fresh, mean = experiment(3000, amplitude)
         assert rms(fit.predict(fresh) - mean) < tolerance
-    again = sw.fit(pasted(fit.model), u, y)
-    assert rms(again.residuals[10:]) == pytest.approx(rms(fit.residuals[10:]), rel=0.01)
+    assert "paste the model without its e" in fit.summary()
+    again = sw.fit(pasted(fit.model.replace(e=sw.Gaussian())), u, y)
+    assert rms((again.predict(u) - fit.predict(u))[50:]) < 0.002
 
 
 def test_a_linear_plant_gets_one_noise_and_is_fitted_on_all_of_a_long_record(monkeypatch):

@@ -4,8 +4,8 @@ from scipy.signal import lfilter
 
 import symwiener as sw
 from symwiener.studies.search import families
-from symwiener.studies.search.ranking import Inflation
-from symwiener.studies.search.seeds import Hints
+from symwiener.studies.search.excitation import Excitation
+from symwiener.studies.search.ranking import Merit, colour
 from symwiener.system.compiled import system_of
 from symwiener.system.record import Record
 
@@ -53,22 +53,48 @@ def test_a_quantiser_is_guessed_only_where_y_has_levels():
 @pytest.mark.parametrize("side", [-1, 1])
 def test_a_flexible_sensor_leaves_its_data_along_a_tangent(family, side):
     guess = family.guess(SIGNAL, np.sin(SIGNAL) + SIGNAL**2)
-    edge = side * (side * SIGNAL).max()
+    edge = 1.05 * side * (side * SIGNAL).max()  # its ends are rounded, to be read
     points = edge + side * np.array([-1e-6, 0, 1, 100])
     slopes = np.diff(sensed(guess, points)) / np.diff(points)
     assert slopes == pytest.approx(slopes[0], rel=1e-4)
 
 
-def test_the_inflation_is_that_of_a_regression_on_the_signal():
+def test_the_colour_of_errors_is_what_a_regression_on_the_signal_would_feel():
     rng = np.random.default_rng(0)
     m, errors = (lfilter([1], [1, -pole], rng.standard_normal(50_000)) for pole in (0.9, 0.6))
-    colour = (1 + 0.9 * 0.6) / (1 - 0.9 * 0.6)  # Bartlett's sum of products of correlations
-    assert Inflation.of(errors, m, np.ones(len(m))) == pytest.approx((colour, 1), rel=0.05)
-    uneven = m * rng.standard_normal(len(m))
-    assert Inflation.of(uneven, m, m) == pytest.approx((1, 3), rel=0.1)  # E m⁴ / (E m²)²
+    bartlett = (1 + 0.9 * 0.6) / (1 - 0.9 * 0.6)  # the sum of products of their correlations
+    assert colour(errors, m) == pytest.approx(bartlett, rel=0.05)
+    assert colour(rng.standard_normal(len(m)), m) == pytest.approx(1, abs=0.02)
 
 
-@pytest.mark.parametrize("sensor", [np.tanh, np.abs])
-def test_a_long_delay_is_seen_even_behind_an_even_sensor(sensor):
-    y = sensor(lfilter([0] * 37 + [1], [1, -0.5], SIGNAL))
-    assert any(31 <= delay <= 37 for delay in Hints(Record.of(SIGNAL, y)).delays())
+def test_the_cost_of_a_left_out_fold_is_that_of_a_refit():
+    rng = np.random.default_rng(0)
+    x = rng.standard_normal((60, 5, 3))
+    y = x @ [1, 2, 3] + rng.standard_normal((60, 5))
+
+    def errors(fitted, scored):
+        weights = np.linalg.lstsq(x[fitted].reshape(-1, 3), y[fitted].ravel())[0]
+        return y[scored] - x[scored] @ weights
+
+    e = errors(slice(None), slice(None))
+    scores, information = np.einsum("bn,bnp->bp", e, x), x.mT @ x
+    merit = Merit(np.full(60, 5.0), (e**2).sum(1) / 2, scores, information, 0.0, 3, 0, 0.0)
+    folds = np.arange(60) // 12 == np.arange(5)[:, None]
+    refitted = [(errors(~fold, fold) ** 2).sum() / 2 for fold in folds]
+    assert merit.left_out(5, 1.0) == pytest.approx(refitted, rel=1e-4)
+
+
+TIME = np.arange(600)
+
+
+@pytest.mark.parametrize(
+    ("u", "frequencies"),
+    [
+        (3 + np.sin(0.05 * TIME), 1),
+        (np.sin(0.1 * TIME) + np.cos(0.37 * TIME) / 2, 2),
+        (np.sin(np.arange(1, 30)[:, None] * (TIME / 95 + 7 * np.arange(29)[:, None])).sum(0), None),
+        (SIGNAL, None),
+    ],
+)
+def test_only_a_few_sines_are_counted_as_such(u, frequencies):
+    assert Excitation.of(Record.of(u, SIGNAL), 0).frequencies == frequencies

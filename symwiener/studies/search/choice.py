@@ -6,11 +6,10 @@ import numpy as np
 
 from symwiener.studies.search.climb import Search
 from symwiener.studies.search.families import FLEXIBLE, Linear
-from symwiener.studies.search.ranking import RESOLUTION
+from symwiener.studies.search.ranking import RESOLUTION, SPOILT
 from symwiener.studies.search.trial import Trial
 from symwiener.system.prediction import conditional_mean
 
-_WORST_RMSE = 1.1  # of a candidate's simulation, relative to that of the best without v
 _CONTENDERS = 8
 UNSURE = 4.0  # in score: a gap that the data cannot be sure of goes to the model that reads best
 
@@ -26,7 +25,7 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
     scored.sort(key=lambda pair: pair[1])
     # The likelihood rewards a sharp law, as of a logger's rounding, even if the mean is wrong.
     plain = next((one for one, _ in scored if not one.structure.has_v), None)
-    limit = _WORST_RMSE * simulation_error(plain) if plain else np.inf
+    limit = SPOILT * simulation_error(plain) if plain else np.inf
     limit += RESOLUTION * search.moves.record.output_scale
     linear = next((one for one, _ in scored if _is_plain(one)), None)
     must_hold = linear if Linear() in search.families else None

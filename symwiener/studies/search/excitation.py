@@ -60,7 +60,7 @@ def _binned(signal: Array) -> tuple[Indices, np.ndarray]:
 def _frequencies(u: Array) -> int | None:
     """The lags of k sines and a level span 2k + 1 dimensions. They are spread over a period."""
     stride = max(int(np.ptp(u) / (np.abs(np.diff(u)).mean() + 1e-300) / 4), 1) if len(u) > 1 else 1
-    if len(u) < 4 * (span := stride * (2 * _LINES + 2)):
+    if len(u) < 2 * (span := stride * (2 * _LINES + 2)):
         return None
     sizes = np.linalg.svd(delayed(u[:5000] - u.mean(), span)[::stride], compute_uv=False)
     falls = np.flatnonzero(sizes[1:] < _FALL * sizes[:-1])  # a smooth input only fades

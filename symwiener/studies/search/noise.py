@@ -21,13 +21,12 @@ from symwiener.numeric.filtering import apply_filter, is_stable
 from symwiener.numeric.linear_fit import lagged, regress
 from symwiener.numeric.sandwich import invert
 from symwiener.studies.parallel import Workers, parallel_map
-from symwiener.studies.search.ranking import RESOLUTION
+from symwiener.studies.search.ranking import RESOLUTION, SPOILT
 from symwiener.studies.search.winner import refit
 from symwiener.system.compiled import system_of
 from symwiener.system.record import Record
 
 _MOST_POLES, _MOST_ZEROS, _LONG = 4, 2, 16
-_SPOILT = 1.05  # times the RMSE of the simulation fit
 _APART = (
     "Fitted together, the noise would spoil the simulation, as it does for a plant outside the "
     "model's class. So G and f are those of the simulation fit, and e models what they leave. "
@@ -60,7 +59,7 @@ def with_noise_model(plain: Fit, record: Record, workers: Workers) -> Fit:
         starts.append((model.replace(v=v, var_e=None), plain.params | {"ar1": 0.6}))
     job = partial(_joint, record, plain.initial)
     fits = filter(None, parallel_map(job, starts, workers, "Modelling the noise"))
-    limit = _SPOILT * training.training.rmse
+    limit = SPOILT * training.training.rmse
     sound = [
         one
         for one in fits

@@ -15,6 +15,7 @@ from symwiener.numeric.filtering import autocovariance
 from symwiener.numeric.solver import damped_solve
 
 RESOLUTION = 1e-7  # errors this small, relative to the spread of y, count as none
+SPOILT = 1.1  # times the RMSE of least squares, which no likelier model's simulation may pass
 BLOCKS = 60  # which join into any of these numbers of folds
 _FOLDS = (5, 6, 10, 12, 20, 30, 60)
 _FEWEST = 10  # independent samples in any record

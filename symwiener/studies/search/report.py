@@ -12,7 +12,7 @@ from symwiener.studies.search.trial import Trial
 from symwiener.studies.search.winner import is_separated, written
 
 _SEPARATED = (
-    "y moves in steps and the model misses none of them, as a whole range of parameters would. "
+    "y moves in steps and the model misses next to none, as a whole range of parameters would. "
     "The intervals show that range, and a longer record narrows it."
 )
 

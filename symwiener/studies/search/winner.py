@@ -68,12 +68,11 @@ def _fitted(scope: Scope, trial: Trial, record: Record, price: float) -> Fit:
     (model, values), inputs = written(scope, trial), scope.inputs_of(trial.structure)
     record = record.of_inputs(inputs)
     initial = trial.structure.initial if trial.problem.record.length == record.length else "auto"
-    if trial.misses_none and trial.structure.has_v:
-        fit = _without_v(trial, model, record, values, initial)
-        if is_separated(trial, fit):
-            return fit
+    is_stepped = isinstance(trial.structure.family, STEPPED)
+    if is_stepped and trial.misses_none:
+        return _without_v(trial, model, record, values, initial)
     fit = refit(model, record, values, initial)
-    if is_separated(trial, fit):
+    if is_stepped and fit.training.training.rmse < _NO_MISS * record.output_scale:
         return _without_v(trial, model, record, fit.params, initial)
     for _ in range(_PINS):
         if not (pinned := _pinned(fit)):
@@ -94,10 +93,8 @@ def _fitted(scope: Scope, trial: Trial, record: Record, price: float) -> Fit:
 
 
 def is_separated(trial: Trial, fit: Fit) -> bool:
-    """Whether a stepped sensor puts every output on its own level."""
-    scale = trial.problem.record.output_scale
-    is_stepped = isinstance(trial.structure.family, STEPPED)
-    return is_stepped and fit.training.training.rmse < _NO_MISS * scale
+    """Whether a stepped sensor puts the outputs on their own levels, and so needs no v."""
+    return isinstance(trial.structure.family, STEPPED) and fit.model.v.var == 0
 
 
 def _without_v(
