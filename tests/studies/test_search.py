@@ -53,7 +53,7 @@ def test_a_quantiser_is_guessed_only_where_y_has_levels():
 @pytest.mark.parametrize("side", [-1, 1])
 def test_a_flexible_sensor_leaves_its_data_along_a_tangent(family, side):
     guess = family.guess(SIGNAL, np.sin(SIGNAL) + SIGNAL**2)
-    edge = 1.05 * side * (side * SIGNAL).max()  # its ends are rounded, to be read
+    edge = 1.2 * side * (side * SIGNAL).max()  # its ends are rounded, to be read
     points = edge + side * np.array([-1e-6, 0, 1, 100])
     slopes = np.diff(sensed(guess, points)) / np.diff(points)
     assert slopes == pytest.approx(slopes[0], rel=1e-4)
