@@ -71,11 +71,15 @@ class _Factor(NamedTuple):
 
 
 def checked_step(dt: Any) -> float:
+    """In seconds, from a number of them or a duration."""
     try:
-        step = float(dt.total_seconds() if hasattr(dt, "total_seconds") else dt)
+        if type(dt).__name__ == "timedelta64":  # known by its name, so that NumPy need not load
+            step = float(dt / type(dt)(1, "s")) if "[" in dt.dtype.name else nan  # with a unit
+        else:
+            step = float(dt.total_seconds() if hasattr(dt, "total_seconds") else dt)
     except (TypeError, ValueError):
         step = nan
-    if type(dt).__name__ in ("bool", "timedelta64") or not 0 < step < inf:
+    if type(dt).__name__ == "bool" or not 0 < step < inf:
         raise SymwienerError(f"dt must be a positive number of seconds, not {dt!r}.")
     return step
 

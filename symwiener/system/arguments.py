@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import UTC, date, timedelta
 from typing import Any
 
 import numpy as np
@@ -175,10 +176,12 @@ def _columns(data: Any, names: Sequence[str], label: str) -> Array:
 def _stamps(data: Any, length: int, label: str) -> Array:
     """Seconds from the first. Dates and durations are taken in their own units."""
     if np.ndim(data) == 1 and len(data):
-        values = np.asarray(data)
-        if values.dtype == object and hasattr(values[0], "timetuple"):
-            values = (values - values[0]).astype("timedelta64[us]")
-        data = (values - values[0]) / np.timedelta64(1, "s") if values.dtype.kind in "mM" else data
+        is_zoned = getattr(getattr(data, "dtype", None), "tz", None) is not None  # in pandas
+        values = np.asarray(data, "datetime64[ns]" if is_zoned else None)
+        if values.dtype.kind in "mM":
+            data = (values - values[0]) / np.timedelta64(1, "s")
+        elif isinstance(values[0], date | timedelta):
+            data = _elapsed(values, label)
     if len(stamps := signal(data, label)) != length:
         raise SymwienerError(f"{label} has {len(stamps)} stamps for {length} samples.")
     if len(back := np.flatnonzero(np.diff(stamps) < 0)):
@@ -190,3 +193,12 @@ def _stamps(data: Any, length: int, label: str) -> Array:
     if length > 1 and stamps[-1] == stamps[0]:
         raise SymwienerError(f"Time stands still: every stamp in {label} is {stamps[0]:.10g}.")
     return stamps - stamps[0]
+
+
+def _elapsed(stamps: np.ndarray, label: str) -> list[float]:
+    """In UTC where they have a zone: Python subtracts wall clocks, which jump twice a year."""
+    try:
+        times = [one.astimezone(UTC) if getattr(one, "tzinfo", None) else one for one in stamps]
+        return [(one - times[0]) / timedelta(seconds=1) for one in times]
+    except (TypeError, ValueError) as error:
+        raise SymwienerError(f"{label} must hold stamps of one kind: {error}") from None
