@@ -52,7 +52,10 @@ def ignored(system: System, method: str) -> list[int]:
     return [index for index in factors if system.names[index] not in system.model.e.parameters]
 
 
-def unidentified(system: System, method: str, group: Sequence[int]) -> str:
+def unidentified(
+    system: System, method: str, group: Sequence[int], together: Sequence[Sequence[int]] = ()
+) -> str:
+    """`together` holds the groups of inputs that move together."""
     names = [system.names[index] for index in group]
     if list(group) == ignored(system, method):
         return f"Method {method!r} does not estimate {names[0]}, and takes it as zero."
@@ -61,6 +64,16 @@ def unidentified(system: System, method: str, group: Sequence[int]) -> str:
         return (
             f"{names[0]} is not identifiable: with this input it has no effect on what method "
             f"{method!r} matches. Fix it at {advice}"
+        )
+    paths, causes = system.dynamics.paths, []
+    for inputs in together:
+        if len({frozenset(group).intersection(paths[k].own) for k in inputs} - {frozenset()}) > 1:
+            causes.append(f"{listed([repr(system.model.inputs[k]) for k in inputs])} move together")
+    if causes:
+        return (
+            f"{listed(names)} are not identifiable: the inputs {', and '.join(causes)}, so the "
+            "data show only their joint effect. Fix one of the parameters at a known value, leave "
+            "an input out, or vary the inputs independently."
         )
     return (
         f"{listed(names)} are not identifiable: with this input, method {method!r} cannot tell "

@@ -9,6 +9,7 @@ import numpy as np
 from symwiener.errors import SymwienerError
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, joined
+from symwiener.numeric.sandwich import confounded_groups, invert
 from symwiener.system.arguments import (
     check_indexes,
     experiments_in,
@@ -85,6 +86,16 @@ class Record:
     def is_driven(self) -> bool:
         """Whether any input ever moves."""
         return bool(np.ptp(self.joined.u, 1).any())
+
+    def together(self) -> list[tuple[int, ...]]:
+        """The inputs that move together, by position: groups that are dependent about their means.
+
+        An input that never moves is in no group.
+        """
+        moves = self.joined.u - self.joined.u[:, :1]  # exactly zero for a constant
+        moves -= moves.mean(1, keepdims=True)
+        groups = confounded_groups(invert(moves.dot(moves.T)).null_space)
+        return [group for group in groups if len(group) > 1]
 
     @cached_property
     def output_range(self) -> tuple[float, float]:

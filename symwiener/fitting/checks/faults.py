@@ -33,7 +33,8 @@ def faults_of(
 ) -> list[str]:
     """`record` is the user's own, whose samples the messages quote."""
     problem, system, tests = start.problem, start.problem.system, sandwich.tests
-    said = {group: notes.unidentified(system, method, group) for group in sandwich.confounded}
+    together = record.together() if sandwich.confounded else []
+    said = {one: notes.unidentified(system, method, one, together) for one in sandwich.confounded}
     if sum(map(len, said)) == system.size:
         raise FitError(" ".join(said.values()))
     said.pop(tuple(notes.ignored(system, method)), None)
