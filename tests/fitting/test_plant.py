@@ -169,3 +169,19 @@ def test_an_integrator_is_linearised_at_its_mean_level(tmp_path):
 def test_refusals(model, arguments, cause):
     with pytest.raises(sw.SymwienerError, match=cause):
         fit_at(model, AT).linearize(**arguments)
+
+
+def test_what_no_parameter_moves_is_shown_as_fixed():
+    fit = fit_at(sw.Wiener("b*q**-3/(q - 0.5)", "x", **QUIET), {"b": 1}, 0.5)
+    assert [one.is_fixed for one in fit.characteristics] == [False, True, True]
+    text = " ".join(fit.summary().split())
+    assert "dead time (fixed) 1.5 s" in text and "whole number of samples" in text
+
+
+def test_within_a_dead_zone_the_gain_is_that_from_the_actuator():
+    paths = {"a": "K/(3*s + 1)", "b": "1/(s + 1)"}
+    model = sw.Wiener(paths, "5*x", actuator={"a": "deadzone(u, w)"}, **QUIET)
+    fit = fit_at(model, {"K": 2, "w": 0.3}, 0.5)
+    gain = figures(fit)["gain"]
+    assert gain.unit == "y/h(u)" and ends(gain) == pytest.approx([10 - Z / 100, 10 + Z / 100])
+    assert fit.linearize().dcgain()[0, 0] == 0

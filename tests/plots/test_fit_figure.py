@@ -143,3 +143,12 @@ def test_the_correlations_show_a_missing_tap_on_axes_chosen_by_name():
     for name, cause in (("bode", "no panel 'bode'"), ("held-out output", "validation=")):
         with pytest.raises(sw.SymwienerError, match=cause):
             fit.plot({name: own["autocorrelation"]})
+
+
+def test_an_input_within_its_dead_zone_is_still_drawn():
+    paths, actuator = {"a": "b/(q - 0.5)", "c": "1/q"}, {"a": "deadzone(u, 0.5)"}
+    model = sw.Wiener(paths, "3*x", actuator=actuator, var_v=0, var_e=0.01)
+    u = dict(zip("ac", np.random.default_rng(0).standard_normal((2, 200)), strict=True))
+    fit = sw.fit(model, *sw.simulate(model, {"b": 1}, input=u, rng=0))
+    (line,) = (one for one in fit.plot()[2].lines if one.get_label() == "h(a)")
+    assert line.get_ydata()[0] == pytest.approx(20 * np.log10(6), abs=0.1)

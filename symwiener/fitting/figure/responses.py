@@ -109,14 +109,19 @@ def draw_step_response(axes: Any, fit: "Fit") -> None:
 
 
 def _lines(fit: "Fit") -> tuple[list[_Line], str]:
-    """And a remark for the title. An input whose slope is zero has no response to draw."""
+    """And a remark for the title. Behind a flat actuator, the response is to its output."""
     local, cov, remark = LocalModel.of(fit), fit.spread.cov, ""
-    slopes = np.vstack((local.slopes(fit.theta), jacobian(local.slopes, fit.theta, cov)))
-    if not (is_drawn := np.isfinite(slopes[0]) & (slopes[0] != 0)).any():
+    slope = local.shown_slopes
+    slopes = np.vstack((slope(fit.theta), jacobian(slope, fit.theta, cov)))
+    is_drawn = np.isfinite(slopes[0]) & (slopes[0] != 0)
+    labels = [path.name or "gain" for path in fit.model.paths]
+    if local.is_flat.all() or not is_drawn.any():
         slopes, remark = np.eye(len(slopes), 1) + np.zeros(slopes.shape), " of G alone"
+    else:
+        labels = [f"h({one})" if local.is_flat[k] else one for k, one in enumerate(labels)]
     paths = zip(fit.system.dynamics.paths, fit.model.paths, strict=True)
     return [
-        _Line(path, slopes[:, k], cov, written.name or "gain", f"C{k}")
+        _Line(path, slopes[:, k], cov, labels[k], f"C{k}")
         for k, (path, written) in enumerate(paths)
         if (remark or is_drawn[k]) and written.dynamics != 0
     ], remark

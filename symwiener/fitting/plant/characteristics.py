@@ -31,6 +31,7 @@ class Characteristic(NamedTuple):
     high: float
     unit: str
     repeats: int = 1  # for a factor of the denominator that is raised to a power
+    is_fixed: bool = False  # by the model: no parameter moves it, and both ends are the estimate
 
 
 class _Quantity(NamedTuple):
@@ -50,8 +51,8 @@ def characteristics(fit: "Fit") -> tuple[Characteristic, ...]:
         for one in _quantities(fit, local, index) if path.dynamics != 0 else ():
             value = float(one.at(fit.theta))
             ends = _interval(one, value, fit, own) if fit.converged else (math.nan, math.nan)
-            name = path.name or "u"
-            found.append(Characteristic(name, one.name, value, *ends, one.unit, one.repeats))
+            row = (path.name or "u", one.name, value, *(ends or (value, value)), one.unit)
+            found.append(Characteristic(*row, one.repeats, is_fixed=not ends))
     return tuple(found)
 
 
@@ -62,10 +63,11 @@ def _quantities(fit: "Fit", local: LocalModel, index: int) -> Iterator[_Quantity
     step, time = 1.0 if in_s else fit.dt or 1.0, "s" if in_s or fit.dt else "sample"
 
     def gain(theta: Array) -> float:
-        return local.slopes(theta)[index] * path.gain(theta)[0] / step**k + 0.0  # never −0
+        return local.shown_slopes(theta)[index] * path.gain(theta)[0] / step**k + 0.0  # never −0
 
     per_time = "" if not k else f" per {time}" + f"^{k}" * (k > 1)
-    yield _Quantity("ramp rate" if k else "gain", f"y/u{per_time}", gain, _ANY)
+    ratio = "y/h(u)" if local.is_flat[index] else "y/u"
+    yield _Quantity("ramp rate" if k else "gain", ratio + per_time, gain, _ANY)
 
     modes = []
     for factor, repeats in Counter(path.transfer.sections).items():
@@ -115,11 +117,14 @@ def _of_mode(section: Section, mode: Mode, step: float, time: str) -> list[_Quan
 
 def _interval(
     quantity: _Quantity, value: float, fit: "Fit", own: list[tuple[float, float]]
-) -> tuple[float, float]:
-    """A function of one parameter takes that parameter's `own` interval, which may be lopsided."""
+) -> tuple[float, float] | None:
+    """None if no parameter moves it.
+
+    A function of one parameter takes that parameter's `own` interval, which may be lopsided.
+    """
     rows, (least, most) = jacobian(quantity.at, fit.theta, fit.cov), quantity.limits
     if not len(moving := np.flatnonzero(rows)):
-        return value, value
+        return None
     if not (quantity.is_smooth and np.isfinite(rows).all()):
         return least, most
     reach = Z * float(standard_errors(rows, fit.cov))

@@ -51,8 +51,23 @@ class LocalModel:
     @at_trial_points
     def slopes(self, theta: Array) -> Array:
         """μ′h′ for each input."""
-        actuators = [jet(u, *theta)[1] for jet, u in zip(self._actuators, self.inputs, strict=True)]
-        return self._mean(self._signal(theta), theta)[1] * np.array(actuators, float)
+        return self._mean(self._signal(theta), theta)[1] * self._actuator_slopes(theta)
+
+    @cached_property
+    def is_flat(self) -> np.ndarray:
+        """Whether each actuator passes no small move, as within a dead zone."""
+        return self._actuator_slopes(self.theta) == 0
+
+    @at_trial_points
+    def shown_slopes(self, theta: Array) -> Array:
+        """Without h′ where that is zero, which would hide all that is known of G."""
+        actuators = np.where(self.is_flat, 1.0, self._actuator_slopes(theta))
+        return self._mean(self._signal(theta), theta)[1] * actuators
+
+    @at_trial_points
+    def _actuator_slopes(self, theta: Array) -> Array:
+        jets = zip(self._actuators, self.inputs, strict=True)
+        return np.array([jet(u, *theta)[1] for jet, u in jets], float)
 
     @at_trial_points
     def _signal(self, theta: Array) -> float:

@@ -34,7 +34,10 @@ def plant_tables(fit: "Fit") -> list[Table]:
 
 def _row(one: Characteristic) -> list[str | float]:
     name = one.name + f" (×{one.repeats})" * (one.repeats > 1)
-    return [name, one.estimate, one.low, one.high, "samples" if one.unit == "sample" else one.unit]
+    unit = "samples" if one.unit == "sample" else one.unit
+    if one.is_fixed:  # a gain of zero is the doing of a flat sensor, which has its own note
+        return [name + " (fixed)" * bool(one.estimate), one.estimate, "", "", unit]
+    return [name, one.estimate, one.low, one.high, unit]
 
 
 def _notes(fit: "Fit", shown: list[Characteristic]) -> list[str]:
@@ -45,6 +48,15 @@ def _notes(fit: "Fit", shown: list[Characteristic]) -> list[str]:
     notes = [f"Gains are in the data's units, with the slope of the {curves} at {point}."]
     if not local.slopes(fit.theta).all():
         notes.append("A slope is zero there. For another point, use fit.linearize(u0).")
+    if local.is_flat.any():
+        notes.append("Behind an actuator that is flat there, the gain is from its output h(u).")
+    if any(one.is_fixed and one.estimate for one in shown):
+        notes.append("What is marked as fixed is set by the model, and was not estimated.")
+    if not fit.model.is_continuous and any(one.name == "dead time" for one in shown):
+        notes.append(
+            "A dead time in q is a whole number of samples. To estimate one that may lie between "
+            "them, write the dynamics in s, with exp(-L*s)."
+        )
     if any(one.name == "damping" and one.estimate >= 1 for one in shown):
         notes.append("A damping of 1 or more stands for two real poles that may be equal.")
     return notes
