@@ -10,7 +10,7 @@ from symwiener.criteria.states import StateVolume
 from symwiener.fitting.start.descent import least_squares, squares
 from symwiener.fitting.start.linearised import Linearisation
 from symwiener.fitting.start.search import SEARCH_SAMPLES, Multistart, Start, search
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.long_run import long_run_covariance
 from symwiener.numeric.residual_tests import REJECTION, ChiSquare
 from symwiener.numeric.solver import damped_solve
@@ -51,9 +51,8 @@ def starts_steady(record: Record) -> bool:
     """Whether it is a step test in which y is seen to stand still until an input first moves."""
     if not _is_held(record):
         return False
-    reach = np.ptp(record.joined.u, 1)[:, None] * _SLIGHT
     for u, y in record.experiments:
-        moves = np.flatnonzero((np.abs(np.diff(u.values)) > reach).any(0))
+        moves = _moves(record, u)
         times = np.flatnonzero(~np.isnan(y[: moves.min(initial=len(y)) + 1]))
         if len(times) < _STILL or len(moves) > _STEPS:
             return False
@@ -83,8 +82,9 @@ def with_known_state(start: Start, given: Mapping[int, float]) -> Start:
     system, record = start.problem.system, start.problem.record
     if not system.dynamics.has_memory:
         return start
-    known = [Problem(system, record, one) for one in known_states(start.problem)]
-    if not _is_worth_knowing(start, known[0]):
+    states = [one for one in known_states(start.problem) if _is_plausible(start.problem, one)]
+    known = [Problem(system, record, one) for one in states]
+    if not (known and _is_worth_knowing(start, known[0])):
         return start
     tried = (_accepted(start, one) for one in known)
     accepted = filter(None, tried)
@@ -98,6 +98,24 @@ def with_known_state(start: Start, given: Mapping[int, float]) -> Start:
 
 def _is_held(record: Record) -> bool:
     return Input.of(record.joined.u).is_held
+
+
+def _moves(record: Record, u: Input) -> Indices:
+    """The samples after which an input steps by more than a little of its range."""
+    reach = np.ptp(record.joined.u, 1)[:, None] * _SLIGHT
+    return np.flatnonzero((np.abs(np.diff(u.values)) > reach).any(0))
+
+
+def _is_plausible(problem: Problem, initial: Initial) -> bool:
+    """An integrator is "steady" on a ramp, unless the first input happens to balance it.
+
+    A test seldom starts so, and slow noise hides an error in that state from the data while it
+    biases the ramp rate. Only a step test, which has little else to go by, may assume it.
+    """
+    record = problem.record
+    if initial != "steady" or not problem.system.dynamics.integrators:
+        return True
+    return all(len(_moves(record, u)) <= _STEPS for u, _ in record.experiments)
 
 
 def _is_worth_knowing(start: Start, known: Problem) -> bool:
