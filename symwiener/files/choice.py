@@ -19,8 +19,9 @@ LOOP_TAGS = {"u": "CV|OP|MV|CO|cv|op|mv", "y": "PV|pv"}
 def choose(
     columns: Sequence[Column], asked: dict[str, list[str]], needed: str, clock: Sequence[int] | None
 ) -> Roles:
-    """The columns for each role in `asked`. One that is not `needed` is taken only by its name.
+    """The columns for each role in `asked`.
 
+    One that is not `needed` is taken only by its name, or as the second of two that are left.
     `clock` holds the columns that the user gave as time, or is None if time is to be found.
     """
     roles = {role: found for role in asked if (found := _asked(columns, role, asked[role]))}
@@ -42,6 +43,8 @@ def choose(
             )
     if open_roles := [role for role in needed if role not in roles]:
         left = [at for at in _signals(columns, ranks, clock) if at not in taken]
+        if len(left) == 2:
+            open_roles = [role for role in asked if role not in roles]
         _check_no_doubt(columns, open_roles, left, ranks)
         roles |= {role: [at] for role, at in zip(open_roles, left, strict=True)}
     return dict(sorted(roles.items()))

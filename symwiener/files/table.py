@@ -65,8 +65,8 @@ class DataFile:
 
         One that is left out is the column with a usual name, or the only one left. `u` may list
         several inputs, `t="none"` ignores time, and `y_file` is another file that holds y.
-        With `need_y=False`, `y` is None unless it is given or has a usual name. With
-        `need_u=False`, `u` is None unless it is given.
+        With `need_y=False`, `y` is None unless it is given, has a usual name, or is the second of
+        two signals that are left. With `need_u=False`, `u` is None unless it is given.
         """
         has_u = need_u or u is not None
         if not has_u and y_file is not None:

@@ -213,3 +213,14 @@ def test_what_does_not_go_together(cli, line, cause):
     status, out, err = cli(line)
     assert (status, out) == (2, "")
     assert cause in err
+
+
+def test_predict_picks_the_columns_that_fit_picked(cli):
+    u = np.random.default_rng(0).standard_normal(60)
+    y = 2 * u + np.random.default_rng(1).normal(0, 0.1, 60)
+    rows = np.c_[np.arange(60), u, y]
+    np.savetxt("cell.csv", rows, delimiter=",", header="time,current,voltage", comments="")
+    assert cli("fit cell.csv --dynamics b --sensor x --var-v 0 --output fit.json").status == 0
+    predicted = result(cli, "predict fit.json cell.csv")
+    assert_array_equal([predicted["u"], predicted["y"]], [u, y])
+    assert "y" not in result(cli, "predict fit.json cell.csv --u current")
