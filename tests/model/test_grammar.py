@@ -7,8 +7,10 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import sympy as sp
+from scipy.interpolate import PPoly
 from sympy import Float, Rational, Symbol
 
+import symwiener as sw
 from symwiener import SymwienerError, Wiener
 from symwiener.model.grammar import parse, to_text
 from symwiener.model.sensors import deadzone, quantize, relu, sat
@@ -234,3 +236,35 @@ def test_any_text_gives_a_model_that_can_be_saved_or_our_own_error():
         assert again.parameters == model.parameters, text
         assert model._repr_latex_().isascii()
     assert accepted > 50
+
+
+POINTS = np.linspace(-4, 5, 37)
+
+
+def values(text):
+    curve = sensor(text)
+    return np.array([float(curve.subs(x, point)) for point in POINTS])
+
+
+@pytest.mark.parametrize(("lo", "hi"), [(-1, 2), (-2, 0.5), (0.5, 2), (-3, -1)])
+def test_a_spline_is_its_curvature_integrated_twice_from_zero(lo, hi):
+    knots = np.r_[-9, np.linspace(lo, hi, 4), 9]
+    curve = PPoly([2 * np.array([0, 0.5, -1, 2, 0])], knots).antiderivative(2)  # straight ends
+    expected = curve(POINTS) - curve(0) - curve(0, 1) * POINTS
+    assert values(f"spline(x, {lo}, {hi}, 0.5, -1, 2)") == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_tangent_poly_goes_on_along_its_tangents():
+    curve, inside = np.polynomial.Polynomial([0, 0, 0.5, -1, 0.25]), POINTS.clip(-1, 2)
+    expected = curve(inside) + curve.deriv()(inside) * (POINTS - inside)
+    assert values("tangent_poly(x, -1, 2, 0.5, -1, 0.25)") == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize("name", ["spline", "tangent_poly"])
+def test_a_bend_pastes_back_and_needs_a_range(name):
+    model = Wiener("1/q", f"x + {name}(x, -w, 2*w, a, b)")
+    assert f"{name}(x, -w, 2*w, a, b)" in repr(model)
+    assert eval(repr(model), {"sw": sw}) == model
+    for ends in ("1, 1", "2, 1"):
+        with pytest.raises(SymwienerError, match="needs lo <"):
+            sensor(f"{name}(x, {ends}, a)")
