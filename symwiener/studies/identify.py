@@ -97,7 +97,7 @@ def identify(
             fit = with_noise_model(fit, record.of_inputs(inputs), workers)
     fit = replace(
         fit,
-        faults=(*glitches, *report.faults(winner, fit)),
+        faults=(*glitches, *report.faults(search, winner, fit)),
         notes=(*fit.notes, *report.notes(search, winner, fit, stop)),
         candidates=report.candidates(search, ranked, fit),
     )

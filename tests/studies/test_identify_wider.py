@@ -123,3 +123,9 @@ def test_ctrl_c_gives_the_best_model_so_far(clipped, monkeypatch):
     monkeypatch.setattr(Standings, "_try", interrupted)
     fit = sw.identify(*clipped, workers=1)
     assert "was interrupted" in fit.summary() and fit.diagnosis.training.explained > 0.7
+
+
+def test_inputs_that_move_together_are_named(clipped):
+    u, y = clipped
+    with pytest.warns(sw.FitWarning, match="a and b move together"):
+        sw.identify({"a": u, "b": 2 * u}, y, sensors="sat", workers=1)

@@ -15,6 +15,10 @@ _SEPARATED = (
     "y moves in steps and the model misses next to none, as a whole range of parameters would. "
     "The intervals show that range, and a longer record narrows it."
 )
+_TOGETHER = (
+    "The inputs {} move together, so one may stand in for another. The model holds only while "
+    "they do. To tell them apart, move them separately."
+)
 
 
 def candidates(
@@ -27,9 +31,14 @@ def candidates(
     return tuple(map(Candidate._make, scores.items()))
 
 
-def faults(winner: Trial, fit: Fit) -> tuple[str, ...]:
+def faults(search: Search, winner: Trial, fit: Fit) -> tuple[str, ...]:
     """An error that no small change moves looks unidentifiable, but has its profile."""
-    return (_SEPARATED,) if is_separated(winner, fit) else fit.faults
+    said = [_SEPARATED] if is_separated(winner, fit) else list(fit.faults)
+    for group in search.moves.record.together():
+        names = fit_notes.listed([search.scope.names[k] for k in group])
+        if set(group) & set(search.scope.inputs_of(winner.structure)):
+            said.append(_TOGETHER.format(names))
+    return tuple(said)
 
 
 def notes(search: Search, winner: Trial, fit: Fit, stop: str) -> list[str]:
