@@ -179,8 +179,11 @@ class Search(Standings):
             if other and other.integrates and not self._may_integrate:
                 continue
             start = partial(self.moves.with_branch, leader, number, other)
-            if self._move(leader, leader.structure.with_branch(number, other), number, start):
-                self._orders(self.best(leader.structure.has_v), number)
+            has_gained = self._move(
+                leader, leader.structure.with_branch(number, other), number, start
+            )
+            if has_gained and (best := self.best(leader.structure.has_v)) is not leader:
+                self._orders(best, number)
                 return
 
     def _other_start(self, leader: Trial) -> None:

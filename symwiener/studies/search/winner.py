@@ -52,11 +52,13 @@ def first_sound(
     """The place and the fit of the first that converges with every parameter identified."""
     fits: dict[int, Fit] = {}
     for place, trial in enumerate(trials):
+        if len(fits) >= _ATTEMPTS and not trial.structure.is_linear:
+            continue  # the linear model is the last resort
         with suppress(FitError):
             fits[place] = fit = _fitted(scope, trial, record, price)
             if fit.converged and (np.isfinite(fit.spread.cov).all() or is_separated(trial, fit)):
                 return place, fit
-            if len(fits) == _ATTEMPTS:
+            if len(fits) > _ATTEMPTS:
                 break
     if not fits:
         raise FitError(NOTHING_FITS)
