@@ -1,6 +1,7 @@
 """Every timing in docs/performance.md, each group in a fresh process on one BLAS thread.
 
-`python -m benchmarks [GROUP ...]` takes about ten minutes in all. It needs the `dev` extra.
+`python -m benchmarks [GROUP ...]` takes about four minutes in all. It needs the `dev` extra.
+The group `workers` needs two idle cores, so it runs only when it is named.
 """
 
 import os
@@ -8,20 +9,18 @@ import subprocess
 import sys
 
 GROUPS = (
+    "search",
+    "continuous",
+    "plants",
+    "estimators",
+    "memory",
+    "long_records",
     "papers",
     "bla",
     "asymptotic",
-    "forms",
     "likelihood",
-    "memory",
-    "estimators",
-    "plants",
-    "long_records",
     "accuracy",
     "design",
-    "search",
-    "workers",
-    "export",
     "reading",
     "commands",
 )

@@ -59,7 +59,7 @@ def rows() -> Iterator[Row]:
         return best_of(partial(derive, *arguments), setup=clear_caches)
 
     at = dict(zip(sp.symbols("g0 g1 sigma_u sigma_v sigma_e"), sp.S((2, 3, 5, 7, 11)), strict=True))
-    for degree, free in (1, 1), (3, 1), (5, 1), (3, 2):
+    for degree, free in (3, 1), (3, 2):
         g = (*sp.symbols(f"g:{free}"), sp.S.One)[:2]
         model = sw.Wiener(f"{g[0]} + {g[1]}/q", f"x**{degree}")
         assert by_cumulants(model).xreplace(at) == factored_by_expansion(degree, g).xreplace(at)
@@ -67,7 +67,7 @@ def rows() -> Iterator[Row]:
         case = f"`asymptotic_cov`, degree {degree}, {free} of 2 taps symbolic"
         yield Row(case, ours, "`Poly` expansion, then `factor`", theirs, 1)
     # Ours stay nested here. The expansion stops at its two matrices, and is spared their inverse.
-    for degree, taps, target in (5, 2, 1), (3, 4, 1), (5, 4, 20):
+    for degree, taps, target in (5, 2, 1), (5, 4, 20):
         ours = timed(by_cumulants, from_text(degree, taps))
         theirs = timed(by_expansion, degree, sp.symbols(f"g:{taps}"))
         case = f"`asymptotic_cov`, degree {degree}, {taps} symbolic taps"

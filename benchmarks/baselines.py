@@ -1,4 +1,4 @@
-"""What a careful user would write by hand: FIR taps, a known polynomial sensor, known noise.
+"""What a careful user would write by hand: the 2015 example, with known noise.
 
 A hand-written fit needs a start, and gets the one that its author would think of: the scaled BLA.
 """
@@ -63,11 +63,6 @@ class ByHand:
         found = least_squares(lambda theta: weight * errors(theta), first)
         return found.x, np.sqrt(np.linalg.inv(found.jac.T @ found.jac).diagonal())
 
-    def oe(self):
-        found = least_squares(lambda p: self.outputs - self.sensor(self.signal(p)), self.start())
-        scale = 2 * found.cost / len(self.outputs)
-        return found.x, np.sqrt(scale * np.linalg.inv(found.jac.T @ found.jac).diagonal())
-
     def ml(self):
         """Method 1: Gauss-Hermite of order 1000, less the nodes whose weights underflow."""
         kept = HERMITE_WEIGHTS > 0
@@ -91,33 +86,6 @@ class ByHand:
         found = least_squares(lambda p: root @ (binding(p[0])[:lags] - beta), self.start())
         gain = np.linalg.pinv(found.jac) @ root
         return found.x, np.sqrt((gain @ cov @ gain.T).diagonal())
-
-
-@dataclass(frozen=True)
-class QuinticByHand(ByHand):
-    """f = x + x⁵/10 behind unknown taps."""
-
-    taps: int = 4
-
-    def signal(self, theta):
-        return self.regressors @ theta
-
-    def sensor(self, z):
-        z2 = z * z
-        return z * (1 + 0.1 * z2 * z2)
-
-    def mean(self, m):
-        s, m2 = self.var_v, m * m
-        return m * (1 + 1.5 * s**2 + m2 * (s + 0.1 * m2))
-
-    def variance(self, m):
-        s, m2 = self.var_v, m * m
-        first = 1 + 1.5 * s**2 + m2 * (3 * s + 0.5 * m2)
-        higher = 2 * m2 * (m2 + 3 * s) ** 2 + s * (6 * (m2 + s) ** 2 + s * (6 * m2 + 1.2 * s))
-        return s * (first**2 + s * higher) + self.var_e
-
-    def start(self):
-        return self.bla() / 2
 
 
 def bla_2015(law_name, var_u=1 / 3, var_v=0.2):

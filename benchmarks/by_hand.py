@@ -1,4 +1,4 @@
-"""Every method written by hand for free taps behind one polynomial, with analytic gradients.
+"""Four methods written by hand for free taps behind one polynomial, with analytic gradients.
 
 Each returns estimates and standard errors, and starts from the scaled BLA.
 """
@@ -7,8 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import Polynomial, hermite_e
-from scipy.optimize import least_squares, minimize, root
-from statsmodels.sandbox.regression.gmm import GMM
+from scipy.optimize import least_squares, minimize
 
 SENSOR, VAR_U, VAR_V, VAR_E = "x + x**2/4 + x**3/5", 1.0, 0.15, 0.05
 F = Polynomial([0, 1, 1 / 4, 1 / 5])
@@ -27,10 +26,7 @@ def _central(order):
 
 
 MEAN = _average(F)
-VARIANCE, THIRD = _central(2) + VAR_E, _central(3)
-FOURTH = _central(4) + 6 * _central(2) * VAR_E + 3 * VAR_E**2
-FIRST_ORDER = F, VAR_E + VAR_V * F.deriv() ** 2
-SECOND_ORDER = MEAN, FIRST_ORDER[1] + VAR_V**2 / 2 * F.deriv(2) ** 2
+VARIANCE = _central(2) + VAR_E
 
 
 def horner(polynomial):
@@ -50,23 +46,12 @@ def with_slope(polynomial):
 
 
 SENSED, EXPECTED, SPREAD = with_slope(F), with_slope(MEAN), with_slope(VARIANCE)
-SKEW, TAIL = horner(THIRD), horner(FOURTH)
-GAUSSIAN = {
-    "qml": (EXPECTED, SPREAD),
-    "qml-taylor1": tuple(map(with_slope, FIRST_ORDER)),
-    "qml-taylor2": tuple(map(with_slope, SECOND_ORDER)),
-}
 
 
 class Taps:
     def __init__(self, u, y, taps):
         self.phi = np.column_stack([u[taps - 1 - k : len(u) - k] for k in range(taps)])
         self.y = y[taps - 1 :]
-
-    def fit(self, method):
-        if method in GAUSSIAN:
-            return self.qml(*GAUSSIAN[method])
-        return getattr(self, method.replace("-", "_"))()
 
     @cached_property
     def bla(self):
@@ -106,16 +91,6 @@ class Taps:
         found = minimize(cost, start, jac=True, method="BFGS", options=options)
         return found.x, np.sqrt(found.hess_inv.diagonal())
 
-    def qml(self, mean, variance):
-        def terms(m):
-            error, c = self.y - mean[0](m), variance[0](m)
-            ratio = error * error / c
-            return (ratio + np.log(c)) / 2, (
-                mean[1](m) * error + variance[1](m) * (ratio - 1) / 2
-            ) / c
-
-        return self._minimum(terms, self.pem_unweighted()[0])
-
     def ml(self):
         """Gauss-Hermite of order 100, which is far less exact than symwiener's rule."""
 
@@ -129,19 +104,6 @@ class Taps:
             return -np.log(density), sums[:, 1] / density
 
         return self._minimum(terms, self.pem()[0])
-
-    def qef(self):
-        def terms(b):
-            m = self.phi @ b
-            error, c, third = self.y - EXPECTED[0](m), SPREAD[0](m), SKEW(m)
-            d_mean, d_c = EXPECTED[1](m), SPREAD[1](m)
-            on_square = (d_c - third * d_mean / c) / (TAIL(m) - c * c - third * third / c)
-            on_error = (d_mean - third * on_square) / c
-            information = self.phi.T @ ((on_error * d_mean + on_square * d_c)[:, None] * self.phi)
-            return (on_error * error + on_square * (error * error - c)) @ self.phi, -information
-
-        found = root(terms, self.pem_unweighted()[0], jac=True, tol=1e-4).x
-        return found, np.sqrt(np.linalg.inv(-terms(found)[1]).diagonal())
 
     def ii(self):
         """Bussgang's β(b) = gain·b. With as many lags as taps, the weighting has no effect."""
@@ -157,32 +119,6 @@ class Taps:
         ).x
         scores = self.phi * (self.y - self.y.mean() - self.phi @ self.bla)[:, None]
         return found, _errors(self.phi.T @ self.phi @ slope(found), scores)
-
-    ii_unweighted = ii_zero = ii
-
-    def ii_conditional(self):
-        return self._gmm(EXPECTED[0], self.phi)
-
-    def ii_simulated(self):
-        noise = np.sqrt(VAR_V) * np.random.default_rng(0).standard_normal((10, len(self.y)))
-        return self._gmm(lambda m: SENSED[0](m + noise).mean(0), self.phi)
-
-    def ii_oe(self):
-        return self._gmm(EXPECTED[0], SENSED[1](self.phi @ self.oe()[0])[:, None] * self.phi)
-
-    def _gmm(self, mean, instruments):
-        class Moments(GMM):
-            def momcond(self, b):
-                return self.instrument * (self.endog - mean(self.exog @ b))[:, None]
-
-            def score(self, b, weights):
-                # Its own gradient has the wrong shape when there is one parameter.
-                return np.ravel(super().score(b, weights))
-
-        size = self.phi.shape[1]
-        model = Moments(self.y, self.phi, instruments, k_moms=size, k_params=size)
-        found = model.fit(self.bla / 1.5, maxiter=1, optim_args={"disp": 0})
-        return found.params, found.bse
 
 
 def _errors(bread, scores):

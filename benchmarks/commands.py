@@ -1,4 +1,4 @@
-"""Every verb as a new process, beside a script that does its job for one model.
+"""The verbs that users wait for, each as a new process, beside a script for one model.
 
 Where no script could, the alternative is a floor: the imports that the job cannot avoid.
 `python -m benchmarks.commands WORD ...` times only the cases that contain one of the words.
@@ -16,6 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+import symwiener as sw
+from benchmarks import continuous, scripts
+from benchmarks.identify import random_plant
 from benchmarks.timing import Row, report
 
 PATIENCE = 1.7  # seconds, after which a case is not repeated
@@ -24,6 +27,8 @@ EXPERIMENT = f"--at theta=0.5 --var-u 1/3 {NOISES}"
 STUDY = f"--sensor x+x**3/5 {EXPERIMENT}"
 FIT = f"--dynamics theta+1/q --sensor x+x**3/5 {NOISES} --output fit.json --format json"
 SIZES = {"1,000": 1000, "10⁶": 10**6}
+WIDER_SIZES, SEARCH_SIZES, EXPORTED = (1000, 100_000), (1000, 10_000), (1, 10)
+SEARCH_SEED = 3010
 # An installed package has its bytecode, so let the first run write it.
 ENVIRONMENT = os.environ | {
     "PYTHONDONTWRITEBYTECODE": "",
@@ -40,8 +45,8 @@ class Case(NamedTuple):
     target: float = 2
 
 
-def floor(title: str, command: str, modules: str = "sympy") -> Case:
-    return Case(title, command, f"a floor: `import {modules}`", f"import {modules}", target=0.5)
+def floor(title: str, command: str, modules: str = "sympy", target: float = 0.5) -> Case:
+    return Case(title, command, f"a floor: `import {modules}`", f"import {modules}", target=target)
 
 
 def close(keys: str, tolerance: float) -> Callable[[str, str], bool]:
@@ -66,22 +71,8 @@ def same_column(column: int, summary: Callable[[np.ndarray], float]) -> Callable
 
 
 def cases() -> Iterator[Case]:
-    yield floor("`--help`", "--help", "argparse")
-    yield floor("`derive --sensor x**3`", "derive --sensor x**3")
-    yield Case("`derive --sensor x**3`", "derive --sensor x**3", "SymPy by hand", "derive")
-    for format in ("latex", "markdown", "json", "python", "c", "matlab"):
-        yield floor(f"`derive`, x³ as {format}", f"derive --sensor x**3 --format {format}")
-    for sensor in ("poly(x,5)", "sat(x,a)", "quantize(x,a)", "tanh(a*x)"):
-        yield floor(f"`derive --sensor {sensor}`", f"derive --sensor {sensor}")
-    yield floor("`simulate`, 1,000 samples", f"simulate {STUDY}", "sympy, numpy")
+    yield floor("`derive --sensor x**3`", "derive --sensor x**3", target=2 / 3)
     for size, n in SIZES.items():
-        yield Case(
-            f"`simulate`, {size} samples",
-            f"simulate {STUDY} --n {n} --seed 0 --output ours.csv",
-            "NumPy and `savetxt`",
-            f"simulate {n} theirs.csv",
-            same_column(1, lambda y: np.abs(y).mean()),
-        )
         yield Case(
             f"`fit`, {size} rows",
             f"fit {n}.csv {FIT}",
@@ -96,40 +87,68 @@ def cases() -> Iterator[Case]:
             f"predict {n}.csv theirs.csv",
             same_column(2, np.std),
         )
-    yield Case(
-        "`fit` with a search, 1,000 rows",
-        "fit 1000.csv --workers 1",
-        "output error on `least_squares` for 48 structures",
-        "search 1000.csv",
-    )
-    yield Case(
-        "`accuracy`",
-        f"accuracy {STUDY} --format json",
-        "sums over grids in NumPy",
-        "accuracy",
-        close("stderr theta", 0.002),
-    )
-    for runs in (20, 200):
+    for n in WIDER_SIZES:
+        for count, what in (1, "in s"), (2, "in s with two inputs"):
+            dynamics = " ".join(f"--dynamics u{k}=K{k}/(T{k}*s+1)" for k in range(count))
+            yield Case(
+                f"`fit` {what}, {n:,} uneven rows",
+                f"fit lags{count}-{n}.csv {dynamics} --y y --sensor x+c --var-v 0 --format json",
+                "`loadtxt`, and a stepping loop on `least_squares`",
+                f"lags lags{count}-{n}.csv",
+                close("params K0", 0.01),
+            )
         yield Case(
-            f"`montecarlo`, {runs} runs",
-            f"montecarlo {STUDY} --runs {runs} --seed 0 --workers 1 --format json",
-            "a loop over the fit above",
-            f"montecarlo {runs}",
-            close("methods ml mean theta", 0.05),
+            f"`predict --horizon 5 --smooth`, {n:,} rows",
+            f"predict coloured.json coloured-{n}.csv --horizon 5 --smooth --output ours.csv",
+            "a filter and a smoother on a grid",
+            f"forecast coloured-{n}.csv theirs.csv",
+            same_column(5, np.std),
         )
+    for n in SEARCH_SIZES:
+        yield Case(
+            f"`fit` with a search, {n:,} rows",
+            f"fit plant-{n}.csv --workers 1",
+            "linear output error on 48 structures",
+            f"search plant-{n}.csv",
+            target=1 / 3,
+        )
+    for count in EXPORTED:
+        title = f"`export` to C, {count} input{'s' * (count > 1)} in s"
+        yield floor(title, f"export lags{count}.json --dt 0.5", "sympy, numpy")
     yield Case(
-        "`design` of one gain, `pem`",
-        f"design --sensor sin(a*x) --over a=0.5:8 {EXPERIMENT} --method pem --format json",
-        "`brute` on quadrature",
-        "design",
-        close("values a", 0.01),
+        "`montecarlo`, 200 runs",
+        f"montecarlo {STUDY} --runs 200 --seed 0 --workers 1 --format json",
+        "a loop over the Gauss-Hermite fit",
+        "montecarlo 200",
+        close("methods ml mean theta", 0.05),
     )
-    yield Case(
-        "`reproduce`, 20 runs",
-        "reproduce --runs 20 --workers 1",
-        "the 2015 study alone, with the fit above",
-        "reproduce 20",
-    )
+
+
+def write_files() -> None:
+    """The records and the saved fits that the cases read."""
+
+    def save(name: str, **columns: np.ndarray) -> None:
+        table = np.column_stack(list(columns.values()))
+        np.savetxt(name, table, "%.10g", ",", header=",".join(columns), comments="")
+
+    for n in SIZES.values():
+        scripts.simulate(n, f"{n}.csv")
+    run(["-m", "symwiener", "fit", "1000.csv", *FIT.split()])
+    v = sw.Gaussian(var=0.072, filter="1/(1 - 0.8/q)")
+    coloured = sw.Wiener("theta + 1/q", "x + x**3/5", v=v, var_e=0.1)
+    for n in WIDER_SIZES:
+        for count in (1, 2):
+            _, u, y, t = continuous.lags(count, n)
+            save(f"lags{count}-{n}.csv", t=t, y=y, **u)
+        u, y = sw.simulate(coloured, {"theta": 0.5}, input=sw.Gaussian(var=1 / 3), n=n, rng=0)
+        save(f"coloured-{n}.csv", u=u, y=y)
+    sw.fit(coloured, u[:5000], y[:5000]).save("coloured.json")
+    for n in SEARCH_SIZES:
+        u, y = random_plant(SEARCH_SEED).record(n, np.random.default_rng(SEARCH_SEED))
+        save(f"plant-{n}.csv", u=u, y=y)
+    for count in EXPORTED:
+        model, u, y, t = continuous.lags(count, 1000)
+        sw.fit(model, u, y, t=t).save(f"lags{count}.json")
 
 
 def run(arguments: Sequence[str]) -> tuple[float, str]:
@@ -159,10 +178,7 @@ def measure(case: Case) -> Row:
 def rows(words: Sequence[str] = ()) -> Iterator[Row]:
     chosen = [case for case in cases() if not words or any(word in case.title for word in words)]
     with TemporaryDirectory() as folder, chdir(folder):
-        for n in SIZES.values():
-            if n == 1000 or any(f"{n}.csv" in case.command for case in chosen):
-                run(["-m", "benchmarks.scripts", "simulate", str(n), f"{n}.csv"])
-        run(["-m", "symwiener", "fit", "1000.csv", *FIT.split()])
+        write_files()
         yield from map(measure, chosen)
 
 

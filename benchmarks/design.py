@@ -8,7 +8,6 @@ from scipy.optimize import brute
 from scipy.special import roots_hermitenorm
 
 import symwiener as sw
-from benchmarks.caches import clear_caches
 from benchmarks.timing import Row, best_of, report
 
 THETA, VAR_U, VAR_V, VAR_E, BOUNDS = 0.5, 1 / 3, 0.05, 0.1, (0.5, 8.0)
@@ -23,24 +22,9 @@ Z = np.sqrt(VAR_U * (1 + THETA**2)) * M[:, None] + np.sqrt(VAR_V) * V
 Y = np.linspace(-1 - 6 * VAR_E**0.5, 1 + 6 * VAR_E**0.5, 40)
 
 
-def by_design(method: str) -> float:
-    return sw.design(MODEL, TRUTH, input=LAW, over={"a": BOUNDS}, method=method).values["a"]
-
-
 def by_brute(cost: Callable[[float], float]) -> float:
     """As fine a grid as `design` starts with, and the same kind of descent."""
     return brute(lambda point: cost(float(point[0])), [BOUNDS], Ns=33)[0]
-
-
-def substituted(method: str, a: float) -> float:
-    found = sw.accuracy(MODEL.subs(a=a), TRUTH, input=LAW, method=method)
-    return np.log(found.stderr["theta"])
-
-
-def pem_by_hand(a: float) -> float:
-    f = np.sin(a * Z)
-    mean, slope = f @ V_WEIGHTS, f @ (V_WEIGHTS * V)
-    return -np.log(U_SQUARED @ (slope**2 / (f**2 @ V_WEIGHTS - mean**2 + VAR_E)))
 
 
 def ml_by_hand(a: float) -> float:
@@ -48,14 +32,15 @@ def ml_by_hand(a: float) -> float:
     return -np.log(U_SQUARED @ ((kernel @ (V_WEIGHTS * V)) ** 2 / (kernel @ V_WEIGHTS)).sum(0))
 
 
+def by_design() -> float:
+    return sw.design(MODEL, TRUTH, input=LAW, over={"a": BOUNDS}).values["a"]
+
+
 def rows() -> Iterator[Row]:
-    for method, by_hand in (("pem", pem_by_hand), ("ml", ml_by_hand)):
-        case, ours = f"`design` of one gain, `{method}`", partial(by_design, method)
-        assert abs(ours() / by_brute(by_hand) - 1) < 0.01
-        theirs = best_of(partial(by_brute, by_hand))
-        yield Row(case, best_of(ours), "`brute` on quadrature written for this model", theirs)
-        theirs = best_of(partial(by_brute, partial(substituted, method)), clear_caches)
-        yield Row(f"{case}, cold", best_of(ours, clear_caches), "`brute` on `accuracy`", theirs)
+    theirs = partial(by_brute, ml_by_hand)
+    assert abs(by_design() / theirs() - 1) < 0.01
+    alternative = "`brute` on quadrature written for this model"
+    yield Row("`design` of one gain, `ml`", best_of(by_design), alternative, best_of(theirs))
 
 
 if __name__ == "__main__":

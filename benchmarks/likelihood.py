@@ -1,4 +1,4 @@
-"""`loglik` and the Fisher information for each family of sensors, beside fixed rules by hand."""
+"""`loglik` and the Fisher information on a long record, beside fixed rules by hand."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -11,13 +11,10 @@ import symwiener as sw
 from benchmarks.timing import Row, best_of, report
 
 STD_V, STD_E, AT = 0.3, 0.2, {"theta": 0.8}
-SIZES = (100, 1000, 10**6)
+SAMPLES = 10**6
 Sensor = Callable[[np.ndarray], np.ndarray]
 SENSORS: dict[str, Sensor] = {
     "x + x**3/5": lambda z: z + z * z * z / 5,
-    "deadzone(x, 0.5)": lambda z: z - z.clip(-0.5, 0.5),
-    "x + sin(3*x)/2": lambda z: z + np.sin(3 * z) / 2,
-    "quantize(x, 0.5)": lambda z: np.round(2 * z) / 2,
     "tanh(2*x)": lambda z: np.tanh(2 * z),
 }
 
@@ -57,19 +54,18 @@ def timed(case: str, ours: Callable, alternative: str, theirs: Callable) -> Row:
 def rows() -> Iterator[Row]:
     for sensor, f in SENSORS.items():
         model = sw.Wiener("theta", sensor, var_v=STD_V**2, var_e=STD_E**2)
-        for n in SIZES:
-            u, y = sw.simulate(model, AT, input=sw.Gaussian(var=1), n=n, rng=2)
-            ours, theirs = partial(sw.loglik, model, AT, u, y), partial(loglik_by_hand, f, u, y)
-            errors = np.abs(ours() - theirs())
-            assert errors.mean() < 0.1
-            alternative = f"Gauss-Hermite of order 100, off by up to {errors.max():.0e} nats"
-            yield timed(f"`loglik`, `{sensor}`, N = {n:,}", ours, alternative, theirs)
+        u, y = sw.simulate(model, AT, input=sw.Gaussian(var=1), n=SAMPLES, rng=2)
+        ours, theirs = partial(sw.loglik, model, AT, u, y), partial(loglik_by_hand, f, u, y)
+        errors = np.abs(ours() - theirs())
+        assert errors.mean() < 0.1
+        alternative = f"Gauss-Hermite of order 100, off by up to {errors.max():.0e} nats"
+        yield timed(f"`loglik`, `{sensor}`, N = {SAMPLES:,}", ours, alternative, theirs)
 
-            ours, theirs = partial(bound, model, u), partial(bound_by_hand, f, u)
-            error = abs(theirs() / ours() - 1)
-            assert error < 0.1
-            alternative = f"a product rule and a spline, off by {error:.0e}"
-            yield timed(f"Cramér-Rao bound, `{sensor}`, N = {n:,}", ours, alternative, theirs)
+        ours, theirs = partial(bound, model, u), partial(bound_by_hand, f, u)
+        error = abs(theirs() / ours() - 1)
+        assert error < 0.1
+        alternative = f"a product rule and a spline, off by {error:.0e}"
+        yield timed(f"Cramér-Rao bound, `{sensor}`, N = {SAMPLES:,}", ours, alternative, theirs)
 
 
 if __name__ == "__main__":

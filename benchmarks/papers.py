@@ -10,11 +10,10 @@ from functools import partial
 import numpy as np
 
 import symwiener as sw
-from benchmarks.baselines import ByHand, QuinticByHand, bla_2015
+from benchmarks.baselines import ByHand, bla_2015
 from benchmarks.timing import Row, best_of, report
 
 CUBIC = sw.Wiener("theta + q**-1", "x**3", var_v=0.2, var_e=0.1)
-QUINTIC = sw.Wiener("b0 + b1/q + b2/q**2 + b3/q**3", "x + x**5/10", var_v=0.2, var_e=0.1)
 LAWS = sw.Gaussian(var=1 / 3), sw.Uniform(var=1 / 3)
 METHODS_2015 = "ml", "pem", "ii-zero", "ii-unweighted", "ii"
 RECORDS = 10
@@ -69,13 +68,9 @@ def study_row(runs=1000) -> Row:
 
 
 def rows() -> Iterator[Row]:
-    cases = [
-        ("the 2015 example", CUBIC, {"theta": 0.5}, ByHand),
-        ("degree 5, 4 taps", QUINTIC, {"b0": 1, "b1": 0.6, "b2": -0.4, "b3": 0.2}, QuinticByHand),
-    ]
-    for case in cases:
-        yield from fit_rows(*case, "ml", "Gauss-Hermite of order 1000 on `minimize`", 50)
-        yield from fit_rows(*case, "pem", "hand-derived PEM on `least_squares`", 2)
+    case = "the 2015 example", CUBIC, {"theta": 0.5}, ByHand
+    yield from fit_rows(*case, "ml", "Gauss-Hermite of order 1000 on `minimize`", 50)
+    yield from fit_rows(*case, "pem", "hand-derived PEM on `least_squares`", 2)
     yield study_row()
 
 

@@ -16,19 +16,13 @@ NODES, WEIGHTS = roots_hermitenorm(100)
 NODES, WEIGHTS = NODES[WEIGHTS > 1e-14], WEIGHTS[WEIGHTS > 1e-14] / WEIGHTS.sum()
 SENSORS = {
     "x + x**3/5": lambda z: z + z * z * z / 5,
-    "sat(x, 1)": lambda z: z.clip(-1, 1),
     "tanh(x)": np.tanh,
-    "exp(x/2)": lambda z: np.exp(z / 2),
-    "atan(2*x)": lambda z: np.arctan(2 * z),
     "deadzone(x, 0.3)": lambda z: z - z.clip(-0.3, 0.3),
 }
 # The sensor, the denominator after its 1, the numerator from q⁻¹, and N.
 PLANTS = [
     ("x + x**3/5", [-1.2, 0.6], [0.4, 0.2], 2000),
-    ("sat(x, 1)", [-1.2, 0.6], [0.4, 0.2], 2000),
     ("tanh(x)", [-1.2, 0.6], [0.4, 0.2], 2000),
-    ("exp(x/2)", [-0.85], [0.5], 300),
-    ("atan(2*x)", [-0.9, 0.65, -0.3], [0.3, 0.4, -0.2], 5000),
     ("deadzone(x, 0.3)", [-1.5, 0.7], [0.25, 0.15], 200_000),
 ]
 NOISE = {"sigma_v": 0.2, "sigma_e": 0.1}

@@ -51,6 +51,6 @@ def report(rows: Iterable[Row]) -> None:
         verdict = "" if row.ratio >= row.target else " (missed)"
         print(
             f"| {row.case} | {duration(row.ours)} | {row.alternative} | {duration(row.theirs)} "
-            f"| {row.ratio:,.1f} | {row.target:g}{verdict} |",
+            f"| {row.ratio:,.{2 if row.ratio < 1 else 1}f} | {round(row.target, 2):g}{verdict} |",
             flush=True,
         )
