@@ -27,7 +27,7 @@ EXPERIMENT = f"--at theta=0.5 --var-u 1/3 {NOISES}"
 STUDY = f"--sensor x+x**3/5 {EXPERIMENT}"
 FIT = f"--dynamics theta+1/q --sensor x+x**3/5 {NOISES} --output fit.json --format json"
 SIZES = {"1,000": 1000, "10⁶": 10**6}
-WIDER_SIZES, SEARCH_SIZES, EXPORTED = (1000, 100_000), (1000, 10_000), (1, 10)
+WIDER_SIZES, SEARCH_SIZES, EXPORTED = (1000, 50_000), (1000, 10_000), (1, 10)
 SEARCH_SEED = 3010
 # An installed package has its bytecode, so let the first run write it.
 ENVIRONMENT = os.environ | {
