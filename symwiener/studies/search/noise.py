@@ -10,6 +10,7 @@ import numpy as np
 import scipy  # which loads `linalg` on first use
 
 from symwiener.errors import SymwienerError
+from symwiener.fitting import notes
 from symwiener.fitting.checks.training import Training
 from symwiener.fitting.intervals.uncertainty import Uncertainty
 from symwiener.fitting.result import Fit
@@ -29,7 +30,12 @@ _MOST_POLES, _MOST_ZEROS, _LONG = 4, 2, 16
 _SPOILT = 1.05  # times the RMSE of the simulation fit
 _APART = (
     "Fitted together, the noise would spoil the simulation, as it does for a plant outside the "
-    "model's class. So G and f are those of the simulation fit, and e models what they leave."
+    "model's class. So G and f are those of the simulation fit, and e models what they leave. "
+    "To repeat that fit, paste the model without its e."
+)
+_IF_CLOSED = (
+    "The input follows the errors, as it does under feedback, which would bias this simulation "
+    "fit. If the loop was closed, paste the model into `fit`, which fits its noise along with it."
 )
 
 Start = tuple[Wiener, dict[str, float]]
@@ -47,8 +53,9 @@ def with_noise_model(plain: Fit, record: Record, workers: Workers) -> Fit:
     is_exact = training.training.rmse < 10 * RESOLUTION * record.output_scale
     if is_exact or model.e.var == 0 or (arma := _arma(training)) is None:
         return plain
-    starts = [(model.replace(var_v=0, e=arma.e), plain.params | arma.values)]
-    if model.v.var != 0:
+    var_v = 0 if model.v.var.free_symbols else model.v.var  # a number sets the scale of a relay
+    starts = [(model.replace(var_v=var_v, e=arma.e), plain.params | arma.values)]
+    if model.v.var.free_symbols:
         v = Gaussian(filter="1/(1 - ar1/q)")
         starts.append((model.replace(v=v, var_e=None), plain.params | {"ar1": 0.6}))
     job = partial(_joint, record, plain.initial)
@@ -71,7 +78,7 @@ def _joint(record: Record, initial: str, start: Start) -> Fit | None:
 
 def _apart(plain: Fit, record: Record) -> list[Fit]:
     """The simulation fit beside a regression of its errors. Each part keeps its own intervals."""
-    if plain.model.v.var != 0:
+    if plain.model.v.var.free_symbols:
         plain = refit(plain.model.replace(var_v=0), record, plain.params, plain.initial)
     training, kept = plain.training, len(plain.params) - 1  # all but σe, which is last
     if (arma := _arma(training)) is None:
@@ -79,11 +86,13 @@ def _apart(plain: Fit, record: Record) -> list[Fit]:
     profiles = {k: one for k, one in plain.uncertainty.profiles.items() if k < kept}
     system = system_of(training.problem.system.model.replace(e=arma.e))
     theta = np.r_[training.theta[:kept], list(arma.values.values()), training.point[kept + 1 :]]
+    feedback = notes.feedback(training.problem.system, "ml")
     whole = replace(
         plain,
         model=plain.model.replace(e=arma.e),
         params=dict(list(plain.params.items())[:kept]) | arma.values,
         spread=Uncertainty(scipy.linalg.block_diag(plain.cov[:kept, :kept], arma.cov), profiles),
+        faults=tuple(_IF_CLOSED if one == feedback else one for one in plain.faults),
         notes=(*plain.notes, _APART),
         evidence=Training(training.problem.like(system=system), theta, (), is_filtered=True),
     )

@@ -12,14 +12,16 @@ from symwiener.fitting.fit import Fitter
 from symwiener.fitting.intervals.profile import Profiler
 from symwiener.fitting.result import Fit
 from symwiener.model.wiener import Wiener
-from symwiener.studies.search.families import OWN, Polynomial
+from symwiener.studies.search.families import OWN, STEPPED, Polynomial, Switch
 from symwiener.studies.search.ranking import RESOLUTION
 from symwiener.studies.search.structure import BALANCE, OFFSET, Scope, model_of
 from symwiener.studies.search.trial import Trial
+from symwiener.system.compiled import system_of
 from symwiener.system.record import Record
 
 NOTHING_FITS = "No structure could be fitted to these data. Give longer experiments, or a model."
 _ATTEMPTS = 3
+_NO_MISS = 1e-3  # of the spread of y: one miss in a million samples is as much
 _PINS = 3  # gains and offsets that a sensor of the user's own may repeat
 
 
@@ -52,7 +54,7 @@ def first_sound(
     for place, trial in enumerate(trials):
         with suppress(FitError):
             fits[place] = fit = _fitted(scope, trial, record, price)
-            if fit.converged and np.isfinite(fit.spread.cov).all():
+            if fit.converged and (np.isfinite(fit.spread.cov).all() or is_separated(trial, fit)):
                 return place, fit
             if len(fits) == _ATTEMPTS:
                 break
@@ -66,7 +68,13 @@ def _fitted(scope: Scope, trial: Trial, record: Record, price: float) -> Fit:
     (model, values), inputs = written(scope, trial), scope.inputs_of(trial.structure)
     record = record.of_inputs(inputs)
     initial = trial.structure.initial if trial.problem.record.length == record.length else "auto"
+    if trial.misses_none and trial.structure.has_v:
+        fit = _without_v(trial, model, record, values, initial)
+        if is_separated(trial, fit):
+            return fit
     fit = refit(model, record, values, initial)
+    if is_separated(trial, fit):
+        return _without_v(trial, model, record, fit.params, initial)
     for _ in range(_PINS):
         if not (pinned := _pinned(fit)):
             break
@@ -76,8 +84,33 @@ def _fitted(scope: Scope, trial: Trial, record: Record, price: float) -> Fit:
         optional += [f"c{power}" for power in range(2, family.degree)]
     if spare := _spare_terms(fit, optional, price):
         lean = refit(fit.model.subs(spare), record, fit.params, initial)
-        return lean if len(lean.faults) <= len(fit.faults) else fit
+        # Wald's statistic fails where the criterion is far from quadratic.
+        is_exact = lean.training.training.rmse < RESOLUTION * record.output_scale
+        if len(lean.faults) <= len(fit.faults) and (
+            is_exact or lean.diagnosis.bic < fit.diagnosis.bic
+        ):
+            return lean
     return fit
+
+
+def is_separated(trial: Trial, fit: Fit) -> bool:
+    """Whether a stepped sensor puts every output on its own level."""
+    scale = trial.problem.record.output_scale
+    is_stepped = isinstance(trial.structure.family, STEPPED)
+    return is_stepped and fit.training.training.rmse < _NO_MISS * scale
+
+
+def _without_v(
+    trial: Trial, model: Wiener, record: Record, values: Mapping[str, float], initial: str
+) -> Fit:
+    """The likelihood has no maximum in v then. Without it, a tap must set a switch's scale."""
+    model, system = model.replace(var_v=0, var_e=None), system_of(model)
+    if isinstance(trial.structure.family, Switch):
+        taps = [system.names[index] for index in system.indices_in(system.dynamics.taps)]
+        largest = max(taps, key=lambda name: abs(values[name]))
+        scaled = {k: values[k] / abs(values[largest]) for k in (*taps, OFFSET.name) if k in values}
+        model, values = model.subs({largest: round(scaled[largest])}), {**values, **scaled}
+    return refit(model, record, {k: values[k] for k in values if k != "sigma_e"}, initial)
 
 
 def _pinned(fit: Fit) -> dict[str, str]:
