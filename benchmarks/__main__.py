@@ -1,6 +1,6 @@
 """Every timing in docs/performance.md, each group in a fresh process on one BLAS thread.
 
-`python -m benchmarks [GROUP ...]` takes about four minutes in all. It needs the `dev` extra.
+`python -m benchmarks [GROUP ...]` takes four to six minutes in all. It needs the `dev` extra.
 The group `workers` needs two idle cores, so it runs only when it is named.
 """
 
