@@ -6,7 +6,7 @@ from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
-import scipy  # which loads `linalg` and `signal` on first use
+import scipy  # which loads `linalg` on first use
 
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.held_input import HeldResponse
@@ -141,9 +141,17 @@ def _held(path: ContinuousPath, theta: Array, dt: float) -> Sampled:
     whole = Realisation(step[:n, :n], step[:n, n:], output[:, :n], output[:, n:])
     # w = u/A is the polynomial in t for which B w = gain·tᵏ/k!, as in `CompiledPath.blocks`.
     k = path.integrators
-    series = scipy.signal.lfilter([1 / a[k]], b / b[0] if b[0] else [1.0], np.eye(1, k + 1)[0])
+    series = _reciprocal(b / b[0] if b[0] else np.ones(1), k + 1) / a[k]
     w = np.polynomial.Polynomial([c / math.factorial(i) for i, c in enumerate(series[::-1])])
     return Sampled([lag], [1.0], whole, np.array([w.deriv(j)(-later) for j in range(n)]))
+
+
+def _reciprocal(b: Array, terms: int) -> Array:
+    """The power series of 1/b, where b[0] = 1. Not `lfilter`, whose import takes half a second."""
+    series, b = np.eye(1, terms)[0], np.pad(b, (0, terms))
+    for i in range(1, terms):
+        series[i] = -b[i:0:-1].dot(series[:i])
+    return series
 
 
 def _transition(a: Array, time: float) -> Array:
