@@ -28,8 +28,11 @@ from symwiener.fitting.solve import solve
 from symwiener.fitting.start.first import first_estimate
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array, at_trial_points
+from symwiener.symbolic.sums import NoClosedForm, power_sum
 from symwiener.system.compiled import checked_model, system_of
 from symwiener.system.record import Record, held_out_record
+
+_MAX_NOISE_POLES = 4  # up to which `power_sum` writes out a variance with every coefficient unknown
 
 
 def fit(
@@ -81,6 +84,21 @@ def announced(result: Fit, held_out: Record | None) -> Fit:
     return result
 
 
+def _check_noise_poles(model: Wiener) -> None:
+    """More poles than the limit pass if so few coefficients are unknown that the sum is small."""
+    for name, law in (("v", model.v), ("e", model.e)):
+        transfer = law.settling().transfer
+        _, *feedback = transfer.denominator
+        if len(feedback) > _MAX_NOISE_POLES and any(a.free_symbols for a in feedback):
+            try:
+                power_sum(transfer, 2)
+            except NoClosedForm:
+                raise NoClosedForm(
+                    f"The filter of {name} has {len(feedback)} poles, and a fit allows at most "
+                    f"{_MAX_NOISE_POLES} unknown poles in a noise filter. Use a lower order."
+                ) from None
+
+
 class Fitter:
     """One model on one record. Every method sets out from the same first estimate."""
 
@@ -94,6 +112,7 @@ class Fitter:
     ) -> None:
         self.model, self.record, self.is_auto = model, record, initial == "auto"
         self.system = system_of(model, record.clock.dt)
+        _check_noise_poles(self.system.model)
         self.bounds = checked_bounds(self.system, bounds)
         coordinates = Coordinates.of(self.system, record, self.bounds, start)
         self.coordinates, self.start, self.rivals = first_estimate(coordinates, initial)

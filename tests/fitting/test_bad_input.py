@@ -56,6 +56,13 @@ def test_fit_names_the_cause(u, y, options, cause):
         sw.fit(CUBIC, u, y, **options)
 
 
+@pytest.mark.parametrize("name", ["v", "e"])
+def test_too_many_unknown_noise_poles(name):
+    law = sw.Gaussian(filter="1/(1 + c1/q + c2/q^2 + c3/q^3 + c4/q^4 + c5/q^5)")
+    with pytest.raises(sw.SymwienerError, match=f"of {name} has 5 poles.*at most 4 unknown"):
+        sw.fit(sw.Wiener("b", "x", **{name: law}), U, Y)
+
+
 @pytest.mark.parametrize("call", [sw.simulate, sw.accuracy, sw.monte_carlo])
 @pytest.mark.parametrize(
     ("model", "at", "options", "cause"),
