@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symwiener.numeric.arrays import Array
+from symwiener.numeric.arrays import Array, Mask
 
 JITTER = 1 / 3  # of a step: any more, and one step could not be told from none or from two
 STRAY_SHARE = 0.1  # of the steps may be off by more than that, as when a computer is busy
@@ -15,8 +15,6 @@ HIDDEN_PULSE_RISK = 0.05
 SAME_STEP = 0.05  # between experiments, whose mean steps differ a little by jitter
 SHORTEST_RATE = 4  # equal long steps that follow another: dropped rows seldom give so many
 PAUSE = 10  # times the longest step that an uneven log keeps up; random steps hardly ever reach it
-
-Mask = NDArray[np.bool_]
 
 
 class Sampling(NamedTuple):

@@ -8,8 +8,8 @@ import numpy as np
 
 from symwiener.errors import SymwienerError
 from symwiener.files.samples import Samples
-from symwiener.files.sampling import Mask, Sampling, can_hold, is_newest_first, sampling_of
-from symwiener.numeric.arrays import Array
+from symwiener.files.sampling import Sampling, can_hold, is_newest_first, sampling_of
+from symwiener.numeric.arrays import Array, Mask
 
 
 class Segment(NamedTuple):

@@ -1,6 +1,5 @@
 """What each estimator of the dynamics tends to: its covariance times N, and its bias."""
 
-from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from itertools import product
 from typing import Any
@@ -36,7 +35,7 @@ from symwiener.model.names import parameter_names
 from symwiener.model.paths import Path, U
 from symwiener.model.symbols import m, q, t, u
 from symwiener.model.wiener import Wiener
-from symwiener.symbolic.bias import DEGREES, bias_terms
+from symwiener.symbolic.bias import DEGREES, Mean, bias_terms
 from symwiener.symbolic.calculus import derivative
 from symwiener.symbolic.conditional import ConditionalForms, conditional_forms
 from symwiener.symbolic.input_mean import Factor, Factors, InputMean
@@ -51,8 +50,6 @@ PER_SAMPLE = ("ml", "qef", "qml", "pem", "pem-unweighted")
 OVER_THE_LAW = ("ii", "ii-unweighted", "ii-zero")
 INDIRECT = (*OVER_THE_LAW, "ii-conditional", "ii-simulated")
 SIMULATIONS = 10  # of ii-simulated, by default
-
-Mean = Callable[[Expr, Factors], Expr]
 
 
 class Asymptotics:

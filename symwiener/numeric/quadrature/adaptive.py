@@ -11,14 +11,12 @@ from typing import Any
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss, legvander
-from numpy.typing import NDArray
 
 from symwiener.errors import SymwienerError
-from symwiener.numeric.arrays import Array, Indices
+from symwiener.numeric.arrays import Array, Indices, Mask
 from symwiener.numeric.batches import BLOCK, by_chunks, slices, take
 
 Integrand = Callable[..., tuple[Array, ...]]
-Mask = NDArray[np.bool_]
 
 ORDER = 48
 SHORT_ORDER, NARROW, FEW = 10, 0.3, 12  # for a few narrow panels that close in on a kink
