@@ -17,7 +17,7 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import at_trial_points
 from symwiener.studies.parallel import Workers
 from symwiener.studies.search import report
-from symwiener.studies.search.choice import UNSURE, contenders
+from symwiener.studies.search.choice import contenders
 from symwiener.studies.search.climb import Search
 from symwiener.studies.search.families import FAMILIES, Linear, Switch, families_named, own_names
 from symwiener.studies.search.moves import Moves
@@ -129,26 +129,28 @@ def _searched(scope: Scope, record: Record, families: Any, deadline: float) -> t
 
 
 def _in_seconds(sampled: Search, record: Record) -> tuple[Search, str]:
-    """The search in s, if a winner of low order is as good there.
+    """The search in s, if a model of low order is as good there.
 
     In q its dead time is a whole number of samples, and its time constants take up the rest, so
     their intervals would be too narrow.
     """
-    winner = contenders(sampled)[0][0]
-    branches = list(filter(None, winner.structure.branches))
-    order = max(one.poles + one.integrates for one in branches)
-    if not 0 < order <= _PROCESS_ORDER:
+    winner, *_ = trials = [one for one, _ in contenders(sampled)]
+    orders = [one.structure.order for one in trials]
+    if not (orders[0] and min(orders) <= _PROCESS_ORDER):
         return sampled, ""
-    scope = replace(sampled.scope, is_continuous=True, max_order=order)
-    families = [one for one in sampled.families if one in (Linear(), winner.structure.family)]
+    scope = replace(sampled.scope, is_continuous=True, max_order=min(orders[0], _PROCESS_ORDER))
+    kinds = {Linear, type(winner.structure.family)}
+    families = [one for one in sampled.families if type(one) in kinds]
     try:
         search, stop = _searched(scope, record, families, sampled.deadline)
     except (FitError, KeyboardInterrupt) as error:
         return sampled, _INTERRUPTED * isinstance(error, KeyboardInterrupt)
-    judge = sampled.judge()
-    allowance = UNSURE + judge.price * len(branches)  # whole delays were chosen, but cost nothing
-    gap = judge.score(contenders(search)[0][0].merit) - judge.score(winner.merit)
-    return search if gap < allowance else sampled, stop
+    # As the linear model does, it stands until it is beaten on blocks that were not fitted.
+    merits = (
+        (one.trials.get(best.structure._replace(has_v=False)) or best).merit
+        for one, best in ((sampled, winner), (search, contenders(search)[0][0]))
+    )
+    return sampled if sampled.judge(has_v=False).holds(*merits) else search, stop
 
 
 def _given(dynamics: Any) -> Wiener:

@@ -66,7 +66,8 @@ def _free_response_sum(feedback: tuple[Expr, ...], state: list[Expr], r: int) ->
     """
     order, unknown = len(feedback), [a for a in dict.fromkeys(feedback) if not a.is_Number]
     size = comb(order + r - 1, r)
-    if size > (_MAX_EQUATIONS[len(unknown)] if len(unknown) < 4 else 10 * (r == 2)):
+    most = _MAX_EQUATIONS[len(unknown)] if len(unknown) < 4 else 0
+    if size > max(most, 10 * (r == 2)):  # which is a variance behind four poles
         raise NoClosedForm(f"The sum of the taps to the power {r} is too large for {order} poles.")
     domain = QQ[tuple(Dummy() for _ in range(len(unknown) or 1))]
     generators = dict(zip(unknown, domain.gens, strict=False))

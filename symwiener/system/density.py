@@ -15,7 +15,7 @@ from symwiener.model.laws import Law
 from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.likelihood import quantiles
-from symwiener.numeric.likelihood.channel import EXACT, Channel, M, Noise
+from symwiener.numeric.likelihood.channel import EXACT, Channel, M, ScaledLaw
 from symwiener.numeric.likelihood.information import information
 from symwiener.numeric.likelihood.marginal import evaluate
 from symwiener.symbolic.calculus import derivative
@@ -132,7 +132,7 @@ def _compiled(sensor: Expr, v: Law, e: Law, symbols: tuple[Symbol, ...]) -> Call
         mean_v, minus_mean_e, var_v, var_e, *own = table[0]
         table[0] = np.arange(table.shape[1]) == M
         table[1:, 2:4] *= [0.5 / var if var > 0 else 0 for var in (var_v, var_e)]  # d log σ / d var
-        noises = Noise(v.name, np.sqrt(var_v)), Noise(e.name, np.sqrt(var_e))
+        noises = ScaledLaw(v.name, np.sqrt(var_v)), ScaledLaw(e.name, np.sqrt(var_e))
         channel = Channel(curve(tuple(own)), *noises, wanted)
         return _Setting(channel, mean_v, -minus_mean_e, table[:, wanted])
 

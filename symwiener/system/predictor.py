@@ -20,8 +20,8 @@ from symwiener.numeric.predictor.arguments import (
     MOST_COMPONENTS,
     MOST_NODES,
     Mixture,
+    Observations,
     Results,
-    Samples,
     StateSpace,
     as_duals,
     beliefs,
@@ -139,7 +139,7 @@ class Filter:
                 level = level + expected
         m, outputs, ahead = (np.require(one, float, ["C", "W"]) for one in (m, outputs, ahead))
         times, wanted = np.array(times, np.intp), np.array(probabilities, float)
-        samples = Samples(
+        samples = Observations(
             m, outputs, self._needed(), times, np.array(is_first), ahead, int(horizon), wanted
         )
         results = self._in_turns(samples, remember)
@@ -188,7 +188,7 @@ class Filter:
         """The mean of v."""
         return self._means.item(0, 0)
 
-    def _in_turns(self, samples: Samples, remember: bool) -> Results:
+    def _in_turns(self, samples: Observations, remember: bool) -> Results:
         """Each turn gives a few of the derivatives."""
         turns = [self._run(turn, samples, remember) for turn in range(len(self._spaces))]
         if len(turns) == 1:
@@ -199,7 +199,7 @@ class Filter:
         }
         return turns[0]._replace(**stacked)
 
-    def _run(self, turn: int, samples: Samples, remember: bool) -> Results:
+    def _run(self, turn: int, samples: Observations, remember: bool) -> Results:
         """Again on a finer sensor, if an outlier or a drift takes v to where it is coarse."""
         from symwiener.numeric.predictor.forward import run
 
@@ -224,7 +224,7 @@ class Filter:
             sensor = sensor.finer(pieces.is_wanted) if results.is_unsure.any() else None
         return results
 
-    def _sensor(self, samples: Samples) -> Sensor | None:
+    def _sensor(self, samples: Observations) -> Sensor | None:
         space, reach = self.space, self._reach
         lo = min(samples.m[0].min(), samples.ahead[0].min()) + self.level - reach
         hi = max(samples.m[0].max(), samples.ahead[0].max()) + self.level + reach

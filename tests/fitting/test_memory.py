@@ -256,3 +256,10 @@ def test_the_smoother_starts_at_the_operating_point():
     fit = sw.fit(model, u, y)
     assert fit.smooth(u, y).mean[:5] == pytest.approx(y[:5] - 300, abs=0.5)
     assert fit.predict(u, y=y)[:5] == pytest.approx(y[:5], abs=1)
+
+
+def test_a_delay_may_outlast_the_stretches_that_choose_the_noise_filter():
+    model = sw.Wiener("b*q**-90/(1 - a/q)", "x", var_v=0, e=sw.Gaussian(filter="1/(1 - c/q)"))
+    truth = {"a": 0.7, "b": 1, "c": 0.8, "sigma_e": 0.1}
+    fit = sw.fit(model, *sw.simulate(model, truth, input=sw.Gaussian(var=1), n=600, rng=0))
+    assert all(abs(fit.params[k] - truth[k]) < 3.5 * fit.stderr[k] for k in truth)

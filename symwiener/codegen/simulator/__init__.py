@@ -3,7 +3,7 @@
 from typing import Any
 
 from symwiener.codegen.simulator.dialects import DIALECTS
-from symwiener.codegen.simulator.plan import Simulator
+from symwiener.codegen.simulator.plan import SimulatorPlan
 from symwiener.errors import SymwienerError
 from symwiener.fitting.result import Fit
 
@@ -18,4 +18,4 @@ def render(fit: Any, language: str, names: Any, dt: Any) -> str:
         )
     if names is not None:
         raise SymwienerError("names chooses among forms, but a fit is exported whole; leave it out")
-    return DIALECTS[language](Simulator.of(fit, dt)).source()
+    return DIALECTS[language](SimulatorPlan.of(fit, dt)).source()

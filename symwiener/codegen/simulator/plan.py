@@ -23,7 +23,7 @@ MAX_LAG = 10**6  # samples of one input that the state holds
 
 
 @dataclass(frozen=True)
-class Simulator:
+class SimulatorPlan:
     """m = offset + Σ paths, and y = mean(m)."""
 
     listing: Listing  # whose routines are `mean`, in m, and any `actuator0`, `actuator1`, … in x
@@ -32,7 +32,7 @@ class Simulator:
     offset: float
 
     @classmethod
-    def of(cls, fit: Fit, dt: Any) -> "Simulator":
+    def of(cls, fit: Fit, dt: Any) -> "SimulatorPlan":
         dt = fit.dt if dt is None else checked_step(dt)
         if dt is None and fit.model.is_continuous:
             raise SymwienerError(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar
 
 from symwiener.codegen.plan import Routine
-from symwiener.codegen.simulator.plan import Simulator
+from symwiener.codegen.simulator.plan import SimulatorPlan
 from symwiener.codegen.syntax import WIDTH, Body, Language, comment
 
 
@@ -19,7 +19,7 @@ class Writer(ABC):
     spelling: ClassVar[dict[str, str]]  # templates, with places counted from zero
     origin: ClassVar[int] = 0  # of an index
 
-    def __init__(self, simulator: Simulator) -> None:
+    def __init__(self, simulator: SimulatorPlan) -> None:
         self.simulator = simulator
 
     @abstractmethod

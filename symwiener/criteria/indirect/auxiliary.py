@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symwiener.criteria.indirect.passes import Passes, passes
-from symwiener.criteria.indirect.samples import Samples, Stretch
+from symwiener.criteria.indirect.samples import SampleSource, Stretch
 from symwiener.errors import FitError
 from symwiener.model.symbols import x
 from symwiener.numeric.arrays import Array
@@ -37,7 +37,7 @@ class Auxiliary(NamedTuple):
     used: float = 0.0  # samples in the regression
 
 
-def linear(samples: Samples, lags: range) -> Auxiliary:
+def linear(samples: SampleSource, lags: range) -> Auxiliary:
     """The BLA, equation (6): Z = (ΦᵀΦ)⁻¹Φᵀ.
 
     The constant is always fitted. It is matched as well if it may be all that shows a parameter:
@@ -62,7 +62,7 @@ def linear(samples: Samples, lags: range) -> Auxiliary:
     return Auxiliary(passes(instruments, size), lags, len(projector), has_level, *regression)
 
 
-def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
+def output_error(samples: SampleSource, lags: range, *, measured: bool) -> Auxiliary:
     """The fit that ignores v, section 3.4 of the 2015 paper: Z is its gradient at its optimum.
 
     Solving Z(y − μ(θ)) = 0 is the same as matching its estimate, with no fit inside the fit.
@@ -107,7 +107,7 @@ def output_error(samples: Samples, lags: range, *, measured: bool) -> Auxiliary:
     return Auxiliary(passes(instruments, size), lags, len(moving) + count)
 
 
-def _with_noise(samples: Samples, stretch: Stretch, signal: Array) -> Instruments:
+def _with_noise(samples: SampleSource, stretch: Stretch, signal: Array) -> Instruments:
     """The mean says little about σᵥ and nothing about σₑ, so the errors' size is matched too."""
     system = samples.system
     if not system.noise:
@@ -118,7 +118,7 @@ def _with_noise(samples: Samples, stretch: Stretch, signal: Array) -> Instrument
     return Instruments(stretch, signal, noise)
 
 
-def refuse_even_sensor(samples: Samples, auxiliary: Auxiliary) -> None:
+def refuse_even_sensor(samples: SampleSource, auxiliary: Auxiliary) -> None:
     """Behind an even sensor, the BLA sees the dynamics only through a record's chance asymmetry."""
     system, theta = samples.system, samples.theta
     if not _is_even(system):
@@ -142,7 +142,7 @@ def _is_even(system: System) -> bool:
     return bool(system.model.sensor.xreplace({x: -x}) == system.model.sensor)
 
 
-def without_states(samples: Samples, auxiliary: Auxiliary) -> Auxiliary:
+def without_states(samples: SampleSource, auxiliary: Auxiliary) -> Auxiliary:
     """Make the statistics orthogonal to the initial states, which are then no longer unknowns."""
     system, theta = samples.system, samples.theta
 
@@ -160,6 +160,6 @@ def without_states(samples: Samples, auxiliary: Auxiliary) -> Auxiliary:
     return auxiliary._replace(instruments=passes(instruments, _size(samples, auxiliary.lags)))
 
 
-def _size(samples: Samples, lags: range) -> int:
+def _size(samples: SampleSource, lags: range) -> int:
     """The numbers in instruments that hold gradients."""
     return samples.n * (samples.channels * len(lags) + 3 * samples.system.size)

@@ -13,7 +13,7 @@ from sympy import S, Symbol
 
 from symwiener.criteria.indirect.auxiliary import Auxiliary
 from symwiener.criteria.indirect.input_law import StatedLaw
-from symwiener.criteria.indirect.samples import Samples
+from symwiener.criteria.indirect.samples import SampleSource
 from symwiener.forms.bla_numbers import BlaPoint, bla_numbers
 from symwiener.forms.compile import Compiled, compile_function
 from symwiener.model.input_laws import InputLaw, together
@@ -32,7 +32,7 @@ _MAX_CLOSED_SIZE = 10  # the sensor's degree times the lags
 class LawBla:
     def __init__(
         self,
-        samples: Samples,
+        samples: SampleSource,
         stated: tuple[StatedLaw, ...],
         variances: Sequence[float],
         auxiliary: Auxiliary,

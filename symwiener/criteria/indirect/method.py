@@ -18,7 +18,7 @@ from symwiener.criteria.indirect.covariance import Covariance
 from symwiener.criteria.indirect.input_law import ADVICE, checked_variances, stated_laws
 from symwiener.criteria.indirect.law_bla import LawBla
 from symwiener.criteria.indirect.matching import Matching, spread_of
-from symwiener.criteria.indirect.samples import Measured, Samples, Stationary
+from symwiener.criteria.indirect.samples import Measured, SampleSource, Stationary
 from symwiener.criteria.indirect.simulated import SimulatedMean
 from symwiener.criteria.indirect.weighting import Weighting
 from symwiener.errors import SymwienerError
@@ -66,7 +66,7 @@ class Indirect:
         )
 
     def asymptotics(self, system: System, theta: Array, plan: Plan, options: Options) -> Spread:
-        samples: Samples
+        samples: SampleSource
         self._require(system, plan.problem.record.clock if plan.problem else Clock(plan.n), options)
         if plan.problem and self.binding != "law":
             samples = Measured(plan.problem, theta)
@@ -97,7 +97,9 @@ class Indirect:
         if options.auxiliary:
             refuse(model, (ACTUATOR,), "auxiliary=", "give lags=.")
 
-    def _weighting(self, samples: Samples, auxiliary: Auxiliary, options: Options) -> Weighting:
+    def _weighting(
+        self, samples: SampleSource, auxiliary: Auxiliary, options: Options
+    ) -> Weighting:
         weight = options.weight if self.weighted else "identity"
         if options.auxiliary:
             count = len(options.auxiliary[1]) - (not auxiliary.has_level)
@@ -108,7 +110,7 @@ class Indirect:
                 )
         return Weighting.of(auxiliary, len(samples.system.noise), weight, options.auxiliary)
 
-    def _auxiliary(self, samples: Samples, options: Options, *, measured: bool) -> Auxiliary:
+    def _auxiliary(self, samples: SampleSource, options: Options, *, measured: bool) -> Auxiliary:
         lags = self._lags(samples, options)
         _check_count(samples.n, samples.channels * len(lags))
         if self.auxiliary == "oe":
@@ -119,7 +121,7 @@ class Indirect:
             return without_states(samples, auxiliary)
         return auxiliary
 
-    def _lags(self, samples: Samples, options: Options) -> range:
+    def _lags(self, samples: SampleSource, options: Options) -> range:
         """From the system's delay up to `stop`, which by default covers its memory."""
         system, theta, paths = samples.system, samples.theta, samples.system.dynamics.paths
         delay, stop = system.dynamics.reach(theta, samples.dt or 1.0)[0], options.lags
@@ -140,7 +142,7 @@ class Indirect:
         return 1 + (self.binding == "simulated") / (options.simulations or SIMULATIONS)
 
 
-def _fewest(samples: Samples, path: CompiledPath) -> int:
+def _fewest(samples: SampleSource, path: CompiledPath) -> int:
     """The end of as many lags as there are parameters that no other path could show."""
     system = samples.system
     others = {index for other in system.dynamics.paths for index in other.own} - set(path.own)
@@ -151,7 +153,7 @@ def _fewest(samples: Samples, path: CompiledPath) -> int:
     return taps[-1] + 1 + count - len(taps)
 
 
-def _memory(samples: Samples, path: CompiledPath, theta: Array, delay: int) -> int:
+def _memory(samples: SampleSource, path: CompiledPath, theta: Array, delay: int) -> int:
     """The lags that hold 99.9% of the energy of the response, within what the samples can carry."""
     first, last = path.reach(theta, step := samples.dt or 1.0)
     if not path.order:

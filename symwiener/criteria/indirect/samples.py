@@ -135,8 +135,8 @@ class Stationary:
         return at_lags(inputs, lags)[:, :length]
 
 
-Samples = Measured | Stationary
+SampleSource = Measured | Stationary
 
 
-def _typical_mean(samples: Samples, m: Array) -> float:
+def _typical_mean(samples: SampleSource, m: Array) -> float:
     return float(np.median(np.abs(moments_of(samples.system).mean(m, *samples.theta)[0])))

@@ -10,7 +10,7 @@ import numpy as np
 from symwiener.fitting.intervals.uncertainty import Z
 from symwiener.fitting.plant.delta import jacobian, standard_errors
 from symwiener.fitting.plant.local import LocalModel
-from symwiener.fitting.plant.modes import Mode, Section
+from symwiener.fitting.plant.modes import Mode, PoleFactor
 from symwiener.numeric.arrays import Array, at_trial_points
 from symwiener.system.dynamics.continuous import ContinuousPath
 from symwiener.system.dynamics.discrete import DiscretePath
@@ -71,7 +71,7 @@ def _quantities(fit: "Fit", local: LocalModel, index: int) -> Iterator[_Quantity
 
     modes = []
     for factor, repeats in Counter(path.transfer.sections).items():
-        section = Section(path.symbols, factor, fit.theta, in_s=in_s)
+        section = PoleFactor(path.symbols, factor, fit.theta, in_s=in_s)
         for mode in section.modes(fit.cov):
             roots = section.estimate[mode.members]
             slowness = roots.real.max() if in_s else np.abs(roots).max()
@@ -88,7 +88,7 @@ def _quantities(fit: "Fit", local: LocalModel, index: int) -> Iterator[_Quantity
         )
 
 
-def _of_mode(section: Section, mode: Mode, step: float, time: str) -> list[_Quantity]:
+def _of_mode(section: PoleFactor, mode: Mode, step: float, time: str) -> list[_Quantity]:
     def roots(theta: Array) -> np.ndarray:
         return section.roots(theta)[mode.members]
 

@@ -18,7 +18,7 @@ class Mode(NamedTuple):
     is_apart: bool  # from all other roots, so that the delta method holds
 
 
-class Section:
+class PoleFactor:
     """Its roots are values of q or of s. At any θ they come in the order of the estimate's."""
 
     def __init__(

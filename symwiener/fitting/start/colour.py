@@ -20,10 +20,11 @@ def with_colours(problem: Problem, space: Space, point: Array, given: Mapping[in
     system, size = problem.system, problem.system.size
     if not system.colours:
         return point
-    if (record := problem.record.excerpt(_SAMPLES)) is problem.record:
+    excerpt = Problem(system, problem.record.excerpt(_SAMPLES), dead_time=problem.dead_time)
+    # Behind a long delay, most outputs of an excerpt are in transit.
+    if excerpt.record is problem.record or 2 * excerpt.n < _SAMPLES:
         criterion = FilteredLikelihood(problem, point)
     else:
-        excerpt = Problem(system, record)
         criterion = FilteredLikelihood(excerpt, excerpt.point(point[:size]))
 
     def powers(theta: Array) -> Array:

@@ -19,7 +19,7 @@ _SAMPLES = 100
 _ELITE = 4
 
 
-class Sensor(NamedTuple):
+class SensorBasis(NamedTuple):
     """f as a known part plus a basis function for each parameter that enters it linearly."""
 
     linear: list[int]
@@ -52,7 +52,7 @@ class Scanned(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def sensor_of(system: System) -> Sensor:
+def sensor_of(system: System) -> SensorBasis:
     f = pointwise(system.model.sensor).xreplace({x: m}) + system.model.e.mean
     own = [index for index in system.indices_in([f]) if index not in system.dynamic]
     basis: dict[sp.Symbol, sp.Expr] = {}
@@ -66,7 +66,7 @@ def sensor_of(system: System) -> Sensor:
     parts = system.compile(f.xreplace(dict.fromkeys(basis, sp.S.Zero)), *basis.values())
     numbers = sorted(float(number) for number in f.atoms(sp.Number) if abs(number) > 3)
     landmarks = np.array([0.0] * (1 + len(numbers) // 2) + [*numbers, *np.negative(numbers)])
-    return Sensor(linear, [index for index in own if index not in linear], parts, landmarks)
+    return SensorBasis(linear, [index for index in own if index not in linear], parts, landmarks)
 
 
 def scan(

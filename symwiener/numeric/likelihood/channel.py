@@ -23,7 +23,7 @@ def depth_for(amplification: float, least: float = QUICK) -> float:
     return min(least + 3 * (lost // 3), DEEPEST)
 
 
-class Noise(NamedTuple):
+class ScaledLaw(NamedTuple):
     """A law at zero mean."""
 
     law: str
@@ -37,8 +37,8 @@ class Noise(NamedTuple):
 @dataclass(frozen=True)
 class Channel:
     curve: Curve
-    v: Noise
-    e: Noise
+    v: ScaledLaw
+    e: ScaledLaw
     wanted: tuple[int, ...]  # the coordinates in which to differentiate, in rising order
 
     @property

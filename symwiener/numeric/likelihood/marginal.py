@@ -8,14 +8,22 @@ import numpy as np
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.batches import slices
 from symwiener.numeric.laws import UNIFORM_EDGE
-from symwiener.numeric.likelihood.channel import LOG_STD_E, LOG_STD_V, SENSOR, Channel, M, Noise, Y
+from symwiener.numeric.likelihood.channel import (
+    LOG_STD_E,
+    LOG_STD_V,
+    SENSOR,
+    Channel,
+    M,
+    ScaledLaw,
+    Y,
+)
 from symwiener.numeric.predictor.arguments import (
     LAW_CODES,
     MOST_SAMPLES,
     WHITE,
     WIDTH,
+    Observations,
     Results,
-    Samples,
     StateSpace,
     as_duals,
     beliefs,
@@ -68,7 +76,7 @@ def _run(
 ) -> tuple[Array, np.ndarray, np.ndarray]:
     from symwiener.numeric.predictor.forward import run
 
-    samples, own = Samples(np.array([m], float), np.array([y], float), depth), beliefs(1, 1)
+    samples, own = Observations(np.array([m], float), np.array([y], float), depth), beliefs(1, 1)
     rows, is_unsure = np.empty((1 + len(channel.wanted), m.size)), np.zeros(m.size, bool)
     for lanes, (space, chain) in zip(in_turns(len(channel.wanted)), _seeded(channel), strict=True):
         pieces, results = sensor.with_lanes(chain), Results(rows[lanes], is_unsure)
@@ -103,7 +111,7 @@ def _without_e(channel: Channel, m: Array, y: Array, depth: float) -> tuple[Arra
     octaves = np.frexp(sizes)[1] // _OCTAVES * _OCTAVES + _OCTAVES // 2
     log_p, scores = np.empty(m.size), np.empty((len(wanted), m.size))
     for octave in np.unique(octaves):
-        e, own = Noise("uniform", np.ldexp(_SAME_LEVEL, octave)), octaves == octave
+        e, own = ScaledLaw("uniform", np.ldexp(_SAME_LEVEL, octave)), octaves == octave
         found = evaluate(replace(channel, e=e, wanted=wanted), m[own], y[own], depth)
         is_mass = found[1][wanted.index(LOG_STD_E)] < -0.99
         log_p[own], scores[:, own] = found[0] + is_mass * np.log(2 * UNIFORM_EDGE * e.std), found[1]

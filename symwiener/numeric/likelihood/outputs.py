@@ -8,7 +8,7 @@ import numpy as np
 
 from symwiener.numeric.arrays import Array, Indices
 from symwiener.numeric.batches import slices
-from symwiener.numeric.likelihood.channel import Channel, Noise
+from symwiener.numeric.likelihood.channel import Channel, ScaledLaw
 from symwiener.numeric.likelihood.marginal import evaluate
 from symwiener.numeric.likelihood.panels import Panels, Sums, Values, averages, integrate
 from symwiener.numeric.predictor.edges import nudge
@@ -108,4 +108,4 @@ def with_density(channel: Channel, m: Array) -> Channel:
         return channel
     images = channel.curve.value(m + channel.v.std * np.array([[-3.0], [0.0], [3.0]]))
     spread = np.ptp(images, axis=0).mean() + 1e-4 * np.abs(images).max() or 1.0
-    return replace(channel, e=Noise("gaussian", _FAINT_E * spread))
+    return replace(channel, e=ScaledLaw("gaussian", _FAINT_E * spread))

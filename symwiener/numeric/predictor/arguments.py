@@ -52,7 +52,7 @@ class StateSpace(NamedTuple):
     has_faint_e: bool = False  # which stands in for none
 
 
-class Samples(NamedTuple):
+class Observations(NamedTuple):
     """In time order, with derivatives in the rows below m and y.
 
     For a linear update, m stands for the sensor's slope and y for y − f(m).
@@ -80,7 +80,7 @@ class Results(NamedTuple):
     covariances: Array = np.zeros((0, 0, 0))
 
     @classmethod
-    def empty(cls, rows: int, states: int, samples: Samples, remember: bool) -> "Results":
+    def empty(cls, rows: int, states: int, samples: Observations, remember: bool) -> "Results":
         count = len(samples.times)
         found = cls(np.full((rows, count), np.nan), np.zeros(count, bool))
         if samples.horizon:

@@ -15,9 +15,9 @@ from symwiener.numeric.predictor.arguments import (
     WHITE,
     Beliefs,
     Mixture,
+    Observations,
     Piecewise,
     Results,
-    Samples,
     StateSpace,
     Struct,
 )
@@ -45,7 +45,7 @@ _FOR_MOMENTS = 10.0  # more nats of depth, since the variance of a steep sensor 
 def _along(
     space: StateSpace,
     sensor: Piecewise,
-    samples: Samples,
+    samples: Observations,
     results: Results,
     own: Beliefs,
     work: Struct,
@@ -116,7 +116,12 @@ def _kalman(belief: Mixture, space: StateSpace, own: Beliefs, work: Struct) -> D
 
 @kernel
 def _forecast(
-    belief: Mixture, space: StateSpace, samples: Samples, results: Results, work: Struct, t: int
+    belief: Mixture,
+    space: StateSpace,
+    samples: Observations,
+    results: Results,
+    work: Struct,
+    t: int,
 ) -> None:
     """The law of y less the mean of e, from a belief that has just been laid on nodes."""
     count, weights, outputs = belief.sizes[COUNT], duals(belief.weights), duals(work.sensed)
@@ -169,7 +174,7 @@ def _compiled(digest: str) -> Callable[..., None]:
     def run(
         space: StateSpace,
         sensor: Piecewise,
-        samples: Samples,
+        samples: Observations,
         results: Results,
         before: Mixture,
         after: Mixture,

@@ -50,7 +50,7 @@ class Scale(NamedTuple):
         return cls(middle, core, *deviations, max(tolerance, 1e-13), run)
 
 
-class Pieces(NamedTuple):
+class PieceTable(NamedTuple):
     """Along the last axis of each array."""
 
     lo: Array
@@ -62,9 +62,9 @@ class Pieces(NamedTuple):
     extremes: Array  # the least and the greatest f
     parts: Indices  # into which to split it: 1 if it is not coarse, and 0 if it is to become a run
 
-    def take(self, chosen: Any) -> "Pieces":
+    def take(self, chosen: Any) -> "PieceTable":
         fields: list[Any] = [np.asarray(field)[..., chosen] for field in self]
-        return Pieces(*fields)
+        return PieceTable(*fields)
 
     def count_after(self, chosen: np.ndarray) -> int:
         """About how many there would be, with these split."""
@@ -74,7 +74,7 @@ class Pieces(NamedTuple):
         return np.abs((self.lo + self.hi) / 2 - scale.middle) < scale.core
 
 
-def first_pieces(curve: Curve, scale: Scale) -> Pieces:
+def first_pieces(curve: Curve, scale: Scale) -> PieceTable:
     middle, core = scale[:2]
     parts = 1 if curve.stationary else math.ceil(2 * core / _widest(scale))
     inner = np.arange(1, parts) * (2 / parts) - 1
@@ -86,7 +86,7 @@ def first_pieces(curve: Curve, scale: Scale) -> Pieces:
     return _fitted(curve, scale, cuts[:-1], cuts[1:], np.ones(len(cuts) - 1))
 
 
-def refined(curve: Curve, scale: Scale, pieces: Pieces, chosen: np.ndarray) -> Pieces:
+def refined(curve: Curve, scale: Scale, pieces: PieceTable, chosen: np.ndarray) -> PieceTable:
     """With these coarse ones split."""
     runs, others = (
         pieces.take(chosen & is_run) for is_run in (pieces.parts == 0, pieces.parts > 0)
@@ -98,14 +98,14 @@ def refined(curve: Curve, scale: Scale, pieces: Pieces, chosen: np.ndarray) -> P
     return whole.take(whole.lo.argsort(kind="stable"))
 
 
-def gradient_series(curve: Curve, scale: Scale, pieces: Pieces) -> Array:
+def gradient_series(curve: Curve, scale: Scale, pieces: PieceTable) -> Array:
     """As (the sensor's parameters, terms, pieces)."""
     values = np.nan_to_num(curve.gradient(_places(curve, scale, pieces.lo, pieces.hi)))
     series = _TO_SERIES[:TERMS] @ values
     return series * (np.abs(series) > 32 * EPSILON * np.abs(values).max(1, keepdims=True))
 
 
-def _fitted(curve: Curve, scale: Scale, lo: Array, hi: Array, copies: Array) -> Pieces:
+def _fitted(curve: Curve, scale: Scale, lo: Array, hi: Array, copies: Array) -> PieceTable:
     z, width = _places(curve, scale, lo, hi), hi - lo
     f = np.minimum(np.maximum(curve.value(z), -_LARGEST), _LARGEST)
     series, sizes = _TO_SERIES.dot(f - f[0]), np.abs(f)
@@ -134,7 +134,7 @@ def _fitted(curve: Curve, scale: Scale, lo: Array, hi: Array, copies: Array) -> 
     ends, outer = f[:: len(f) - 1], slopes[:: len(slopes) - 1]
     rounding = 16 * EPSILON * np.abs(ends) + 2 * nudge(z[:: len(z) - 1], scale.std_v) * outer
     extremes = np.array([low - margin, high + margin])
-    return Pieces(lo, hi, copies, series, ends, rounding, extremes, parts)
+    return PieceTable(lo, hi, copies, series, ends, rounding, extremes, parts)
 
 
 def _noise(curve: Curve, scale: Scale) -> float:
@@ -163,7 +163,7 @@ class _Spans(NamedTuple):
     copies: Array
 
 
-def _split(curve: Curve, scale: Scale, pieces: Pieces) -> _Spans:
+def _split(curve: Curve, scale: Scale, pieces: PieceTable) -> _Spans:
     """At edges if there are any, and otherwise evenly."""
     lo, hi, parts = pieces.lo, pieces.hi, pieces.parts.copy()
     at_edges: tuple[Any, Array] = np.zeros(0, int), np.zeros(0)
@@ -180,7 +180,7 @@ def _split(curve: Curve, scale: Scale, pieces: Pieces) -> _Spans:
     return _Spans(cuts, ends, pieces.copies[rows])
 
 
-def _visited(curve: Curve, scale: Scale, runs: Pieces) -> _Spans:
+def _visited(curve: Curve, scale: Scale, runs: PieceTable) -> _Spans:
     assert curve.edges is not None
     first, counts = curve.edges.span(*_inside(runs.lo, runs.hi, scale))
     family = counts.argmax(1)[:, None]

@@ -11,7 +11,7 @@ from symwiener.numeric.predictor.arguments import PIECE, WIDTH, Piecewise, rules
 from symwiener.numeric.predictor.curve import Curve
 from symwiener.numeric.predictor.pieces import (
     TERMS,
-    Pieces,
+    PieceTable,
     Scale,
     first_pieces,
     gradient_series,
@@ -26,7 +26,7 @@ _MOST_OUTLYING = 4096  # that one round may split for outliers
 class Sensor:
     """A curve at one scale."""
 
-    def __init__(self, curve: Curve, scale: Scale, pieces: Pieces) -> None:
+    def __init__(self, curve: Curve, scale: Scale, pieces: PieceTable) -> None:
         self._curve, self._scale, self._pieces = curve, scale, pieces
         count, is_exact = len(pieces.lo), pieces.parts == 1
         series = np.zeros((1 + curve.size, TERMS, count))

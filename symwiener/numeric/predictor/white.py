@@ -9,9 +9,9 @@ import math
 from symwiener.numeric.compiler import kernel
 from symwiener.numeric.predictor.arguments import (
     GAUSSIAN,
+    Observations,
     Piecewise,
     Results,
-    Samples,
     StateSpace,
     Struct,
 )
@@ -36,7 +36,7 @@ _STRAY_COST = 72.0  # past which the samples of a box see too different an integ
 
 @kernel
 def each_alone(
-    space: StateSpace, sensor: Piecewise, samples: Samples, results: Results, work: Struct
+    space: StateSpace, sensor: Piecewise, samples: Observations, results: Results, work: Struct
 ) -> None:
     scalars, cov, centres = duals(work.scalars), duals(space.initial), work.centres
     scalars[SIGMA], scalars[TAU], scalars[TILT] = root(cov[0, 0]), root(cov[1, 1]), constant(0.0)
@@ -54,7 +54,7 @@ def each_alone(
 
 
 @kernel
-def _sort_into_boxes(samples: Samples, work: Struct) -> None:
+def _sort_into_boxes(samples: Observations, work: Struct) -> None:
     """Link the samples of each box, from its leader on."""
     count, size, boxes, scalars = samples.m.shape[1], 2, work.boxes, duals(work.scalars)
     per_v, per_e = 1 / (_BOX * value(scalars[SIGMA])), 1 / (_BOX * value(scalars[TAU]))
@@ -81,7 +81,12 @@ def _sort_into_boxes(samples: Samples, work: Struct) -> None:
 
 @kernel
 def _take_box(
-    space: StateSpace, sensor: Piecewise, samples: Samples, results: Results, work: Struct, t: int
+    space: StateSpace,
+    sensor: Piecewise,
+    samples: Observations,
+    results: Results,
+    work: Struct,
+    t: int,
 ) -> bool:
     """This sample and those that follow it. False if they cannot share their nodes."""
     m, y, scalars, means = samples.m[0], samples.y[0], duals(work.scalars), duals(space.means)

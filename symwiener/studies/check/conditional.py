@@ -31,7 +31,7 @@ RATIOS = ("kappa", "gamma", "gamma_no_skew")  # these have no unit
 CENTRAL = {-2: 1 / 12, -1: -8 / 12, 1: 8 / 12, 2: -1 / 12}
 FORWARD = {0: -25 / 12, 1: 4.0, 2: -3.0, 3: 4 / 3, 4: -1 / 4}
 
-Sensor = Callable[[float, Array], Array]  # f(m + v), or an approximation to it
+NoisyCurve = Callable[[float, Array], Array]  # f(m + v), or an approximation to it
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class _Definitions:
             "predictor": y,
         }
 
-    def _fit(self, f: Sensor, v: Array, e: Array) -> tuple[Array, Array, Array, Array, Array]:
+    def _fit(self, f: NoisyCurve, v: Array, e: Array) -> tuple[Array, Array, Array, Array, Array]:
         """y, ε, C, (μ′, C′), and the Hessian of (ε²/C + log C)/2 less its zero-mean terms in f″."""
         mean, C = self._moments(f, self.m)
         shifted = (w * self._moments(f, self.m + k * self.step) for k, w in self.stencil.items())
@@ -120,7 +120,7 @@ class _Definitions:
         hessian = (slopes[0] + slopes[1] * error / C) ** 2 / C - (slopes[1] / C) ** 2 / 2
         return y, error, C, slopes, hessian
 
-    def _moments(self, f: Sensor, m: float) -> Array:
+    def _moments(self, f: NoisyCurve, m: float) -> Array:
         (v, v_weights), (e, e_weights) = self._v(m), self.e
         z, e_mean = f(m, v), self.simulator.e.mean
         mean = v_weights @ z
@@ -130,7 +130,7 @@ class _Definitions:
     def _sensor(self, m: float, v: Array) -> Array:
         return np.broadcast_to(self.compiled(m + v, *self.simulator.theta)[0], v.shape)
 
-    def _taylor(self, order: int) -> Sensor:
+    def _taylor(self, order: int) -> NoisyCurve:
         def polynomial(m: float, v: Array) -> Array:
             centre = self.simulator.v.mean
             series = _taylor_series(self.precise, m + centre, order)

@@ -11,7 +11,8 @@ from symwiener.studies.search.trial import Trial
 from symwiener.system.prediction import conditional_mean
 
 _CONTENDERS = 8
-UNSURE = 4.0  # in score: a gap that the data cannot be sure of goes to the model that reads best
+_BOLD = 0.5  # of a stable model's RMSE: one that runs away beyond the record must gain that much
+_NAMED = 4.0  # in score: a gap that the data cannot be sure of goes to the sensor that has a name
 
 
 def contenders(search: Search) -> list[tuple[Trial, float]]:
@@ -19,7 +20,7 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
     judge = search.judge()
     wanted = [one for one in search.trials.values() if one.structure.family in search.families]
     scored = [
-        (one, judge.score(one.merit) + UNSURE * isinstance(one.structure.family, FLEXIBLE))
+        (one, judge.score(one.merit) + _NAMED * isinstance(one.structure.family, FLEXIBLE))
         for one in wanted or search.trials.values()
     ]
     scored.sort(key=lambda pair: pair[1])
@@ -40,8 +41,9 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
             return False
         # What must hold is the simulation, which least squares measures best.
         twin = search.trials.get(one.structure._replace(has_v=False), one)
-        rivals = (None if _is_plain(one) else must_hold, stable if one.may_drift else None)
-        return all(judge.holds(twin.merit, rival.merit) for rival in rivals if rival)
+        if stable and one.may_drift and simulation_error(twin) > _BOLD * simulation_error(stable):
+            return False
+        return _is_plain(one) or not must_hold or judge.holds(twin.merit, must_hold.merit)
 
     best = list(islice((pair for pair in scored if may_win(pair[0])), _CONTENDERS)) or scored[:1]
     return best + [pair for pair in scored if pair[0] is linear and pair[1] > best[-1][1]]

@@ -56,6 +56,7 @@ class Search(Standings):
         )
         self._large = _LARGE * (len(record.rest) == 1 and not self.scope.is_continuous)
         self._sizes: tuple[Branch, ...] = (*_SIZES, *self._large[:1])
+        self._may_integrate = False
         self._moving = [k for k, one in enumerate(self.excitations) if one.low < one.high]
         self.linear: Trial | None = None
         self._tried: dict[object, float] = {}  # the deviance of the trial that each set out from
@@ -78,7 +79,7 @@ class Search(Standings):
         elif self.families != [Linear()] or self.scope.given is None:
             y = self.moves.record.joined.y
             if np.nanmean(linear.errors**2) > (1 - _STRONG) * np.nanvar(y):
-                self._seed_by_curvature(linear)
+                self._seed_by_curvature()
             self.climb(has_v=False, bends=True)
         if self.best(has_v=False).may_drift and not self.scope.given:
             self._climb_without_integrators()
@@ -128,9 +129,9 @@ class Search(Standings):
 
     def _climb_without_integrators(self) -> None:
         """So that one which may only follow a drift has a fair rival."""
-        self._sizes, self._may_integrate, self._tried = _SIZES, False, {}
+        self._sizes, self._may_integrate, self._may_drift, self._tried = _SIZES, False, False, {}
         self.climb(has_v=False, bends=True)
-        self._may_integrate = True
+        self._may_integrate = self._may_drift = True
 
     def _seed(self) -> None:
         """Each input alone from either start, or the dynamics that were given."""
@@ -153,7 +154,7 @@ class Search(Standings):
         values = dict(zip(system.names, point.tolist(), strict=False))
         self._try([self.moves.descent(structure, guess, values, problem.signals(point))])
 
-    def _seed_by_curvature(self, linear: Trial) -> None:
+    def _seed_by_curvature(self) -> None:
         """An even sensor has no linear response, but y curves along its m."""
         moves, y = self.moves, self.moves.record.joined.y
         if self.scope.given or all(self.excitations[k].is_one_step for k in self._moving):

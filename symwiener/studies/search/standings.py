@@ -24,7 +24,7 @@ class OutOfTime(Exception):
 class Standings:
     def __init__(self, record: Record, families: Sequence[Family], deadline: float) -> None:
         self.families, self.deadline, self.trials = families, deadline, dict[Structure, Trial]()
-        self._may_integrate = False
+        self._may_drift = True
         self._judges: dict[bool | None, Judge] = {}  # until the next trial
         self._measured = ~np.isnan(record.joined.y)
 
@@ -56,7 +56,7 @@ class Standings:
     def best(self, has_v: bool) -> Trial:
         """Of those whose sensor is wanted, once any has been tried."""
         ranked = self.ranked(has_v)
-        ranked = [one for one in ranked if self._may_integrate or not one.may_drift] or ranked
+        ranked = [one for one in ranked if self._may_drift or not one.may_drift] or ranked
         return next((one for one in ranked if one.structure.family in self.families), ranked[0])
 
     def _try(self, descents: Sequence[Descent]) -> None:

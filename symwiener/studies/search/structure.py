@@ -48,6 +48,11 @@ class Structure(NamedTuple):
     def is_linear(self) -> bool:
         return self.family == Linear() and not any(one and one.actuator for one in self.branches)
 
+    @property
+    def order(self) -> int:
+        """The highest of any input."""
+        return max((one.poles + one.integrates for one in self.branches if one), default=0)
+
     def with_branch(self, number: int, branch: Branch | None) -> "Structure":
         branches = (*self.branches[:number], branch, *self.branches[number + 1 :])
         return self._replace(branches=branches)

@@ -29,6 +29,7 @@ from symwiener.system.problem import Problem
 _TOLERANCE = 0.4  # standard errors
 _OPTIMISM = 3  # times the fall in cost that the last step made, or the next promises
 _DEVIATE = 2.0
+_UNFADED = 0.5  # of a mode, left at the end of the record
 _COLOURED = 2.0  # times the power of white errors
 _LASTING = 4  # parameters: two to follow a drift in the record, and as many for where it leads
 _STATES = 16  # that least squares refits with the parameters; others only follow those
@@ -73,10 +74,17 @@ class Trial:
         times = self.problem.times()
         return colour(self.errors[times], self.m[times])
 
+    @cached_property
+    def lasting(self) -> float:
+        """What is left of its slowest mode at the end of the record."""
+        problem = self.problem
+        radius = 1.0 if problem.system.dynamics.integrators else problem.pole_radius(self.point)
+        return float(radius**problem.record.longest)
+
     @property
     def may_drift(self) -> bool:
-        """Whether it has an integrator that could as well be a drift of the errors."""
-        return bool(self.problem.system.dynamics.integrators) and self.colour > _COLOURED
+        """Whether it integrates, or as good as, what could as well be a drift of the errors."""
+        return self.lasting > _UNFADED and self.colour > _COLOURED
 
     @property
     def misses_none(self) -> bool:
@@ -167,9 +175,8 @@ class Trial:
             taps = path.impulse_response(self.theta, length, problem.step)
             power += taps.dot(taps) * path.actuated(self.theta, u[None]).var()
         unseen = max(math.log((power + 1e-300) / (4 * self.m.var() + 1e-300)), 0.0) / 2
-        radius = 1.0 if problem.system.dynamics.integrators else problem.pole_radius(self.point)
-        lasting = radius**problem.record.longest
-        return unseen + (_LASTING * lasting * (1 - 1 / self.colour) if lasting > 0.01 else 0)
+        lasting = _LASTING * self.lasting * (1 - 1 / self.colour) if self.lasting > 0.01 else 0
+        return unseen + lasting
 
 
 class Descent:
