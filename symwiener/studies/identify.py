@@ -17,9 +17,10 @@ from symwiener.model.wiener import Wiener
 from symwiener.numeric.arrays import at_trial_points
 from symwiener.studies.parallel import Workers
 from symwiener.studies.search import report
+from symwiener.studies.search.catalogue import FAMILIES, families_named, own_names
 from symwiener.studies.search.choice import contenders
 from symwiener.studies.search.climb import Search
-from symwiener.studies.search.families import FAMILIES, Linear, Switch, families_named, own_names
+from symwiener.studies.search.families import Linear, Switch
 from symwiener.studies.search.moves import Moves
 from symwiener.studies.search.noise import with_noise_model
 from symwiener.studies.search.standings import OutOfTime

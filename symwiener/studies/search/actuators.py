@@ -24,7 +24,7 @@ class Actuator(NamedTuple):
 
 
 def actuators_for(u: Array, excitation: Excitation) -> Iterator[Actuator]:
-    """Two levels of u fix only a gain, and each further one can show one parameter."""
+    """Two levels of u fix only a gain. Each parameter takes one more, and one checks them."""
     low, high = np.quantile(u, [0.15, 0.85]).tolist()
     margin = float(np.ptp(u)) / 10
     low, high = max(low, u.min() + margin), min(high, u.max() - margin)
@@ -40,5 +40,5 @@ def actuators_for(u: Array, excitation: Excitation) -> Iterator[Actuator]:
     if u.min() < 0 < u.max():
         found.append(("deadzone(u, u_w)", {"u_w": float(np.abs(u).mean()) / 3}))
     for text, starts in found:
-        if len(starts) <= excitation.levels - 2:
+        if len(starts) <= excitation.levels - 3:
             yield Actuator(text, tuple(starts.items()))

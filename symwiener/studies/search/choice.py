@@ -11,7 +11,6 @@ from symwiener.studies.search.trial import Trial
 from symwiener.system.prediction import conditional_mean
 
 _CONTENDERS = 8
-_BOLD = 0.5  # of a stable model's RMSE: one that runs away beyond the record must gain that much
 _NAMED = 4.0  # in score: a gap that the data cannot be sure of goes to the sensor that has a name
 
 
@@ -31,7 +30,6 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
     linear = next((one for one, _ in scored if _is_plain(one)), None)
     must_hold = linear if Linear() in search.families else None
 
-    stable = next((one for one, _ in scored if not (one.structure.has_v or one.may_drift)), None)
     spoilt = set()
 
     def may_win(one: Trial) -> bool:
@@ -41,8 +39,6 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
             return False
         # What must hold is the simulation, which least squares measures best.
         twin = search.trials.get(one.structure._replace(has_v=False), one)
-        if stable and one.may_drift and simulation_error(twin) > _BOLD * simulation_error(stable):
-            return False
         return _is_plain(one) or not must_hold or judge.holds(twin.merit, must_hold.merit)
 
     best = list(islice((pair for pair in scored if may_win(pair[0])), _CONTENDERS)) or scored[:1]

@@ -81,8 +81,6 @@ class Search(Standings):
             if np.nanmean(linear.errors**2) > (1 - _STRONG) * np.nanvar(y):
                 self._seed_by_curvature()
             self.climb(has_v=False, bends=True)
-        if self.best(has_v=False).may_drift and not self.scope.given:
-            self._climb_without_integrators()
         self._add_process_noise()
 
     def resume(self, trials: Sequence[Trial], linear: Trial | None) -> None:
@@ -126,12 +124,6 @@ class Search(Standings):
             if guess.var_e == 0 and guess.step**2 / 12 > np.nanmean(linear.errors**2) / 2:
                 return family
         return None
-
-    def _climb_without_integrators(self) -> None:
-        """So that one which may only follow a drift has a fair rival."""
-        self._sizes, self._may_integrate, self._may_drift, self._tried = _SIZES, False, False, {}
-        self.climb(has_v=False, bends=True)
-        self._may_integrate = self._may_drift = True
 
     def _seed(self) -> None:
         """Each input alone from either start, or the dynamics that were given."""

@@ -43,6 +43,12 @@ def count_levels(signal: Array) -> int:
     return int(np.ceil((edges[1::2] - edges[::2]) / 3).sum())
 
 
+def is_one_way(u: Array) -> bool:
+    """Whether it never comes back by more than the noise on a level."""
+    returns = (np.maximum.accumulate(one) - one for one in (u, -u))
+    return min(one.max() for one in returns) < 3 * np.ptp(u) / _BINS
+
+
 def short(value: float, scale: float) -> float:
     """With no digits that are under about a hundredth of the scale."""
     rounded = round(float(value), 1 - math.floor(math.log10(scale)))

@@ -24,7 +24,6 @@ class OutOfTime(Exception):
 class Standings:
     def __init__(self, record: Record, families: Sequence[Family], deadline: float) -> None:
         self.families, self.deadline, self.trials = families, deadline, dict[Structure, Trial]()
-        self._may_drift = True
         self._judges: dict[bool | None, Judge] = {}  # until the next trial
         self._measured = ~np.isnan(record.joined.y)
 
@@ -56,7 +55,6 @@ class Standings:
     def best(self, has_v: bool) -> Trial:
         """Of those whose sensor is wanted, once any has been tried."""
         ranked = self.ranked(has_v)
-        ranked = [one for one in ranked if self._may_drift or not one.may_drift] or ranked
         return next((one for one in ranked if one.structure.family in self.families), ranked[0])
 
     def _try(self, descents: Sequence[Descent]) -> None:
@@ -87,9 +85,8 @@ class Standings:
         trial, known = descent.trial(solution), self.trials.get(structure)
         if descent.best_case(solution) > least and known:
             return
-        is_sound = (
-            trial.m.std() > 0 and trial.are_corners_seen and math.isfinite(trial.merit.deviance())
-        )
+        is_sound = trial.m.std() > 0 and trial.are_corners_seen and not trial.follows_a_trend
+        is_sound = is_sound and math.isfinite(trial.merit.deviance())
         if is_sound and (known is None or self._is_better(trial, known)):
             self.trials[structure], self._judges = trial, {}
 

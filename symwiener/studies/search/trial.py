@@ -17,6 +17,7 @@ from symwiener.fitting.coordinates.variances import Variances
 from symwiener.numeric.arrays import Array
 from symwiener.numeric.linear_fit import regress
 from symwiener.numeric.solver import Evaluation, Solution, damped_solve
+from symwiener.studies.search.excitation import is_one_way
 from symwiener.studies.search.families import Guess, bare_system
 from symwiener.studies.search.ranking import BLOCKS, RESOLUTION, Merit, colour, deviance
 from symwiener.studies.search.structure import BALANCE, Structure
@@ -29,7 +30,6 @@ from symwiener.system.problem import Problem
 _TOLERANCE = 0.4  # standard errors
 _OPTIMISM = 3  # times the fall in cost that the last step made, or the next promises
 _DEVIATE = 2.0
-_UNFADED = 0.5  # of a mode, left at the end of the record
 _COLOURED = 2.0  # times the power of white errors
 _LASTING = 4  # parameters: two to follow a drift in the record, and as many for where it leads
 _STATES = 16  # that least squares refits with the parameters; others only follow those
@@ -74,17 +74,24 @@ class Trial:
         times = self.problem.times()
         return colour(self.errors[times], self.m[times])
 
-    @cached_property
-    def lasting(self) -> float:
-        """What is left of its slowest mode at the end of the record."""
-        problem = self.problem
-        radius = 1.0 if problem.system.dynamics.integrators else problem.pole_radius(self.point)
-        return float(radius**problem.record.longest)
-
     @property
     def may_drift(self) -> bool:
-        """Whether it integrates, or as good as, what could as well be a drift of the errors."""
-        return self.lasting > _UNFADED and self.colour > _COLOURED
+        """Whether it has an integrator that could as well be a drift of the errors."""
+        return bool(self.problem.system.dynamics.integrators) and self.colour > _COLOURED
+
+    @property
+    def follows_a_trend(self) -> bool:
+        """Whether one input of several never came back, and has a response that never fades.
+
+        That is time itself by another name, and would take up any drift in the errors.
+        """
+        problem, paths = self.problem, self.problem.system.dynamics.paths
+        span = problem.step * problem.record.longest
+        for path, u in zip(paths, problem.record.joined.u, strict=True) if len(paths) > 1 else ():
+            fades = (path.rates(self.theta, problem.step).real * span < -1).all()
+            if (path.integrators or not fades) and is_one_way(u) and self.colour > _COLOURED:
+                return True
+        return False
 
     @property
     def misses_none(self) -> bool:
@@ -175,8 +182,9 @@ class Trial:
             taps = path.impulse_response(self.theta, length, problem.step)
             power += taps.dot(taps) * path.actuated(self.theta, u[None]).var()
         unseen = max(math.log((power + 1e-300) / (4 * self.m.var() + 1e-300)), 0.0) / 2
-        lasting = _LASTING * self.lasting * (1 - 1 / self.colour) if self.lasting > 0.01 else 0
-        return unseen + lasting
+        radius = 1.0 if problem.system.dynamics.integrators else problem.pole_radius(self.point)
+        lasting = radius**problem.record.longest
+        return unseen + (_LASTING * lasting * (1 - 1 / self.colour) if lasting > 0.01 else 0)
 
 
 class Descent:
