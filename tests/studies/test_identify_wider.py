@@ -134,7 +134,8 @@ def test_inputs_that_move_together_are_named(clipped):
 def test_an_input_that_only_rises_does_not_stand_in_for_a_drift():
     rng, t = np.random.default_rng(6), np.arange(N)
     u = {"heater": steps(rng), "fan": 1.0 * (t > 80) + (t > 250)}
-    y = lag(u["heater"]) + rng.normal(0.004, 0.01, N).cumsum() + rng.normal(0, 0.01, N)
+    drift = 0.4 * (t / N) ** 2 + lfilter([0.01], [1, -0.8], rng.standard_normal(N))
+    y = lag(u["heater"]) + drift
     fit = sw.identify(u, y, sensors="linear", workers=1)
     held = fit.predict({"heater": np.zeros(20 * N), "fan": np.full(20 * N, 2.0)})
     assert np.abs(held).max() < 2 * np.abs(y).max()

@@ -11,7 +11,7 @@ from symwiener.studies.search.trial import Trial
 from symwiener.system.prediction import conditional_mean
 
 _CONTENDERS = 8
-_NAMED = 4.0  # in score: a gap that the data cannot be sure of goes to the sensor that has a name
+_DOUBT = 4.0  # in score: a gap that the data cannot be sure of goes to the plainer model
 
 
 def contenders(search: Search) -> list[tuple[Trial, float]]:
@@ -19,7 +19,7 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
     judge = search.judge()
     wanted = [one for one in search.trials.values() if one.structure.family in search.families]
     scored = [
-        (one, judge.score(one.merit) + _NAMED * isinstance(one.structure.family, FLEXIBLE))
+        (one, judge.score(one.merit) + _DOUBT * _liberties(one))
         for one in wanted or search.trials.values()
     ]
     scored.sort(key=lambda pair: pair[1])
@@ -43,6 +43,12 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
 
     best = list(islice((pair for pair in scored if may_win(pair[0])), _CONTENDERS)) or scored[:1]
     return best + [pair for pair in scored if pair[0] is linear and pair[1] > best[-1][1]]
+
+
+def _liberties(trial: Trial) -> int:
+    """A flexible sensor, and each actuator, is the best of several that were tried."""
+    actuators = sum(bool(one and one.actuator) for one in trial.structure.branches)
+    return actuators + isinstance(trial.structure.family, FLEXIBLE)
 
 
 def _is_plain(trial: Trial) -> bool:

@@ -105,7 +105,7 @@ class Search(Standings):
             for number in inputs:
                 if not self.best(has_v).structure.branches[number]:
                     self._afresh(self.best(has_v), number)
-            for moves in (self._orders, *[self._actuators] * bends):
+            for moves in (self._orders, *[self._actuators] * (bends or has_v)):
                 for number in inputs:
                     moves(self.best(has_v), number)
             self._other_start(self.best(has_v))
@@ -196,7 +196,9 @@ class Search(Standings):
 
     def _actuators(self, leader: Trial, number: int) -> None:
         u, branch = self.moves.record.joined.u[number], leader.structure.branches[number]
-        for actuator in (None, *actuators_for(u, self.excitations[number])) if branch else ():
+        # The likelihood is dear, so it only asks whether an actuator can go.
+        others = () if leader.structure.has_v else actuators_for(u, self.excitations[number])
+        for actuator in (None, *others):
             if branch and actuator != branch.actuator:
                 other = branch._replace(actuator=actuator)
                 start = partial(self.moves.with_branch, leader, number, other)
