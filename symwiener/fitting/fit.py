@@ -32,7 +32,7 @@ from symwiener.symbolic.sums import NoClosedForm, power_sum
 from symwiener.system.compiled import checked_model, system_of
 from symwiener.system.record import Record, held_out_record
 
-_MAX_NOISE_POLES = 4  # up to which `power_sum` writes out a variance with every coefficient unknown
+MAX_NOISE_POLES = 4  # up to which `power_sum` writes out a variance with every coefficient unknown
 
 
 def fit(
@@ -89,13 +89,13 @@ def _check_noise_poles(model: Wiener) -> None:
     for name, law in (("v", model.v), ("e", model.e)):
         transfer = law.settling().transfer
         _, *feedback = transfer.denominator
-        if len(feedback) > _MAX_NOISE_POLES and any(a.free_symbols for a in feedback):
+        if len(feedback) > MAX_NOISE_POLES and any(a.free_symbols for a in feedback):
             try:
                 power_sum(transfer, 2)
             except NoClosedForm:
                 raise NoClosedForm(
                     f"The filter of {name} has {len(feedback)} poles, and a fit allows at most "
-                    f"{_MAX_NOISE_POLES} unknown poles in a noise filter. Use a lower order."
+                    f"{MAX_NOISE_POLES} unknown poles in a noise filter. Use a lower order."
                 ) from None
 
 

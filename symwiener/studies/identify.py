@@ -147,10 +147,7 @@ def _in_seconds(sampled: Search, record: Record) -> tuple[Search, str]:
     except (FitError, KeyboardInterrupt) as error:
         return sampled, _INTERRUPTED * isinstance(error, KeyboardInterrupt)
     # As the linear model does, it stands until it is beaten on blocks that were not fitted.
-    merits = (
-        (one.trials.get(best.structure._replace(has_v=False)) or best).merit
-        for one, best in ((sampled, winner), (search, contenders(search)[0][0]))
-    )
+    merits = sampled.without_v(winner).merit, search.without_v(contenders(search)[0][0]).merit
     return sampled if sampled.judge(has_v=False).holds(*merits) else search, stop
 
 

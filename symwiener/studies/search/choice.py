@@ -37,8 +37,7 @@ def contenders(search: Search) -> list[tuple[Trial, float]]:
             spoilt.add(one.structure.family)
         if one.structure.has_v and one.structure.family in spoilt:
             return False
-        # What must hold is the simulation, which least squares measures best.
-        twin = search.trials.get(one.structure._replace(has_v=False), one)
+        twin = search.without_v(one)
         return _is_plain(one) or not must_hold or judge.holds(twin.merit, must_hold.merit)
 
     best = list(islice((pair for pair in scored if may_win(pair[0])), _CONTENDERS)) or scored[:1]

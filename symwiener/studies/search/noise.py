@@ -12,6 +12,7 @@ import scipy  # which loads `linalg` on first use
 from symwiener.errors import SymwienerError
 from symwiener.fitting import notes
 from symwiener.fitting.checks.training import Training
+from symwiener.fitting.fit import MAX_NOISE_POLES
 from symwiener.fitting.intervals.uncertainty import Uncertainty
 from symwiener.fitting.result import Fit
 from symwiener.model.laws import Gaussian
@@ -26,7 +27,7 @@ from symwiener.studies.search.winner import refit
 from symwiener.system.compiled import system_of
 from symwiener.system.record import Record
 
-_MOST_POLES, _MOST_ZEROS, _LONG = 4, 2, 16
+_MOST_ZEROS, _LONG = 2, 16
 _APART = (
     "Fitted together, the noise would spoil the simulation, as it does for a plant outside the "
     "model's class. So G and f are those of the simulation fit, and e models what they leave. "
@@ -103,11 +104,11 @@ def _arma(training: Training) -> Arma | None:
     errors = np.zeros(training.problem.record.length)
     times = training.problem.times()
     errors[times] = training.simulation_errors[times]
-    long = max(min(_LONG, len(times) // 8), _MOST_POLES)
+    long = max(min(_LONG, len(times) // 8), MAX_NOISE_POLES)
     past, times = lagged(errors, np.arange(1, 1 + long)), times[long:]
     news = errors - regress(past[:, times], errors[times])[0].dot(past)
     past_news, n, found = lagged(news, np.arange(1, 1 + _MOST_ZEROS)), len(times), []
-    for poles in range(_MOST_POLES + 1):
+    for poles in range(MAX_NOISE_POLES + 1):
         for zeros in range(min(poles, _MOST_ZEROS) + 1):
             rows = np.vstack((past[:poles], past_news[:zeros]))[:, times]
             weights = regress(rows, errors[times])[0]

@@ -57,6 +57,10 @@ class Standings:
         ranked = self.ranked(has_v)
         return next((one for one in ranked if one.structure.family in self.families), ranked[0])
 
+    def without_v(self, trial: Trial) -> Trial:
+        """The same structure by least squares, which measures its simulation best, if tried."""
+        return self.trials.get(trial.structure._replace(has_v=False), trial)
+
     def _try(self, descents: Sequence[Descent]) -> None:
         """A glance from each start, and then the best for as long as it could win."""
         if self.trials and time.monotonic() > self.deadline:
